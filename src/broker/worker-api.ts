@@ -1,0 +1,39 @@
+import type { AgentSignal } from "../core/agent-signals.js";
+
+export type CallEffect = "edit" | "external";
+
+export interface HoldRequest {
+  /** Null for an agent's tool call, whose key is made from a digest of `input`. */
+  key: string | null;
+  effect: CallEffect;
+  summary: string;
+  /** The exact call, as the operator will see it. For an agent: the tool's name and its input. */
+  input: string;
+}
+
+export interface HoldOutcome {
+  id: string;
+  status: "approved" | "denied" | "expired" | "cancelled" | "superseded";
+  reason: string | null;
+}
+
+/**
+ * What an agent's hooks can ask of their run. Every method throws a PanewardError when the token is
+ * refused, or when it needs a runner and none returns in time.
+ */
+export interface HookApi {
+  /** Works with no runner alive. Ignored when `sessionId` is not the attempt's own session. */
+  signal(sessionId: string | null, signal: AgentSignal): Promise<void>;
+  /**
+   * Reports the end of a turn, and waits while the task has live children. When it gives a text (steering
+   * messages, children's results), the agent must take that as its next turn. Otherwise, in a pane, the task
+   * completes unless something is pending. Works with no runner alive.
+   */
+  endTurn(sessionId: string | null, turn: { text: string; backgroundTasks: number }): Promise<string | null>;
+  /** Takes the steering messages that nobody has read yet. */
+  inbox(): Promise<string[]>;
+  /** Waits until the call is decided. */
+  hold(request: HoldRequest): Promise<HoldOutcome>;
+  /** Settles the pending tool call with this `input`, if any, as answered in the agent's own dialog. */
+  answeredInDialog(input: string, approved: boolean): Promise<void>;
+}

@@ -1,0 +1,33 @@
+import type { ErrorClass } from "./team.js";
+
+/** What one attempt used. Where an agent reports totals for its session, earlier attempts are subtracted. */
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens: number;
+  costUsd: number | null;
+}
+
+export interface AgentFailure {
+  /** Null for an ordinary failure. */
+  errorClass: ErrorClass | null;
+  message: string;
+  /** When the provider says that it will take requests again (retry-after, or a limit's reset), in epoch ms. */
+  retryAtMs: number | null;
+}
+
+/** What an adapter has learnt of a live agent. Repeating a signal is harmless. */
+export type AgentSignal =
+  /** `recordFile` is the agent's own transcript. The attempt's first session is the only one that counts. */
+  | { kind: "session"; sessionId: string; recordFile: string | null }
+  /** A turn is under way: any dialog has been answered, and any interruption is over. */
+  | { kind: "working" }
+  /** The model has answered at least once. */
+  | { kind: "replied" }
+  /** A person has sent a prompt of their own. */
+  | { kind: "typed" }
+  | { kind: "interrupted" }
+  | { kind: "dialog"; reason: string }
+  | { kind: "usage"; usage: Usage }
+  /** A turn in a pane ended in an API error, while the agent's process lives on. */
+  | { kind: "failed"; failure: AgentFailure };

@@ -1,0 +1,45 @@
+/** What went wrong and what to do about it. A remedy holds a command to paste where there is one. */
+export interface Problem {
+  code: string;
+  message: string;
+  remedy: string;
+}
+
+/** `usage` means bad input or configuration, with nothing started; anything else is `refused`. */
+export type ErrorKind = "usage" | "refused";
+
+export class PanewardError extends Error implements Problem {
+  override readonly name = "PanewardError";
+  readonly code: string;
+  readonly remedy: string;
+  readonly kind: ErrorKind;
+
+  constructor(code: string, details: { message: string; remedy: string; kind?: ErrorKind; cause?: unknown }) {
+    super(details.message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.code = code;
+    this.remedy = details.remedy;
+    this.kind = details.kind ?? "refused";
+  }
+
+  toJSON(): Problem {
+    return { code: this.code, message: this.message, remedy: this.remedy };
+  }
+}
+
+export function usageError(code: string, message: string, remedy: string): PanewardError {
+  return new PanewardError(code, { message, remedy, kind: "usage" });
+}
+
+export function refusal(code: string, message: string, remedy: string): PanewardError {
+  return new PanewardError(code, { message, remedy });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`, or of a PanewardError. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === "string" ? code : undefined;
+}

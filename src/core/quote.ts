@@ -1,0 +1,21 @@
+/** One word of a POSIX shell command that stands for exactly `text`. */
+export function quoteWord(text: string): string {
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+export function quoteCommand(argv: readonly string[]): string {
+  return argv.map(quoteWord).join(" ");
+}
+
+/** A paneward command about one run, ready to paste. */
+export function commandFor(runId: string, ...words: string[]): string {
+  return quoteCommand(["paneward", ...words, "--run", runId]);
+}
+
+/** Wraps text that nobody vouches for in a Markdown fence that the text cannot close. */
+export function fence(text: string): string {
+  let longest = 2;
+  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
+  const bar = "`".repeat(longest + 1);
+  return `${bar}text\n${text}${text.endsWith("\n") ? "" : "\n"}${bar}`;
+}

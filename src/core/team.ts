@@ -1,0 +1,135 @@
+/**
+ * A validated team: every default filled in, every path absolute, every duration in milliseconds.
+ * It is plain JSON, because a run stores it as `team.json`.
+ */
+export interface Team {
+  name: string | null;
+  /** The folder that relative paths were resolved against. */
+  baseDir: string;
+  concurrency: number;
+  surface: SurfaceChoice;
+  maxPanes: number;
+  classifyWindowMs: number;
+  lockoutAfter: number;
+  layout: Layout;
+  keepFailedPanes: boolean;
+  /** Gets an event as JSON on stdin when a person is needed or the run ends. */
+  notify: Command | null;
+  /** The built-in agents and the team's own, with `extends` and the top-level `errors` merged in. */
+  agents: Record<string, AgentDefinition>;
+  recovery: RecoveryPolicy;
+  approvals: { mode: ApprovalMode | null; expireAfterMs: number };
+  /** A provider's name and the path of its module. */
+  jobProviders: Record<string, string>;
+  /** The top-level `env`, `onSurfaceLoss` and `defaults` as task keys, for tasks that are added later. */
+  taskDefaults: Record<string, unknown>;
+  tasks: TaskSpec[];
+}
+
+export const SURFACE_CHOICES = ["auto", "tmux", "herdr", "headless"] as const;
+export type SurfaceChoice = (typeof SURFACE_CHOICES)[number];
+
+export const LAYOUTS = ["tiled", "windows"] as const;
+export type Layout = (typeof LAYOUTS)[number];
+
+export const LOSS_POLICIES = ["requeue", "continue"] as const;
+export type LossPolicy = (typeof LOSS_POLICIES)[number];
+
+/** From the strictest to the loosest. */
+export const APPROVAL_MODES = ["manual", "accept-edits", "auto"] as const;
+export type ApprovalMode = (typeof APPROVAL_MODES)[number];
+
+export const ERROR_CLASSES = [
+  "rate_limit",
+  "server_error",
+  "usage_limit",
+  "auth",
+  "not_installed",
+  "preflight_failed",
+  "invalid_request",
+] as const;
+export type ErrorClass = (typeof ERROR_CLASSES)[number];
+
+export const BUILT_IN_AGENTS = ["claude", "codex", "pi"] as const;
+export type BuiltInAgent = (typeof BUILT_IN_AGENTS)[number];
+
+export type Environment = Record<string, string>;
+
+/** A string runs in `sh -c`; a list is an argv. */
+export type Command = string | string[];
+
+export interface RecoveryPolicy {
+  maxAttempts: number;
+  backoffMs: number[];
+  cohortSize: number;
+  cohortWindowMs: number;
+  cooldownMs: number;
+  maxWaitMs: number;
+}
+
+/** One agent account. Its name in `Team.agents` is what tiers and cool-downs refer to. */
+export interface AgentDefinition {
+  /** The adapter that drives it: a built-in one, or `command` for any other program. */
+  adapter: BuiltInAgent | "command";
+  /** What to run. For a built-in adapter it replaces the program's name, and null means that name. */
+  command: Command | null;
+  resume: Command | null;
+  preflight: Command | null;
+  args: string[];
+  env: Environment;
+  errors: Partial<Record<ErrorClass, string[]>>;
+  /** From the role that a task names to the agent's own name for it. */
+  roles: Record<string, string>;
+}
+
+export interface CommandWork {
+  kind: "command";
+  run: Command;
+}
+
+export interface AgentWork {
+  kind: "agent";
+  /** Names in `Team.agents`, tried in order. Empty only in a follow-up, which takes its parent's agent. */
+  tiers: string[];
+  prompt: string;
+  model: string | null;
+  role: string | null;
+  maxTurns: number | null;
+  args: string[];
+}
+
+export interface JobWork {
+  kind: "job";
+  provider: string;
+  options: Record<string, unknown>;
+  prompt: string | null;
+  run: Command | null;
+  /** Set when the task also names an agent, for providers that run agents elsewhere. */
+  agent: Omit<AgentWork, "kind" | "prompt"> | null;
+}
+
+export interface TaskSpec {
+  id: string;
+  work: CommandWork | AgentWork | JobWork;
+  /** Includes the task that `followUp` or `worktree.from` names, when it is in this run. */
+  needs: string[];
+  /** A null `runId` means this run. */
+  followUp: { runId: string | null; taskId: string } | null;
+  cwd: string;
+  /** The team's variables, then those of `defaults`, then the task's own. */
+  env: Environment;
+  timeoutMs: number | null;
+  retries: number;
+  visible: boolean;
+  tty: boolean;
+  keepChildren: boolean;
+  rerun: boolean;
+  onSurfaceLoss: LossPolicy;
+  approvalMode: ApprovalMode | null;
+  /** `from` is the task whose branch this one starts from; null means the checkout's HEAD. */
+  worktree: { from: string | null } | null;
+}
+
+export function toArgv(command: Command): string[] {
+  return typeof command === "string" ? ["/bin/sh", "-c", command] : command;
+}

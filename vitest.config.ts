@@ -1,0 +1,21 @@
+import { defineConfig } from "vitest/config";
+
+// The time-outs only stop a hung test. No test measures speed.
+const patience = { testTimeout: 90_000, hookTimeout: 90_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: [
+      { test: { ...patience, name: "default", include: ["test/**/*.test.ts"], exclude: ["test/real/**"] } },
+      {
+        test: {
+          name: "real",
+          include: ["test/real/**/*.test.ts"],
+          testTimeout: 240_000,
+          hookTimeout: 900_000,
+        },
+      },
+    ],
+  },
+});
