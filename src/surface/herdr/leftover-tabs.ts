@@ -1,0 +1,44 @@
+import { setMaxListeners } from "node:events";
+import { basename } from "node:path";
+import { quoteCommand } from "../../core/quote.js";
+import type { Environment } from "../../core/team.js";
+import type { CallOptions } from "../provider.js";
+import { call } from "./client.js";
+import { listOccupants } from "./occupants.js";
+import { herdrSocketPath } from "./socket-path.js";
+import { plain, TAB_PREFIX } from "./text.js";
+
+export interface LeftoverTab {
+  tabId: string;
+  label: string;
+  runId: string;
+  /** For the user to run, if they have no use for the tab. */
+  closeCommand: string;
+}
+
+/**
+ * Tabs that bear a run's label and hold no view: what a restarted herdr restores as shells. They are the
+ * user's, so this only lists them. It throws a PanewardError if no server answers.
+ */
+export async function listLeftoverTabs(env: Environment, { signal }: CallOptions): Promise<LeftoverTab[]> {
+  const socket = herdrSocketPath(env);
+  setMaxListeners(0, signal);
+  const labelled = (await call(socket, "tab.list", {}, signal)).tabs.filter(({ label }) =>
+    label.startsWith(TAB_PREFIX),
+  );
+  if (labelled.length === 0) return [];
+  const [{ panes }, occupants] = await Promise.all([
+    call(socket, "pane.list", {}, signal),
+    listOccupants(socket, signal),
+  ]);
+  const views = occupants.filter(({ argv }) => argv?.some((word) => basename(word) === "view.cjs"));
+  const inUse = panes.filter((pane) => views.some(({ paneId }) => paneId === pane.pane_id));
+  return labelled
+    .filter(({ tab_id }) => !inUse.some((pane) => pane.tab_id === tab_id))
+    .map(({ tab_id, label }) => ({
+      tabId: tab_id,
+      label: plain(label),
+      runId: plain(label.slice(TAB_PREFIX.length)),
+      closeCommand: quoteCommand(["herdr", "tab", "close", tab_id]),
+    }));
+}

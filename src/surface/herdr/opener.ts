@@ -1,0 +1,65 @@
+import type { Environment } from "../../core/team.js";
+import type { PaneRequest } from "../provider.js";
+import { call, failedWith, HerdrError } from "./client.js";
+import { occupantOf } from "./occupants.js";
+import type { PaneRecord } from "./pane-record.js";
+import type { HerdrServer, Life } from "./server.js";
+import { paneTitle, tabLabel } from "./text.js";
+import { findWorkspace } from "./workspace.js";
+
+interface Home {
+  life: Life;
+  workspaceId: string;
+}
+
+/** Starts views, each in a new tab of the caller's workspace. */
+export class Opener {
+  /** Shared by overlapping calls, which would otherwise each make a workspace on an empty server. */
+  private home: { stamp: string; found: Promise<Home> } | null = null;
+
+  constructor(
+    private readonly server: HerdrServer,
+    private readonly callerEnv: Environment,
+    private readonly lifetime: AbortSignal,
+  ) {}
+
+  async open(request: PaneRequest, signal: AbortSignal): Promise<PaneRecord> {
+    try {
+      return await this.start(request, signal);
+    } catch (error) {
+      this.home = null;
+      if (!failedWith(error, "workspace_not_found")) throw error;
+      return this.start(request, signal);
+    }
+  }
+
+  private async start({ runId, argv, label }: PaneRequest, signal: AbortSignal): Promise<PaneRecord> {
+    const { socket } = this.server;
+    const { life, workspaceId } = await this.findHome(signal);
+    const root = { type: "pane", command: argv, label: paneTitle(label) };
+    const params = { workspace_id: workspaceId, tab_label: tabLabel(runId), focus: false, root };
+    const id = (await call(socket, "layout.apply", params, signal)).layout.root.pane_id;
+    const occupant = await occupantOf(socket, id, signal);
+    if (!occupant) throw new HerdrError("exited", `The program in herdr's pane ${id} exited at once.`);
+    return { ...life, id, socket, runId, pid: occupant.pid, view: argv.at(-1) ?? "" };
+  }
+
+  private findHome(signal: AbortSignal): Promise<Home> {
+    const stamp = this.server.stamp();
+    if (this.home?.stamp !== stamp) {
+      const found = Promise.all([
+        this.server.life(this.lifetime),
+        findWorkspace(this.server.socket, this.callerEnv, this.lifetime),
+      ]).then(([life, workspaceId]) => ({ life, workspaceId }));
+      this.home = { stamp, found };
+    }
+    const { found } = this.home;
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void =>
+        reject(new HerdrError("late", `herdr at ${this.server.socket} did not answer in time.`));
+      if (signal.aborted) giveUp();
+      signal.addEventListener("abort", giveUp);
+      found.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+    });
+  }
+}

@@ -1,0 +1,133 @@
+import { setMaxListeners } from "node:events";
+import type { Environment } from "../../core/team.js";
+import type {
+  CallOptions,
+  Pane,
+  PaneFate,
+  PaneLabel,
+  PaneRequest,
+  ProviderFactory,
+  SurfaceProvider,
+} from "../provider.js";
+import { call, HerdrError, tolerate } from "./client.js";
+import { Opener } from "./opener.js";
+import { type PaneRecord, toPane, toRecord } from "./pane-record.js";
+import { HerdrServer } from "./server.js";
+import { Sidebar } from "./sidebar.js";
+import { attachCommand, herdrSocketPath, isInsideHerdr } from "./socket-path.js";
+import { Tabs } from "./tabs.js";
+import { plain } from "./text.js";
+
+/** All that is kept for one socket path. A pane of an earlier runner may be on another than the caller's. */
+interface Link {
+  server: HerdrServer;
+  tabs: Tabs;
+  sidebar: Sidebar;
+}
+
+/** A survey of many panes listens to one signal more often than Node allows without a warning. */
+function shared(signal: AbortSignal): AbortSignal {
+  setMaxListeners(0, signal);
+  return signal;
+}
+
+class HerdrProvider implements SurfaceProvider {
+  readonly name = "herdr";
+  private readonly lifetime = new AbortController();
+  private readonly links = new Map<string, Link>();
+  private readonly opener: Opener;
+
+  constructor(private readonly callerEnv: Environment) {
+    const { server } = this.link(herdrSocketPath(callerEnv));
+    this.opener = new Opener(server, callerEnv, shared(this.lifetime.signal));
+  }
+
+  async open(request: PaneRequest, { signal }: CallOptions): Promise<Pane> {
+    const record = await this.opener.open(request, shared(signal));
+    const { server, tabs, sidebar } = this.link(record.socket);
+    server.remember(record);
+    if (request.layout === "tiled") tabs.place(record);
+    sidebar.show(record, request.label, this.lifetime.signal).catch(() => undefined);
+    const pane = toPane(record);
+    return isInsideHerdr(this.callerEnv) ? pane : { ...pane, attachCommand: attachCommand(this.callerEnv) };
+  }
+
+  async inspect(pane: Pane, { signal }: CallOptions): Promise<PaneFate> {
+    const record = toRecord(pane);
+    if (!record) return "unknown";
+    const located = this.link(record.socket).server.locate(record, shared(signal));
+    return located.then(
+      ({ fate }) => fate,
+      () => "unknown",
+    );
+  }
+
+  async close(pane: Pane, { signal }: CallOptions): Promise<void> {
+    const record = toRecord(pane);
+    if (!record) return;
+    const { tabs, sidebar } = this.link(record.socket);
+    sidebar.forget(record);
+    // A hand-off can swallow the request. Finding the pane again waits the hand-off out.
+    await this.tell(record, "pane.close", signal)
+      .catch(tolerate("hung_up", "server_unavailable", "ENOENT", "ECONNREFUSED"))
+      .then((told) => told ?? this.tell(record, "pane.close", signal));
+    tabs.remove(record);
+  }
+
+  async label(pane: Pane, label: PaneLabel, { signal }: CallOptions): Promise<void> {
+    const record = toRecord(pane);
+    if (record) await this.link(record.socket).sidebar.show(record, label, shared(signal));
+  }
+
+  adopt(pane: Pane): void {
+    const record = toRecord(pane);
+    if (!record) return;
+    const { server, tabs } = this.link(record.socket);
+    server.remember(record);
+    tabs.adopt(record);
+  }
+
+  async focus(pane: Pane, { signal }: CallOptions): Promise<void> {
+    const record = toRecord(pane);
+    if (record && (await this.tell(record, "pane.focus", signal))) return;
+    throw new HerdrError("gone", `herdr's pane ${pane.id} is gone.`, "Use `paneward attach TASK` instead.");
+  }
+
+  async notify(pane: Pane, text: string, { signal }: CallOptions): Promise<void> {
+    const record = toRecord(pane);
+    if (!record) return;
+    await call(record.socket, "notification.show", { title: "paneward", body: plain(text) }, signal);
+  }
+
+  dispose(): void {
+    this.lifetime.abort();
+  }
+
+  /** Calls a method on the pane if it provably runs our view. False if it is gone. */
+  private async tell(
+    record: PaneRecord,
+    method: "pane.close" | "pane.focus",
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const found = await this.link(record.socket).server.locate(record, shared(signal));
+    if (found.fate === "unknown") {
+      throw new HerdrError("unknown", `herdr at ${record.socket} does not say where pane ${record.id} is.`);
+    }
+    if (found.fate !== "alive") return false;
+    const reply = call(record.socket, method, { pane_id: found.paneId }, signal);
+    return (await reply.catch(tolerate("pane_not_found"))) !== null;
+  }
+
+  private link(socket: string): Link {
+    let link = this.links.get(socket);
+    if (!link) {
+      const server = new HerdrServer(socket);
+      const { signal } = this.lifetime;
+      link = { server, tabs: new Tabs(server, signal), sidebar: new Sidebar(server, signal) };
+      this.links.set(socket, link);
+    }
+    return link;
+  }
+}
+
+export const createHerdrProvider: ProviderFactory = (callerEnv) => new HerdrProvider(callerEnv);

@@ -1,0 +1,134 @@
+import { statSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
+import { failedWith, unreachable } from "./client.js";
+import { listOccupants, type Occupant, occupantOf } from "./occupants.js";
+import type { PaneRecord } from "./pane-record.js";
+import { isRunning } from "./process-table.js";
+
+const WITNESSES = 4;
+const RETRY_MS = 15;
+const MAX_RETRIES = 200;
+
+export type Whereabouts =
+  { fate: "alive"; paneId: string } | { fate: "pane-closed" | "mux-dead" | "unknown" };
+
+/** What a new pane records of its server. */
+export type Life = Pick<PaneRecord, "server" | "stamp" | "witnesses">;
+
+interface Sighting {
+  record: PaneRecord;
+  /** Where the pane was last seen. An id means nothing under another stamp. */
+  paneId: string;
+  stamp: string;
+}
+
+/**
+ * Finds our panes on the server behind one socket path.
+ *
+ * herdr has no id for a server's life. Its socket file is new after a restart, but also after a live
+ * hand-off. The two differ in their panes' processes: all outlive a hand-off, and none is in a pane after a
+ * restart. So a process seen in a pane under both socket files is a witness that the life is the same.
+ */
+export class HerdrServer {
+  private readonly sightings = new Map<string, Sighting>();
+  private readonly pidsByStamp = new Map<string, Set<number>>();
+  private readonly lives = new Map<string, Life>();
+
+  constructor(readonly socket: string) {}
+
+  /** Names the present socket file. The inode alone would not do, since inodes are reused at once. */
+  stamp(): string {
+    try {
+      const { ino, mtimeNs } = statSync(this.socket, { bigint: true });
+      return `${ino.toString(36)}-${mtimeNs.toString(36)}`;
+    } catch (error) {
+      throw unreachable(this.socket, error);
+    }
+  }
+
+  remember(record: PaneRecord): Sighting {
+    const sighting = this.sightings.get(record.view) ?? { record, paneId: record.id, stamp: record.stamp };
+    this.sightings.set(record.view, sighting);
+    return sighting;
+  }
+
+  async life(signal: AbortSignal): Promise<Life> {
+    const stamp = this.stamp();
+    const known = this.lives.get(stamp);
+    if (known) return known;
+    const earlier = [...this.sightings.values()].map(({ record }) => record);
+    const occupants = await this.survey(stamp, signal, earlier.length > 0 ? undefined : WITNESSES);
+    const life = this.lives.get(stamp) ?? {
+      stamp,
+      server: earlier.find((record) => this.isSameLife(record, stamp))?.server ?? `herdr-${stamp}`,
+      witnesses: occupants
+        .slice(0, WITNESSES)
+        .map(({ pid }) => pid)
+        .join(),
+    };
+    this.lives.set(stamp, life);
+    return life;
+  }
+
+  /** The pane's id, with no call if it was last seen under this socket file. It may have closed since. */
+  async lastKnownId(record: PaneRecord, signal: AbortSignal): Promise<string | null> {
+    const { paneId, stamp } = this.remember(record);
+    if (stamp === this.stamp()) return paneId;
+    const found = await this.locate(record, signal);
+    return found.fate === "alive" ? found.paneId : null;
+  }
+
+  /** Throws if the server is slow, or talks nonsense. */
+  async locate(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts> {
+    for (let retries = 0; retries < MAX_RETRIES; retries++) {
+      const found = await this.look(record, signal).catch((error: unknown): Whereabouts | null => {
+        if (failedWith(error, "hung_up")) return null;
+        if (!failedWith(error, "ECONNREFUSED", "ENOENT", "server_unavailable")) throw error;
+        // For a moment, a hand-off looks just like a death. But it leaves the view running.
+        return isRunning(record.pid) ? null : { fate: "mux-dead" };
+      });
+      if (found) return found;
+      await pause(RETRY_MS, undefined, { signal });
+    }
+    return { fate: "unknown" };
+  }
+
+  /** Null when things are changing, and another look is needed. */
+  private async look(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts | null> {
+    const sighting = this.remember(record);
+    const stamp = this.stamp();
+    // A moved pane answers to its old id, but only until a hand-off.
+    const candidates =
+      stamp === sighting.stamp
+        ? [await occupantOf(this.socket, sighting.paneId, signal)]
+        : await this.survey(stamp, signal);
+    if (stamp !== this.stamp()) return null;
+    const occupant = candidates.find((candidate) => candidate?.pid === record.pid);
+    if (occupant?.argv === null && isRunning(record.pid)) return null;
+    if (occupant?.argv?.at(-1) !== record.view) {
+      return { fate: this.isSameLife(record, stamp) ? "pane-closed" : "mux-dead" };
+    }
+    Object.assign(sighting, { paneId: occupant.paneId, stamp });
+    return { fate: "alive", paneId: occupant.paneId };
+  }
+
+  private async survey(stamp: string, signal: AbortSignal, limit?: number): Promise<Occupant[]> {
+    const occupants = await listOccupants(this.socket, signal, limit);
+    const pids = this.pidsByStamp.get(stamp) ?? new Set();
+    for (const { pid } of occupants) pids.add(pid);
+    if (stamp === this.stamp()) this.pidsByStamp.set(stamp, pids);
+    return occupants;
+  }
+
+  private isSameLife(record: PaneRecord, stamp: string): boolean {
+    const pids = this.pidsByStamp.get(stamp);
+    return [...this.sightings.values()]
+      .map((sighting) => sighting.record)
+      .filter(({ server }) => server === record.server)
+      .some(
+        (peer) =>
+          peer.stamp === stamp ||
+          [peer.pid, ...peer.witnesses.split(",").map(Number)].some((pid) => pids?.has(pid)),
+      );
+  }
+}

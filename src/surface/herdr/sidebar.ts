@@ -1,0 +1,85 @@
+import type { PaneLabel } from "../provider.js";
+import { call, tolerate } from "./client.js";
+import { HandOffWatch } from "./hand-off-watch.js";
+import type { PaneRecord } from "./pane-record.js";
+import type { HerdrServer } from "./server.js";
+import { paneTitle, plain } from "./text.js";
+
+interface Entry {
+  record: PaneRecord;
+  label: PaneLabel;
+  /** The socket file of the server that has been told. */
+  toldStamp: string | null;
+  sending: Promise<void>;
+}
+
+/** Keeps each pane's title, and its state in herdr's sidebar. A hand-off drops states, so they are sent again. */
+export class Sidebar {
+  private readonly entries = new Map<string, Entry>();
+  private readonly watch: HandOffWatch;
+
+  constructor(
+    private readonly server: HerdrServer,
+    private readonly lifetime: AbortSignal,
+  ) {
+    this.watch = new HandOffWatch(server.socket, () => this.restore());
+    lifetime.addEventListener("abort", () => this.watch.stop());
+  }
+
+  show(record: PaneRecord, label: PaneLabel, signal: AbortSignal): Promise<void> {
+    const entry = this.entries.get(record.view) ?? {
+      record,
+      label,
+      toldStamp: null,
+      sending: Promise.resolve(),
+    };
+    entry.label = label;
+    this.entries.set(record.view, entry);
+    if (!this.lifetime.aborted) this.watch.start();
+    return this.enqueue(entry, () => this.send(entry, signal));
+  }
+
+  forget(record: PaneRecord): void {
+    this.entries.delete(record.view);
+    if (this.entries.size === 0) this.watch.stop();
+  }
+
+  private restore(): void {
+    for (const entry of this.entries.values()) {
+      void this.enqueue(entry, async () => {
+        if (entry.toldStamp !== this.server.stamp()) await this.send(entry, this.lifetime);
+      });
+    }
+  }
+
+  /** One pane's updates go in order. A failure is the caller's to see, and does not hold up the next. */
+  private enqueue(entry: Entry, step: () => Promise<void>): Promise<void> {
+    const done = entry.sending.then(step);
+    entry.sending = done.catch(() => undefined);
+    return done;
+  }
+
+  private async send(entry: Entry, signal: AbortSignal): Promise<void> {
+    const { record } = entry;
+    entry.toldStamp = null;
+    const found = await this.server.locate(record, signal);
+    if (found.fate === "unknown") return;
+    if (found.fate !== "alive") return this.forget(record);
+    const { label } = entry;
+    const stamp = this.server.stamp();
+    const report = {
+      pane_id: found.paneId,
+      // herdr resumes only agents whose session it was told of, so a report must never carry one.
+      source: "paneward",
+      agent: plain(label.task) || "task",
+      state: label.activity,
+      // A request that timed out may still run. From the clock, so that a resumed run's reports count too.
+      seq: Math.round((performance.timeOrigin + performance.now()) * 1000),
+    };
+    await Promise.all([
+      call(record.socket, "pane.report_agent", report, signal),
+      call(record.socket, "pane.rename", { pane_id: found.paneId, label: paneTitle(label) }, signal),
+    ]).catch(tolerate("pane_not_found"));
+    entry.toldStamp = stamp;
+  }
+}

@@ -1,0 +1,111 @@
+import { call } from "./client.js";
+import { chooseSplit, ratiosToEven } from "./grid.js";
+import type { PaneRecord } from "./pane-record.js";
+import type { HerdrServer } from "./server.js";
+import { tabLabel } from "./text.js";
+
+const PANES_PER_TAB = 9;
+
+interface RunTab {
+  tabId: string;
+  workspaceId: string;
+  paneIds: string[];
+}
+
+/**
+ * Gathers a run's panes into even tabs. herdr starts an argv only in a new tab, so a pane is born alone and
+ * moved afterwards. It works where it is, so no one waits for this, and a failure only costs tidiness.
+ */
+export class Tabs {
+  private readonly placed = new Map<string, PaneRecord>();
+  /** Stamp and id of each tab that was seen with the run's label. It stays the run's if the user renames it. */
+  private readonly claimed = new Set<string>();
+  private queue: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly server: HerdrServer,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  adopt(record: PaneRecord): void {
+    this.placed.set(record.view, record);
+  }
+
+  place(record: PaneRecord): void {
+    this.enqueue(() => this.join(record).finally(() => this.adopt(record)));
+  }
+
+  remove(record: PaneRecord): void {
+    this.enqueue(async () => {
+      if (!this.placed.delete(record.view)) return;
+      for (const tab of (await this.survey(record.runId)).tabs) await this.even(tab.tabId);
+    });
+  }
+
+  private enqueue(step: () => Promise<void>): void {
+    this.queue = this.queue.then(step).catch(() => undefined);
+  }
+
+  private async join(record: PaneRecord): Promise<void> {
+    const { socket } = this.server;
+    const paneId = await this.server.lastKnownId(record, this.signal);
+    const { tabs, panes, ours } = await this.survey(record.runId);
+    const newcomer = panes.find((pane) => pane.pane_id === paneId);
+    if (!newcomer) return;
+    for (const { tabId, workspaceId, paneIds } of tabs) {
+      if (workspaceId !== newcomer.workspace_id || paneIds.length >= PANES_PER_TAB) continue;
+      const { layout } = await call(socket, "layout.export", { tab_id: tabId }, this.signal);
+      const split = chooseSplit(layout.root, (id) => ours.has(id));
+      if (layout.zoomed || !split) continue;
+      const destination = {
+        type: "tab",
+        tab_id: tabId,
+        target_pane_id: split.paneId,
+        split: split.direction,
+      };
+      const moved = await call(
+        socket,
+        "pane.move",
+        { pane_id: paneId, destination, focus: false },
+        this.signal,
+      );
+      if (moved.move_result.changed) return this.even(tabId);
+    }
+    this.claimed.add(`${this.server.stamp()} ${newcomer.tab_id}`);
+  }
+
+  /** A label alone proves nothing, since a restored tab has it too: the tab must also hold a pane of ours. */
+  private async survey(runId: string) {
+    const { socket } = this.server;
+    const records = [...this.placed.values()].filter((record) => record.runId === runId);
+    const stamp = this.server.stamp();
+    const [ids, { panes }, listed] = await Promise.all([
+      Promise.all(records.map((record) => this.server.lastKnownId(record, this.signal))),
+      call(socket, "pane.list", {}, this.signal),
+      call(socket, "tab.list", {}, this.signal),
+    ]);
+    const ours = new Set(ids);
+    const tabs = listed.tabs
+      .filter((tab) => tab.label === tabLabel(runId) || this.claimed.has(`${stamp} ${tab.tab_id}`))
+      .map(
+        (tab): RunTab => ({
+          tabId: tab.tab_id,
+          workspaceId: tab.workspace_id,
+          paneIds: panes.filter((pane) => pane.tab_id === tab.tab_id).map((pane) => pane.pane_id),
+        }),
+      )
+      .filter((tab) => tab.paneIds.some((id) => ours.has(id)));
+    for (const { tabId } of tabs) this.claimed.add(`${stamp} ${tabId}`);
+    return { tabs, panes, ours };
+  }
+
+  private async even(tabId: string): Promise<void> {
+    const { socket } = this.server;
+    const { layout } = await call(socket, "layout.export", { tab_id: tabId }, this.signal);
+    await Promise.all(
+      ratiosToEven(layout.root).map((ratio) =>
+        call(socket, "layout.set_split_ratio", { tab_id: tabId, ...ratio }, this.signal),
+      ),
+    );
+  }
+}
