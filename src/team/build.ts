@@ -1,0 +1,81 @@
+import { resolve } from "node:path";
+import type { Environment, TaskSpec, Team } from "../core/team.js";
+import type { Scope } from "./draft.js";
+import { Files } from "./files.js";
+import { readLinks } from "./links.js";
+import { placeOf } from "./mapping.js";
+import { Problems, quoted } from "./problems.js";
+import { finishTask } from "./task.js";
+import { describeClash, faultOfTaskId, foldId } from "./task-id.js";
+import { type TaskKeys, task, taskDefaults } from "./task-keys.js";
+import { knownProviders, readTeam, type TeamOptions } from "./team.js";
+import { fromObject } from "./value.js";
+
+export interface BuildTeamOptions extends TeamOptions {
+  /** The folder that relative paths start from. */
+  cwd: string;
+  env: Environment;
+}
+
+export interface BuildTaskOptions extends Pick<TeamOptions, "jobProviders"> {
+  env: Environment;
+  /** Of the run's tasks so far. */
+  hasTask(id: string): boolean;
+  taskIds(): Iterable<string>;
+}
+
+const NO_KEYS: TaskKeys = { values: {}, entries: {}, hasUnknownKey: true };
+
+/** Checks a team that is given as an object. Throws a `TeamError` with every problem. */
+export function buildTeam(input: unknown, options: BuildTeamOptions): Team {
+  const problems = new Problems(null);
+  const reading = { problems, baseDir: resolve(options.cwd), env: options.env };
+  return readTeam(fromObject(input, problems), reading, options);
+}
+
+/** Spares nearly every id of a large run the cost of folding. */
+function mayClash(a: string, b: string): boolean {
+  for (let back = 1; back <= a.length && back <= b.length; back++) {
+    const [x, y] = [a.charCodeAt(a.length - back), b.charCodeAt(b.length - back)];
+    if (x > 0x7f || y > 0x7f) return true;
+    if ((x | 0x20) !== (y | 0x20)) return false;
+  }
+  return a.length === b.length;
+}
+
+function checkNewId(id: string, options: BuildTaskOptions, problems: Problems): void {
+  const found = faultOfTaskId(id);
+  if (found) problems.stop(null, `${quoted(id)} ${found.fault}.`, found.remedy);
+  if (options.hasTask(id))
+    problems.stop(null, `There is already a task ${quoted(id)}.`, "Choose another id.");
+  for (const other of options.taskIds()) {
+    if (mayClash(id, other) && foldId(id) === foldId(other)) {
+      problems.stop(null, describeClash(id, other), "Choose another id.");
+    }
+  }
+}
+
+/** Checks a task that joins a live run, and gives it the team's defaults. Throws a `TeamError`. */
+export function buildTask(team: Team, id: string, input: unknown, options: BuildTaskOptions): TaskSpec {
+  const problems = new Problems(null);
+  checkNewId(id, options, problems);
+  const reading = { problems, baseDir: team.baseDir, env: options.env };
+  const scope: Scope = {
+    problems,
+    files: new Files(problems),
+    baseDir: team.baseDir,
+    defaults: taskDefaults.read(fromObject(team.taskDefaults, problems), "defaults", reading) ?? NO_KEYS,
+    agents: new Set(Object.keys(team.agents)),
+    jobProviders: knownProviders(team.jobProviders, options),
+    hasTask: (other) => options.hasTask(other),
+    taskIds: () => options.taskIds(),
+    specOf: (other) => team.tasks.find((spec) => spec.id === other),
+  };
+  const keys = task.read(fromObject(input, problems), placeOf("tasks", id), reading) ?? NO_KEYS;
+  const draft = { id, line: null, ...keys };
+  const spec = finishTask(draft, readLinks(draft, scope), scope);
+  problems.throwIfAny();
+  return (
+    spec ?? problems.stop(null, `${placeOf("tasks", id)} has nothing to do.`, "Give it run, or a prompt.")
+  );
+}

@@ -1,0 +1,27 @@
+import { dirname } from "node:path";
+import { usageError } from "../core/errors.js";
+import { quoteWord } from "../core/quote.js";
+import type { ApprovalMode, Environment } from "../core/team.js";
+import { readDocument } from "./document.js";
+import { sectionOf } from "./mapping.js";
+import { Problems, TeamError } from "./problems.js";
+import { approvalMode } from "./task-keys.js";
+
+const approvals = sectionOf(
+  { mode: [approvalMode, "For teams that choose none."] },
+  { example: "mode: manual" },
+);
+const config = sectionOf({ approvals: [approvals, "Held calls."] }, { example: "approvals: {mode: manual}" });
+
+/** The approval mode in a user's config file. */
+export function readConfigFile(path: string, env: Environment): ApprovalMode | null {
+  const problems = new Problems(path);
+  try {
+    const keys = config.read(readDocument(path, problems), "", { problems, baseDir: dirname(path), env });
+    problems.throwIfAny();
+    return keys?.values.approvals?.values.mode ?? null;
+  } catch (error) {
+    if (!(error instanceof TeamError)) throw error;
+    throw usageError("invalid_config", error.message, `Correct or remove ${quoteWord(path)}`);
+  }
+}

@@ -1,0 +1,62 @@
+import type { TaskSpec } from "../core/team.js";
+import { type Draft, placeOfKey, type Scope } from "./draft.js";
+import { quoted } from "./problems.js";
+import { faultOfTaskId, findId } from "./task-id.js";
+
+/** How a task is tied to the others. */
+export type Links = Pick<TaskSpec, "needs" | "followUp" | "worktree">;
+
+type LinkKey = keyof Links;
+
+function findTask(typed: string, draft: Draft, key: LinkKey, scope: Scope, index = 0): string | undefined {
+  const id = findId(typed, scope.hasTask);
+  if (id !== undefined) return id;
+  const { name, line } = placeOfKey(draft, key, scope);
+  const written = (draft.entries[key] ?? scope.defaults.entries[key])?.value;
+  const isList = key === "needs" && typed.split(/[\s,]+/).every(scope.hasTask);
+  return scope.problems.add(
+    written?.kind === "list" ? (written.items[index]?.line ?? line) : line,
+    `${name} names ${quoted(typed)}, which is not a task.${scope.problems.suggest(typed, scope.taskIds())}`,
+    isList ? `Write a list: [${typed.split(/[\s,]+/).join(", ")}]` : "Correct the name, or add that task.",
+  );
+}
+
+function readFollowUp(draft: Draft, scope: Scope): Links["followUp"] {
+  const typed = draft.values.followUp;
+  if (typed === undefined) return null;
+  const [runId = "", ...rest] = typed.split("/");
+  if (rest.length === 0) return { runId: null, taskId: findTask(typed, draft, "followUp", scope) ?? typed };
+  const taskId = rest.join("/");
+  if (faultOfTaskId(runId) || faultOfTaskId(taskId)) {
+    const { name, line } = placeOfKey(draft, "followUp", scope);
+    const message = `${name} must be TASK or RUN/TASK, but it is ${quoted(typed)}.`;
+    scope.problems.add(
+      line,
+      message,
+      "Name a task of this team, or take an earlier run's id from: paneward list",
+    );
+  }
+  return { runId, taskId };
+}
+
+function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
+  const given = draft.values.worktree ?? scope.defaults.values.worktree;
+  if (!given) return null;
+  const from = given === true ? undefined : given.from;
+  if (from === undefined || (from === draft.id && !draft.entries.worktree)) return { from: null };
+  return { from: findTask(from, draft, "worktree", scope) ?? from };
+}
+
+export function readLinks(draft: Draft, scope: Scope): Links {
+  const inherited = scope.defaults.values.needs ?? [];
+  // The tasks that `defaults` makes all others wait for do not wait for themselves or each other.
+  const named = draft.values.needs ?? (inherited.includes(draft.id) ? [] : inherited);
+  const followUp = readFollowUp(draft, scope);
+  const worktree = readWorktree(draft, scope);
+  const needs = [
+    ...named.map((typed, index) => findTask(typed, draft, "needs", scope, index)),
+    followUp?.runId === null ? followUp.taskId : undefined,
+    worktree?.from ?? undefined,
+  ].filter((id): id is string => id !== undefined && scope.hasTask(id));
+  return { needs: [...new Set(needs)], followUp, worktree };
+}

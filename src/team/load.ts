@@ -1,0 +1,28 @@
+import type { Environment, Team } from "../core/team.js";
+import { readDocument } from "./document.js";
+import { Problems } from "./problems.js";
+import { readTeam, type TeamOptions } from "./team.js";
+import { findTeamFile } from "./team-file.js";
+
+export interface LoadOptions extends Pick<TeamOptions, "jobProviders"> {
+  /** The folder that the file's own path starts from. */
+  cwd: string;
+  env: Environment;
+}
+
+function load(path: string | undefined, options: LoadOptions & TeamOptions): Team {
+  const file = findTeamFile(path, options.cwd, options.env);
+  const problems = new Problems(file.label);
+  const reading = { problems, baseDir: file.baseDir, env: options.env };
+  return readTeam(readDocument(file.path, problems), reading, options);
+}
+
+/** Reads a team file: by default team.yaml, team.yml or team.json. Throws a `TeamError` with every problem. */
+export function loadTeamFile(path: string | undefined, options: LoadOptions): Team {
+  return load(path, options);
+}
+
+/** Reads a team file for its agents, so it need have no tasks. */
+export function loadAgents(path: string | undefined, options: LoadOptions): Team {
+  return load(path, { ...options, allowEmpty: true });
+}

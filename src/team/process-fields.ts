@@ -1,0 +1,88 @@
+import * as z from "zod/mini";
+import { formatBytes } from "../core/limits.js";
+import type { Command, Environment } from "../core/team.js";
+import { type Field, listOf, nonEmpty, refine } from "./field.js";
+import { recordOf } from "./mapping.js";
+import { expandHome, resolvePath } from "./paths.js";
+import { quoted } from "./problems.js";
+import { text, words } from "./scalars.js";
+import { isEmpty } from "./value.js";
+
+/** Linux starts no program that has a longer argument or variable. */
+const ARGUMENT_BYTES = 128 * 1024;
+
+const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
+const OWN_VARIABLE = /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE)$/;
+
+function passable(field: Field<string>): Field<string> {
+  return refine(field, (typed, value, name, { problems }) => {
+    if (Buffer.byteLength(typed) < ARGUMENT_BYTES) return typed;
+    const message = `${name} is over the system's limit of ${formatBytes(ARGUMENT_BYTES)} for one argument.`;
+    return problems.add(value.line, message, "Put the text in a file, and give the file's path.");
+  });
+}
+
+const passableText = passable(text);
+const script = passable(words);
+
+const argument: Field<string> = {
+  schema: text.schema,
+  read(value, name, reading) {
+    // YAML reads an unquoted placeholder, as in `[tool, {promptFile}]`, as a mapping with one empty key.
+    const [only, second] = value.kind === "mapping" ? value.entries : [];
+    if (only && !second && only.value.kind === "scalar" && isEmpty(only.value)) return `{${only.key}}`;
+    return passableText.read(value, name, reading);
+  },
+};
+
+export const argumentList: Field<string[]> = refine(listOf(argument), (list, value, name, { problems }) => {
+  if (value.kind !== "scalar" || !/\s/.test(value.text)) return list;
+  const message = `${name} is one piece of text with spaces, which could be one argument or several.`;
+  return problems.add(value.line, message, "Write a list with an item for each argument: [--flag, value]");
+});
+
+const argv = refine(nonEmpty(listOf(argument)), ([program = "", ...rest], value, name, reading) => {
+  if (/^[^-]/.test(program)) return [expandHome(program, reading.env), ...rest];
+  return reading.problems.add(
+    value.line,
+    `${name} is a list, so it must start with a program, not ${quoted(program)}.`,
+    'Start with the program, as in [npm, test]. Put a shell command that starts with "[" in quotes.',
+  );
+});
+
+export const command: Field<Command> = {
+  schema: () => z.union([script.schema(), z.boolean(), z.array(text.schema()).check(z.minLength(1))]),
+  read(value, name, reading) {
+    if (value.kind === "list") return argv.read(value, name, reading);
+    // There is no program called `True`.
+    if (value.kind === "scalar" && typeof value.data === "boolean") return String(value.data);
+    return script.read(value, name, reading);
+  },
+};
+
+/** A command that runs in other folders than the team's, so an argv's own path is made absolute. */
+export const sharedCommand: Field<Command> = refine(command, (given, _value, _name, { baseDir, env }) => {
+  if (typeof given === "string" || !given[0]?.includes("/")) return given;
+  return given.with(0, resolvePath(given[0], baseDir, env));
+});
+
+export const path: Field<string> = {
+  ...refine(words, (typed, _value, _name, { baseDir, env }) => resolvePath(typed, baseDir, env)),
+  isPath: true,
+};
+
+const variable = refine(passableText, (typed, value, _name, { env }) => {
+  if (isEmpty(value)) return "";
+  return typed.startsWith("~/") ? expandHome(typed, env) : typed;
+});
+
+export const variables: Field<Environment> = recordOf(variable, "NAME: value", (name) => {
+  if (OWN_VARIABLE.test(name)) {
+    return { fault: "is set by paneward itself", remedy: "Remove it, or choose another name." };
+  }
+  if (VARIABLE_NAME.test(name)) return null;
+  return {
+    fault: "is not a variable's name",
+    remedy: 'Use letters, digits and "_", with no digit first, and write each as NAME: value.',
+  };
+});

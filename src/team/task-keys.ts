@@ -1,0 +1,122 @@
+import * as z from "zod/mini";
+import { formatBytes, LIMITS } from "../core/limits.js";
+import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
+import { type Field, listOf, nonEmpty, refine } from "./field.js";
+import type { TaskInput } from "./input.js";
+import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
+import { argumentList, command, path, variables } from "./process-fields.js";
+import { flag, oneOf, timeLimit, trimmed, wholeNumber, words } from "./scalars.js";
+import { toJson } from "./value.js";
+
+export const lossPolicy = oneOf(LOSS_POLICIES);
+export const approvalMode = oneOf(APPROVAL_MODES);
+
+const taskId: Field<string> = { ...trimmed, schema: () => z.union([z.string(), z.number()]) };
+
+const prompt = refine(words, (typed, value, name, { problems }) => {
+  if (Buffer.byteLength(typed) <= LIMITS.promptBytes) return typed;
+  const message = `${name} is over the limit of ${formatBytes(LIMITS.promptBytes)} for a prompt.`;
+  return problems.add(value.line, message, "Put the material in files, and name them in the prompt.");
+});
+
+const tiers = refine(nonEmpty(listOf(trimmed)), (names) => names.flatMap((name) => name.split(/\s*,\s*/)));
+
+const jobOptions: Field<Record<string, unknown>> = {
+  schema: () => z.record(z.string(), z.unknown()),
+  read: (value, name, reading) =>
+    entriesOf(value, name, reading, "key: value") &&
+    (toJson(value, reading.problems) as Record<string, unknown>),
+};
+
+const jobSection = sectionOf(
+  {
+    provider: [trimmed, "A name from jobProviders, or temporal."],
+    options: [jobOptions, "Passed to the provider as they are."],
+  },
+  { example: "provider: temporal", shortFor: "provider" },
+);
+
+const job: Field<{ provider: string; options: Record<string, unknown> } | false> = {
+  schema: () => z.union([jobSection.schema(), z.literal(false)]),
+  read(value, name, reading) {
+    if (value.kind === "scalar" && value.data === false) return false;
+    const section = jobSection.read(value, name, reading);
+    const { provider, options = {} } = section?.values ?? {};
+    if (provider !== undefined) return { provider, options };
+    if (section?.entries.provider) return undefined;
+    return reading.problems.add(value.line, `${name} names no provider.`, "Add provider: NAME to it.");
+  },
+};
+
+const worktreeSection = sectionOf(
+  { from: [taskId, "The task whose branch this one starts from. Implies needs."] },
+  { example: "from: TASK" },
+);
+
+const worktree: Field<boolean | { from?: string }> = {
+  schema: () => z.union([flag.schema(), worktreeSection.schema()]),
+  read: (value, name, reading) =>
+    value.kind === "mapping"
+      ? worktreeSection.read(value, name, reading)?.values
+      : flag.read(value, name, reading),
+};
+
+export const DEFAULT_KEYS = {
+  run: [command, "A command. A string runs in sh -c; a list is an argv."],
+  agent: [tiers, "The coding agent: claude, codex, pi or a name from agents. A list is tried in order."],
+  prompt: [prompt, "What the agent or job is asked to do."],
+  promptFile: [path, "A file that holds the prompt, relative to the team file."],
+  model: [trimmed, "The model, by the agent's own name for it."],
+  role: [trimmed, "One of the agent's named roles."],
+  maxTurns: [wholeNumber(1), "The most turns that the agent may take, where it has such a limit."],
+  args: [argumentList, "More arguments for the agent's program."],
+  job: [job, "Hand the task to an external job provider. False opts out of a job in defaults."],
+  needs: [listOf(taskId), "The tasks that must succeed first. If one fails, this task is skipped."],
+  cwd: [path, "The folder to work in, relative to the team file. It must exist."],
+  env: [variables, "Variables on top of the team's."],
+  timeout: [timeLimit, "How long an attempt may take, such as 10m. Default: none."],
+  retries: [wholeNumber(0), "How many times a failed task is tried again. Default: 0."],
+  visible: [flag, "False: never take a pane. Default: true."],
+  tty: [flag, "True: get a terminal even when headless. Default: false."],
+  onSurfaceLoss: [lossPolicy, "After a lost pane, start again headless (requeue) or go on (continue)."],
+  approvalMode: [approvalMode, "Which of this task's calls wait for a person."],
+  rerun: [flag, "False: a lost attempt is never repeated unasked. Default: true."],
+  keepChildren: [flag, "True: leave background processes running after success. Default: false."],
+  worktree: [worktree, "Work in a git worktree and branch of its own. Default: false."],
+} as const satisfies Record<Exclude<keyof TaskInput, "followUp">, Keys[string]>;
+
+export const TASK_KEYS = {
+  ...DEFAULT_KEYS,
+  followUp: [taskId, "Continue the conversation or job of TASK, or of an earlier run's RUN/TASK."],
+} as const;
+
+export type TaskKeys = Section<typeof TASK_KEYS>;
+
+const synonyms = {
+  command: "run",
+  cmd: "run",
+  script: "run",
+  dependson: "needs",
+  depends: "needs",
+  deps: "needs",
+  after: "needs",
+  requires: "needs",
+  dir: "cwd",
+  workdir: "cwd",
+  workingdir: "cwd",
+  workingdirectory: "cwd",
+  environment: "env",
+  retry: "retries",
+};
+
+export const task: Field<TaskKeys> = sectionOf(TASK_KEYS, {
+  example: "run: make",
+  shortFor: "run",
+  synonyms,
+});
+
+export const taskDefaults: Field<TaskKeys> = sectionOf(DEFAULT_KEYS, {
+  example: "timeout: 10m",
+  synonyms,
+  belongs: (key) => (key === "followUp" ? "Move it to the task that follows up." : null),
+});

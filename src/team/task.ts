@@ -1,0 +1,45 @@
+import type { TaskSpec } from "../core/team.js";
+import { type Draft, placeOfKey, type Scope } from "./draft.js";
+import type { Links } from "./links.js";
+import { quoted } from "./problems.js";
+import { readWork } from "./work.js";
+
+function checkBranchSource(draft: Draft, from: string, scope: Scope): void {
+  if (scope.specOf(from)?.worktree !== null) return;
+  const { name, line } = placeOfKey(draft, "worktree", scope);
+  const message = `${name} starts from the branch of ${quoted(from)}, which has no worktree.`;
+  scope.problems.add(line, message, `Add worktree: true to ${quoted(from)}.`);
+}
+
+/** Call it after the tasks that this one needs. Undefined after a problem. */
+export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec | undefined {
+  const { followUp, worktree } = links;
+  const parent = followUp?.runId === null ? scope.specOf(followUp.taskId) : undefined;
+  const defaults = scope.defaults.values;
+  const keys = { ...defaults, ...draft.values };
+
+  // Agents file their conversations by folder, so a follow-up stays in its parent's.
+  const cwd = draft.values.cwd ?? parent?.cwd ?? defaults.cwd ?? scope.baseDir;
+  if (cwd !== parent?.cwd) scope.files.checkFolder(cwd, () => placeOfKey(draft, "cwd", scope));
+  if (worktree?.from) checkBranchSource(draft, worktree.from, scope);
+
+  const work = readWork(draft, parent?.work, scope);
+  if (work === undefined) return undefined;
+  return {
+    id: draft.id,
+    work,
+    needs: links.needs,
+    followUp,
+    cwd,
+    env: { ...defaults.env, ...draft.values.env },
+    timeoutMs: keys.timeout ?? null,
+    retries: keys.retries ?? 0,
+    visible: keys.visible ?? true,
+    tty: keys.tty ?? false,
+    keepChildren: keys.keepChildren ?? false,
+    rerun: keys.rerun ?? true,
+    onSurfaceLoss: keys.onSurfaceLoss ?? "requeue",
+    approvalMode: keys.approvalMode ?? null,
+    worktree,
+  };
+}

@@ -1,0 +1,48 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { didYouMean } from "../core/suggest.js";
+import type { Environment } from "../core/team.js";
+import { kindOf, resolvePath } from "./paths.js";
+import { TeamError } from "./problems.js";
+
+export const TEAM_FILE_NAMES = ["team.yaml", "team.yml", "team.json"] as const;
+
+export interface TeamFile {
+  path: string;
+  /** As the user would type it, for messages. */
+  label: string;
+  /** The folder that its relative paths start from. */
+  baseDir: string;
+}
+
+function missing(message: string): TeamError {
+  const remedy = "Name an existing team file, or write one with: paneward init";
+  return new TeamError([{ file: null, line: null, message, remedy }], "team_file_missing");
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The file that `typed` names. A folder, or nothing, stands for the team file in that folder or in `cwd`. */
+export function findTeamFile(typed: string | undefined, cwd: string, env: Environment): TeamFile {
+  const path = resolvePath(typed ?? ".", resolve(cwd), env);
+  const kind = kindOf(path);
+  if (kind === null) {
+    throw missing(
+      `There is no team file ${typed ?? path}.${didYouMean(basename(path), filesIn(dirname(path)))}`,
+    );
+  }
+  if (kind === "file") {
+    // A team that comes through a pipe has no folder of its own.
+    const isPiped = /^\/(dev\/(stdin$|fd\/)|proc\/self\/fd\/)/.test(path);
+    return { path, label: typed ?? path, baseDir: isPiped ? resolve(cwd) : dirname(path) };
+  }
+  const name = TEAM_FILE_NAMES.find((candidate) => kindOf(join(path, candidate)) === "file");
+  if (name === undefined) throw missing(`There is no team.yaml, team.yml or team.json in ${path}.`);
+  return { path: join(path, name), label: join(typed ?? ".", name), baseDir: path };
+}

@@ -1,0 +1,107 @@
+import { isUtf8 } from "node:buffer";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { codeOf, messageOf, PanewardError, usageError } from "../core/errors.js";
+import { formatBytes } from "../core/limits.js";
+import { quoteWord } from "../core/quote.js";
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** A file's bytes are not text in an encoding that can be told for certain. */
+export class EncodingError extends PanewardError {
+  readonly line: number;
+
+  constructor(line: number, message: string, remedy: string) {
+    super("bad_encoding", { message, remedy, kind: "usage" });
+    this.line = line;
+  }
+}
+
+/** Null past the limit. A pipe or a device has no size to check first, so the reads are counted too. */
+function readBytes(path: string, limitBytes: number): Buffer | null {
+  const file = openSync(path, "r");
+  try {
+    const { size } = fstatSync(file);
+    if (size > limitBytes) return null;
+    const chunks: Buffer[] = [];
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let totalBytes = 0; totalBytes <= limitBytes; ) {
+      const bytesRead = readSync(file, buffer);
+      if (bytesRead === 0) return Buffer.concat(chunks);
+      chunks.push(Buffer.from(buffer.subarray(0, bytesRead)));
+      totalBytes += bytesRead;
+    }
+    return null;
+  } finally {
+    closeSync(file);
+  }
+}
+
+function unreadable(path: string, error: unknown): PanewardError {
+  switch (codeOf(error)) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return usageError("file_missing", `There is no file ${path}.`, "Correct the path, or create the file.");
+    case "EISDIR":
+      return usageError("file_unreadable", `${path} is a folder, not a file.`, "Name a file in it.");
+    case "EACCES":
+      return usageError("file_unreadable", `You may not read ${path}.`, `chmod u+r ${quoteWord(path)}`);
+    default:
+      return usageError("file_unreadable", `Cannot read ${path}: ${messageOf(error)}.`, "Check the path.");
+  }
+}
+
+/** Without a byte-order mark, UTF-16 shows in the zero halves of its first two characters. */
+function utf16Order(bytes: Buffer): "little" | "big" | null {
+  const [a, b, c, d] = bytes;
+  if (bytes.length % 2 === 1) return null;
+  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "little";
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "big";
+  return null;
+}
+
+function decode(bytes: Buffer, path: string): string {
+  const order = utf16Order(bytes);
+  if (order !== null) return (order === "big" ? bytes.swap16() : bytes).toString("utf16le");
+  const text = bytes.toString("utf8");
+  if (isUtf8(bytes) || text.includes("\0")) return text;
+  const line = lineAt(text, text.indexOf("\ufffd"));
+  throw new EncodingError(
+    line,
+    `Line ${line} of ${path} is not UTF-8, and older encodings cannot be told apart.`,
+    `Save it as UTF-8. From Western European Windows: iconv -f WINDOWS-1252 -t UTF-8 ${quoteWord(path)}`,
+  );
+}
+
+/** The line, counted from 1, that holds the character at `offset`. */
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
+
+/**
+ * A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends.
+ * Throws a usage error: `file_missing`, `file_unreadable`, `too_large` or `bad_encoding`.
+ */
+export function readTextFile(path: string, limitBytes: number): string {
+  let bytes: Buffer | null;
+  try {
+    bytes = readBytes(path, limitBytes);
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+  if (bytes === null) {
+    const message = `${path} is over the limit of ${formatBytes(limitBytes)}.`;
+    throw usageError("too_large", message, "Move the long parts to other files, and refer to them by path.");
+  }
+  const decoded = decode(bytes, path).replace(/^\ufeff+/, "");
+  // Beside line feeds, a lone carriage return is content, such as a pasted progress bar.
+  const text = decoded.replace(decoded.includes("\n") ? /\r\r?\n/g : /\r/g, "\n");
+  if (!text.includes("\0")) return text;
+  const line = lineAt(text, text.indexOf("\0"));
+  throw new EncodingError(
+    line,
+    `Line ${line} of ${path} holds a NUL byte, so it is not UTF-8 or UTF-16 text.`,
+    "Save it as plain text in UTF-8.",
+  );
+}

@@ -1,0 +1,90 @@
+import { type Problems, quoted } from "./problems.js";
+
+/** A piece of a team before it is checked: the same for YAML, JSON and objects, with its line if it has one. */
+export type Value = Scalar | List | Mapping;
+
+export interface Scalar {
+  kind: "scalar";
+  line: number | null;
+  data: string | number | boolean | null;
+  /** As it was typed: `010` and `1.10` are numbers that lose digits. */
+  text: string;
+}
+
+export interface List {
+  kind: "list";
+  line: number | null;
+  items: Value[];
+}
+
+/** A list of entries, because an object would reorder numeric keys and swallow `__proto__`. */
+export interface Mapping {
+  kind: "mapping";
+  line: number | null;
+  entries: Entry[];
+}
+
+export interface Entry {
+  key: string;
+  line: number | null;
+  value: Value;
+  /** It came through a YAML merge key, so it gives way to an entry that is written out. */
+  merged?: boolean;
+  /** Its value has a YAML anchor. */
+  anchored?: boolean;
+}
+
+export const DEEPEST_NESTING = 64;
+
+export function isEmpty(value: Value): boolean {
+  return value.kind === "scalar" && value.data === null;
+}
+
+/** What a value is, for the end of a sentence. */
+export function describe(value: Value): string {
+  if (value.kind !== "scalar") return `a ${value.kind}`;
+  return value.text === "" ? "empty" : quoted(value.text);
+}
+
+export function refuseNesting(line: number | null, problems: Problems): never {
+  const message = `The team is nested more than ${DEEPEST_NESTING} levels deep, or holds itself.`;
+  return problems.stop(line, message, "Flatten it, or move the data to a file of its own.");
+}
+
+export function fromObject(input: unknown, problems: Problems, depth = 0): Value {
+  if (depth > DEEPEST_NESTING) refuseNesting(null, problems);
+  if (input === null || input === undefined) return { kind: "scalar", line: null, data: null, text: "" };
+  if (typeof input === "string" || typeof input === "number" || typeof input === "boolean") {
+    return { kind: "scalar", line: null, data: input, text: String(input) };
+  }
+  const inner = (item: unknown): Value => fromObject(item, problems, depth + 1);
+  if (Array.isArray(input)) return { kind: "list", line: null, items: Array.from(input, inner) };
+  const type = Object.prototype.toString.call(input).slice("[object ".length, -1);
+  if (type !== "Object") {
+    const remedy = "Use only strings, numbers, booleans, arrays and plain objects.";
+    return problems.stop(
+      null,
+      `A team is stored as JSON, so it cannot hold a value of type ${type}.`,
+      remedy,
+    );
+  }
+  const entries = Object.entries(input).filter(([, item]) => item !== undefined);
+  return {
+    kind: "mapping",
+    line: null,
+    entries: entries.map(([key, item]) => ({ key, line: null, value: inner(item) })),
+  };
+}
+
+/** Plain JSON, for what paneward passes on unread. */
+export function toJson(value: Value, problems: Problems, depth = 0): unknown {
+  if (depth > DEEPEST_NESTING) refuseNesting(value.line, problems);
+  const inner = (item: Value): unknown => toJson(item, problems, depth + 1);
+  if (value.kind === "list") return value.items.map(inner);
+  if (value.kind === "mapping") {
+    return Object.fromEntries(value.entries.map((entry) => [entry.key, inner(entry.value)]));
+  }
+  // JSON has no infinity, and a long id that looks like a number would lose its last digits.
+  const fits = typeof value.data !== "number" || Math.abs(value.data) <= Number.MAX_SAFE_INTEGER;
+  return fits ? value.data : value.text;
+}
