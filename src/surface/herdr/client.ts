@@ -1,4 +1,5 @@
-import { connect } from "node:net";
+import { writeSync } from "node:fs";
+import { connect, type Socket } from "node:net";
 import { codeOf, messageOf, PanewardError } from "../../core/errors.js";
 import { envelope, type Method, RESULTS, type Result } from "./replies.js";
 
@@ -47,13 +48,29 @@ export function requestLine(method: string, params: object): string {
   return `${JSON.stringify({ id: "paneward", method, params })}\n`;
 }
 
+/**
+ * herdr sleeps 100 ms if a request is not there at its first read, and `write` waits for the next turn of
+ * the event loop. A Unix socket is connected at once, so write straight to it where Node shows its descriptor.
+ */
+function connectAndSend(socket: string, request: Buffer): Socket {
+  const connection: Socket & { _handle?: { fd: number } } = connect(socket);
+  let sent = 0;
+  try {
+    if (connection._handle) sent = writeSync(connection._handle.fd, request);
+  } catch {
+    // The connection reports its own error, or takes the request the usual way.
+  }
+  if (sent < request.length) connection.write(request.subarray(sent));
+  return connection;
+}
+
 /** herdr serves one request on each connection. */
 function exchange(socket: string, method: Method, params: object, signal: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
     const late = (): HerdrError =>
       new HerdrError("late", `herdr at ${socket} did not answer ${method} in time.`);
     if (signal.aborted) return reject(late());
-    const connection = connect(socket).setEncoding("utf8");
+    const connection = connectAndSend(socket, Buffer.from(requestLine(method, params))).setEncoding("utf8");
     const finish = (outcome: string | HerdrError): void => {
       clearTimeout(timer);
       signal.removeEventListener("abort", giveUp);
@@ -73,7 +90,6 @@ function exchange(socket: string, method: Method, params: object, signal: AbortS
     });
     connection.on("error", (error) => finish(unreachable(socket, error)));
     connection.on("end", () => finish(hungUp(socket)));
-    connection.write(requestLine(method, params));
   });
 }
 

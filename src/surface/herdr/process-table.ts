@@ -57,3 +57,12 @@ export function isRunning(pid: number): boolean {
     return false;
   }
 }
+
+/** The last word of a live process's argv, where the system tells it without starting a program. */
+export function lastArgument(pid: number): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").at(-2);
+  } catch {
+    return undefined;
+  }
+}

@@ -12,7 +12,7 @@ import type {
 import { call, HerdrError, tolerate } from "./client.js";
 import { Opener } from "./opener.js";
 import { type PaneRecord, toPane, toRecord } from "./pane-record.js";
-import { HerdrServer } from "./server.js";
+import { HerdrServer, type Whereabouts } from "./server.js";
 import { Sidebar } from "./sidebar.js";
 import { attachCommand, herdrSocketPath, isInsideHerdr } from "./socket-path.js";
 import { Tabs } from "./tabs.js";
@@ -67,10 +67,7 @@ class HerdrProvider implements SurfaceProvider {
     if (!record) return;
     const { tabs, sidebar } = this.link(record.socket);
     sidebar.forget(record);
-    // A hand-off can swallow the request. Finding the pane again waits the hand-off out.
-    await this.tell(record, "pane.close", signal)
-      .catch(tolerate("hung_up", "server_unavailable", "ENOENT", "ECONNREFUSED"))
-      .then((told) => told ?? this.tell(record, "pane.close", signal));
+    await this.tell(record, "pane.close", signal);
     tabs.remove(record);
   }
 
@@ -109,13 +106,20 @@ class HerdrProvider implements SurfaceProvider {
     method: "pane.close" | "pane.focus",
     signal: AbortSignal,
   ): Promise<boolean> {
-    const found = await this.link(record.socket).server.locate(record, shared(signal));
-    if (found.fate === "unknown") {
-      throw new HerdrError("unknown", `herdr at ${record.socket} does not say where pane ${record.id} is.`);
-    }
-    if (found.fate !== "alive") return false;
-    const reply = call(record.socket, method, { pane_id: found.paneId }, signal);
-    return (await reply.catch(tolerate("pane_not_found"))) !== null;
+    const { server } = this.link(record.socket);
+    const send = async (found: Whereabouts): Promise<boolean> => {
+      if (found.fate === "unknown") {
+        throw new HerdrError("unknown", `herdr at ${record.socket} does not say where pane ${record.id} is.`);
+      }
+      if (found.fate !== "alive") return false;
+      const reply = call(record.socket, method, { pane_id: found.paneId }, signal);
+      return (await reply.catch(tolerate("pane_not_found"))) !== null;
+    };
+    const told = await send(await server.locateQuickly(record, shared(signal))).catch(
+      tolerate("hung_up", "server_unavailable", "ENOENT", "ECONNREFUSED"),
+    );
+    // A hand-off or a death can swallow the request. Locating the pane waits to see which it was.
+    return told ?? send(await server.locate(record, signal));
   }
 
   private link(socket: string): Link {

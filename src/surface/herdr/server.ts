@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { failedWith, unreachable } from "./client.js";
 import { listOccupants, type Occupant, occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
-import { isRunning } from "./process-table.js";
+import { isRunning, lastArgument } from "./process-table.js";
 
 const WITNESSES = 4;
 const RETRY_MS = 15;
@@ -76,6 +76,18 @@ export class HerdrServer {
     if (stamp === this.stamp()) return paneId;
     const found = await this.locate(record, signal);
     return found.fate === "alive" ? found.paneId : null;
+  }
+
+  /**
+   * As `locate`, but it asks nothing while the view runs and the socket file is the same: ids are not reused
+   * until that changes. A close can stall the server, and the next one's question would wait behind it.
+   */
+  async locateQuickly(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts> {
+    const { paneId, stamp } = this.remember(record);
+    if (lastArgument(record.pid) === record.view && existsSync(this.socket) && stamp === this.stamp()) {
+      return { fate: "alive", paneId };
+    }
+    return this.locate(record, signal);
   }
 
   /** Throws if the server is slow, or talks nonsense. */

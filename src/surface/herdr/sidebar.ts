@@ -62,7 +62,7 @@ export class Sidebar {
   private async send(entry: Entry, signal: AbortSignal): Promise<void> {
     const { record } = entry;
     entry.toldStamp = null;
-    const found = await this.server.locate(record, signal);
+    const found = await this.server.locateQuickly(record, signal);
     if (found.fate === "unknown") return;
     if (found.fate !== "alive") return this.forget(record);
     const { label } = entry;
