@@ -1,0 +1,107 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Usage } from "../core/agent-signals.js";
+import type { Environment } from "../core/team.js";
+import type { ApiError } from "./classify.js";
+import type { AgentAttempt, AgentLaunch, AgentSession } from "./host.js";
+import type { Plan } from "./plan.js";
+
+/** What an agent's records say of one attempt. */
+export interface Reading {
+  replied: boolean;
+  usage: Usage | null;
+  /** The last turn's final text, if it finished. */
+  finalText: string | null;
+  /** The error that the last turn met, unless the model has answered since. */
+  error: ApiError | null;
+  /** Whether the records say that the agent has given up on that error. Most leave that to a hook. */
+  gaveUp: boolean;
+  interruptedAtMs: number | null;
+  /** When the agent put a question to the person in its own UI, while that is unanswered. */
+  askedAtMs: number | null;
+}
+
+export type Invocation = Pick<AgentLaunch, "argv" | "env" | "stdinFile" | "captureStdout">;
+
+/** How one kind of agent is started. */
+export interface Launcher {
+  /** Asks the installed program what must be known before a launch, and throws when it will not do. */
+  probe?(attempt: AgentAttempt): Promise<unknown>;
+  /** The session with its record's path, or null when it was never saved. */
+  findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession | null;
+  /** Null when the agent chooses the id itself. */
+  newSession(attempt: AgentAttempt): AgentSession | null;
+  /** The `env` given back holds only additions. */
+  invoke(attempt: AgentAttempt, plan: Plan): Invocation | Promise<Invocation>;
+}
+
+/** A built-in agent: how it is started, and how its records are read. */
+export interface Adapter extends Launcher {
+  title: string;
+  versionsTried: string;
+  /** Gives a function that folds each line of the session's record, then of a headless stdout, into `reading`. */
+  reader(reading: Reading, earlierUsage: Usage | null): (entry: unknown) => void;
+  /** For an agent whose record can miss an interruption: where it keeps its status, and since when it is idle. */
+  status?: {
+    folder(recordFile: string): string;
+    idleSinceMs(folder: string, sessionId: string): number | null;
+  };
+}
+
+/** Timers overflow past this, and then fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** How long a hook or an MCP call may take, in whole seconds. */
+export function patienceSeconds(attempt: AgentAttempt): number {
+  return Math.min(Math.ceil(attempt.hookTimeoutMs / 1000), Math.floor(LONGEST_TIMER_MS / 1000) - 3600);
+}
+
+/** The argv that starts a built-in agent, before any flag. */
+export function programOf({ definition }: AgentAttempt): string[] {
+  const command = definition.command ?? [definition.adapter];
+  return typeof command === "string" ? ["/bin/sh", "-c", `${command.trimEnd()} "$@"`, "sh"] : command;
+}
+
+export function userArgs({ definition, work }: AgentAttempt): string[] {
+  return [...definition.args, ...work.args];
+}
+
+export function hasFlag(args: string[], ...flags: string[]): boolean {
+  return args.some((arg) => flags.some((flag) => arg === flag || arg.startsWith(`${flag}=`)));
+}
+
+/** Splits the values of a flag, in either spelling, from the other arguments. */
+export function takeFlag(args: string[], ...flags: string[]): { values: string[]; rest: string[] } {
+  const values: string[] = [];
+  const rest: string[] = [];
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index] ?? "";
+    if (flags.includes(arg)) values.push(args[++index] ?? "");
+    else if (hasFlag([arg], ...flags)) values.push(arg.slice(arg.indexOf("=") + 1));
+    else rest.push(arg);
+  }
+  return { values, rest };
+}
+
+/** The agent's own name for the task's role. */
+export function roleOf({ definition, work }: AgentAttempt): string | null {
+  if (work.role === null) return null;
+  return Object.hasOwn(definition.roles, work.role) ? (definition.roles[work.role] ?? null) : work.role;
+}
+
+/** An agent's own folder: where `variable` points, else `name` in the worker's home. */
+export function agentHome(attempt: AgentAttempt, variable: string, name: string): string {
+  const env: Partial<Environment> = attempt.env;
+  return resolve(attempt.cwd, env[variable] || resolve(env.HOME || homedir(), name));
+}
+
+export function sumUsage(parts: Iterable<Usage>): Usage {
+  const sum: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: null };
+  for (const part of parts) {
+    sum.inputTokens += part.inputTokens;
+    sum.outputTokens += part.outputTokens;
+    sum.cachedTokens += part.cachedTokens;
+    if (part.costUsd !== null) sum.costUsd = (sum.costUsd ?? 0) + part.costUsd;
+  }
+  return sum;
+}

@@ -1,0 +1,42 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { AgentFailure } from "../core/agent-signals.js";
+import { toArgv } from "../core/team.js";
+import { failure } from "./classify.js";
+import type { AgentAttempt } from "./host.js";
+import { runBeside, SIDE_DEADLINE_MS } from "./side-process.js";
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** What a shell string runs is the shell's to find: its exit code 127 tells the same, later. */
+export function checkInstalled({ name, definition, env, cwd }: AgentAttempt): AgentFailure | null {
+  const [program = ""] = toArgv(definition.command ?? [definition.adapter]);
+  const folders = program.includes("/") ? [""] : (env.PATH ?? "/usr/bin:/bin").split(delimiter);
+  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return null;
+  const missing = program.includes("/") ? "is not a program" : "is not on PATH";
+  return failure(`The agent ${name} is not installed: ${program} ${missing}.`, "not_installed");
+}
+
+export async function runPreflight(attempt: AgentAttempt): Promise<AgentFailure | null> {
+  const { preflight } = attempt.definition;
+  if (preflight === null) return null;
+  const { exitCode, timedOut, output } = await runBeside(attempt, toArgv(preflight), (child) =>
+    child.stdin.end(),
+  );
+  if (exitCode === 0) return null;
+  const ending = exitCode === null ? "failed" : `exited with code ${exitCode}`;
+  const how = timedOut ? `took more than ${SIDE_DEADLINE_MS / 1000} s` : ending;
+  const lastLine = stripVTControlCharacters(output).trim().split("\n").at(-1);
+  return failure(
+    `The preflight of ${attempt.name} ${how}${lastLine ? `: ${lastLine}` : "."}`,
+    "preflight_failed",
+  );
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { usageError } from "../../core/errors.js";
+import { quoteCommand } from "../../core/quote.js";
+import {
+  type Adapter,
+  agentHome,
+  hasFlag,
+  type Invocation,
+  patienceSeconds,
+  programOf,
+  roleOf,
+  takeFlag,
+  userArgs,
+} from "../adapter.js";
+import { hasEntry } from "../files.js";
+import type { AgentAttempt, AgentSession } from "../host.js";
+import { at, isObject, listAt, parseObject, textAt } from "../json.js";
+import { type Plan, writeWhole } from "../plan.js";
+import { claudeReader, claudeStatus } from "./records.js";
+
+const HOOK_EVENTS = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PermissionRequest",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "Stop",
+  "StopFailure",
+];
+
+/** Each gives way to the user's own value. */
+const DEFAULT_ENV = {
+  // Its own ten retries take three minutes, even for a wrong key.
+  CLAUDE_CODE_MAX_RETRIES: "2",
+  // Past a few in a row, it would drop the text that a Stop hook gives it.
+  CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000",
+};
+
+function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSession): AgentSession | null {
+  const projects = join(agentHome(attempt, "CLAUDE_CONFIG_DIR", ".claude"), "projects");
+  const places = existsSync(projects) ? readdirSync(projects) : [];
+  const files = [
+    ...(recordFile ? [recordFile] : []),
+    ...places.map((place) => join(projects, place, `${sessionId}.jsonl`)),
+  ];
+  // The file is made before the first prompt, and cannot be resumed until it holds one.
+  const saved = files.find((file) => hasEntry(file, (entry) => textAt(entry, "type") === "user"));
+  return saved ? { sessionId, recordFile: saved } : null;
+}
+
+/** Only the last `--settings` counts, so the user's must be merged with ours. */
+function givenSettings(attempt: AgentAttempt, value: string | undefined): Record<string, unknown> {
+  if (value === undefined) return {};
+  const file = resolve(attempt.cwd, value);
+  const settings = parseObject(value) ?? (existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null);
+  if (isObject(settings)) return settings;
+  const message = `The --settings of ${attempt.name} is neither a JSON object nor a file that holds one.`;
+  throw usageError("invalid_agent_args", message, "Correct `args` in the team file.");
+}
+
+function settingsFor(attempt: AgentAttempt, given: Record<string, unknown>): unknown {
+  const command = quoteCommand([...attempt.paneward, "hook"]);
+  const ours = { hooks: [{ type: "command", command, timeout: patienceSeconds(attempt) }] };
+  const hooks = HOOK_EVENTS.map((event) => [event, [...listAt(given, `hooks.${event}`), ours]]);
+  const allow = [...listAt(given, "permissions.allow"), "mcp__paneward"];
+  return {
+    ...given,
+    // It would otherwise start again by itself when a limit resets, beside the next tier.
+    autoContinueAtUsageLimit: false,
+    hooks: Object.assign({}, at(given, "hooks"), Object.fromEntries(hooks)),
+    permissions: Object.assign({}, at(given, "permissions"), { allow }),
+  };
+}
+
+function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
+  const { work, interactive, attemptDir } = attempt;
+  const { values, rest: args } = takeFlag(userArgs(attempt), "--settings");
+  const settings = settingsFor(attempt, givenSettings(attempt, values.at(-1)));
+  const [command, ...words] = [...attempt.paneward, "mcp"];
+  const paneward = { command, args: words, alwaysLoad: true, timeout: patienceSeconds(attempt) * 1000 };
+  const role = roleOf(attempt);
+  const choosesMode = hasFlag(args, "--permission-mode", "--dangerously-skip-permissions");
+  const argv = [
+    ...programOf(attempt),
+    ...(interactive ? [] : ["-p", "--output-format", "stream-json", "--verbose"]),
+    // A pane would otherwise start in `auto`, which sends no permission request.
+    ...(choosesMode ? [] : ["--permission-mode", "manual"]),
+    ...[
+      "--mcp-config",
+      writeWhole(join(attemptDir, "claude-mcp.json"), JSON.stringify({ mcpServers: { paneward } })),
+    ],
+    ...["--settings", writeWhole(join(attemptDir, "claude-settings.json"), JSON.stringify(settings))],
+    ...(plan.session ? [plan.resumed ? "--resume" : "--session-id", plan.session.sessionId] : []),
+    ...(work.model === null ? [] : [`--model=${work.model}`]),
+    ...(role === null ? [] : [`--agent=${role}`]),
+    ...(work.maxTurns === null || interactive ? [] : [`--max-turns=${work.maxTurns}`]),
+    ...args,
+  ];
+  const env = Object.fromEntries(Object.entries(DEFAULT_ENV).filter(([name]) => !(name in attempt.env)));
+  return { argv, env, stdinFile: plan.promptFile, captureStdout: !interactive };
+}
+
+export const claude: Adapter = {
+  title: "Claude Code",
+  versionsTried: "2.1.358",
+  findSaved,
+  newSession: () => ({ sessionId: randomUUID(), recordFile: null }),
+  invoke,
+  reader: claudeReader,
+  status: claudeStatus,
+};

@@ -1,0 +1,64 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { createInterface } from "node:readline";
+import { refusal } from "../../core/errors.js";
+import { programOf, takeFlag, userArgs } from "../adapter.js";
+import type { AgentAttempt } from "../host.js";
+import { at, listAt, numberAt, parseObject, textAt } from "../json.js";
+import { rejectedFlag } from "../rejected-flag.js";
+import { runBeside } from "../side-process.js";
+import { CODEX, HOOK_EVENTS, hookCommand, hookFlags } from "./flags.js";
+
+export interface CodexFacts {
+  /** The value of `hooks.state` that trusts paneward's hooks, and no others. */
+  hookTrust: Record<string, { trusted_hash: string }>;
+  /** The user's configuration, with the team file's `-c` flags applied. */
+  config: unknown;
+}
+
+const [INITIALIZE, HOOKS, CONFIG] = [1, 2, 3];
+
+export function probeArgv(attempt: AgentAttempt): string[] {
+  const settings = takeFlag(userArgs(attempt), "-c", "--config").values.flatMap((value) => ["-c", value]);
+  return [...programOf(attempt), ...settings, ...hookFlags(attempt), "app-server"];
+}
+
+function converse(child: ChildProcessWithoutNullStreams, cwd: string, answers: Map<number, unknown>): void {
+  const send = (message: unknown): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: INITIALIZE, method: "initialize", params: { clientInfo: { name: "paneward", version: "1" } } });
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    const answer = parseObject(line);
+    const id = numberAt(answer, "id");
+    if (id === null) return;
+    answers.set(id, answer);
+    if (id === INITIALIZE) {
+      send({ method: "initialized" });
+      send({ id: HOOKS, method: "hooks/list", params: { cwds: [cwd] } });
+      send({ id: CONFIG, method: "config/read", params: { cwd } });
+    }
+    if (answers.has(HOOKS) && answers.has(CONFIG)) child.stdin.end();
+  });
+}
+
+/** Codex runs only hooks whose hash is trusted, and only Codex can say what that hash is. No model is called. */
+export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
+  const answers = new Map<number, unknown>();
+  const exit = await runBeside(attempt, probeArgv(attempt), (child) => converse(child, attempt.cwd, answers));
+  const ours = listAt(answers.get(HOOKS), "result.data.0.hooks").filter(
+    (hook) => textAt(hook, "source") === "sessionFlags" && textAt(hook, "command") === hookCommand(attempt),
+  );
+  if (ours.length === HOOK_EVENTS.length) {
+    const trust = ours.map((hook) => [textAt(hook, "key"), { trusted_hash: textAt(hook, "currentHash") }]);
+    return { hookTrust: Object.fromEntries(trust), config: at(answers.get(CONFIG), "result.config") };
+  }
+  // Its stdout holds the user's configuration, which has no place in an error.
+  const said = exit.output.split("\n").filter((line) => line.trim() && !/^(\{|WARNING)/.test(line));
+  const answered = answers.has(HOOKS)
+    ? (textAt(answers.get(HOOKS), "error.message") ?? "its hooks are switched off")
+    : null;
+  const why = answered ?? (exit.timedOut ? "it did not answer" : said.slice(0, 3).join(" ") || "it exited");
+  const message =
+    rejectedFlag(CODEX, said.join("\n")) ??
+    `Codex did not take paneward's hooks: ${why}. paneward was tried with Codex ${CODEX.versionsTried}.`;
+  const code = exit.exitCode === 127 ? "not_installed" : "preflight_failed";
+  throw refusal(code, message, "codex doctor");
+}

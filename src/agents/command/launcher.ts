@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { type Invocation, type Launcher, roleOf, userArgs } from "../adapter.js";
+import type { AgentAttempt, AgentSession } from "../host.js";
+import type { Plan } from "../plan.js";
+import { fillCommand, mentions } from "./placeholders.js";
+
+/** The same for every attempt of a task, and shaped as the UUID that most programs ask for. */
+function newSession(attempt: AgentAttempt): AgentSession | null {
+  const { command, resume } = attempt.definition;
+  if (resume === null && !mentions([command ?? [], userArgs(attempt)].flat(), "sessionId")) return null;
+  const hex = createHash("sha256").update(`${attempt.taskDir}\0${attempt.name}`).digest("hex");
+  return {
+    sessionId: hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5"),
+    recordFile: null,
+  };
+}
+
+function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
+  const { definition, work } = attempt;
+  const command = (plan.resumed ? definition.resume : definition.command) ?? [];
+  const args = userArgs(attempt);
+  const filled = fillCommand(command, args, {
+    promptFile: plan.promptFile,
+    sessionId: plan.session?.sessionId ?? null,
+    model: work.model,
+    role: roleOf(attempt),
+    maxTurns: work.maxTurns === null ? null : String(work.maxTurns),
+  });
+  const stdinFile = mentions([command, args].flat(), "promptFile") ? null : plan.promptFile;
+  return { ...filled, stdinFile, captureStdout: true };
+}
+
+/** Any other program. Whether it saved a session cannot be seen, so its `resume` command is taken at its word. */
+export const commandLauncher: Launcher = {
+  findSaved: (attempt, session) => (attempt.definition.resume === null ? null : session),
+  newSession,
+  invoke,
+};

@@ -1,0 +1,86 @@
+import { stripVTControlCharacters } from "node:util";
+import type { AgentFailure } from "../core/agent-signals.js";
+import { formatBytes, LIMITS } from "../core/limits.js";
+import type { Adapter } from "./adapter.js";
+import { classifyOutput, failure } from "./classify.js";
+import { readEnd, sizeOf } from "./files.js";
+import { followAttempt, lastFailure } from "./follow.js";
+import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
+import { readPlan } from "./plan.js";
+import { rejectedFlag } from "./rejected-flag.js";
+
+interface Exit {
+  exitCode: number | null;
+  signal: string | null;
+}
+
+const OUTPUT_BYTES = 16 * 1024;
+const NOT_FOUND_EXIT_CODE = 127;
+
+function describe(name: string, { exitCode, signal }: Exit): string {
+  return signal === null ? `${name} exited with code ${exitCode}` : `${name} was ended by ${signal}`;
+}
+
+function lastOutput(attempt: AgentAttempt): string {
+  return stripVTControlCharacters(readEnd(attempt.logFile, OUTPUT_BYTES)).replace(/\r\n?/g, "\n");
+}
+
+function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): AgentFailure {
+  const found = classifyOutput(describe(attempt.name, exit), output, attempt.definition.errors, Date.now());
+  const isMissing = exit.exitCode === NOT_FOUND_EXIT_CODE && found.errorClass === null;
+  return isMissing ? { ...found, errorClass: "not_installed" } : found;
+}
+
+/** What a headless agent printed beside its JSON, which holds the conversation and so any phrase at all. */
+function plainLines(attempt: AgentAttempt): string {
+  const lines = lastOutput(attempt).split("\n");
+  const whole = sizeOf(attempt.logFile) > OUTPUT_BYTES ? lines.slice(1) : lines;
+  return whole.filter((line) => !line.startsWith("{")).join("\n");
+}
+
+function unexplained(adapter: Adapter, attempt: AgentAttempt, exit: Exit, prompted: boolean): AgentFailure {
+  const unfinished = failure(`${describe(attempt.name, exit)} before it finished a turn.`);
+  // Once a pane has shown the prompt, its text is the conversation's.
+  if (attempt.interactive && (prompted || exit.exitCode === 0)) return unfinished;
+  const output = plainLines(attempt);
+  const rejection = prompted ? null : rejectedFlag(adapter, output);
+  if (rejection !== null) return failure(rejection, "preflight_failed");
+  return exit.exitCode === 0 ? unfinished : failureOfExit(attempt, exit, output);
+}
+
+export function concludeBuiltIn(
+  adapter: Adapter,
+  attempt: AgentAttempt,
+  progress: AgentProgress,
+  exit: Exit,
+): AgentVerdict {
+  const follower = followAttempt(adapter, attempt);
+  const known = follower.catchUp();
+  if (!attempt.interactive) follower.readStdout();
+  const { reading, marks } = known;
+  const facts = { usage: reading.usage, session: known.session ?? progress.session };
+  const result = attempt.interactive ? progress.finalText : reading.error ? null : reading.finalText;
+  if (result !== null && exit.exitCode === 0 && exit.signal === null)
+    return { ...facts, failure: null, result };
+  const prompted = marks.some(({ kind }) => kind === "turn") && (attempt.interactive || reading.replied);
+  const cause = lastFailure(attempt, known) ?? unexplained(adapter, attempt, exit, prompted);
+  return { ...facts, failure: cause, result: null };
+}
+
+/** The end of a long answer is the part that concludes it. */
+function stdoutOf({ stdoutFile }: AgentAttempt): string {
+  if (sizeOf(stdoutFile) <= LIMITS.resultBytes) return readEnd(stdoutFile, LIMITS.resultBytes).trimEnd();
+  const notice = `[Cut to the last ${formatBytes(LIMITS.resultBytes)}. The whole is in ${stdoutFile}]\n`;
+  return notice + readEnd(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).trimEnd();
+}
+
+export function concludeCommand(attempt: AgentAttempt, exit: Exit): AgentVerdict {
+  const succeeded = exit.exitCode === 0 && exit.signal === null;
+  const stdout = stdoutOf(attempt);
+  return {
+    failure: succeeded ? null : failureOfExit(attempt, exit, lastOutput(attempt)),
+    result: succeeded || stdout !== "" ? stdout : null,
+    usage: null,
+    session: readPlan(attempt.attemptDir)?.session ?? null,
+  };
+}

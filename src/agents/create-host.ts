@@ -1,0 +1,47 @@
+import type { AgentFailure } from "../core/agent-signals.js";
+import { PanewardError } from "../core/errors.js";
+import type { BuiltInAgent } from "../core/team.js";
+import type { Adapter } from "./adapter.js";
+import { checkInstalled, runPreflight } from "./check.js";
+import { failure } from "./classify.js";
+import { claude } from "./claude/adapter.js";
+import { createCodex } from "./codex/adapter.js";
+import { commandLauncher } from "./command/launcher.js";
+import { concludeBuiltIn, concludeCommand } from "./conclude.js";
+import type { AgentAttempt, AgentHost } from "./host.js";
+import { launchAgent } from "./launch.js";
+import { createMemo } from "./memo.js";
+import { observeAgent } from "./observe.js";
+import { pi } from "./pi/adapter.js";
+
+async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<AgentFailure | null> {
+  try {
+    await adapter?.probe?.(attempt);
+    return null;
+  } catch (error) {
+    if (!(error instanceof PanewardError)) throw error;
+    return failure(error.message, error.code === "not_installed" ? "not_installed" : "preflight_failed");
+  }
+}
+
+export function createAgentHost(): AgentHost {
+  const adapters: Record<BuiltInAgent, Adapter> = { claude, codex: createCodex(), pi };
+  const builtIn = ({ definition }: AgentAttempt): Adapter | null =>
+    definition.adapter === "command" ? null : adapters[definition.adapter];
+  const preflights = createMemo<AgentFailure | null>();
+  return {
+    check: async (attempt) =>
+      checkInstalled(attempt) ??
+      (await preflights([attempt.name, attempt.definition], () => runPreflight(attempt))) ??
+      probe(builtIn(attempt), attempt),
+    launch: (attempt) => launchAgent(builtIn(attempt) ?? commandLauncher, attempt),
+    observe(attempt, _progress, report, signal) {
+      const adapter = builtIn(attempt);
+      if (adapter) observeAgent(adapter, attempt, report, signal);
+    },
+    async conclude(attempt, progress, exit) {
+      const adapter = builtIn(attempt);
+      return adapter ? concludeBuiltIn(adapter, attempt, progress, exit) : concludeCommand(attempt, exit);
+    },
+  };
+}

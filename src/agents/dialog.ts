@@ -1,0 +1,42 @@
+import { stripVTControlCharacters } from "node:util";
+import { readEnd, watchFile } from "./files.js";
+
+const SCREEN_BYTES = 32 * 1024;
+
+/** A start that takes this long, with nothing known on the screen, is taken for a dialog too. */
+const SILENT_START_MS = 20_000;
+
+// Without spaces, which a UI may draw by moving the cursor.
+const DIALOGS: [RegExp, string][] = [
+  [/trust(?:this|project|thefilesinthis)folder|doyoutrust/, "asks whether to trust this folder"],
+  [/hooksneedreview/, "asks for a review of its hooks"],
+  [/selectloginmethod|signinwithchatgpt/, "asks for a login"],
+  [/usethisapikey/, "asks whether to use an API key"],
+  [/choosethetextstyle/, "is at its first-run questions"],
+];
+
+/** Reports what holds an agent up before its first prompt, until `signal` is aborted. */
+export function watchForDialog(
+  title: string,
+  logFile: string,
+  report: (reason: string) => void,
+  signal: AbortSignal,
+): void {
+  if (signal.aborted) return;
+  let known: string | undefined;
+  const timer = setTimeout(
+    () => report(`${title} has not taken its prompt, and may be at a dialog`),
+    SILENT_START_MS,
+  );
+  signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
+  const look = (): void => {
+    const screen = stripVTControlCharacters(readEnd(logFile, SCREEN_BYTES)).replace(/\s+/g, "").toLowerCase();
+    const reason = DIALOGS.find(([phrase]) => phrase.test(screen))?.[1];
+    if (reason === undefined || reason === known) return;
+    known = reason;
+    clearTimeout(timer);
+    report(`${title} ${reason}`);
+  };
+  watchFile(logFile, look, signal);
+  look();
+}

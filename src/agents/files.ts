@@ -1,0 +1,126 @@
+import { closeSync, existsSync, type FSWatcher, fstatSync, openSync, readSync, watch } from "node:fs";
+import { basename, dirname } from "node:path";
+import { codeOf } from "../core/errors.js";
+import { parseObject } from "./json.js";
+
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
+const UNWATCHED_POLL_MS = 1000;
+
+/** Calls `use` with the open file and its size. A missing file gives `absent`. */
+function withFile<T>(file: string, absent: T, use: (fd: number, size: number) => T): T {
+  let fd: number;
+  try {
+    fd = openSync(file, "r");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return absent;
+    throw error;
+  }
+  try {
+    return use(fd, fstatSync(fd).size);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function readAt(fd: number, offset: number, bytes: number): Buffer {
+  const buffer = Buffer.allocUnsafe(bytes);
+  return buffer.subarray(0, readSync(fd, buffer, 0, bytes, offset));
+}
+
+export function sizeOf(file: string): number {
+  return withFile(file, 0, (_fd, size) => size);
+}
+
+/** At most the last `bytes` of a file, from a character's start. A missing file is empty. */
+export function readEnd(file: string, bytes: number): string {
+  return withFile(file, "", (fd, size) => {
+    const end = readAt(fd, Math.max(0, size - bytes), Math.min(size, bytes));
+    const start = end.findIndex((byte) => (byte & 0xc0) !== 0x80);
+    return end.toString("utf8", Math.max(0, start));
+  });
+}
+
+/** Gives a function that hands `take` each JSON line that the file has gained since the last call. */
+export function tailEntries(file: string, startOffset: number, take: (entry: unknown) => void): () => void {
+  let offset = startOffset;
+  // Kept as bytes: a read can end inside a multi-byte character.
+  let unfinished: Buffer[] = [];
+  return () =>
+    withFile(file, undefined, (fd) => {
+      for (
+        let chunk = readAt(fd, offset, CHUNK_BYTES);
+        chunk.length > 0;
+        chunk = readAt(fd, offset, CHUNK_BYTES)
+      ) {
+        offset += chunk.length;
+        for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
+          const entry = parseObject(Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString());
+          unfinished = [];
+          chunk = chunk.subarray(end + 1);
+          if (entry !== undefined) take(entry);
+        }
+        if (chunk.length > 0) unfinished.push(chunk);
+      }
+    });
+}
+
+export function hasEntry(file: string, test: (entry: unknown) => boolean): boolean {
+  let found = false;
+  tailEntries(file, 0, (entry) => {
+    found ||= test(entry);
+  })();
+  return found;
+}
+
+/** Calls `onChange` when a name in the folder changes. Neither the folder nor its parents need exist yet. */
+export function watchFolder(
+  folder: string,
+  onChange: (name: string | null) => void,
+  signal: AbortSignal,
+): void {
+  if (signal.aborted) return;
+  if (!existsSync(folder)) {
+    const missing = new AbortController();
+    const stopWaiting = (): void => missing.abort();
+    signal.addEventListener("abort", stopWaiting, { once: true });
+    const look = (): void => {
+      if (missing.signal.aborted || !existsSync(folder)) return;
+      stopWaiting();
+      watchFolder(folder, onChange, signal);
+      onChange(null);
+    };
+    watchFolder(dirname(folder), look, missing.signal);
+    queueMicrotask(look);
+    return;
+  }
+  let watcher: FSWatcher | undefined;
+  // The system's watches can run out, and an agent's failure must be noticed even then.
+  const poll = (): void => {
+    watcher?.close();
+    const timer = setInterval(onChange, UNWATCHED_POLL_MS, null);
+    signal.addEventListener("abort", () => clearInterval(timer), { once: true });
+  };
+  try {
+    watcher = watch(folder, { signal }, (_event, name) => onChange(name)).once("error", poll);
+  } catch {
+    poll();
+  }
+}
+
+export function watchFile(file: string, onChange: () => void, signal: AbortSignal): void {
+  // On macOS a folder's watch hears of writes to a file only when the writer closes it.
+  let watching = false;
+  const watchItself = (): void => {
+    if (watching || process.platform !== "darwin" || !existsSync(file)) return;
+    watching = true;
+    watchFolder(file, onChange, signal);
+  };
+  const onName = (name: string | null): void => {
+    if (name !== null && name !== basename(file)) return;
+    watchItself();
+    onChange();
+  };
+  watchFolder(dirname(file), onName, signal);
+  watchItself();
+}

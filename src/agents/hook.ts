@@ -1,0 +1,132 @@
+// Every hook of every built-in agent comes here, in the format that Claude Code and Codex share.
+import { readFileSync } from "node:fs";
+import type { HookApi } from "../broker/worker-api.js";
+import { refusal } from "../core/errors.js";
+import type { Environment } from "../core/team.js";
+import type { AgentSession } from "./host.js";
+import { at, listAt, parseObject, textAt } from "./json.js";
+import { decidePermission, refuseOver, steeringText } from "./permission.js";
+import { ATTEMPT_DIR_VARIABLE, addMark, type Mark, type Plan, readPlan, tailMarks } from "./plan.js";
+import { callOf, inputOf } from "./tool-call.js";
+
+interface Hook {
+  event: string;
+  input: unknown;
+  api: HookApi;
+  attemptDir: string;
+  plan: Plan;
+  marks: Mark[];
+  session: AgentSession;
+}
+
+function addContext(event: string, additionalContext: string): string {
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } });
+}
+
+async function onSessionStart({ api, attemptDir, marks, session }: Hook): Promise<string> {
+  // It fires again after a compaction, in the middle of a turn.
+  if (marks.length > 0) return "";
+  addMark(attemptDir, { kind: "session", session });
+  await api.signal(session.sessionId, { kind: "session", ...session });
+  return "";
+}
+
+async function onPrompt({ event, input, api, attemptDir, plan, marks, session }: Hook): Promise<string> {
+  const isFirst = !marks.some(({ kind }) => kind === "turn");
+  addMark(attemptDir, { kind: "turn", session });
+  // Claude Code submits the end of a background task as a prompt.
+  const isNotice = textAt(input, "prompt")?.trimStart().startsWith("<task-notification>");
+  if (plan.interactive && !isFirst && !isNotice) await api.signal(session.sessionId, { kind: "typed" });
+  await api.signal(session.sessionId, { kind: "working" });
+  const needsPrompt = isFirst && plan.interactive && plan.adapter === "codex";
+  return needsPrompt ? addContext(event, readFileSync(plan.promptFile, "utf8")) : "";
+}
+
+async function onToolUsed({ event, input, api, plan, session }: Hook): Promise<string> {
+  // The turn is over, and a message given to it would never be read.
+  if (at(input, "is_interrupt") === true) return "";
+  if (plan.interactive && plan.adapter === "claude") {
+    const call = callOf(input);
+    await api.answeredInDialog(inputOf(call), true);
+    if (call.tool === "AskUserQuestion") await api.signal(session.sessionId, { kind: "working" });
+  }
+  const messages = await api.inbox();
+  return messages.length > 0 ? addContext(event, steeringText(messages)) : "";
+}
+
+async function onStop({ input, api, attemptDir, session }: Hook): Promise<string> {
+  addMark(attemptDir, { kind: "stop", session });
+  const text = textAt(input, "last_assistant_message") ?? "";
+  const backgroundTasks = listAt(input, "background_tasks").length;
+  const next = await api.endTurn(session.sessionId, { text, backgroundTasks });
+  if (next === null) return "";
+  addMark(attemptDir, { kind: "turn", session });
+  return JSON.stringify({ decision: "block", reason: next });
+}
+
+/** The runner classifies it, since only the runner has the team's phrases. */
+async function onFailure({ input, attemptDir, session }: Hook): Promise<string> {
+  const message = textAt(input, "last_assistant_message") ?? textAt(input, "error") ?? "";
+  const headers = Object.entries(Object(at(input, "headers"))).filter(([name]) =>
+    /retry|ratelimit/.test(name),
+  );
+  addMark(attemptDir, { kind: "failure", session, message, headers: Object.fromEntries(headers) });
+  return "";
+}
+
+async function onInterrupt({ api, session }: Hook): Promise<string> {
+  await api.signal(session.sessionId, { kind: "interrupted" });
+  return "";
+}
+
+const HANDLERS = new Map([
+  ["SessionStart", onSessionStart],
+  ["UserPromptSubmit", onPrompt],
+  ["PostToolUse", onToolUsed],
+  ["PostToolUseFailure", onToolUsed],
+  ["Stop", onStop],
+  ["StopFailure", onFailure],
+  ["Interrupt", onInterrupt],
+]);
+
+async function answer(event: string, input: unknown, api: HookApi, env: Environment): Promise<string> {
+  const attemptDir = env[ATTEMPT_DIR_VARIABLE] ?? "";
+  const plan = attemptDir === "" ? null : readPlan(attemptDir);
+  if (plan === null) {
+    throw refusal("not_a_hook", "This command is for agents that paneward has started.", "paneward --help");
+  }
+  const session = {
+    sessionId: textAt(input, "session_id") ?? "",
+    recordFile: textAt(input, "transcript_path"),
+  };
+  const marks = tailMarks(attemptDir)();
+  const own = marks[0]?.session ?? plan.session ?? (event === "SessionStart" ? session : null);
+  const isOwn = own?.sessionId === session.sessionId;
+  // A subagent shares the session. Its calls need approval, but its turns are not the task's.
+  const isMain = isOwn && textAt(input, "agent_id") === null;
+  if (event === "PermissionRequest") {
+    // The others fall back on their own dialog, or refuse. pi has no check but this one.
+    if (!isOwn && plan.adapter !== "pi") return "";
+    const takeSteering = async (): Promise<string[]> => (isMain ? api.inbox() : []);
+    return decidePermission(callOf(input), { plan, session, api, takeSteering });
+  }
+  const handle = isMain ? HANDLERS.get(event) : undefined;
+  return handle?.({ event, input, api, attemptDir, plan, marks, session }) ?? "";
+}
+
+/** Gives the hook's stdout. The event is named in `stdin`, so there are no arguments. */
+export async function runHook(
+  _args: string[],
+  stdin: string,
+  api: HookApi,
+  env: Environment,
+): Promise<string> {
+  const input = parseObject(stdin);
+  const event = textAt(input, "hook_event_name") ?? "";
+  try {
+    return await answer(event, input, api, env);
+  } catch (error) {
+    if (event === "PermissionRequest") return refuseOver(error);
+    throw error;
+  }
+}

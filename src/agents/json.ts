@@ -1,0 +1,44 @@
+// Agents add and drop fields between versions, so their JSON is read a field at a time: a schema for a
+// whole line would lose the line over one field that is not needed.
+
+/** The value of a line of JSON, or undefined when it is not a JSON object. */
+export function parseObject(line: string): unknown {
+  if (!line.trimStart().startsWith("{")) return undefined;
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows a dotted path. */
+export function at(value: unknown, path: string): unknown {
+  return path
+    .split(".")
+    .reduce((inner, key) => (isObject(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+export function textAt(value: unknown, path: string): string | null {
+  const found = at(value, path);
+  return typeof found === "string" ? found : null;
+}
+
+export function numberAt(value: unknown, path: string): number | null {
+  const found = at(value, path);
+  return typeof found === "number" && Number.isFinite(found) ? found : null;
+}
+
+export function listAt(value: unknown, path: string): unknown[] {
+  const found = at(value, path);
+  return Array.isArray(found) ? found : [];
+}
+
+/** The text of a message's content, which is a string or a list of blocks. */
+export function contentAt(value: unknown, path: string): string {
+  const texts = listAt(value, path).flatMap((block) => textAt(block, "text") ?? []);
+  return textAt(value, path) ?? texts.join("\n");
+}

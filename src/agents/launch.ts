@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { type Launcher, patienceSeconds } from "./adapter.js";
+import { withoutMarkers } from "./caller.js";
+import { sizeOf } from "./files.js";
+import type { AgentAttempt, AgentLaunch } from "./host.js";
+import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan, writePlan, writeWhole } from "./plan.js";
+
+function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
+  const { definition, interactive, cwd, paneward, prompts } = attempt;
+  const saved = attempt.session && launcher.findSaved(attempt, attempt.session);
+  return {
+    adapter: definition.adapter,
+    interactive,
+    cwd,
+    paneward,
+    patienceSeconds: patienceSeconds(attempt),
+    promptFile: writeWhole(join(attempt.attemptDir, "prompt.md"), saved ? prompts.resumed : prompts.fresh),
+    resumed: saved !== null,
+    session: saved ?? launcher.newSession(attempt),
+    recordOffset: saved?.recordFile ? sizeOf(saved.recordFile) : 0,
+  };
+}
+
+export async function launchAgent(launcher: Launcher, attempt: AgentAttempt): Promise<AgentLaunch> {
+  const { attemptDir, interactive } = attempt;
+  // An earlier call's choices stand, since the agent may be running with them. A failed pane changes only this.
+  const plan = { ...(readPlan(attemptDir) ?? decide(launcher, attempt)), interactive };
+  writePlan(attemptDir, plan);
+  const invocation = await launcher.invoke(attempt, plan);
+  const inherited = withoutMarkers(attempt.env, attempt.definition.env);
+  const env = { ...inherited, ...invocation.env, [ATTEMPT_DIR_VARIABLE]: attemptDir };
+  return { ...invocation, env, promptFile: plan.promptFile, resumed: plan.resumed, session: plan.session };
+}

@@ -1,0 +1,68 @@
+import type { HoldOutcome, HookApi } from "../broker/worker-api.js";
+import { messageOf } from "../core/errors.js";
+import { answerInOwnDialog } from "./claude/own-dialog.js";
+import type { AgentSession } from "./host.js";
+import type { Plan } from "./plan.js";
+import { holdRequestFor, inputOf, needsNoApproval, type ToolCall } from "./tool-call.js";
+
+type Decision = { behavior: "allow" } | { behavior: "deny"; message: string };
+
+const REFUSALS: Record<Exclude<HoldOutcome["status"], "approved">, string> = {
+  denied: "The operator denied this call.",
+  expired: "Nobody approved this call in time.",
+  cancelled: "This call was cancelled before anyone approved it.",
+  superseded: "The operator sent a message instead of approving this call.",
+};
+
+export function replyWith(decision: Decision): string {
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
+}
+
+export function refuseOver(error: unknown): string {
+  return replyWith({ behavior: "deny", message: `paneward could not ask for approval: ${messageOf(error)}` });
+}
+
+export function steeringText(messages: string[]): string {
+  return messages.map((message) => `A message from the operator of this task:\n${message}`).join("\n\n");
+}
+
+async function replyTo(
+  { status, reason }: HoldOutcome,
+  takeSteering: () => Promise<string[]>,
+): Promise<string> {
+  if (status === "approved") return replyWith({ behavior: "allow" });
+  // No hook follows a refused call, so the message that replaced it has to come with the refusal.
+  const steering = status === "superseded" ? steeringText(await takeSteering()) : "";
+  const message = [REFUSALS[status], reason && `Reason: ${reason}`, steering].filter(Boolean).join("\n");
+  return replyWith({ behavior: "deny", message });
+}
+
+/** A question is for a person to answer, and approving it would answer nothing. */
+async function replyToQuestion(plan: Plan, session: AgentSession, api: HookApi): Promise<string> {
+  if (!plan.interactive) {
+    return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
+  }
+  await api.signal(session.sessionId, { kind: "dialog", reason: "Claude Code asks a question" });
+  return "";
+}
+
+export async function decidePermission(
+  call: ToolCall,
+  context: { plan: Plan; session: AgentSession; api: HookApi; takeSteering: () => Promise<string[]> },
+): Promise<string> {
+  const { plan, session, api, takeSteering } = context;
+  if (needsNoApproval(call)) return replyWith({ behavior: "allow" });
+  if (call.tool === "AskUserQuestion") return replyToQuestion(plan, session, api);
+  const decided = new AbortController();
+  try {
+    const transcript = plan.adapter === "claude" && plan.interactive ? session.recordFile : null;
+    const inDialog = transcript === null ? [] : [answerInOwnDialog(transcript, call, decided.signal)];
+    const answer = await Promise.race([api.hold(holdRequestFor(call, plan.cwd)), ...inDialog]);
+    if (answer === null) return "";
+    if (typeof answer !== "boolean") return await replyTo(answer, takeSteering);
+    await api.answeredInDialog(inputOf(call), answer);
+    return "";
+  } finally {
+    decided.abort();
+  }
+}

@@ -1,0 +1,166 @@
+// Runs inside pi. It turns pi's events into the hook calls that Claude Code and Codex make themselves.
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { messageOf } from "../../core/errors.js";
+import { at, contentAt, listAt, parseObject, textAt } from "../json.js";
+import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
+import { pointerTo } from "../pointer.js";
+
+/** The parts of pi's extension API that are used here. */
+interface Pi {
+  on(event: string, handler: (event: unknown, context: Context) => unknown): void;
+  sendMessage(
+    message: { customType: string; content: string; display: boolean },
+    options: { deliverAs: "steer" | "followUp"; triggerTurn: boolean },
+  ): void;
+  /** Came after `agent_settled`, so a pi that has this has that too. */
+  registerMcpServer?(name: string, config: unknown): void;
+}
+
+interface Context {
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  signal?: AbortSignal;
+  isIdle(): boolean;
+  hasPendingMessages(): boolean;
+}
+
+type Hook = (name: string, context: Context, fields?: object, signal?: AbortSignal) => Promise<unknown>;
+
+/** An older pi never says that it has given up. Its longest pause between retries is 8 s. */
+const RETRY_SILENCE_MS = 10_000;
+const COMPACTION_SILENCE_MS = 300_000;
+
+function hookOf({ paneward: [program = "", ...args] }: Plan): Hook {
+  return (name, { sessionManager }, fields, signal) =>
+    new Promise((resolve, reject) => {
+      const session = {
+        session_id: sessionManager.getSessionId(),
+        transcript_path: sessionManager.getSessionFile(),
+      };
+      const options = { maxBuffer: Number.POSITIVE_INFINITY, signal };
+      const child = execFile(program, [...args, "hook"], options, (error, stdout) =>
+        error ? reject(error) : resolve(parseObject(stdout)),
+      );
+      child.stdin?.on("error", reject).end(JSON.stringify({ hook_event_name: name, ...session, ...fields }));
+    });
+}
+
+function deliver(pi: Pi, content: string | null, deliverAs: "steer" | "followUp"): boolean {
+  if (content)
+    pi.sendMessage({ customType: "paneward", content, display: true }, { deliverAs, triggerTurn: true });
+  return Boolean(content);
+}
+
+function relayPrompts(pi: Pi, plan: Plan, hook: Hook): void {
+  pi.on("session_start", (_event, context) => hook("SessionStart", context));
+  pi.on("input", async (event, context) => {
+    if (textAt(event, "source") === "extension") return undefined;
+    await hook("UserPromptSubmit", context);
+    if (textAt(event, "text") !== pointerTo(plan.promptFile)) return undefined;
+    return { action: "transform", text: readFileSync(plan.promptFile, "utf8") };
+  });
+}
+
+function relayTools(pi: Pi, hook: Hook): void {
+  const callOf = (event: unknown): object => ({
+    tool_name: at(event, "toolName"),
+    tool_input: at(event, "input"),
+  });
+  pi.on("tool_call", async (event, context) => {
+    try {
+      const answer = await hook("PermissionRequest", context, callOf(event), context.signal);
+      const decision = at(answer, "hookSpecificOutput.decision");
+      if (textAt(decision, "behavior") === "allow") return undefined;
+      return { block: true, reason: textAt(decision, "message") ?? "paneward did not approve this call." };
+    } catch (error) {
+      return { block: true, reason: `paneward could not ask for approval: ${messageOf(error)}` };
+    }
+  });
+  pi.on("tool_result", async (event, context) => {
+    if (context.signal?.aborted) return;
+    const answer = await hook("PostToolUse", context, callOf(event));
+    deliver(pi, textAt(answer, "hookSpecificOutput.additionalContext"), "steer");
+  });
+}
+
+/** Gives the function to call when a run has ended in an error, which pi may yet retry. */
+function relayFailures(pi: Pi, plan: Plan, hook: Hook): (context: Context, message: string) => unknown {
+  let headers: unknown;
+  let report: (() => Promise<unknown>) | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const reportAfter = (silenceMs: number): void => {
+    clearTimeout(timer);
+    if (report && !pi.registerMcpServer) timer = setTimeout(() => report?.().catch(console.error), silenceMs);
+  };
+  pi.on("after_provider_response", (event) => {
+    headers = at(event, "headers");
+  });
+  pi.on("agent_start", () => {
+    report = undefined;
+    headers = undefined;
+  });
+  pi.on("session_before_compact", () => reportAfter(COMPACTION_SILENCE_MS));
+  pi.on("agent_settled", (event, context) =>
+    at(event, "aborted") ? hook("Interrupt", context) : report?.(),
+  );
+  return (context, message) => {
+    const send = (): Promise<unknown> =>
+      hook("StopFailure", context, { last_assistant_message: message, headers });
+    // Headless, it is pi's exit that says it has given up.
+    if (!plan.interactive) return send();
+    report = send;
+    return reportAfter(RETRY_SILENCE_MS);
+  };
+}
+
+function relayTurns(pi: Pi, plan: Plan, hook: Hook): void {
+  const onError = relayFailures(pi, plan, hook);
+  let settled: Promise<void> = Promise.resolve();
+  let settle: (() => void) | undefined;
+  let run: AbortSignal | undefined;
+  /** Says whether another turn follows. */
+  const endRun = async (event: unknown, context: Context): Promise<boolean> => {
+    const last = listAt(event, "messages").findLast((message) => textAt(message, "role") === "assistant");
+    const stopReason = textAt(last, "stopReason");
+    if (stopReason === "aborted" || run?.aborted) await hook("Interrupt", context);
+    else if (stopReason === "error") await onError(context, textAt(last, "errorMessage") ?? "");
+    else if (!context.hasPendingMessages()) {
+      const answer = await hook("Stop", context, { last_assistant_message: contentAt(last, "content") });
+      return deliver(pi, textAt(answer, "reason"), "followUp");
+    }
+    return false;
+  };
+  pi.on("agent_start", (_event, context) => {
+    run = context.signal;
+    if (settle) return;
+    settled = new Promise((resolve) => {
+      settle = resolve;
+    });
+  });
+  pi.on("agent_end", async (event, context) => {
+    let goesOn = false;
+    try {
+      goesOn = await endRun(event, context);
+    } finally {
+      if (!goesOn) {
+        settle?.();
+        settle = undefined;
+      }
+    }
+  });
+  // An older pi, headless, shuts down without waiting for the handlers of `agent_end`.
+  pi.on("session_shutdown", (_event, context) =>
+    !plan.interactive && context.isIdle() ? settled : undefined,
+  );
+}
+
+export default function attachPaneward(pi: Pi): void {
+  const plan = readPlan(process.env[ATTEMPT_DIR_VARIABLE] ?? "");
+  if (plan === null) throw new Error("This extension works only in a pi that paneward has started.");
+  const hook = hookOf(plan);
+  relayPrompts(pi, plan, hook);
+  relayTools(pi, hook);
+  relayTurns(pi, plan, hook);
+  const [command, ...args] = [...plan.paneward, "mcp"];
+  pi.registerMcpServer?.("paneward", { command, args, timeout: plan.patienceSeconds, exposure: "direct" });
+}

@@ -1,0 +1,70 @@
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AgentDefinition } from "../core/team.js";
+import { tailEntries } from "./files.js";
+import type { AgentSession } from "./host.js";
+
+/** Names the attempt's folder for its hooks. Their command is then the same for every attempt. */
+export const ATTEMPT_DIR_VARIABLE = "PANEWARD_AGENT_DIR";
+
+/** What was decided at an attempt's launch, for its hooks and for a later runner. */
+export interface Plan {
+  adapter: AgentDefinition["adapter"];
+  interactive: boolean;
+  cwd: string;
+  paneward: string[];
+  /** How long a hook or an MCP call may take. */
+  patienceSeconds: number;
+  promptFile: string;
+  resumed: boolean;
+  session: AgentSession | null;
+  /** Where this attempt's part of the agent's own record starts. */
+  recordOffset: number;
+}
+
+/** What a hook has seen of the attempt's own session. */
+export interface Mark {
+  /** `turn` is a prompt, or a text that a hook gave the agent in place of stopping. */
+  kind: "session" | "turn" | "stop" | "failure";
+  atMs: number;
+  session: AgentSession;
+  /** With `failure`: the agent's words, and the headers of the API's answer where it shows them. */
+  message?: string;
+  headers?: unknown;
+}
+
+/** Replaces a file in one step, because a live agent may be reading it. Gives its path. */
+export function writeWhole(file: string, text: string): string {
+  writeFileSync(`${file}.new`, text, { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+  return file;
+}
+
+const planFile = (attemptDir: string): string => join(attemptDir, "agent-plan.json");
+
+export function writePlan(attemptDir: string, plan: Plan): void {
+  writeWhole(planFile(attemptDir), JSON.stringify(plan));
+}
+
+export function readPlan(attemptDir: string): Plan | null {
+  const file = planFile(attemptDir);
+  return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as Plan) : null;
+}
+
+export const marksFile = (attemptDir: string): string => join(attemptDir, "agent-hooks.jsonl");
+
+export function addMark(attemptDir: string, mark: Omit<Mark, "atMs">): void {
+  appendFileSync(marksFile(attemptDir), `${JSON.stringify({ ...mark, atMs: Date.now() })}\n`, {
+    mode: 0o600,
+  });
+}
+
+/** Gives a function that returns all the marks so far. */
+export function tailMarks(attemptDir: string): () => Mark[] {
+  const marks: Mark[] = [];
+  const drain = tailEntries(marksFile(attemptDir), 0, (entry) => marks.push(entry as Mark));
+  return () => {
+    drain();
+    return marks;
+  };
+}
