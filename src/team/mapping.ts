@@ -35,7 +35,7 @@ export interface Fault {
 
 /** The place of `key` inside `parent`, for messages. */
 export function placeOf(parent: string, key: string): string {
-  const word = /^[\p{L}\p{N}_$-]{1,130}$/u.test(key) ? key : quoted(key);
+  const word = /^[\w-]{1,130}$/.test(key) ? key : quoted(key);
   return parent === "" ? word : `${parent}.${word}`;
 }
 
@@ -59,10 +59,11 @@ function refuseKey(
   reading: Reading,
 ): void {
   if (options.holdsAnchors && entry.key.startsWith("x-")) return;
-  const synonym = Object.entries(options.synonyms ?? {}).find(([word]) => word === spelling(entry.key))?.[1];
+  const { synonyms = {} } = options;
+  const synonym = synonyms[closest(spelling(entry.key), Object.keys(synonyms)) ?? ""];
   const home = options.belongs?.(entry.key) ?? null;
-  const meant = home === null ? (synonym ?? closest(entry.key, known)) : null;
-  if (options.holdsAnchors && entry.anchored && meant === null && home === null) return;
+  const meant = home === null ? (closest(entry.key, known) ?? synonym ?? null) : null;
+  if (options.holdsAnchors && entry.value.anchored && meant === null && home === null) return;
   const unknown = `Unknown key ${quoted(entry.key)} ${name === "" ? "at the top level" : `in ${name}`}.`;
   if (meant !== null)
     reading.problems.add(entry.line, `${unknown} Did you mean "${meant}"?`, `Write ${meant}.`);

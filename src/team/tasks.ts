@@ -14,11 +14,6 @@ const LONGEST_CYCLE_SHOWN = 12;
 /** A run stores its team as one JSON text, in which a shared prompt is repeated for each task. */
 const ALL_PROMPTS_BYTES = 64 * LIMITS.promptBytes;
 
-export function refuseTaskCount(line: number | null, problems: Problems): never {
-  const message = `The team is over the limit of ${LIMITS.tasks.toLocaleString("en-US")} tasks.`;
-  return problems.stop(line, message, "Split it into several teams, or let each task do more.", "too_large");
-}
-
 function refuseCycle(cycle: readonly Draft[], scope: Scope): void {
   const [first] = cycle;
   if (first === undefined) return;

@@ -1,10 +1,9 @@
-import { LIMITS } from "../core/limits.js";
 import type { RecoveryPolicy, Team } from "../core/team.js";
 import { resolveAgents } from "./agents.js";
-import { type Reading, spelling } from "./field.js";
+import type { Reading } from "./field.js";
 import { Files } from "./files.js";
 import type { TaskKeys } from "./task-keys.js";
-import { finishTasks, refuseTaskCount } from "./tasks.js";
+import { finishTasks } from "./tasks.js";
 import { type TeamKeys, team } from "./team-keys.js";
 import type { Value } from "./value.js";
 
@@ -55,18 +54,9 @@ function storeDefaults({ timeout, ...others }: TaskKeys["values"]): Team["taskDe
   return timeout ? { ...others, timeout: `${timeout}ms` } : others;
 }
 
-function checkTaskCount(root: Value, { problems }: Reading): void {
-  const tasks =
-    root.kind === "mapping" ? root.entries.find(({ key }) => spelling(key) === "tasks") : undefined;
-  if (tasks?.value.kind === "mapping" && tasks.value.entries.length > LIMITS.tasks) {
-    refuseTaskCount(tasks.line, problems);
-  }
-}
-
 /** Checks a whole team, and fills in its defaults. Throws a `TeamError` with every problem. */
 export function readTeam(root: Value, reading: Reading, options: TeamOptions): Team {
   const { problems, baseDir } = reading;
-  checkTaskCount(root, reading);
   const keys = team.read(root, "", reading);
   const given = keys?.values ?? {};
   const isMisread = keys === undefined || (keys.entries.tasks ? !given.tasks : problems.count > 0);

@@ -20,8 +20,8 @@ export class EncodingError extends PanewardError {
 function readBytes(path: string, limitBytes: number): Buffer | null {
   const file = openSync(path, "r");
   try {
-    const { size } = fstatSync(file);
-    if (size > limitBytes) return null;
+    const stats = fstatSync(file);
+    if (stats.isFile() && stats.size > limitBytes) return null;
     const chunks: Buffer[] = [];
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     for (let totalBytes = 0; totalBytes <= limitBytes; ) {

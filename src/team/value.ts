@@ -1,26 +1,30 @@
+import { LIMITS } from "../core/limits.js";
 import { type Problems, quoted } from "./problems.js";
 
 /** A piece of a team before it is checked: the same for YAML, JSON and objects, with its line if it has one. */
 export type Value = Scalar | List | Mapping;
 
-export interface Scalar {
-  kind: "scalar";
+interface Written {
   line: number | null;
+  /** It carries a YAML anchor. */
+  anchored?: boolean;
+}
+
+export interface Scalar extends Written {
+  kind: "scalar";
   data: string | number | boolean | null;
   /** As it was typed: `010` and `1.10` are numbers that lose digits. */
   text: string;
 }
 
-export interface List {
+export interface List extends Written {
   kind: "list";
-  line: number | null;
   items: Value[];
 }
 
 /** A list of entries, because an object would reorder numeric keys and swallow `__proto__`. */
-export interface Mapping {
+export interface Mapping extends Written {
   kind: "mapping";
-  line: number | null;
   entries: Entry[];
 }
 
@@ -30,8 +34,6 @@ export interface Entry {
   value: Value;
   /** It came through a YAML merge key, so it gives way to an entry that is written out. */
   merged?: boolean;
-  /** Its value has a YAML anchor. */
-  anchored?: boolean;
 }
 
 export const DEEPEST_NESTING = 64;
@@ -49,6 +51,14 @@ export function describe(value: Value): string {
 export function refuseNesting(line: number | null, problems: Problems): never {
   const message = `The team is nested more than ${DEEPEST_NESTING} levels deep, or holds itself.`;
   return problems.stop(line, message, "Flatten it, or move the data to a file of its own.");
+}
+
+/** Only `tasks` ever comes near the limit, so every mapping is held to it while it is still being read. */
+export function checkEntryCount(count: number, line: number | null, problems: Problems): void {
+  if (count <= LIMITS.tasks) return;
+  const limit = LIMITS.tasks.toLocaleString("en-US");
+  const message = `The team is over the limit of ${limit} tasks, or keys in one mapping.`;
+  problems.stop(line, message, "Split it into several teams, or let each task do more.", "too_large");
 }
 
 export function fromObject(input: unknown, problems: Problems, depth = 0): Value {
@@ -69,6 +79,7 @@ export function fromObject(input: unknown, problems: Problems, depth = 0): Value
     );
   }
   const entries = Object.entries(input).filter(([, item]) => item !== undefined);
+  checkEntryCount(entries.length, null, problems);
   return {
     kind: "mapping",
     line: null,

@@ -1,68 +1,127 @@
-import { type Alias, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode } from "yaml";
+import {
+  type AliasEvent,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  SCALAR_STYLE,
+  type ScalarEvent,
+} from "js-yaml";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { type Problems, quoted } from "./problems.js";
-import { describe, type Entry, isEmpty, type Mapping, type Scalar, type Value } from "./value.js";
-
-export type LineOf = (offset: number) => number;
+import { ODD_INDENT } from "./syntax-errors.js";
+import {
+  checkEntryCount,
+  describe,
+  type Entry,
+  isEmpty,
+  type List,
+  type Mapping,
+  type Scalar,
+  type Value,
+} from "./value.js";
 
 /** What aliases may add to a file, with each value counted as its text and a little more. */
 const ALIASED_BYTES = 4 * LIMITS.teamFileBytes;
 const VALUE_BYTES = 16;
 
-const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|merge)$/;
+const ABSENT = -1;
+const STANDARD_TAG = /^!!(str|int|float|bool|null|map|seq|merge)$/;
+const NUMBER = /^(?:[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 
-function empty(line: number): Scalar {
-  return { kind: "scalar", line, data: null, text: "" };
+/** By the core schema of YAML 1.2, in which `no` and `2026-01-05` are text. */
+function dataOf(plain: string): Scalar["data"] {
+  if (/^(?:|~|null|Null|NULL)$/.test(plain)) return null;
+  if (/^(?:true|True|TRUE|false|False|FALSE)$/.test(plain)) return plain.length === "true".length;
+  return NUMBER.test(plain) ? Number(plain) : plain;
 }
 
-/** The yaml package searches the document for each alias, and loses lines and typed digits; this does neither. */
+/** The parser's own loader loses lines, typed digits and the order of numeric keys, so its events are read here. */
 class Converter {
-  readonly #lineOf: LineOf;
+  readonly #events: readonly Event[];
+  readonly #text: string;
   readonly #problems: Problems;
   readonly #anchors = new Map<string, { value: Value; bytes: number }>();
+  #index = 0;
+  #line = 0;
+  #lineEnd = -1;
   #bytes = 0;
   #aliasedBytes = 0;
 
-  constructor(lineOf: LineOf, problems: Problems) {
-    this.#lineOf = lineOf;
+  constructor(events: readonly Event[], text: string, problems: Problems) {
+    this.#events = events;
+    this.#text = `${text}\n`;
     this.#problems = problems;
+    this.#lineOf(0);
   }
 
-  convert(node: ParsedNode | null, parentLine: number): Value {
-    if (node === null) return empty(parentLine);
-    const line = this.#lineOf(node.range[0]);
-    if (isAlias(node)) return this.#follow(node, line);
-    if (node.tag !== undefined && !STANDARD_TAG.test(node.tag)) {
+  onlyDocument(): Value {
+    let found: Value | undefined;
+    for (; this.#events[this.#index++] !== undefined; this.#index++) {
+      const value = this.#value();
+      if (isEmpty(value)) continue;
+      if (found !== undefined) {
+        const message = "A second YAML document starts here, and the file may hold only one.";
+        this.#problems.stop(
+          value.line,
+          message,
+          'Remove the "---" above, or move the rest to a file of its own.',
+        );
+      }
+      found = value;
+    }
+    return found ?? { kind: "scalar", line: 1, data: null, text: "" };
+  }
+
+  /** Events come in the text's order. An empty value has no offset, and so stays on its key's line. */
+  #lineOf(offset: number): number {
+    for (; offset > this.#lineEnd; this.#line++) this.#lineEnd = this.#text.indexOf("\n", this.#lineEnd + 1);
+    return this.#line;
+  }
+
+  #isAtEnd(): boolean {
+    const isEnd = (this.#events[this.#index]?.type ?? EVENT_ID.POP) === EVENT_ID.POP;
+    if (isEnd) this.#index++;
+    return isEnd;
+  }
+
+  #value(): Value {
+    const event = this.#events[this.#index++];
+    if (event?.type === EVENT_ID.ALIAS) return this.#follow(event);
+    if (event === undefined || !("tagStart" in event)) throw new Error("The YAML parser left out a value.");
+    const tag = event.tagStart === ABSENT ? null : this.#text.slice(event.tagStart, event.tagEnd);
+    if (tag !== null && !STANDARD_TAG.test(tag)) {
       // Left alone, `run: ! grep x` would quietly lose its "!".
-      const message = `YAML takes the ${quoted(node.tag)} that starts this value for a tag.`;
-      this.#problems.add(line, message, "Put the whole value in quotes.");
+      const message = `YAML takes the ${quoted(tag)} that starts this value for a tag.`;
+      this.#problems.add(this.#lineOf(event.tagStart), message, "Put the whole value in quotes.");
     }
     const bytesBefore = this.#bytes;
-    const value = this.#contentOf(node, line);
-    this.#bytes += VALUE_BYTES + (value.kind === "scalar" ? value.text.length : 0);
-    if (node.anchor) this.#anchors.set(node.anchor, { value, bytes: this.#bytes - bytesBefore });
-    return value;
+    this.#bytes += VALUE_BYTES;
+    let value: Value;
+    if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event, tag);
+    else if (event.type === EVENT_ID.MAPPING) value = this.#mapping(this.#lineOf(event.start));
+    else value = this.#list(this.#lineOf(event.start));
+    if (event.anchorStart === ABSENT) return value;
+    const anchor = this.#text.slice(event.anchorStart, event.anchorEnd);
+    this.#anchors.set(anchor, { value, bytes: this.#bytes - bytesBefore });
+    return { ...value, anchored: true };
   }
 
-  #contentOf(node: ParsedNode, line: number): Value {
-    if (isMap(node)) return this.#mapping(node.items, line);
-    if (isSeq(node)) return { kind: "list", line, items: node.items.map((item) => this.convert(item, line)) };
-    if (!isScalar(node)) return empty(line);
-    const { value, source } = node;
-    const isTyped = value === null || typeof value === "number" || typeof value === "boolean";
-    return { kind: "scalar", line, data: isTyped ? value : source, text: source };
+  #scalar(event: ScalarEvent, tag: string | null): Scalar {
+    const text = getScalarValue(this.#text, event);
+    const line = this.#lineOf(event.valueStart);
+    this.#bytes += text.length;
+    const isText = tag === null ? event.style !== SCALAR_STYLE.PLAIN : tag === "!!str";
+    return { kind: "scalar", line, data: isText ? text : dataOf(text), text };
   }
 
-  #follow(alias: Alias, line: number): Value {
-    const target = this.#anchors.get(alias.source);
+  #follow(alias: AliasEvent): Value {
+    const name = this.#text.slice(alias.anchorStart, alias.anchorEnd);
+    const line = this.#lineOf(alias.anchorStart);
+    const target = this.#anchors.get(name);
     if (target === undefined) {
-      const message = `${quoted(`*${alias.source}`)} is an alias, but no anchor of that name is complete above it.`;
-      const hint = this.#problems.suggest(alias.source, this.#anchors.keys());
-      return this.#problems.stop(
-        line,
-        message + hint,
-        'Define the anchor first, or quote text that starts with "*".',
-      );
+      const message = `${quoted(`*${name}`)} is an alias, but no anchor of that name is complete above it.`;
+      const remedy = 'Define the anchor first, or put quotes round text that starts with "*".';
+      return this.#problems.stop(line, message + this.#problems.suggest(name, this.#anchors.keys()), remedy);
     }
     this.#bytes += target.bytes;
     this.#aliasedBytes += target.bytes;
@@ -71,32 +130,44 @@ class Converter {
       this.#problems.stop(
         line,
         message,
-        "Nest fewer aliases, and put what tasks share under defaults.",
+        "Nest fewer aliases, and put what tasks share in defaults.",
         "too_large",
       );
     }
     return target.value;
   }
 
-  #mapping(pairs: Pair<ParsedNode, ParsedNode | null>[], line: number): Mapping {
+  #list(line: number): List {
+    const items: Value[] = [];
+    while (!this.#isAtEnd()) items.push(this.#value());
+    return { kind: "list", line, items };
+  }
+
+  #mapping(line: number): Mapping {
     const entries = new Map<string, Entry>();
     const merges: Value[] = [];
-    for (const pair of pairs) {
-      const key = this.convert(pair.key, line);
-      const keyLine = pair.key ? this.#lineOf(pair.key.range[0]) : line;
-      const value = this.convert(pair.value, keyLine);
+    for (let count = 1; !this.#isAtEnd(); count++) {
+      const key = this.#value();
+      const keyLine = this.#line;
+      checkEntryCount(count, keyLine, this.#problems);
+      const value = this.#value();
       if (key.kind !== "scalar") {
         this.#problems.add(keyLine, `A key must be text, not ${describe(key)}.`, "Put the text in quotes.");
       } else if (key.text === "<<") {
-        for (const source of value.kind === "list" ? value.items : [value]) merges.push(source);
+        merges.push(value);
       } else if (entries.has(key.text)) {
         const message = `Duplicate key ${quoted(key.text)}: it is already on line ${entries.get(key.text)?.line}.`;
         this.#problems.add(keyLine, message, "Rename or remove one of them.");
+      } else if (ODD_INDENT.pattern.test(key.text)) {
+        this.#problems.stop(keyLine, ODD_INDENT.message, ODD_INDENT.remedy);
       } else {
-        entries.set(key.text, { key: key.text, line: keyLine, value, anchored: Boolean(pair.value?.anchor) });
+        entries.set(key.text, { key: key.text, line: keyLine, value });
       }
     }
-    for (const source of merges) this.#merge(source, entries);
+    for (const value of merges) {
+      for (const source of value.kind === "list" ? value.items : [value]) this.#merge(source, entries);
+    }
+    checkEntryCount(entries.size, line, this.#problems);
     return { kind: "mapping", line, entries: [...entries.values()] };
   }
 
@@ -112,7 +183,7 @@ class Converter {
   }
 }
 
-/** A parsed document's contents, with aliases followed and merge keys applied. */
-export function toValue(contents: ParsedNode | null, lineOf: LineOf, problems: Problems): Value {
-  return new Converter(lineOf, problems).convert(contents, 1);
+/** The one document in a parsed text, with aliases followed and merge keys applied. */
+export function toValue(events: readonly Event[], text: string, problems: Problems): Value {
+  return new Converter(events, text, problems).onlyDocument();
 }
