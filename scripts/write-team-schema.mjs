@@ -9,7 +9,13 @@ const bundle = "node_modules/.cache/team-schema";
 const target = "docs/team.schema.json";
 
 process.chdir(fileURLToPath(root));
-await build({ config: false, silent: true, entry: ["src/team/json-schema.ts"], format: "esm", outDir: bundle });
+await build({
+  config: false,
+  silent: true,
+  entry: ["src/team/json-schema.ts"],
+  format: "esm",
+  outDir: bundle,
+});
 const { teamJsonSchema } = await import(new URL(`${bundle}/json-schema.js`, root));
 writeFileSync(target, JSON.stringify(teamJsonSchema()));
 execFileSync("node_modules/.bin/biome", ["format", "--write", target], { stdio: "inherit" });

@@ -12,7 +12,9 @@ import { isEmpty } from "./value.js";
 const ARGUMENT_BYTES = 128 * 1024;
 
 const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
-const OWN_VARIABLE = /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE)$/;
+const WORKER_VARIABLE =
+  /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE)$/;
+const AGENT_VARIABLE = /^PANEWARD_(AGENT_DIR|PROMPT_FILE|SESSION_ID|MODEL|ROLE|MAX_TURNS)$/;
 
 function passable(field: Field<string>): Field<string> {
   return refine(field, (typed, value, name, { problems }) => {
@@ -77,7 +79,7 @@ const variable = refine(passableText, (typed, value, _name, { env }) => {
 });
 
 export const variables: Field<Environment> = recordOf(variable, "NAME: value", (name) => {
-  if (OWN_VARIABLE.test(name)) {
+  if (WORKER_VARIABLE.test(name) || AGENT_VARIABLE.test(name)) {
     return { fault: "is set by paneward itself", remedy: "Remove it, or choose another name." };
   }
   if (VARIABLE_NAME.test(name)) return null;
