@@ -86,5 +86,8 @@ export function nonEmpty<T>(list: Field<T[]>): Field<T[]> {
 
 /** `max_panes`, `max-panes` and `MaxPanes` are all one word. */
 export function spelling(word: string): string {
-  return word.toLowerCase().replace(/[-_\s]/g, "");
+  return word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[-_\s]/g, "");
 }

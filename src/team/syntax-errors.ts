@@ -9,11 +9,16 @@ const QUOTE_IT = 'Put the whole value in quotes, or write it on the lines below 
 const LINE_UP =
   "Line it up with the keys beside it, and write each as key: value, with a space after the colon.";
 
-export const ODD_INDENT = {
-  pattern: /^ *[\u00a0\u2000-\u200a\u3000]/,
-  message: "This line is indented with a no-break or wide space, as in text copied from a web page.",
-  remedy: "Indent with ordinary spaces.",
+export const ODD_SPACE = {
+  pattern: /^(?: *|[^:#]*:)[\u00a0\u2000-\u200a\u3000]/,
+  message: "This line has a no-break or wide space where YAML needs a plain one, as in text from a web page.",
+  remedy: "Type its indentation, and the space after its colon, again.",
 } as const;
+
+const STRAY_LINES = [
+  ["<<<<<<< ", "A merge conflict starts here.", "Resolve it."],
+  ["```", "This line is a Markdown fence, which is no part of YAML or JSON.", "Remove both fences."],
+] as const;
 
 function lineAbove(lines: readonly string[], index: number): number {
   return Math.max(
@@ -48,8 +53,9 @@ function explainEntry(lines: readonly string[], index: number, column: number): 
 }
 
 function explain(reason: string, lines: readonly string[], index: number, column: number): Explanation {
-  const odd = lines.slice(0, index + 1).findLastIndex((line) => ODD_INDENT.pattern.test(line));
-  if (odd !== -1 && odd >= lineAbove(lines, index)) return [odd, ODD_INDENT.message, ODD_INDENT.remedy];
+  for (const at of [lineAbove(lines, index), index]) {
+    if (ODD_SPACE.pattern.test(lines[at] ?? "")) return [at, ODD_SPACE.message, ODD_SPACE.remedy];
+  }
   if (/^ *\t/.test(lines[index] ?? "") && /indent/.test(reason)) {
     return [index, "This line is indented with a tab, which has no fixed width.", "Indent with spaces."];
   }
@@ -88,8 +94,10 @@ function explain(reason: string, lines: readonly string[], index: number, column
 export function refuseSyntax({ reason, mark }: YAMLException, text: string, problems: Problems): never {
   const lines = text.trimEnd().split("\n", (mark?.line ?? 0) + 1);
   if (reason.startsWith("nesting")) refuseNesting(lines.length, problems);
-  const conflict = lines.findIndex((line) => line.startsWith("<<<<<<< "));
-  if (conflict !== -1) problems.stop(conflict + 1, "A merge conflict starts here.", "Resolve it.");
+  for (const [start, message, remedy] of STRAY_LINES) {
+    const stray = lines.findIndex((line) => line.startsWith(start));
+    if (stray !== -1) problems.stop(stray + 1, message, remedy);
+  }
   const [index, message, remedy] = explain(reason, lines, lines.length - 1, mark?.column ?? 0);
   return problems.stop(index + 1, message, remedy);
 }

@@ -5,7 +5,7 @@ import type { Environment } from "../core/team.js";
 import { kindOf, resolvePath } from "./paths.js";
 import { TeamError } from "./problems.js";
 
-export const TEAM_FILE_NAMES = ["team.yaml", "team.yml", "team.json"] as const;
+const TEAM_FILE_NAMES: readonly string[] = ["team.yaml", "team.yml", "team.json"];
 
 export interface TeamFile {
   path: string;
@@ -28,6 +28,13 @@ function filesIn(folder: string): string[] {
   }
 }
 
+/** The name of the folder's own team file. `Team.yaml` counts, because it does on macOS. */
+export function teamFileIn(folder: string): string | undefined {
+  const isFile = (name: string): boolean => kindOf(join(folder, name)) === "file";
+  const isAlike = (name: string): boolean => TEAM_FILE_NAMES.includes(name.toLowerCase()) && isFile(name);
+  return TEAM_FILE_NAMES.find(isFile) ?? filesIn(folder).find(isAlike);
+}
+
 /** The file that `typed` names. A folder, or nothing, stands for the team file in that folder or in `cwd`. */
 export function findTeamFile(typed: string | undefined, cwd: string, env: Environment): TeamFile {
   const path = resolvePath(typed ?? ".", resolve(cwd), env);
@@ -42,7 +49,7 @@ export function findTeamFile(typed: string | undefined, cwd: string, env: Enviro
     const isPiped = /^\/(dev\/(stdin$|fd\/)|proc\/self\/fd\/)/.test(path);
     return { path, label: typed ?? path, baseDir: isPiped ? resolve(cwd) : dirname(path) };
   }
-  const name = TEAM_FILE_NAMES.find((candidate) => kindOf(join(path, candidate)) === "file");
+  const name = teamFileIn(path);
   if (name === undefined) throw missing(`There is no team.yaml, team.yml or team.json in ${path}.`);
   return { path: join(path, name), label: join(typed ?? ".", name), baseDir: path };
 }

@@ -83,9 +83,15 @@ const agent = sectionOf(AGENT_KEYS, {
   synonyms: { run: "command" },
 });
 
+const title = refine(text, (typed, value, name, { problems }) => {
+  const line = typed.trim().replace(/\s+/g, " ");
+  if (!/\p{Cc}/u.test(line)) return line;
+  return problems.add(value.line, `${name} holds a control character.`, "Remove it.");
+});
+
 const TEAM_KEYS = {
   $schema: [trimmed, "Where editors find this schema."],
-  name: [trimmed, "What the team is called in listings."],
+  name: [title, "What the team is called in listings."],
   tasks: [
     namedOf(task, "build: npm run build", faultOfTaskId),
     "The tasks by id. A command is short for { run }.",

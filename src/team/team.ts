@@ -79,7 +79,7 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
   problems.throwIfAny();
 
   return {
-    name: given.name ?? null,
+    name: given.name || null,
     baseDir,
     concurrency: given.concurrency ?? 4,
     surface: given.surface ?? "auto",

@@ -8,7 +8,7 @@ import {
 } from "js-yaml";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { type Problems, quoted } from "./problems.js";
-import { ODD_INDENT } from "./syntax-errors.js";
+import { ODD_SPACE } from "./syntax-errors.js";
 import {
   checkEntryCount,
   describe,
@@ -158,8 +158,8 @@ class Converter {
       } else if (entries.has(key.text)) {
         const message = `Duplicate key ${quoted(key.text)}: it is already on line ${entries.get(key.text)?.line}.`;
         this.#problems.add(keyLine, message, "Rename or remove one of them.");
-      } else if (ODD_INDENT.pattern.test(key.text)) {
-        this.#problems.stop(keyLine, ODD_INDENT.message, ODD_INDENT.remedy);
+      } else if (ODD_SPACE.pattern.test(key.text)) {
+        this.#problems.stop(keyLine, ODD_SPACE.message, ODD_SPACE.remedy);
       } else {
         entries.set(key.text, { key: key.text, line: keyLine, value });
       }

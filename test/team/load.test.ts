@@ -121,6 +121,11 @@ test("paths start from the file's folder, or from home", () => {
   expect(accent.work.prompt).toBe("Fix it.\n");
 });
 
+test("the default file is found in any case", () => {
+  const options = optionsIn(folderWith({ "Team.YAML": "name: ''\ntasks: {a: x}" }));
+  expect(loadTeamFile(undefined, options)).toMatchObject({ name: null, tasks: [{ id: "a" }] });
+});
+
 test("a missing file is refused with its likely name, or the way to write one", () => {
   const options = optionsIn(folderWith({ "build.yaml": "" }));
   expect(refusalOf(() => loadTeamFile("build.yml", options)).message).toContain('Did you mean "build.yaml"?');
@@ -160,6 +165,7 @@ test.each([
   ["", /no tasks/],
   ["- a", /top level must be a mapping/],
   ["tasks: [a]", /tasks must be a mapping.*no dash/],
+  ['tasks: {a: x}\nname: "\\e[1m"', /name holds a control character/],
   ["jobs: {a: x}", /Did you mean "tasks"/],
   ["tasks: {a: x}\ntimeout: 1m", /^2: .*under a task, or under defaults/],
   ["tasks: {a: {comand: x}}", /Did you mean "run"/],

@@ -55,6 +55,8 @@ test("what looks like a JSON comment stays in a YAML command", () => {
 test.each([
   ["a tab", "tasks:\n  a: x\n\tb: y", /^3: .*tab.*spaces/],
   ["a no-break space", "tasks:\n\u00a0\u00a0a: x", /^2: .*no-break/],
+  ["a no-break space after a colon", "name:\u00a0x\ntasks: {a: x}", /^1: .*no-break/],
+  ["a Markdown fence", "```yaml\ntasks: {a: x}\n```", /^1: .*Markdown fence/],
   ["a colon in a command", "tasks:\n  a: echo note: hi", /^2: .*holds ": ".*quotes/],
   ["a command that starts with a quote", 'tasks:\n  a: "$X" --go', /^2: .*starts with a quote/],
   ["a shell test", "tasks:\n  a: [ -f x ]", /^2: .*must start with a program/],
