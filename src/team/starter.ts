@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { findSteps, type Step } from "./project.js";
+
+const FIRST_STEPS: readonly Step[] = [
+  { id: "build", run: "echo Put your build command here." },
+  { id: "test", run: "echo Put your test command here." },
+];
+
+function taskLines({ id, run }: Step, steps: readonly Step[]): string[] {
+  if (id !== "test" || !steps.some((step) => step.id === "build")) return [`  ${id}: ${run}`];
+  return [`  ${id}:`, `    run: ${run}`, "    needs: build"];
+}
+
+/** Commented out, because a first `paneward run` should not spend money on a prompt that nobody wrote. */
+function agentTaskLines(agents: readonly string[]): string[] {
+  const hasAgent = agents.length > 0;
+  return [
+    hasAgent
+      ? "  # A task for a coding agent, in a git worktree and branch of its own. Uncomment it to use it."
+      : "  # No coding agent (claude, codex or pi) is on your PATH. Install one, and uncomment this task.",
+    "  # improve:",
+    ...(hasAgent ? [] : ["  #   agent: claude"]),
+    "  #   prompt: Find the least tested part of this project, add tests for it, and commit them.",
+    "  #   worktree: true",
+  ];
+}
+
+/** A commented team file for the project in `folder`, using the agents that are installed. */
+export function starterTeam(folder: string, agents: readonly string[]): string {
+  const found = findSteps(folder);
+  const steps = found.length > 0 ? found : FIRST_STEPS;
+  const name = basename(folder).replace(/[\p{C}\s]+/gu, " ");
+  const order = agents.length > 1 ? ", tried in this order" : "";
+  return [
+    "# Run this team with `paneward run`, and check it with `paneward validate`.",
+    `name: ${JSON.stringify(name)}`,
+    "",
+    "concurrency: 4 # Tasks at once.",
+    "surface: auto # Panes in the tmux or herdr that you are in, else headless.",
+    "",
+    "defaults: # For every task that they suit.",
+    "  timeout: 30m",
+    ...(agents.length > 0 ? [`  agent: [${agents.join(", ")}] # Found on your PATH${order}.`] : []),
+    "",
+    "tasks: # Each starts as soon as the tasks that it needs have succeeded.",
+    ...steps.flatMap((step) => taskLines(step, steps)),
+    "",
+    ...agentTaskLines(agents),
+    "",
+  ].join("\n");
+}
