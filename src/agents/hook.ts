@@ -9,6 +9,8 @@ import { decidePermission, refuseOver, steeringText } from "./permission.js";
 import { ATTEMPT_DIR_VARIABLE, addMark, type Mark, type Plan, readPlan, tailMarks } from "./plan.js";
 import { callOf, inputOf } from "./tool-call.js";
 
+const CLAUDE_CONTEXT_CHARACTERS = 9000;
+
 interface Hook {
   event: string;
   input: unknown;
@@ -54,13 +56,15 @@ async function onToolUsed({ event, input, api, plan, session }: Hook): Promise<s
   return messages.length > 0 ? addContext(event, steeringText(messages)) : "";
 }
 
-async function onStop({ input, api, attemptDir, session }: Hook): Promise<string> {
+async function onStop({ event, input, api, attemptDir, plan, session }: Hook): Promise<string> {
   addMark(attemptDir, { kind: "stop", session });
   const text = textAt(input, "last_assistant_message") ?? "";
   const backgroundTasks = listAt(input, "background_tasks").length;
   const next = await api.endTurn(session.sessionId, { text, backgroundTasks });
   if (next === null) return "";
   addMark(attemptDir, { kind: "turn", session });
+  // Claude Code shows a block as an error and sends its reason twice, but it cuts a long context short.
+  if (plan.adapter === "claude" && next.length < CLAUDE_CONTEXT_CHARACTERS) return addContext(event, next);
   return JSON.stringify({ decision: "block", reason: next });
 }
 

@@ -7,18 +7,15 @@ import { followAttempt, type Knowledge, lastFailure } from "./follow.js";
 import type { AgentAttempt } from "./host.js";
 import { marksFile } from "./plan.js";
 
-/** A hook can report a failure before the record, which has the details, is written. */
-const RECORD_LAG_MS = 2000;
+/** An agent's hooks, record and status are written in no fixed order. One is given this long to catch up. */
+const LAG_MS = 2000;
 
-function wasInterrupted(adapter: Adapter, { session, marks, reading }: Knowledge): boolean {
+/** Since when the agent has been idle in a turn whose end no hook has reported. */
+function idleInTurnSinceMs({ status }: Adapter, { session, marks }: Knowledge): number | null {
   const last = marks.at(-1);
-  if (last === undefined || last.kind === "session") return false;
-  if ((reading.interruptedAtMs ?? 0) > last.atMs) return true;
-  if (last.kind !== "turn" || !adapter.status || !session?.recordFile) return false;
-  return (
-    (adapter.status.idleSinceMs(adapter.status.folder(session.recordFile), session.sessionId) ?? 0) >
-    last.atMs
-  );
+  if (last?.kind !== "turn" || !status || !session?.recordFile) return null;
+  const sinceMs = status.idleSinceMs(status.folder(session.recordFile), session.sessionId);
+  return sinceMs !== null && sinceMs > last.atMs ? sinceMs : null;
 }
 
 /**
@@ -51,24 +48,29 @@ export function observeAgent(
     look();
   };
 
+  /** Until that is so, another look is scheduled. */
+  const hasSettled = (sinceMs: number): boolean => {
+    const leftMs = sinceMs + LAG_MS - Date.now();
+    clearTimeout(lagTimer);
+    if (leftMs > 0) lagTimer = setTimeout(look, leftMs);
+    return leftMs <= 0;
+  };
+
   const lookAtPane = (known: Knowledge): void => {
     const { marks, reading } = known;
     const last = marks.at(-1);
-    if (marks.some(({ kind }) => kind === "turn")) starting.abort();
-    if (reading.gaveUp || last?.kind === "failure") {
+    if (last === undefined || last.kind === "session") return;
+    starting.abort();
+    const idleSinceMs = idleInTurnSinceMs(adapter, known);
+    if (reading.gaveUp || last.kind === "failure") {
       const failure = lastFailure(attempt, known);
-      const lagMs = reading.error ? 0 : (last?.atMs ?? 0) + RECORD_LAG_MS - Date.now();
-      clearTimeout(lagTimer);
-      if (lagMs > 0) lagTimer = setTimeout(look, lagMs);
-      else if (failure) reportChange({ kind: "failed", failure });
-    } else if (wasInterrupted(adapter, known)) {
-      // The turn's own Stop may have come between reading the marks and reading the status.
-      const turn = marks.length;
-      if (follower.catchUp().marks.length === turn) reportChange({ kind: "interrupted" }, turn);
+      if (failure && (reading.error || hasSettled(last.atMs))) reportChange({ kind: "failed", failure });
+    } else if ((reading.interruptedAtMs ?? 0) > last.atMs || (idleSinceMs !== null && hasSettled(idleSinceMs))) {
+      reportChange({ kind: "interrupted" }, marks.length);
     } else if (reading.askedAtMs !== null) {
       reportChange({ kind: "dialog", reason: `${adapter.title} asks a question` }, reading.askedAtMs);
       reported.delete("working");
-    } else if (reported.has("dialog") && last?.kind === "turn") {
+    } else if (reported.has("dialog") && last.kind === "turn") {
       reportChange({ kind: "working" });
     }
   };
