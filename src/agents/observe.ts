@@ -65,7 +65,10 @@ export function observeAgent(
     if (reading.gaveUp || last.kind === "failure") {
       const failure = lastFailure(attempt, known);
       if (failure && (reading.error || hasSettled(last.atMs))) reportChange({ kind: "failed", failure });
-    } else if ((reading.interruptedAtMs ?? 0) > last.atMs || (idleSinceMs !== null && hasSettled(idleSinceMs))) {
+    } else if (
+      (reading.interruptedAtMs ?? 0) > last.atMs ||
+      (idleSinceMs !== null && hasSettled(idleSinceMs))
+    ) {
       reportChange({ kind: "interrupted" }, marks.length);
     } else if (reading.askedAtMs !== null) {
       reportChange({ kind: "dialog", reason: `${adapter.title} asks a question` }, reading.askedAtMs);

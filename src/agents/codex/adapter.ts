@@ -64,8 +64,9 @@ function mcpFlags(attempt: AgentAttempt): string[] {
 }
 
 /** The sandbox blocks the run's socket, so `paneward note` and `done` append to the journal themselves. */
-function writableFlags(attempt: AgentAttempt, config: unknown): string[] {
+function writableFlags(attempt: AgentAttempt, config: unknown, args: string[]): string[] {
   const key = "sandbox_workspace_write.writable_roots";
+  if (args.some((arg) => arg.includes(key))) return [];
   return setting(key, [...listAt(config, key), attempt.runDir]);
 }
 
@@ -83,7 +84,7 @@ function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config }: CodexF
     ...args,
     ...(work.model === null ? [] : [`--model=${work.model}`]),
     ...retryFlags(config, args),
-    ...writableFlags(attempt, config),
+    ...writableFlags(attempt, config, args),
     ...mcpFlags(attempt),
     ...hookFlags(attempt),
     ...setting("hooks.state", hookTrust),

@@ -1,0 +1,86 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { createAgentHost } from "../../src/agents/create-host.js";
+import { EXIT_OK, fixture, makeAttempt, NO_PROGRESS, promptedAttempt } from "../support/agents/attempt.js";
+
+const EXIT_1 = { exitCode: 1, signal: null };
+const conclude = (attempt, exit, progress = NO_PROGRESS) =>
+  createAgentHost().conclude(attempt, progress, exit);
+
+describe.each(["claude", "codex", "pi"])("%s", (adapter) => {
+  test("a finished turn is a success, though it mentions a rate limit", async () => {
+    const { attempt, session, replay } = promptedAttempt(adapter);
+    replay("finished");
+    expect(await conclude(attempt, EXIT_OK)).toMatchObject({
+      failure: null,
+      result: "There is no rate limit here.",
+      usage: { inputTokens: 200, outputTokens: 14 },
+      session,
+    });
+  });
+
+  test.each([
+    ["rate-limit", "rate_limit"],
+    ["usage-limit", "usage_limit"],
+    ["unknown-model", "invalid_request"],
+  ])("%s is a failure of class %s, even with exit code 0", async (scenario, errorClass) => {
+    const { attempt, replay } = promptedAttempt(adapter);
+    replay(scenario);
+    expect(await conclude(attempt, EXIT_OK)).toMatchObject({ failure: { errorClass }, result: null });
+  });
+
+  test("a crash is not classified by what the conversation says", async () => {
+    const { attempt, replay } = promptedAttempt(adapter);
+    replay("finished");
+    const { failure } = await conclude(attempt, { exitCode: null, signal: "SIGSEGV" });
+    expect(failure).toMatchObject({ errorClass: null, message: "worker was ended by SIGSEGV." });
+  });
+
+  test("an earlier attempt's error does not count", async () => {
+    const recordOffset = readFileSync(fixture(adapter, "rate-limit", "record")).length;
+    const { attempt, replay } = promptedAttempt(adapter, { recordOffset, interactive: true });
+    replay("rate-limit");
+    expect((await conclude(attempt, EXIT_1)).failure.errorClass).toBeNull();
+  });
+
+  test("in a pane, an exit is a success only after a finished turn", async () => {
+    const { attempt } = promptedAttempt(adapter, { interactive: true });
+    expect(await conclude(attempt, EXIT_OK, { session: null, finalText: "Done." })).toMatchObject({
+      failure: null,
+      result: "Done.",
+    });
+    expect((await conclude(attempt, EXIT_OK)).failure.message).toMatch(/before it finished a turn/);
+  });
+
+  test.each([true, false])(
+    "a rejected flag names the versions tried (in a pane: %s)",
+    async (interactive) => {
+      const attempt = makeAttempt({ definition: { adapter }, interactive });
+      writeFileSync(attempt.logFile, "\x1b[31merror: unknown option '--settings'\x1b[0m\r\n");
+      const { failure } = await conclude(attempt, EXIT_1);
+      expect(failure.message).toMatch(
+        /rejected a flag \(error: unknown option '--settings'\).*tried with .* \d+\.\d+/,
+      );
+    },
+  );
+});
+
+test("Claude Code's cost and Codex's tokens, which cover the session, lose what earlier attempts used", async () => {
+  const earlierUsage = { inputTokens: 150, outputTokens: 4, cachedTokens: 0, costUsd: 0.0005 };
+  const [claude, codex] = ["claude", "codex"].map((adapter) => promptedAttempt(adapter, { earlierUsage }));
+  for (const { replay } of [claude, codex]) replay("finished");
+  expect((await conclude(claude.attempt, EXIT_OK)).usage.costUsd).toBeCloseTo(0.00004, 7);
+  expect((await conclude(codex.attempt, EXIT_OK)).usage).toMatchObject({ inputTokens: 50, outputTokens: 10 });
+});
+
+test("a usage limit's reset is read from Claude Code's record and from Codex's words", async () => {
+  const [claude, codex] = ["claude", "codex"].map((adapter) => promptedAttempt(adapter));
+  for (const { replay } of [claude, codex]) replay("usage-limit");
+  const error = { message: "Try again at Jan 3rd, 2031 2:05 PM.", codex_error_info: "usage_limit_exceeded" };
+  const line = { type: "event_msg", payload: { type: "task_complete", error } };
+  appendFileSync(codex.session.recordFile, `${JSON.stringify(line)}\n`);
+  expect((await conclude(claude.attempt, EXIT_1)).failure.retryAtMs).toBe(1_798_199_999_000);
+  expect((await conclude(codex.attempt, EXIT_1)).failure.retryAtMs).toBe(
+    new Date(2031, 0, 3, 14, 6).getTime(),
+  );
+});
