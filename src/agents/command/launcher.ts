@@ -4,11 +4,13 @@ import type { AgentAttempt, AgentSession } from "../host.js";
 import type { Plan } from "../plan.js";
 import { fillCommand, mentions } from "./placeholders.js";
 
-/** The same for every attempt of a task, and shaped as the UUID that most programs ask for. */
+/** Shaped as the UUID that most programs ask for. */
 function newSession(attempt: AgentAttempt): AgentSession | null {
   const { command, resume } = attempt.definition;
   if (resume === null && !mentions([command ?? [], userArgs(attempt)].flat(), "sessionId")) return null;
-  const hex = createHash("sha256").update(`${attempt.taskDir}\0${attempt.name}`).digest("hex");
+  // A program with a command for resuming refuses to start afresh under an id that it knows.
+  const owner = resume === null ? attempt.taskDir : attempt.attemptDir;
+  const hex = createHash("sha256").update(`${owner}\0${attempt.name}`).digest("hex");
   return {
     sessionId: hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5"),
     recordFile: null,
