@@ -5,24 +5,7 @@ import { messageOf } from "../../core/errors.js";
 import { at, contentAt, listAt, parseObject, textAt } from "../json.js";
 import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
-
-/** The parts of pi's extension API that are used here. */
-interface Pi {
-  on(event: string, handler: (event: unknown, context: Context) => unknown): void;
-  sendMessage(
-    message: { customType: string; content: string; display: boolean },
-    options: { deliverAs: "steer" | "followUp"; triggerTurn: boolean },
-  ): void;
-  /** Came after `agent_settled`, so a pi that has this has that too. */
-  registerMcpServer?(name: string, config: unknown): void;
-}
-
-interface Context {
-  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
-  signal?: AbortSignal;
-  isIdle(): boolean;
-  hasPendingMessages(): boolean;
-}
+import type { Context, Pi } from "./api.js";
 
 type Hook = (name: string, context: Context, fields?: object, signal?: AbortSignal) => Promise<unknown>;
 
@@ -154,6 +137,19 @@ function relayTurns(pi: Pi, plan: Plan, hook: Hook): void {
   );
 }
 
+function attachTools(pi: Pi, plan: Plan): void {
+  if (pi.registerMcpServer) {
+    const [command, ...args] = [...plan.paneward, "mcp"];
+    pi.registerMcpServer("paneward", { command, args, timeout: plan.patienceSeconds, exposure: "direct" });
+    return;
+  }
+  let bridge: { close(): Promise<void> } | undefined;
+  pi.on("session_start", async () => {
+    bridge ??= await (await import("./mcp-bridge.js")).bridgeTools(pi, plan);
+  });
+  pi.on("session_shutdown", () => bridge?.close());
+}
+
 export default function attachPaneward(pi: Pi): void {
   const plan = readPlan(process.env[ATTEMPT_DIR_VARIABLE] ?? "");
   if (plan === null) throw new Error("This extension works only in a pi that paneward has started.");
@@ -161,6 +157,5 @@ export default function attachPaneward(pi: Pi): void {
   relayPrompts(pi, plan, hook);
   relayTools(pi, hook);
   relayTurns(pi, plan, hook);
-  const [command, ...args] = [...plan.paneward, "mcp"];
-  pi.registerMcpServer?.("paneward", { command, args, timeout: plan.patienceSeconds, exposure: "direct" });
+  attachTools(pi, plan);
 }
