@@ -23,6 +23,11 @@ const LOCK_FILES = [
   ["bun.lockb", "bun"],
 ] as const;
 
+const TOOLCHAINS = {
+  "Cargo.toml": { lint: "cargo clippy", build: "cargo build", test: "cargo test" },
+  "go.mod": { lint: "go vet ./...", build: "go build ./...", test: "go test ./..." },
+};
+
 const manifest = z.object({
   scripts: z.optional(z.record(z.string(), z.unknown())),
   packageManager: z.optional(z.string()),
@@ -51,22 +56,10 @@ function makeSteps(read: Read): Step[] {
   return ids.map((id) => ({ id, run: `make ${id}` }));
 }
 
-function rustSteps(_read: Read, has: Has): Step[] {
-  if (!has("Cargo.toml")) return [];
-  return [
-    { id: "lint", run: "cargo clippy" },
-    { id: "build", run: "cargo build" },
-    { id: "test", run: "cargo test" },
-  ];
-}
-
-function goSteps(_read: Read, has: Has): Step[] {
-  if (!has("go.mod")) return [];
-  return [
-    { id: "lint", run: "go vet ./..." },
-    { id: "build", run: "go build ./..." },
-    { id: "test", run: "go test ./..." },
-  ];
+function toolchainSteps(_read: Read, has: Has): Step[] {
+  return Object.entries(TOOLCHAINS)
+    .filter(([file]) => has(file))
+    .flatMap(([, steps]) => Object.entries(steps).map(([id, run]) => ({ id, run })));
 }
 
 function pythonSteps(read: Read, has: Has): Step[] {
@@ -92,7 +85,7 @@ export function findSteps(folder: string): Step[] {
       return null;
     }
   };
-  const finders = [nodeSteps, makeSteps, rustSteps, goSteps, pythonSteps];
+  const finders = [nodeSteps, makeSteps, toolchainSteps, pythonSteps];
   const found = finders.flatMap((find) => find(read, has));
   return USUAL_STEPS.flatMap((id) => found.find((step) => step.id === id) ?? []);
 }
