@@ -1,0 +1,16 @@
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import { commandFor } from "../quote.js";
+import { keyOf } from "../select.js";
+import type { EndPhase, RunState, Task } from "../state.js";
+
+/** Ends a task short of success. Without a remedy of its own, the remedy is to retry it. */
+export function endTask(
+  state: RunState,
+  task: Task,
+  phase: Exclude<EndPhase, "succeeded">,
+  { code, message, remedy }: { code: string; message: string; remedy?: string | undefined },
+): Draft {
+  const error = { code, message, remedy: remedy || commandFor(state.runId, "retry", task.plan.id) };
+  return attemptEvent(keyOf(task), `task.${phase}`, { error });
+}

@@ -1,0 +1,132 @@
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import { LIMITS } from "../limits.js";
+import { commandFor } from "../quote.js";
+import { accountOf, awaitedChildren, hasEnded } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import { unreadMessages } from "./agents.js";
+import { admit } from "./backpressure.js";
+import { type Context, combine, type Decision, nothing, record, wakeAt } from "./decision.js";
+import { panesInUse, placement } from "./degrade.js";
+import { endTask } from "./end-task.js";
+
+function skip(state: RunState, task: Task): Draft {
+  const id = task.plan.needs.find((need) => {
+    const needed = state.tasks.get(need);
+    return !needed || (hasEnded(needed) && needed.phase !== "succeeded");
+  });
+  const need = state.tasks.get(id ?? "");
+  const ending = { failed: "failed", cancelled: "was cancelled", skipped: "was skipped" }[
+    need?.phase as string
+  ];
+  return endTask(state, task, "skipped", {
+    code: "dependency_failed",
+    message: `Needs ${id}, which ${ending ?? "needs attention"}.`,
+    remedy: need?.phase === "skipped" ? need.error?.remedy : commandFor(state.runId, "retry", id ?? ""),
+  });
+}
+
+/** Ends the queued tasks that will never start. */
+export function dropDoomed(state: RunState): Decision {
+  const events: Draft[] = [];
+  for (const task of state.cancelling ? state.index.unfinished : state.index.doomed) {
+    if (task.phase !== "queued") continue;
+    if (task.stop === "cancel") {
+      events.push(
+        endTask(state, task, "cancelled", { code: "cancelled", message: "Cancelled while queued." }),
+      );
+    } else if (state.cancelling) {
+      events.push(
+        endTask(state, task, "cancelled", { code: "run_cancelled", message: "The run was cancelled." }),
+      );
+    } else {
+      events.push(skip(state, task));
+    }
+  }
+  return { ...nothing, events };
+}
+
+/** The task that began the conversation which this one continues. */
+function conversationOf(state: RunState, task: Task): Task {
+  let first = task;
+  for (let earlier = state.tasks.get(task.plan.follows ?? ""); earlier; ) {
+    first = earlier;
+    earlier = state.tasks.get(first.plan.follows ?? "");
+  }
+  return first;
+}
+
+/** Whether its siblings or another turn of its conversation leave no room for the task. */
+function isCrowdedOut(state: RunState, task: Task, running: Task[]): boolean {
+  const siblings = task.parent === null ? [] : running.filter((other) => other.parent === task.parent);
+  if (siblings.length >= LIMITS.childrenAtOnce) return true;
+  if (task.plan.follows === null) return false;
+  const conversation = conversationOf(state, task);
+  return running.some((other) => conversationOf(state, other) === conversation);
+}
+
+/** What the next attempt's resume note must tell: decisions and answers that no worker has seen. */
+function untold(task: Task): string[] {
+  const settled = [...task.calls, ...task.questions].filter(
+    (ask) => ask.status !== "pending" && ask.status !== "cancelled" && !ask.delivered && !ask.reported,
+  );
+  return [...settled, ...(task.plan.kind === "agent" ? unreadMessages(task) : [])].map(({ id }) => id);
+}
+
+function start(
+  task: Task,
+  where: ReturnType<typeof placement>,
+  agent: string | null,
+  canary: boolean,
+): Draft[] {
+  const key = { taskId: task.plan.id, attempt: task.attempts.length + 1 };
+  const reports = untold(task);
+  const started = attemptEvent(key, "task.started", {
+    ...where,
+    ...(agent === null ? {} : { agent, canary }),
+    ...(reports.length > 0 ? { reports } : {}),
+  });
+  if (task.next?.cause !== "recovery") return [started];
+  return [
+    started,
+    attemptEvent(key, "recovery.started", { count: task.spent.recoveries + task.spent.limitWaits }),
+  ];
+}
+
+function* readyTasks({ index }: RunState): Generator<Task> {
+  yield* index.again;
+  yield* index.fresh;
+}
+
+export function startTasks(state: RunState, { nowMs, windingDown }: Context): Decision {
+  if (state.cancelling || windingDown) return nothing;
+  const running = [...state.index.active];
+  let slots =
+    state.policy.concurrency - running.filter((task) => awaitedChildren(state, task).length === 0).length;
+  let panes = panesInUse(state);
+  const decisions: Decision[] = [];
+  const closedAccounts = new Set<string>();
+
+  for (const task of readyTasks(state)) {
+    if (slots <= 0) break;
+    const dueAtMs = task.next?.dueAtMs ?? 0;
+    if (nowMs < dueAtMs) {
+      decisions.push(wakeAt(dueAtMs));
+      continue;
+    }
+    const agent = accountOf(state, task);
+    if ((agent !== null && closedAccounts.has(agent)) || isCrowdedOut(state, task, running)) continue;
+    const admission = agent === null ? null : admit(state, task, agent, nowMs);
+    if (admission?.kind === "divert") decisions.push(record(admission.event));
+    if (admission?.kind === "wait" && admission.untilMs !== null) decisions.push(wakeAt(admission.untilMs));
+    if (admission && admission.kind !== "go") continue;
+
+    if (agent !== null && admission?.alone) closedAccounts.add(agent);
+    const where = placement(state, task, panes);
+    decisions.push(record(...start(task, where, agent, admission?.canary ?? false)));
+    running.push(task);
+    slots--;
+    if (where.wantsPane) panes++;
+  }
+  return combine(decisions);
+}

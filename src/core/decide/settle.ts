@@ -1,0 +1,85 @@
+import type { Problem } from "../errors.js";
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import { formatDuration } from "../format.js";
+import { keyOf, liveChildren } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { unreadMessages } from "./agents.js";
+import type { Context } from "./decision.js";
+import { endTask } from "./end-task.js";
+import { recover } from "./recovery.js";
+
+export const MAX_CRASH_REQUEUES = 3;
+
+export function describeLoss(cause: Attempt["lostTo"]): string {
+  switch (cause) {
+    case "pane-closed":
+      return "its pane was closed";
+    case "mux-dead":
+      return "the multiplexer died";
+    case "keeper-died":
+      return "paneward's keeper process died";
+    case "reboot":
+      return "the machine restarted";
+    default:
+      return "its pane was lost";
+  }
+}
+
+function describeFailure(task: Task, { outcome, exit, failure }: Attempt): Omit<Problem, "remedy"> {
+  if (outcome === "timed_out") {
+    return { code: "timed_out", message: `Timed out after ${formatDuration(task.plan.timeoutMs ?? 0)}.` };
+  }
+  if (exit?.interrupted) return { code: "interrupted", message: "Interrupted by Ctrl-C in its pane." };
+  if (failure) return { code: failure.code, message: failure.message };
+  if (exit?.signal) return { code: "killed", message: `Killed by ${exit.signal}.` };
+  return { code: "exit_code", message: `Exited with code ${exit?.exitCode}.` };
+}
+
+function settleLost(state: RunState, task: Task, { lostTo }: Attempt): Draft {
+  const crash = lostTo === "keeper-died" || lostTo === "reboot" ? lostTo : null;
+  const lost = `The attempt was lost: ${describeLoss(lostTo)}.`;
+  if (!task.plan.rerun) {
+    const message = `${lost} The task has rerun: false, so check what it did before running it again.`;
+    return endTask(state, task, "needs_attention", { code: "lost", message });
+  }
+  if (crash && task.spent.crashes >= MAX_CRASH_REQUEUES) {
+    const message = `${lost} That has happened ${task.spent.crashes + 1} times to this task.`;
+    return endTask(state, task, "needs_attention", { code: "lost_repeatedly", message });
+  }
+  return attemptEvent(keyOf(task), "task.requeued", { cause: crash ?? "surface-lost" });
+}
+
+function settleFailed(state: RunState, task: Task, attempt: Attempt, context: Context): Draft[] {
+  const { failure, exit } = attempt;
+  if (failure?.errorClass) return recover(state, task, attempt, failure.errorClass, context);
+  const problem = { ...describeFailure(task, attempt), remedy: failure?.remedy };
+  if (failure?.needsPerson) return [endTask(state, task, "needs_attention", problem)];
+  if (task.spent.retries < task.plan.retries && !exit?.interrupted) {
+    return [attemptEvent(keyOf(task), "task.requeued", { cause: "retry" })];
+  }
+  return [endTask(state, task, "failed", problem)];
+}
+
+/** What becomes of a task whose attempt has an outcome, and no process left. */
+export function settle(state: RunState, task: Task, attempt: Attempt, context: Context): Draft[] {
+  const key = keyOf(task);
+  const cancelled = task.stop === "cancel" || state.cancelling;
+  if (attempt.survived && !cancelled && (attempt.outcome !== "succeeded" || task.stop === "retry")) {
+    const message = `${attempt.warning} The task is not run again while that may be so.`;
+    return [endTask(state, task, "needs_attention", { code: "still_running", message })];
+  }
+  if (task.stop === "retry" && !cancelled) return [attemptEvent(key, "task.retried", {})];
+  if (attempt.outcome === "succeeded") {
+    if (!attempt.agent || cancelled) return [attemptEvent(key, "task.succeeded", {})];
+    if (liveChildren(state, task).length > 0) return [];
+    if (unreadMessages(task).length > 0) return [attemptEvent(key, "task.requeued", { cause: "message" })];
+    return [attemptEvent(key, "task.succeeded", {})];
+  }
+  if (cancelled || attempt.outcome === "cancelled") {
+    return [endTask(state, task, "cancelled", { code: "cancelled", message: "Cancelled while it ran." })];
+  }
+  return attempt.outcome === "lost"
+    ? [settleLost(state, task, attempt)]
+    : settleFailed(state, task, attempt, context);
+}

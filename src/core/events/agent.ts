@@ -1,0 +1,18 @@
+import * as z from "zod/mini";
+import { maybe, none, session, usage } from "./shapes.js";
+
+/** Events about an attempt's coding agent. */
+export const agentEvents = {
+  /** `afresh` means that there was a session to continue, but it had never been saved. */
+  "agent.prompted": () => z.object({ promptFile: z.string(), resumed: z.boolean(), afresh: z.boolean() }),
+  "agent.session": session,
+  "agent.working": none,
+  "agent.replied": none,
+  /** `keys` comes from the keeper, which cannot tell a prompt from the answer to a dialog. */
+  "agent.typed": () => z.object({ source: z.enum(["keys", "prompt"]) }),
+  "agent.interrupted": none,
+  "agent.blocked": () => z.object({ reason: z.string() }),
+  "agent.usage": () => z.object({ usage: usage() }),
+  "agent.turn_ended": () =>
+    z.object({ result: z.string(), resultFile: maybe(z.string()), backgroundTasks: z.int() }),
+};

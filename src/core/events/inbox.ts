@@ -1,0 +1,41 @@
+import * as z from "zod/mini";
+import { identity, maybe } from "./shapes.js";
+
+const byId = () => z.object({ id: z.string() });
+
+/** Events about held calls, questions, steering messages and waits for children. */
+export const inboxEvents = {
+  "approval.requested": () =>
+    z.object({
+      id: z.string(),
+      key: z.string(),
+      digest: z.string(),
+      effect: z.enum(["edit", "external"]),
+      summary: z.string(),
+      input: z.string(),
+      inputFile: maybe(z.string()),
+      expiresAtMs: z.number(),
+      /** The approved call that this one repeats, because nobody knows how its command ended. */
+      repeats: maybe(z.string()),
+    }),
+  /** A later attempt waits for the same call or question. */
+  "inbox.joined": byId,
+  /** The worker has been given the decision, the answer or the message, in reply to the request `to`. */
+  "inbox.delivered": () => z.object({ id: z.string(), to: maybe(z.string()) }),
+  "approval.decided": () =>
+    z.object({
+      id: z.string(),
+      status: z.enum(["approved", "denied", "expired", "cancelled", "superseded"]),
+      by: z.string(),
+      reason: maybe(z.string()),
+    }),
+  "approval.claimed": () => z.object({ id: z.string(), claimer: identity() }),
+  "approval.executed": () => z.object({ id: z.string(), exitCode: z.int() }),
+  "question.asked": () => z.object({ id: z.string(), text: z.string() }),
+  /** A null answer withdraws the question. */
+  "question.answered": () => z.object({ id: z.string(), answer: z.nullable(z.string()), by: z.string() }),
+  "message.sent": () => z.object({ id: z.string(), text: z.string(), by: z.string() }),
+  "child.awaited": () => z.object({ child: z.string() }),
+  /** The parent has stopped waiting: it has the child's outcome, or a question to answer first. */
+  "child.returned": () => z.object({ child: z.string(), ended: z.boolean() }),
+};

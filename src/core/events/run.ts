@@ -1,0 +1,22 @@
+import * as z from "zod/mini";
+import { approvalMode, errorClass, identity, maybe, none } from "./shapes.js";
+
+/** Events about the run as a whole. */
+export const runEvents = {
+  "run.started": () => z.object({ name: z.nullable(z.string()), tasks: z.int() }),
+  /** No more tasks are coming from the program that kept the run open. */
+  "run.sealed": none,
+  "run.cancel_requested": none,
+  "run.finished": () => z.object({ status: z.enum(["succeeded", "failed", "cancelled", "needs_attention"]) }),
+  "runner.started": () => z.extend(identity(), { provider: z.nullable(z.string()) }),
+  /** Proves that every earlier keeper is dead. */
+  "keeper.started": identity,
+  "surface.locked_out": () => z.object({ cause: z.enum(["degrade", "spawn-fail"]) }),
+  "surface.unlocked": () => z.object({ provider: z.nullable(z.string()) }),
+  /** A null mode clears the choice. Without a task it is the run's. */
+  "mode.changed": () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
+  "backpressure.started": () =>
+    z.object({ account: z.string(), errorClass: errorClass(), untilMs: z.number() }),
+  "backpressure.released": () => z.object({ account: z.string(), deferred: z.int() }),
+  "backpressure.exhausted": () => z.object({ account: z.string(), untilMs: z.number() }),
+};

@@ -1,0 +1,57 @@
+import * as z from "zod/mini";
+import { LOSS_POLICIES } from "../team.js";
+import { approvalMode, errorClass, maybe, none, problem } from "./shapes.js";
+
+const taskPlan = () =>
+  z.object({
+    id: z.string(),
+    kind: z.enum(["command", "agent", "job"]),
+    needs: z.array(z.string()),
+    /** The task of this run whose conversation or job it continues. */
+    follows: z.nullable(z.string()),
+    tiers: z.array(z.string()),
+    timeoutMs: z.nullable(z.number()),
+    retries: z.int(),
+    visible: z.boolean(),
+    rerun: z.boolean(),
+    keepChildren: z.boolean(),
+    worktree: z.boolean(),
+    onSurfaceLoss: z.enum(LOSS_POLICIES),
+    approvalMode: z.nullable(approvalMode()),
+  });
+
+/** What decisions need of a task. Commands, prompts and variables may hold secrets, and stay out of it. */
+export type TaskPlan = z.infer<ReturnType<typeof taskPlan>>;
+
+const ended = () => z.object({ error: problem() });
+
+/** Events that move a task along. Their `attempt` is the task's latest one, or 0 before the first. */
+export const taskEvents = {
+  "task.added": () => z.object({ plan: taskPlan(), parent: z.nullable(z.string()) }),
+  "task.started": () =>
+    z.object({
+      wantsPane: z.boolean(),
+      /** Why it runs headless although the run has a surface. */
+      headlessReason: maybe(z.string()),
+      agent: maybe(z.string()),
+      canary: maybe(z.boolean()),
+      /** The decisions and answers that this attempt's resume note reports. */
+      reports: maybe(z.array(z.string())),
+    }),
+  "task.requeued": () =>
+    z.object({
+      cause: z.enum(["surface-lost", "keeper-died", "reboot", "retry", "cooldown", "message"]),
+    }),
+  "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
+  "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry"]) }),
+  "task.retried": none,
+  "task.succeeded": none,
+  "task.failed": ended,
+  "task.cancelled": ended,
+  "task.skipped": ended,
+  "task.needs_attention": ended,
+  "recovery.scheduled": () =>
+    z.object({ errorClass: errorClass(), count: z.int(), dueAtMs: z.number(), tier: z.int() }),
+  "recovery.started": () => z.object({ count: z.int() }),
+  "recovery.exhausted": () => z.object({ errorClass: errorClass(), count: z.int() }),
+};

@@ -1,0 +1,69 @@
+import * as z from "zod/mini";
+import { errorClass, identity, maybe, none, pane, problem, session, usage } from "./shapes.js";
+
+const failure = () =>
+  z.extend(problem(), {
+    errorClass: maybe(errorClass()),
+    retryAtMs: maybe(z.number()),
+    /** Only a person can tell whether it is safe to try again. */
+    needsPerson: maybe(z.boolean()),
+  });
+
+export type Failure = z.infer<ReturnType<typeof failure>>;
+
+const worktreeReport = () =>
+  z.object({
+    path: z.string(),
+    branch: z.string(),
+    commits: z.int(),
+    filesChanged: z.int(),
+    insertions: z.int(),
+    deletions: z.int(),
+    uncommitted: z.int(),
+  });
+
+export type WorktreeReport = z.infer<ReturnType<typeof worktreeReport>>;
+
+const exit = () => ({
+  exitCode: z.nullable(z.int()),
+  signal: maybe(z.union([z.string(), z.int()])),
+  /** A person pressed Ctrl-C in the pane. */
+  interrupted: maybe(z.boolean()),
+});
+
+/** Events about one attempt's worker and its pane. */
+export const workerEvents = {
+  /** Written just before the worker is started: without it, nothing ran. */
+  "token.issued": () => z.object({ tokenHash: z.string() }),
+  "token.revoked": none,
+  "worker.started": () => z.extend(identity(), { surface: z.string() }),
+  "worker.noted": () => z.object({ text: z.string() }),
+  /** A long result is cut in `result`, and whole in `resultFile`, relative to the run's folder. */
+  "worker.completed": () =>
+    z.object({
+      ...exit(),
+      result: maybe(z.string()),
+      resultFile: maybe(z.string()),
+      error: maybe(failure()),
+    }),
+  "worker.timed_out": none,
+  "worker.cancelled": none,
+  "worker.lost": () => z.object({ cause: z.enum(["keeper-died", "reboot"]) }),
+  /** The process tree is gone and its output is logged. `exited` means that nothing stopped it. */
+  "worker.ended": () =>
+    z.object({
+      ...exit(),
+      exited: z.boolean(),
+      /** Something of it could not be stopped, and `warning` says what. */
+      survived: maybe(z.boolean()),
+      warning: maybe(z.string()),
+    }),
+  "worker.collected": () =>
+    z.object({ usage: maybe(usage()), session: maybe(session()), worktree: maybe(worktreeReport()) }),
+  "surface.spawned": () =>
+    z.object({ provider: z.string(), paneId: z.string(), pane: pane(), reused: z.boolean() }),
+  "surface.spawn_failed": () => z.object({ reason: z.string() }),
+  "surface.hung_up": () => z.object({ continues: z.boolean() }),
+  "surface.degraded": () =>
+    z.object({ cause: z.enum(["pane-closed", "mux-dead", "unknown"]), paneId: z.nullable(z.string()) }),
+};

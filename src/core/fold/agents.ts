@@ -1,0 +1,67 @@
+import type { agentEvents } from "../events/agent.js";
+import { isHeard, pendingAsks } from "../select.js";
+import type { AgentRun } from "../state.js";
+import type { ErrorClass } from "../team.js";
+import { type AttemptScope, type Folders, payload } from "./folder.js";
+import { accountNamed } from "./run.js";
+
+/** Whether waiting can cure an error. Only such errors cool an account down. */
+export function isTransient(errorClass: ErrorClass): boolean {
+  return errorClass === "rate_limit" || errorClass === "server_error" || errorClass === "usage_limit";
+}
+
+export function noteApiError({ state, attempt: { agent, failure }, atMs }: AttemptScope): void {
+  const errorClass = failure?.errorClass;
+  if (!agent || !errorClass || !isTransient(errorClass)) return;
+  const account = accountNamed(state, agent.name);
+  if (account.cooldown && !account.cooldown.exhausted) {
+    agent.excused = true;
+    account.cooldown.canaryFailed ||= agent.canary && !agent.replied;
+    return;
+  }
+  const recent = account.errors.filter((error) => atMs - error.atMs <= state.policy.recovery.cohortWindowMs);
+  account.errors = [...recent, { errorClass, atMs }];
+}
+
+function whileHeard<Data>(
+  change: (agent: AgentRun, data: Data, scope: AttemptScope) => void,
+): (scope: AttemptScope, data: Data) => void {
+  return (scope, data) => {
+    if (scope.attempt.agent && isHeard(scope.attempt)) change(scope.attempt.agent, data, scope);
+  };
+}
+
+export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
+  "agent.prompted": whileHeard((agent, { afresh }) => {
+    agent.afresh = afresh;
+  }),
+  "agent.session": whileHeard((agent, session) => {
+    if (agent.session && agent.session.sessionId !== session.sessionId) return;
+    agent.session = { ...session, recordFile: session.recordFile ?? agent.session?.recordFile ?? null };
+  }),
+  "agent.working": whileHeard((agent) => {
+    Object.assign(agent, { dialog: null, interrupted: false, turn: null });
+  }),
+  "agent.replied": whileHeard((agent) => {
+    Object.assign(agent, { replied: true, dialog: null });
+  }),
+  "agent.typed": whileHeard((agent, { source }, { task }) => {
+    const answersDialog = agent.dialog !== null || agent.session === null || pendingAsks(task).length > 0;
+    agent.takenOver ||= source === "prompt" || !answersDialog;
+  }),
+  "agent.interrupted": whileHeard((agent) => {
+    Object.assign(agent, { interrupted: true, turn: null });
+  }),
+  "agent.blocked": whileHeard((agent, { reason }) => {
+    agent.dialog = reason;
+  }),
+  "agent.usage": whileHeard((agent, { usage }) => {
+    agent.usage = usage;
+  }),
+  "agent.turn_ended": whileHeard((agent, { result, resultFile, backgroundTasks }, { attempt }) => {
+    // A turn that ends after the hang-up may have been cut short by it.
+    if (attempt.hangUp && !attempt.hangUp.continues) return;
+    const turn = { result: payload(result, resultFile), backgroundTasks };
+    Object.assign(agent, { turn, replied: true, dialog: null, interrupted: false });
+  }),
+};

@@ -1,0 +1,151 @@
+import type { Problem } from "../errors.js";
+import type { EventData } from "../events/index.js";
+import type { taskEvents } from "../events/task.js";
+import { newTask, unspent } from "../initial-state.js";
+import { childrenOf, hasEnded } from "../select.js";
+import type { AgentRun, EndPhase, RequeueCause, RunState, Task } from "../state.js";
+import { indexTask, place, setPhase } from "../task-index.js";
+import type { Folders, TaskScope } from "./folder.js";
+
+export function addTask(state: RunState, { plan, parent }: EventData<"task.added">): void {
+  if (state.tasks.has(plan.id)) return;
+  const task = newTask(plan, parent);
+  state.tasks.set(plan.id, task);
+  indexTask(state.index, state.tasks, task);
+  if (parent !== null) state.tasks.get(parent)?.children.push(plan.id);
+  state.finished = null;
+}
+
+function newAgentRun(name: string, canary: boolean): AgentRun {
+  return {
+    name,
+    session: null,
+    usage: null,
+    afresh: false,
+    canary,
+    replied: false,
+    takenOver: false,
+    interrupted: false,
+    dialog: null,
+    turn: null,
+    excused: false,
+  };
+}
+
+export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"task.started">): void {
+  const reports = data.reports ?? [];
+  task.attempts.push({
+    taskId: task.plan.id,
+    attempt: task.attempts.length + 1,
+    startedAtMs: atMs,
+    endedAtMs: null,
+    cause: task.next?.cause ?? null,
+    reports,
+    wantsPane: data.wantsPane,
+    surface: "headless",
+    pane: null,
+    headlessReason: data.headlessReason ?? null,
+    tokenHash: null,
+    process: null,
+    hangUp: null,
+    carriedOn: false,
+    orphaned: null,
+    lostTo: null,
+    outcome: null,
+    exit: null,
+    result: null,
+    failure: null,
+    warning: null,
+    survived: false,
+    revoked: false,
+    collected: false,
+    awaiting: [],
+    agent: data.agent ? newAgentRun(data.agent, data.canary ?? false) : null,
+  });
+  for (const ask of [...task.calls, ...task.questions]) ask.reported ||= reports.includes(ask.id);
+  for (const message of task.messages) message.delivered ||= reports.includes(message.id);
+  const account = data.agent ? state.accounts.get(data.agent) : undefined;
+  if (account?.stagger.left) account.stagger = { left: account.stagger.left - 1, lastStartMs: atMs };
+  task.next = null;
+  task.error = null;
+  setPhase(state, task, "active");
+}
+
+function requeue({ state, task }: TaskScope, cause: RequeueCause, dueAtMs: number | null = null): void {
+  task.next = { cause, dueAtMs };
+  setPhase(state, task, "queued");
+}
+
+function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null): void {
+  if (hasEnded(task)) return;
+  Object.assign(task, { error, stop: null, next: null });
+  setPhase(state, task, phase);
+}
+
+/** Queues a task with whole budgets, and with it every dependant that ended only for its sake. */
+function revive(state: RunState, first: Task): void {
+  const revived = new Set([first]);
+  for (const task of revived) {
+    Object.assign(task, {
+      error: null,
+      stop: null,
+      spent: unspent(),
+      tier: 0,
+      passedOver: [],
+      returned: false,
+    });
+    task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
+    setPhase(state, task, "queued");
+    for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
+      if (dependant.phase === "skipped" || dependant.error?.code === "run_cancelled") revived.add(dependant);
+    }
+  }
+}
+
+type Transition = Exclude<keyof typeof taskEvents, "task.added" | "task.started">;
+
+export const taskFolders: Folders<Transition, TaskScope> = {
+  "task.requeued": (scope, { cause }) => {
+    const { task } = scope;
+    if (task.phase !== "active") return;
+    if (cause === "retry") task.spent.retries++;
+    if (cause === "keeper-died" || cause === "reboot") task.spent.crashes++;
+    if (cause === "surface-lost") task.headlessOnly = true;
+    requeue(scope, cause);
+  },
+  "task.fell_over": (scope, { from, tier, reason }) => {
+    const { task } = scope;
+    if (hasEnded(task) || tier !== task.tier + 1) return;
+    if (task.phase === "queued") task.passedOver.push({ agent: from, reason });
+    task.tier = tier;
+    requeue(scope, "next-tier");
+  },
+  "task.stop_requested": ({ state, task }, { next }) => {
+    const family = new Set([task]);
+    for (const member of family) {
+      if (!hasEnded(member)) member.stop = next;
+      place(state.index, member);
+      if (next === "cancel") for (const child of childrenOf(state, member)) family.add(child);
+    }
+  },
+  "task.retried": ({ state, task }) => {
+    if (task.phase === "active" && task.attempts.at(-1)?.endedAtMs === null) return;
+    if (state.finished) Object.assign(state, { finished: null, cancelling: false });
+    for (const account of state.accounts.values()) if (account.cooldown?.exhausted) account.cooldown = null;
+    revive(state, task);
+  },
+  "task.succeeded": (scope) => end(scope, "succeeded", null),
+  "task.failed": (scope, { error }) => end(scope, "failed", error),
+  "task.cancelled": (scope, { error }) => end(scope, "cancelled", error),
+  "task.skipped": (scope, { error }) => end(scope, "skipped", error),
+  "task.needs_attention": (scope, { error }) => end(scope, "needs_attention", error),
+  "recovery.scheduled": (scope, { errorClass, count, dueAtMs, tier }) => {
+    const { task } = scope;
+    if (task.phase !== "active") return;
+    task.spent[errorClass === "usage_limit" ? "limitWaits" : "recoveries"] = count;
+    task.tier = tier;
+    requeue(scope, "recovery", dueAtMs);
+  },
+  "recovery.started": () => {},
+  "recovery.exhausted": () => {},
+};

@@ -1,0 +1,29 @@
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+] as const;
+
+/** A duration as the team file writes one, to two units: `450ms`, `2.5s`, `1m30s`, `7d`. */
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 9950) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  const first = UNITS.findIndex(([, size]) => seconds >= size);
+  let left = seconds;
+  let text = "";
+  for (const [unit, size] of UNITS.slice(first, first + 2)) {
+    if (left >= size) text += `${Math.floor(left / size)}${unit}`;
+    left %= size;
+  }
+  return text;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function isoTime(ms: number): string {
+  return new Date(ms).toISOString();
+}

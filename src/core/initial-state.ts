@@ -1,0 +1,95 @@
+import type { TaskPlan } from "./events/task.js";
+import type { RunState, SurfaceState, Task } from "./state.js";
+import { buildIndex } from "./task-index.js";
+import type { ApprovalMode, TaskSpec, Team } from "./team.js";
+
+/** What a run starts from, and keeps as `team.json`. The journal is folded on top of it. */
+export interface RunSetup {
+  format: number;
+  runId: string;
+  createdAt: string;
+  /** Makes the name of the run's socket folder unguessable. */
+  nonce: string;
+  team: Team;
+  userMode: ApprovalMode | null;
+  open: boolean;
+  /** The names of the caller's variables. Their values live only in memory. */
+  envNames: string[];
+}
+
+export function planOf(spec: TaskSpec): TaskPlan {
+  const { id, work, needs, followUp, timeoutMs, retries, visible, rerun, keepChildren } = spec;
+  return {
+    id,
+    kind: work.kind,
+    needs: [...new Set(needs)],
+    follows: followUp?.runId === null ? followUp.taskId : null,
+    tiers: work.kind === "agent" ? work.tiers : [],
+    timeoutMs,
+    retries,
+    visible: visible && work.kind !== "job",
+    rerun,
+    keepChildren,
+    worktree: spec.worktree !== null,
+    onSurfaceLoss: spec.onSurfaceLoss,
+    approvalMode: spec.approvalMode,
+  };
+}
+
+export function unspent(): Task["spent"] {
+  return { retries: 0, crashes: 0, recoveries: 0, limitWaits: 0 };
+}
+
+export function newTask(plan: TaskPlan, parent: string | null): Task {
+  return {
+    plan,
+    phase: "queued",
+    attempts: [],
+    error: null,
+    notes: [],
+    stop: null,
+    next: null,
+    spent: unspent(),
+    headlessOnly: false,
+    tier: 0,
+    passedOver: [],
+    worktree: null,
+    parent,
+    children: [],
+    returned: false,
+    mode: null,
+    calls: [],
+    questions: [],
+    messages: [],
+  };
+}
+
+export function unharmedSurface(provider: string | null): SurfaceState {
+  return { provider, lockout: null, panesLost: 0, deadServers: [], spawnFailures: 0, attachCommand: null };
+}
+
+export function initialState({ runId, team, userMode, open }: RunSetup): RunState {
+  const tasks = new Map(team.tasks.map((spec) => [spec.id, newTask(planOf(spec), null)]));
+  return {
+    runId,
+    policy: {
+      concurrency: team.concurrency,
+      maxPanes: team.maxPanes,
+      classifyWindowMs: team.classifyWindowMs,
+      lockoutAfter: team.lockoutAfter,
+      recovery: team.recovery,
+      mode: team.approvals.mode ?? userMode ?? "manual",
+      expireAfterMs: team.approvals.expireAfterMs,
+    },
+    open,
+    cancelling: false,
+    finished: null,
+    keeper: null,
+    surface: unharmedSurface(null),
+    mode: null,
+    counters: { calls: 0, questions: 0 },
+    tasks,
+    accounts: new Map(),
+    index: buildIndex(tasks),
+  };
+}

@@ -1,0 +1,37 @@
+export const ESCAPE_SEQUENCES =
+  /\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]/g;
+
+/** Control characters, and the invisible ones that reorder or hide text. */
+const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/g;
+
+function spelledOut(character: string): string {
+  const code = character.charCodeAt(0);
+  return code < 0x100
+    ? `\\x${code.toString(16).padStart(2, "0")}`
+    : `\\u${code.toString(16).padStart(4, "0")}`;
+}
+
+/** Text that cannot steer a terminal and hides nothing: control characters are spelled out. Line breaks stay. */
+export function harmless(text: string): string {
+  return text.replace(UNSAFE, spelledOut);
+}
+
+export function harmlessLine(text: string): string {
+  return harmless(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
+}
+
+/** What a terminal's output reads as: no sequences, and of a line that was drawn over, its last state. */
+export function plainOutput(output: string): string {
+  return output
+    .replace(ESCAPE_SEQUENCES, "")
+    .split("\n")
+    .map((line) => (line.split("\r").findLast((state) => state !== "") ?? "").replace(UNSAFE, "").trimEnd())
+    .join("\n");
+}
+
+export function lastLines(text: string, count: number): string[] {
+  return text
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .slice(-count);
+}

@@ -1,0 +1,114 @@
+import type { Usage } from "../agent-signals.js";
+import { deferredOn } from "../decide/backpressure.js";
+import { lossCounts } from "../decide/degrade.js";
+import { isoTime } from "../format.js";
+import { commandFor } from "../quote.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { inboxOf, type ReadPayload } from "./inbox.js";
+import type { AttemptStatus, CooldownStatus, Lockout, RunStatus, TaskStatus } from "./types.js";
+import { statusName, waitingOf } from "./waiting.js";
+
+/** What a status needs from outside the journal. */
+export interface Observations {
+  nowMs: number;
+  name: string | null;
+  runDir: string;
+  startedAt: string;
+  runnerPid: number | null;
+  keeperAlive: boolean;
+  read: ReadPayload;
+}
+
+export function totalUsage(parts: (Usage | null | undefined)[]): Usage | null {
+  return parts.reduce<Usage | null>((sum, part) => {
+    if (!sum || !part) return sum ?? part ?? null;
+    return {
+      inputTokens: sum.inputTokens + part.inputTokens,
+      outputTokens: sum.outputTokens + part.outputTokens,
+      cachedTokens: sum.cachedTokens + part.cachedTokens,
+      costUsd:
+        sum.costUsd === null && part.costUsd === null ? null : (sum.costUsd ?? 0) + (part.costUsd ?? 0),
+    };
+  }, null);
+}
+
+export function attemptStatus(attempt: Attempt): AttemptStatus {
+  const { agent, exit } = attempt;
+  return {
+    attempt: attempt.attempt,
+    surface: attempt.surface,
+    paneId: attempt.pane?.id ?? null,
+    pid: attempt.process?.pid ?? null,
+    outcome: attempt.outcome,
+    exitCode: exit?.exitCode ?? null,
+    signal: exit?.signal ?? null,
+    startedAt: isoTime(attempt.startedAtMs),
+    endedAt: attempt.endedAtMs === null ? null : isoTime(attempt.endedAtMs),
+    headlessReason: attempt.headlessReason,
+    lostTo: attempt.lostTo,
+    errorClass: attempt.failure?.errorClass ?? null,
+    warning: attempt.warning,
+    ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
+  };
+}
+
+export function taskStatus(state: RunState, task: Task, nowMs: number, read: ReadPayload): TaskStatus {
+  const waiting = waitingOf(state, task, nowMs);
+  const result = task.attempts.at(-1)?.result;
+  return {
+    id: task.plan.id,
+    status: statusName(task, waiting),
+    kind: task.plan.kind,
+    result: result ? read(result) : null,
+    error: task.error,
+    waiting,
+    note: task.notes.at(-1) ?? null,
+    needs: task.plan.needs,
+    parent: task.parent,
+    usage: totalUsage(task.attempts.map((attempt) => attempt.agent?.usage)),
+    worktree: task.worktree,
+    attempts: task.attempts.map(attemptStatus),
+  };
+}
+
+export function lockoutOf(state: RunState): Lockout | null {
+  const { lockout } = state.surface;
+  return lockout && { since: isoTime(lockout.sinceMs), cause: lockout.cause, counts: lossCounts(state) };
+}
+
+function cooldownsOf(state: RunState): CooldownStatus[] {
+  return [...state.accounts].flatMap(([account, { cooldown }]) => {
+    if (!cooldown || cooldown.exhausted || state.finished) return [];
+    const times = { since: isoTime(cooldown.sinceMs), until: isoTime(cooldown.untilMs) };
+    return [
+      { account, errorClass: cooldown.errorClass, ...times, deferred: deferredOn(state, account).length },
+    ];
+  });
+}
+
+export function runStatus(state: RunState, seen: Observations): RunStatus {
+  const { runId, finished, surface } = state;
+  const status = finished?.status ?? (seen.runnerPid === null ? "interrupted" : "running");
+  const tasks = [...state.tasks.values()].map((task) => taskStatus(state, task, seen.nowMs, seen.read));
+  return {
+    runId,
+    name: seen.name,
+    status,
+    runnerPid: status === "running" ? seen.runnerPid : null,
+    keeperPid: seen.keeperAlive ? (state.keeper?.pid ?? null) : null,
+    remedy: status === "interrupted" ? commandFor(runId, "resume") : null,
+    runDir: seen.runDir,
+    startedAt: seen.startedAt,
+    endedAt: finished ? isoTime(finished.atMs) : null,
+    surface: {
+      provider: surface.provider,
+      lockout: lockoutOf(state),
+      attachCommand: finished ? null : surface.attachCommand,
+    },
+    approvalMode: state.mode ?? state.policy.mode,
+    cooldowns: cooldownsOf(state),
+    usage: totalUsage(tasks.map((task) => task.usage)),
+    ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read),
+    tasks,
+  };
+}

@@ -1,0 +1,138 @@
+import type { Usage } from "../agent-signals.js";
+import type { Problem } from "../errors.js";
+import type { ApprovalMode, ErrorClass } from "../team.js";
+
+export type RunStatusName =
+  "running" | "interrupted" | "succeeded" | "failed" | "cancelled" | "needs_attention";
+
+export type TaskStatusName =
+  "queued" | "running" | "waiting" | "succeeded" | "failed" | "cancelled" | "skipped" | "needs_attention";
+
+export type AttemptOutcome = "succeeded" | "failed" | "lost" | "timed_out" | "cancelled";
+
+export interface AttemptStatus {
+  attempt: number;
+  /** `headless`, or the provider's name. */
+  surface: string;
+  paneId: string | null;
+  pid: number | null;
+  /** Null while the attempt is live. */
+  outcome: AttemptOutcome | null;
+  exitCode: number | null;
+  signal: string | null;
+  startedAt: string;
+  endedAt: string | null;
+  /** Why it is headless although the run has a surface. */
+  headlessReason: string | null;
+  /** What a lost attempt was lost to. */
+  lostTo: "pane-closed" | "mux-dead" | "unknown" | "keeper-died" | "reboot" | null;
+  errorClass: ErrorClass | null;
+  warning: string | null;
+  agent?: string;
+  sessionId?: string | null;
+  usage?: Usage | null;
+}
+
+export interface Waiting {
+  on: "approval" | "answer" | "dialog" | "person" | "children" | "back-off" | "cool-down";
+  needsPerson: boolean;
+  message: string;
+  /** A command to paste, where a person can help. */
+  remedy: string | null;
+  until: string | null;
+}
+
+export interface WorktreeStatus {
+  path: string;
+  branch: string;
+  commits: number;
+  filesChanged: number;
+  insertions: number;
+  deletions: number;
+  /** Files with changes that are not committed. */
+  uncommitted: number;
+}
+
+export interface TaskStatus {
+  id: string;
+  status: TaskStatusName;
+  kind: "command" | "agent" | "job";
+  result: string | null;
+  error: Problem | null;
+  waiting: Waiting | null;
+  /** Its worker's latest `paneward note`. */
+  note: string | null;
+  needs: string[];
+  parent: string | null;
+  usage: Usage | null;
+  worktree: WorktreeStatus | null;
+  attempts: AttemptStatus[];
+}
+
+export interface ApprovalStatus {
+  id: string;
+  taskId: string;
+  /** The parent of a child task. */
+  parent: string | null;
+  key: string;
+  effect: "edit" | "external";
+  summary: string;
+  /** The exact call. */
+  input: string;
+  status: "pending" | "approved" | "denied" | "expired" | "cancelled" | "superseded";
+  requestedAt: string;
+  expiresAt: string;
+  decidedBy: string | null;
+  decidedAt: string | null;
+  reason: string | null;
+  /** The earlier approval whose command was started and left no outcome. */
+  repeats: string | null;
+  exitCode: number | null;
+}
+
+export interface QuestionStatus {
+  id: string;
+  taskId: string;
+  parent: string | null;
+  text: string;
+  answer: string | null;
+  status: "pending" | "answered" | "cancelled";
+  askedAt: string;
+  answeredBy: string | null;
+}
+
+export interface Lockout {
+  since: string;
+  cause: "degrade" | "spawn-fail";
+  counts: { pane: number; mux: number };
+}
+
+export interface CooldownStatus {
+  account: string;
+  errorClass: ErrorClass;
+  since: string;
+  until: string;
+  deferred: number;
+}
+
+/** What `paneward status --json` prints. */
+export interface RunStatus {
+  runId: string;
+  name: string | null;
+  status: RunStatusName;
+  runnerPid: number | null;
+  keeperPid: number | null;
+  /** The command that carries an interrupted run on. */
+  remedy: string | null;
+  runDir: string;
+  startedAt: string;
+  endedAt: string | null;
+  surface: { provider: string | null; lockout: Lockout | null; attachCommand: string | null };
+  approvalMode: ApprovalMode;
+  cooldowns: CooldownStatus[];
+  usage: Usage | null;
+  /** The pending ones, oldest first. */
+  approvals: ApprovalStatus[];
+  questions: QuestionStatus[];
+  tasks: TaskStatus[];
+}

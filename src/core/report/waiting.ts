@@ -1,0 +1,71 @@
+import { isoTime } from "../format.js";
+import { commandFor } from "../quote.js";
+import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import type { TaskStatusName, Waiting } from "./types.js";
+
+function forPerson(on: Waiting["on"], message: string, remedy: string): Waiting {
+  return { on, needsPerson: true, message, remedy, until: null };
+}
+
+function unattended(on: Waiting["on"], message: string, untilMs: number | null): Waiting {
+  return { on, needsPerson: false, message, remedy: null, until: untilMs === null ? null : isoTime(untilMs) };
+}
+
+function whileQueued(state: RunState, task: Task, nowMs: number): Waiting | null {
+  const dueAtMs = task.next?.dueAtMs ?? 0;
+  if (nowMs < dueAtMs) {
+    const cause = task.attempts.at(-1)?.failure?.errorClass;
+    return unattended("back-off", `Backing off after an API error (${cause}).`, dueAtMs);
+  }
+  const account = accountOf(state, task);
+  const cooldown = state.accounts.get(account ?? "")?.cooldown;
+  if (!cooldown || cooldown.exhausted || state.index.blockers.get(task)?.unmet) return null;
+  return nowMs < cooldown.untilMs
+    ? unattended("cool-down", `${account} is cooling down (${cooldown.errorClass}).`, cooldown.untilMs)
+    : unattended("cool-down", `One task is trying ${account} again.`, null);
+}
+
+function whileActive(state: RunState, task: Task): Waiting | null {
+  const attempt = task.attempts.at(-1);
+  const children = awaitedChildren(state, task).map((child) => child.plan.id);
+  const forChildren =
+    children.length > 0 ? unattended("children", `Waiting for ${children.join(", ")}.`, null) : null;
+  if (attempt?.outcome !== null) return forChildren;
+
+  const [ask] = pendingAsks(task);
+  if (ask && "key" in ask) {
+    return forPerson(
+      "approval",
+      `Wants approval: ${ask.summary}`,
+      commandFor(state.runId, "approve", ask.id),
+    );
+  }
+  if (ask)
+    return forPerson("answer", `Asks: ${ask.text}`, commandFor(state.runId, "answer", ask.id, "YOUR ANSWER"));
+
+  const { agent, pane } = attempt;
+  const where = pane ? ` It is in pane ${pane.id}.` : "";
+  const attach = commandFor(state.runId, "attach", task.plan.id);
+  if (agent?.dialog) return forPerson("dialog", `${agent.dialog}${where}`, attach);
+  if (agent?.interrupted || (agent?.takenOver && pane)) {
+    const what = agent.interrupted ? "A person interrupted its turn" : "A person has typed into it";
+    return forPerson(
+      "person",
+      `${what}; it ends when they exit the agent or run paneward done.${where}`,
+      attach,
+    );
+  }
+  return forChildren;
+}
+
+/** What a task is waiting for, if it is neither working nor simply in the queue. */
+export function waitingOf(state: RunState, task: Task, nowMs: number): Waiting | null {
+  if (task.phase === "queued") return whileQueued(state, task, nowMs);
+  return task.phase === "active" ? whileActive(state, task) : null;
+}
+
+export function statusName(task: Task, waiting: Waiting | null): TaskStatusName {
+  if (waiting) return "waiting";
+  return task.phase === "active" ? "running" : task.phase;
+}

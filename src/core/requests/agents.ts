@@ -1,0 +1,83 @@
+import type { AgentFailure, AgentSignal } from "../agent-signals.js";
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import type { Failure } from "../events/worker.js";
+import { childrenOf, hasEnded } from "../select.js";
+import type { Attempt } from "../state.js";
+import { ok, type WorkerHandlers } from "./handler.js";
+import { takeMessages } from "./talk.js";
+
+export function failureOf({ errorClass, message, retryAtMs }: AgentFailure): Failure {
+  return { code: errorClass ?? "agent_failed", message, remedy: "", errorClass, retryAtMs };
+}
+
+/** The events that a signal amounts to. One that tells nothing new amounts to none. */
+export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
+  const { agent } = attempt;
+  if (!agent) return [];
+  const unless = (known: boolean, event: Draft): Draft[] => (known ? [] : [event]);
+  switch (signal.kind) {
+    case "session": {
+      const { sessionId, recordFile } = signal;
+      const known =
+        agent.session !== null && (recordFile === null || agent.session.recordFile === recordFile);
+      return unless(known, attemptEvent(attempt, "agent.session", { sessionId, recordFile }));
+    }
+    case "working":
+      return unless(
+        !agent.dialog && !agent.interrupted && !agent.turn,
+        attemptEvent(attempt, "agent.working", {}),
+      );
+    case "replied":
+      return unless(agent.replied, attemptEvent(attempt, "agent.replied", {}));
+    case "typed":
+      return unless(agent.takenOver, attemptEvent(attempt, "agent.typed", { source: "prompt" }));
+    case "interrupted":
+      return unless(agent.interrupted, attemptEvent(attempt, "agent.interrupted", {}));
+    case "dialog":
+      return unless(
+        agent.dialog === signal.reason,
+        attemptEvent(attempt, "agent.blocked", { reason: signal.reason }),
+      );
+    case "usage":
+      return [attemptEvent(attempt, "agent.usage", { usage: signal.usage })];
+    case "failed": {
+      // A person at the keyboard sees the error for themselves, and an error after the hang-up is the loss's.
+      const leftAlone = (agent.takenOver && attempt.pane !== null) || attempt.hangUp?.continues === false;
+      const error = failureOf(signal.failure);
+      return unless(leftAlone, attemptEvent(attempt, "worker.completed", { exitCode: null, error }));
+    }
+  }
+}
+
+function isOwnSession({ agent }: Attempt, sessionId: string | null): boolean {
+  return (
+    agent !== null && (sessionId === null || agent.session === null || agent.session.sessionId === sessionId)
+  );
+}
+
+export const agentHandlers: WorkerHandlers<"signal" | "end-turn"> = {
+  signal: ({ attempt }, { sessionId, signal }) =>
+    isOwnSession(attempt, sessionId) ? ok(...signalEvents(attempt, signal as AgentSignal)) : ok(),
+  "end-turn": (scope, { sessionId, text, backgroundTasks }) => {
+    const { state, task, attempt } = scope;
+    if (!isOwnSession(attempt, sessionId)) return { events: [], reply: { messages: [], children: [] } };
+    const { events, messages } = takeMessages(scope);
+    if (messages.length > 0) return { events, reply: { messages, children: [] } };
+
+    const children = childrenOf(state, task);
+    const live = children.filter((child) => !hasEnded(child)).map((child) => child.plan.id);
+    if (live.length > 0) {
+      const fresh = live.filter((id) => !attempt.awaiting.includes(id));
+      return { events: fresh.map((child) => attemptEvent(attempt, "child.awaited", { child })) };
+    }
+    const news = children.filter((child) => !child.returned).map((child) => child.plan.id);
+    return {
+      events:
+        news.length > 0
+          ? news.map((child) => attemptEvent(attempt, "child.returned", { child, ended: true }))
+          : [attemptEvent(attempt, "agent.turn_ended", { result: text, backgroundTasks })],
+      reply: { messages: [], children: news },
+    };
+  },
+};

@@ -1,0 +1,92 @@
+import { refusal } from "../errors.js";
+import { attemptEvent } from "../events/draft.js";
+import { LIMITS } from "../limits.js";
+import { commandFor } from "../quote.js";
+import { hasEnded, parentOf, requireTask } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import { requireUnfinished } from "./control.js";
+import type { OperatorHandlers, WorkerHandlers } from "./handler.js";
+
+function ancestorsOf(state: RunState, task: Task): Task[] {
+  const parent = parentOf(state, task);
+  return parent ? [parent, ...ancestorsOf(state, parent)] : [];
+}
+
+function checkRoom(state: RunState, id: string): void {
+  if (state.cancelling) {
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, commandFor(state.runId, "status"));
+  }
+  if (state.tasks.size >= LIMITS.tasks) {
+    throw refusal("too_many_tasks", `A run may hold ${LIMITS.tasks} tasks.`, `Put ${id} in another run.`);
+  }
+}
+
+function idTaken(id: string): Error {
+  return refusal("task_exists", `The run already has a task "${id}".`, "Choose another id.");
+}
+
+export const childHandlers: WorkerHandlers<"add-child" | "await-child"> = {
+  "add-child": ({ state, task, planTask }, { id, task: input }) => {
+    const existing = state.tasks.get(id);
+    if (existing?.parent === task.plan.id) return { events: [], reply: { id, created: false } };
+    if (existing) throw idTaken(id);
+    checkRoom(state, id);
+    if (task.stop !== null) throw refusal("task_stopping", "This task is being stopped.", "Stop working.");
+    if (task.children.length >= LIMITS.childrenPerParent) {
+      const message = `A task may have ${LIMITS.childrenPerParent} children.`;
+      throw refusal("too_many_children", message, "Give each child a larger share of the work.");
+    }
+    if (ancestorsOf(state, task).length >= LIMITS.childDepth) {
+      throw refusal(
+        "too_deep",
+        `Child tasks may go ${LIMITS.childDepth} deep.`,
+        "Do this part in this task.",
+      );
+    }
+    const plan = planTask(id, input, task);
+    const stranger = plan.needs.find((need) => !task.children.includes(need));
+    if (stranger !== undefined) {
+      // A need of anything else could lead back to the parent, which may be waiting for this child.
+      throw refusal(
+        "bad_need",
+        `A child may need only its siblings, and ${stranger} is none.`,
+        "Drop that need.",
+      );
+    }
+    const added = attemptEvent({ taskId: plan.id, attempt: 0 }, "task.added", { plan, parent: task.plan.id });
+    return { events: [added], reply: { id: plan.id, created: true } };
+  },
+  "await-child": ({ state, task, attempt }, { id, heard }) => {
+    const child = requireTask(state, id);
+    if (child.parent !== task.plan.id) {
+      throw refusal(
+        "not_a_child",
+        `Task ${id} is no child of ${task.plan.id}.`,
+        "Wait only for tasks that you added.",
+      );
+    }
+    const ended = hasEnded(child);
+    const asked = child.questions.find(
+      (question) => question.status === "pending" && !heard.includes(question.id),
+    );
+    if (!ended && !asked) {
+      return {
+        events: attempt.awaiting.includes(id) ? [] : [attemptEvent(attempt, "child.awaited", { child: id })],
+      };
+    }
+    const question = asked && !ended ? { id: asked.id, text: asked.text } : null;
+    const returned = attemptEvent(attempt, "child.returned", { child: id, ended });
+    return { events: [returned], reply: { phase: child.phase, question } };
+  },
+};
+
+export const addTaskHandlers: OperatorHandlers<"add-task"> = {
+  "add-task": ({ state, planTask }, { id, task: input }) => {
+    requireUnfinished(state);
+    if (state.tasks.has(id)) return { events: [], reply: { id, created: false } };
+    checkRoom(state, id);
+    const plan = planTask(id, input, null);
+    const added = attemptEvent({ taskId: plan.id, attempt: 0 }, "task.added", { plan, parent: null });
+    return { events: [added], reply: { id: plan.id, created: true } };
+  },
+};

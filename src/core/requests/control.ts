@@ -1,0 +1,59 @@
+import { refusal } from "../errors.js";
+import { attemptEvent, runEvent } from "../events/draft.js";
+import { commandFor } from "../quote.js";
+import { hasEnded, keyOf, liveChildren, requireTask } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import { type OperatorHandlers, ok, requireAuthority } from "./handler.js";
+
+export function requireUnfinished(state: RunState): void {
+  if (!state.finished) return;
+  const message = `Run ${state.runId} has already ended (${state.finished.status}).`;
+  throw refusal("run_ended", message, commandFor(state.runId, "status"));
+}
+
+export function alreadyEnded(state: RunState, task: Task): Error {
+  const message = `Task ${task.plan.id} has already ended (${task.phase}).`;
+  return refusal("task_ended", message, commandFor(state.runId, "status"));
+}
+
+function checkRetry(state: RunState, task: Task, force: boolean): void {
+  const { id, needs } = task.plan;
+  const forced = commandFor(state.runId, "retry", id, "--force");
+  if (state.cancelling && !state.finished) {
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
+  }
+  if (!force && !hasEnded(task)) throw refusal("task_live", `Task ${id} has not ended.`, forced);
+  if (!force && task.phase === "succeeded")
+    throw refusal("task_succeeded", `Task ${id} has succeeded.`, forced);
+  const broken = needs
+    .flatMap((need) => state.tasks.get(need) ?? [])
+    .find((need) => hasEnded(need) && need.error);
+  if (!broken) return;
+  const remedy = broken.phase === "skipped" ? broken.error?.remedy : undefined;
+  const message = `Task ${id} needs ${broken.plan.id}, which has not succeeded (${broken.phase}).`;
+  throw refusal("dependency_failed", message, remedy ?? commandFor(state.runId, "retry", broken.plan.id));
+}
+
+export const controlHandlers: OperatorHandlers<"cancel" | "retry" | "unlock" | "seal"> = {
+  cancel: (scope, { task: id }) => {
+    const { state } = scope;
+    const task = typeof id === "string" ? requireTask(state, id) : null;
+    requireAuthority(scope, task);
+    requireUnfinished(state);
+    if (!task) return state.cancelling ? ok() : ok(runEvent("run.cancel_requested", {}));
+    if (hasEnded(task) && liveChildren(state, task).length === 0) throw alreadyEnded(state, task);
+    return ok(attemptEvent(keyOf(task), "task.stop_requested", { next: "cancel" }));
+  },
+  retry: ({ state }, { task: id, force }) => {
+    const task = requireTask(state, id);
+    checkRetry(state, task, force);
+    return task.phase === "active"
+      ? ok(attemptEvent(keyOf(task), "task.stop_requested", { next: "retry" }))
+      : ok(attemptEvent(keyOf(task), "task.retried", {}));
+  },
+  unlock: ({ state, providerFor }, params) => ({
+    events: [runEvent("surface.unlocked", { provider: providerFor(params) })],
+    reply: { wasLockedOut: state.surface.lockout !== null },
+  }),
+  seal: ({ state }) => (state.open ? ok(runEvent("run.sealed", {})) : ok()),
+};

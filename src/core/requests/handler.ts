@@ -1,0 +1,63 @@
+import { refusal } from "../errors.js";
+import type { Draft } from "../events/index.js";
+import type { TaskPlan } from "../events/task.js";
+import { commandFor } from "../quote.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import type { Method, OperatorMethod, Params, Reply, WorkerMethod } from "./schema.js";
+
+/** Without a reply, the request is put again whenever the state has changed. A refusal is thrown. */
+export interface Answer<M extends Method = Method> {
+  events: Draft[];
+  reply?: Reply<M>;
+}
+
+/** What a request may need from outside the core. */
+export interface RequestContext {
+  nowMs: number;
+  /** Validates a task that is to be added. */
+  planTask(id: string, input: Record<string, unknown>, parent: Task | null): TaskPlan;
+  /** The surface that an `unlock` leads to. */
+  providerFor(params: Params<"unlock">): string | null;
+}
+
+interface Scope extends RequestContext {
+  state: RunState;
+  requestId: string;
+}
+
+export interface WorkerScope extends Scope {
+  task: Task;
+  attempt: Attempt;
+}
+
+export interface OperatorScope extends Scope {
+  /** Who is asking, as it goes on record. */
+  by: string;
+  /** The task whose live worker is asking, if it is not the operator. */
+  worker: Task | null;
+}
+
+export type WorkerHandlers<M extends WorkerMethod> = {
+  [Name in M]: (scope: WorkerScope, params: Params<Name>) => Answer<Name>;
+};
+
+export type OperatorHandlers<M extends OperatorMethod> = {
+  [Name in M]: (scope: OperatorScope, params: Params<Name>) => Answer<Name>;
+};
+
+export function ok(...events: Draft[]): { events: Draft[]; reply: Record<string, never> } {
+  return { events, reply: {} };
+}
+
+export function notForWorkers(state: RunState): Error {
+  return refusal(
+    "operator_only",
+    "Only the operator may do that, and this command carries the token of one of the run's workers.",
+    `Ask a person to run it from their own shell; ${commandFor(state.runId, "status")} shows what is waiting.`,
+  );
+}
+
+/** Lets a worker act on its own children, and on no other task. */
+export function requireAuthority({ state, worker }: OperatorScope, task: Task | null): void {
+  if (worker && task?.parent !== worker.plan.id) throw notForWorkers(state);
+}

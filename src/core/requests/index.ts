@@ -1,0 +1,77 @@
+import { sha256 } from "../digest.js";
+import { refusal } from "../errors.js";
+import { isHeard } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { agentHandlers } from "./agents.js";
+import { callHandlers, decisionHandlers } from "./calls.js";
+import { addTaskHandlers, childHandlers } from "./children.js";
+import { controlHandlers } from "./control.js";
+import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
+import { reportHandlers } from "./reports.js";
+import type { Method, Request } from "./schema.js";
+import { listenHandlers, tellHandlers } from "./talk.js";
+
+const workerHandlers = {
+  ...reportHandlers,
+  ...callHandlers,
+  ...listenHandlers,
+  ...childHandlers,
+  ...agentHandlers,
+};
+const operatorHandlers = { ...controlHandlers, ...decisionHandlers, ...tellHandlers, ...addTaskHandlers };
+
+/** What a parent may also ask, about its own children. */
+const PARENTAL: readonly Method[] = ["cancel", "answer", "steer"];
+
+function holderOf(state: RunState, token: string | null): { task: Task; attempt: Attempt } | null {
+  if (!token) return null;
+  const hash = sha256(token);
+  for (const tasks of [state.index.active, state.tasks.values()]) {
+    for (const task of tasks) {
+      const attempt = task.attempts.findLast(({ tokenHash }) => tokenHash === hash);
+      if (attempt) return { task, attempt };
+    }
+  }
+  return null;
+}
+
+function tokenRefused(attempt: Attempt | undefined): Error {
+  return refusal(
+    "token_refused",
+    attempt
+      ? `The token of ${attempt.taskId}'s attempt ${attempt.attempt} is revoked: that attempt is over.`
+      : "The token does not belong to this run.",
+    "Stop working. If the task is to go on, a newer attempt has it.",
+  );
+}
+
+export function isWorkerMethod(method: Method): boolean {
+  return method in workerHandlers;
+}
+
+/** The live attempt that a token belongs to. */
+export function requireWorker(state: RunState, token: string | null): { task: Task; attempt: Attempt } {
+  const holder = holderOf(state, token);
+  if (!holder || !isHeard(holder.attempt)) throw tokenRefused(holder?.attempt);
+  return holder;
+}
+
+export function requireOperator(state: RunState, token: string | null): void {
+  if (holderOf(state, token)) throw notForWorkers(state);
+}
+
+type AnyHandler = (scope: object, params: unknown) => Answer;
+
+/** Decides one request. The caller appends the events before it sends the reply. */
+export function answerRequest(state: RunState, request: Request, context: RequestContext): Answer {
+  const { method, params, requestId } = request;
+  const scope = { ...context, state, requestId };
+  if (isWorkerMethod(method)) {
+    const handler = workerHandlers[method as keyof typeof workerHandlers] as AnyHandler;
+    return handler({ ...scope, ...requireWorker(state, request.token) }, params);
+  }
+  if (!PARENTAL.includes(method)) requireOperator(state, request.token);
+  const worker = holderOf(state, request.token) && requireWorker(state, request.token).task;
+  const handler = operatorHandlers[method as keyof typeof operatorHandlers] as AnyHandler;
+  return handler({ ...scope, worker, by: worker ? `task ${worker.plan.id}` : request.user }, params);
+}

@@ -1,0 +1,137 @@
+import * as z from "zod/mini";
+import { refusal } from "../errors.js";
+import { approvalMode, errorClass, identity, maybe, none, session, usage } from "../events/shapes.js";
+import type { Call, ProcessIdentity, Task } from "../state.js";
+import type { ApprovalMode } from "../team.js";
+
+const byId = () => z.object({ id: z.string() });
+const withText = () => z.object({ text: z.string() });
+const sessionId = () => z.nullable(z.string());
+
+const agentSignal = () =>
+  z.union([
+    z.extend(session(), { kind: z.literal("session") }),
+    z.object({ kind: z.enum(["working", "replied", "typed", "interrupted"]) }),
+    z.object({ kind: z.literal("dialog"), reason: z.string() }),
+    z.object({ kind: z.literal("usage"), usage: usage() }),
+    z.object({
+      kind: z.literal("failed"),
+      failure: z.object({
+        errorClass: z.nullable(errorClass()),
+        message: z.string(),
+        retryAtMs: z.nullable(z.number()),
+      }),
+    }),
+  ]);
+
+/** What only the live attempt's worker may ask. */
+export const workerRequests = {
+  note: withText,
+  done: () => z.object({ result: maybe(z.string()) }),
+  hold: () =>
+    z.object({
+      key: z.nullable(z.string()),
+      effect: z.enum(["edit", "external"]),
+      summary: z.string(),
+      input: z.string(),
+      /** An approved call whose claimer has died without recording an outcome. */
+      abandoned: maybe(z.string()),
+    }),
+  "await-call": byId,
+  claim: () => z.object({ id: z.string(), claimer: identity() }),
+  executed: () => z.object({ id: z.string(), exitCode: z.int() }),
+  "dialog-answered": () => z.object({ input: z.string(), approved: z.boolean() }),
+  ask: withText,
+  "await-answer": byId,
+  inbox: none,
+  "add-child": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
+  /** A question of the child ends the wait, unless its id is in `heard`. */
+  "await-child": () => z.object({ id: z.string(), heard: z.array(z.string()) }),
+  signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
+  "end-turn": () => z.object({ sessionId: sessionId(), text: z.string(), backgroundTasks: z.int() }),
+};
+
+/** What a worker of the run may not ask, or only about its own children. */
+export const operatorRequests = {
+  cancel: () => z.object({ task: maybe(z.string()) }),
+  retry: () => z.object({ task: z.string(), force: z.boolean() }),
+  /** The caller's multiplexer variables say where panes go from then on. */
+  unlock: () =>
+    z.object({ inside: z.nullable(z.enum(["tmux", "herdr"])), env: z.record(z.string(), z.string()) }),
+  decide: () =>
+    z.object({ id: z.string(), approve: z.boolean(), always: maybe(z.boolean()), reason: maybe(z.string()) }),
+  mode: () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
+  answer: () => z.object({ id: z.string(), text: z.string() }),
+  steer: () => z.object({ task: z.string(), text: z.string() }),
+  "add-task": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
+  seal: none,
+};
+
+const allRequests = { ...workerRequests, ...operatorRequests };
+
+export type Method = keyof typeof allRequests;
+export type WorkerMethod = keyof typeof workerRequests;
+export type OperatorMethod = keyof typeof operatorRequests;
+export type Params<M extends Method> = z.infer<ReturnType<(typeof allRequests)[M]>>;
+
+interface TypedReplies {
+  hold: { id: string; status: Call["status"]; repeats: string | null };
+  "await-call": { id: string; status: Exclude<Call["status"], "pending">; reason: string | null };
+  claim:
+    | { state: "yours" }
+    | { state: "taken"; claimer: ProcessIdentity }
+    | { state: "executed"; exitCode: number };
+  ask: { id: string };
+  "await-answer": { answer: string | null };
+  inbox: { messages: string[] };
+  "add-child": { id: string; created: boolean };
+  "await-child": { phase: Task["phase"]; question: { id: string; text: string } | null };
+  /** What the agent must take as its next turn: steering messages, and children whose outcome is news. */
+  "end-turn": { messages: string[]; children: string[] };
+  unlock: { wasLockedOut: boolean };
+  decide: { id: string; taskId: string; status: Call["status"]; mode: ApprovalMode };
+  mode: { mode: ApprovalMode };
+  "add-task": { id: string; created: boolean };
+}
+
+export type Reply<M extends Method> = M extends keyof TypedReplies ? TypedReplies[M] : Record<string, never>;
+
+export interface Caller {
+  /** The same on every resend of one request. */
+  requestId: string;
+  token: string | null;
+  /** The operator's login name. */
+  user: string;
+}
+
+export type Request<Methods extends Method = Method> = {
+  [M in Methods]: Caller & { method: M; params: Params<M> };
+}[Methods];
+
+/** Gives a function that checks a request from outside, and throws when it is not one. */
+export function createRequestParser(): (message: Record<string, unknown>) => Request {
+  const schemas = new Map<string, z.ZodMiniType>();
+  return (message) => {
+    const { method } = message;
+    const malformed = (fault: string) =>
+      refusal(
+        "bad_request",
+        `The request is malformed: ${fault}.`,
+        "Use the paneward command that the run put on PATH.",
+      );
+    if (typeof method !== "string" || !Object.hasOwn(allRequests, method))
+      throw malformed("its method is unknown");
+    const schema =
+      schemas.get(method) ??
+      z.object({
+        requestId: z.string(),
+        token: z.nullable(z.string()),
+        user: z.string(),
+        params: allRequests[method as Method](),
+      });
+    schemas.set(method, schema);
+    const parsed = schema.safeParse(message);
+    if (!parsed.success) throw malformed(`${parsed.error.issues[0]?.path.join(".")} is missing or wrong`);
+    return { ...(parsed.data as object), method } as Request;
+  };
+}

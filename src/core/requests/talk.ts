@@ -1,0 +1,102 @@
+import { decided } from "../decide/approvals.js";
+import { refusal } from "../errors.js";
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import { checkSize, LIMITS } from "../limits.js";
+import { commandFor } from "../quote.js";
+import { hasEnded, keyOf, requireTask } from "../select.js";
+import type { Question, RunState, Task } from "../state.js";
+import { alreadyEnded } from "./control.js";
+import {
+  type OperatorHandlers,
+  ok,
+  requireAuthority,
+  type WorkerHandlers,
+  type WorkerScope,
+} from "./handler.js";
+
+export function findQuestion(
+  state: RunState,
+  tasks: Iterable<Task>,
+  id: string,
+): { task: Task; question: Question } {
+  for (const task of tasks) {
+    const question = task.questions.find((candidate) => candidate.id === id);
+    if (question) return { task, question };
+  }
+  throw refusal("unknown_question", `No question has the id "${id}".`, commandFor(state.runId, "approvals"));
+}
+
+export function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
+  const message = `Question ${id} is already ${status} (by ${answeredBy}).`;
+  return refusal("already_answered", message, commandFor(state.runId, "approvals"));
+}
+
+export function takeMessages({ task, attempt, requestId }: WorkerScope): {
+  events: Draft[];
+  messages: string[];
+} {
+  const taken = task.messages.filter(({ delivered, takenBy }) => !delivered || takenBy === requestId);
+  return {
+    events: taken
+      .filter(({ delivered }) => !delivered)
+      .map(({ id }) => attemptEvent(attempt, "inbox.delivered", { id, to: requestId })),
+    messages: taken.map(({ text }) => text),
+  };
+}
+
+export const listenHandlers: WorkerHandlers<"ask" | "await-answer" | "inbox"> = {
+  ask: ({ state, task, attempt }, { text }) => {
+    checkSize("A question", text, LIMITS.messageBytes);
+    // A later attempt that asks again gets the same answer. An attempt that has had it asks anew.
+    const same = task.questions.findLast(
+      (question) => question.text === text && question.status !== "cancelled",
+    );
+    if (same && (!same.delivered || same.attempt !== attempt.attempt)) {
+      const events =
+        same.attempt === attempt.attempt ? [] : [attemptEvent(attempt, "inbox.joined", { id: same.id })];
+      return { events, reply: { id: same.id } };
+    }
+    const id = `q${state.counters.questions + 1}`;
+    return { events: [attemptEvent(attempt, "question.asked", { id, text })], reply: { id } };
+  },
+  "await-answer": ({ state, task, attempt }, { id }) => {
+    const { status, answer, delivered } = findQuestion(state, [task], id).question;
+    if (status === "pending") return { events: [] };
+    return { events: delivered ? [] : [attemptEvent(attempt, "inbox.delivered", { id })], reply: { answer } };
+  },
+  inbox: (scope) => {
+    const { events, messages } = takeMessages(scope);
+    return { events, reply: { messages } };
+  },
+};
+
+export const tellHandlers: OperatorHandlers<"answer" | "steer"> = {
+  answer: (scope, { id, text }) => {
+    const { state, by } = scope;
+    checkSize("An answer", text, LIMITS.messageBytes);
+    const { task, question } = findQuestion(state, state.tasks.values(), id);
+    requireAuthority(scope, task);
+    if (question.status !== "pending") throw alreadyAnswered(state, question);
+    if (hasEnded(task)) throw alreadyEnded(state, task);
+    return ok(attemptEvent(keyOf(task), "question.answered", { id, answer: text, by }));
+  },
+  steer: (scope, { task: taskId, text }) => {
+    const { state, by, requestId } = scope;
+    checkSize("A message", text, LIMITS.messageBytes);
+    const task = requireTask(state, taskId);
+    requireAuthority(scope, task);
+    const id = `m-${requestId}`;
+    if (task.messages.some((message) => message.id === id)) return ok();
+    if (hasEnded(task)) throw alreadyEnded(state, task);
+    if (task.plan.kind === "job") {
+      const message = `Task ${taskId} is an external job, which takes no steering messages.`;
+      throw refusal("not_steerable", message, "Send a further prompt from a task with followUp.");
+    }
+    // The message comes first, so that a worker who is told "superseded" finds it in its inbox.
+    const superseded = task.calls
+      .filter((call) => call.status === "pending")
+      .map((call) => decided(task, call.id, "superseded", by, "A steering message replaces this call."));
+    return ok(attemptEvent(keyOf(task), "message.sent", { id, text, by }), ...superseded);
+  },
+};

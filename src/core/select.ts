@@ -1,0 +1,72 @@
+import { refusal } from "./errors.js";
+import type { AttemptKey } from "./events/index.js";
+import { commandFor } from "./quote.js";
+import type { Attempt, Call, Question, RunState, Task } from "./state.js";
+import { didYouMean } from "./suggest.js";
+
+export function hasEnded(task: Task): boolean {
+  return task.phase !== "queued" && task.phase !== "active";
+}
+
+/** The task with its latest attempt's number, which is 0 before the first. */
+export function keyOf(task: Task): AttemptKey {
+  return { taskId: task.plan.id, attempt: task.attempts.length };
+}
+
+export function attemptAt(state: RunState, key: AttemptKey): Attempt | undefined {
+  return state.tasks.get(key.taskId)?.attempts[key.attempt - 1];
+}
+
+/** Whether what the attempt's worker says still counts. */
+export function isHeard(attempt: Attempt): boolean {
+  return attempt.outcome === null && !attempt.revoked && attempt.endedAtMs === null;
+}
+
+export function requireTask(state: RunState, taskId: string): Task {
+  const task = state.tasks.get(taskId) ?? state.tasks.get(taskId.normalize("NFC"));
+  if (task) return task;
+  throw refusal(
+    "unknown_task",
+    `Run ${state.runId} has no task "${taskId}".${didYouMean(taskId, state.tasks.keys())}`,
+    commandFor(state.runId, "status"),
+  );
+}
+
+export function parentOf(state: RunState, task: Task): Task | undefined {
+  return task.parent === null ? undefined : state.tasks.get(task.parent);
+}
+
+export function childrenOf(state: RunState, task: Task): Task[] {
+  return task.children.flatMap((id) => state.tasks.get(id) ?? []);
+}
+
+export function liveChildren(state: RunState, task: Task): Task[] {
+  return childrenOf(state, task).filter((child) => !hasEnded(child));
+}
+
+/** The live children that the task's attempt is blocked on. */
+export function awaitedChildren(state: RunState, task: Task): Task[] {
+  const attempt = task.attempts.at(-1);
+  if (task.phase !== "active" || !attempt || task.children.length === 0) return [];
+  const live = liveChildren(state, task);
+  // An agent that has exited stays active until its children have ended.
+  return attempt.endedAtMs === null ? live.filter((child) => attempt.awaiting.includes(child.plan.id)) : live;
+}
+
+/** The calls and questions that the task's latest attempt is waiting on. */
+export function pendingAsks(task: Task): (Call | Question)[] {
+  return [...task.calls, ...task.questions].filter(
+    (ask) => ask.status === "pending" && ask.attempt === task.attempts.length,
+  );
+}
+
+/** The task's agents in the order they are tried. A follow-up starts with the one that has the conversation. */
+export function tiersOf(state: RunState, task: Task): string[] {
+  const { follows, tiers } = task.plan;
+  const holder = follows === null ? undefined : state.tasks.get(follows)?.attempts.at(-1)?.agent?.name;
+  return holder === undefined ? tiers : [holder, ...tiers.filter((name) => name !== holder)];
+}
+
+export function accountOf(state: RunState, task: Task): string | null {
+  return task.plan.kind === "agent" ? (tiersOf(state, task)[task.tier] ?? null) : null;
+}

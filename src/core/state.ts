@@ -1,0 +1,203 @@
+import type { Usage } from "./agent-signals.js";
+import type { Problem } from "./errors.js";
+import type { AttemptKey, EventData } from "./events/index.js";
+import type { TaskPlan } from "./events/task.js";
+import type { Failure, WorktreeReport } from "./events/worker.js";
+import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
+
+export type ProcessIdentity = EventData<"keeper.started">;
+export type PaneRecord = EventData<"surface.spawned">["pane"];
+export type Session = EventData<"agent.session">;
+export type LossCause = EventData<"surface.degraded">["cause"];
+export type FinalStatus = EventData<"run.finished">["status"];
+export type Outcome = "succeeded" | "failed" | "lost" | "timed_out" | "cancelled";
+export type EndPhase = "succeeded" | "failed" | "cancelled" | "skipped" | "needs_attention";
+
+/** Text that may be too long for the journal: then `text` is its start, and `file` has all of it. */
+export interface Payload {
+  text: string;
+  file: string | null;
+}
+
+/** Why a task is being attempted again. */
+export type RequeueCause = EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked";
+
+export interface AgentRun {
+  name: string;
+  session: Session | null;
+  usage: Usage | null;
+  afresh: boolean;
+  canary: boolean;
+  replied: boolean;
+  /** A person has typed into the session, so it ends when they say. */
+  takenOver: boolean;
+  interrupted: boolean;
+  dialog: string | null;
+  /** The last turn's end, until another turn begins. */
+  turn: { result: Payload; backgroundTasks: number } | null;
+  /** Its API error came while the account was cooling down, and so spends no budget. */
+  excused: boolean;
+}
+
+export interface Attempt extends AttemptKey {
+  startedAtMs: number;
+  endedAtMs: number | null;
+  cause: RequeueCause | null;
+  reports: string[];
+  wantsPane: boolean;
+  surface: string;
+  pane: PaneRecord | null;
+  headlessReason: string | null;
+  tokenHash: string | null;
+  process: ProcessIdentity | null;
+  /** A lost pane whose cause is not on record yet. */
+  hangUp: { atMs: number; continues: boolean } | null;
+  /** The same process went on headless after losing its pane. */
+  carriedOn: boolean;
+  /** Its keeper is gone. */
+  orphaned: "keeper-died" | "reboot" | null;
+  lostTo: LossCause | "keeper-died" | "reboot" | null;
+  outcome: Outcome | null;
+  exit: { exitCode: number | null; signal: string | null; interrupted: boolean } | null;
+  result: Payload | null;
+  failure: Failure | null;
+  warning: string | null;
+  /** Something of it could not be stopped. */
+  survived: boolean;
+  revoked: boolean;
+  collected: boolean;
+  /** The children that it is blocked on. */
+  awaiting: string[];
+  agent: AgentRun | null;
+}
+
+export interface Call extends Omit<EventData<"approval.requested">, "input" | "inputFile"> {
+  /** The last attempt that waited for it. */
+  attempt: number;
+  input: Payload;
+  requestedAtMs: number;
+  status: "pending" | EventData<"approval.decided">["status"];
+  decision: { by: string; atMs: number; reason: string | null } | null;
+  delivered: boolean;
+  reported: boolean;
+  claim: { attempt: number; claimer: ProcessIdentity } | null;
+  exitCode: number | null;
+}
+
+export interface Question {
+  id: string;
+  attempt: number;
+  text: string;
+  askedAtMs: number;
+  status: "pending" | "answered" | "cancelled";
+  answer: string | null;
+  answeredBy: string | null;
+  delivered: boolean;
+  reported: boolean;
+}
+
+export interface Message {
+  id: string;
+  text: string;
+  delivered: boolean;
+  /** The request that took it. If its reply was lost, the same request gets it again. */
+  takenBy: string | null;
+}
+
+export interface Task {
+  plan: TaskPlan;
+  phase: "queued" | "active" | EndPhase;
+  attempts: Attempt[];
+  error: Problem | null;
+  notes: string[];
+  /** What to do once the live attempt has been stopped. */
+  stop: "cancel" | "retry" | null;
+  next: { cause: RequeueCause; dueAtMs: number | null } | null;
+  spent: { retries: number; crashes: number; recoveries: number; limitWaits: number };
+  /** It has been requeued for a lost surface, which happens once. */
+  headlessOnly: boolean;
+  tier: number;
+  /** Agents passed over without an attempt, because their account was cooling down. */
+  passedOver: { agent: string; reason: ErrorClass }[];
+  worktree: WorktreeReport | null;
+  parent: string | null;
+  children: string[];
+  /** Its parent has been given its outcome. */
+  returned: boolean;
+  mode: ApprovalMode | null;
+  calls: Call[];
+  questions: Question[];
+  messages: Message[];
+}
+
+export interface Account {
+  errors: { errorClass: ErrorClass; atMs: number }[];
+  cooldown: {
+    errorClass: ErrorClass;
+    sinceMs: number;
+    untilMs: number;
+    canaryFailed: boolean;
+    /** It has outlasted `maxWait`. Until `untilMs`, tasks give up on the account. */
+    exhausted: boolean;
+  } | null;
+  /** Starts that are still to be spaced out after a release. */
+  stagger: { left: number; lastStartMs: number };
+}
+
+export interface Policy {
+  concurrency: number;
+  maxPanes: number;
+  classifyWindowMs: number;
+  lockoutAfter: number;
+  recovery: RecoveryPolicy;
+  /** The team's mode, else the user's own default. */
+  mode: ApprovalMode;
+  expireAfterMs: number;
+}
+
+export interface SurfaceState {
+  provider: string | null;
+  lockout: { sinceMs: number; cause: EventData<"surface.locked_out">["cause"] } | null;
+  panesLost: number;
+  deadServers: string[];
+  spawnFailures: number;
+  attachCommand: string | null;
+}
+
+/** Everything about a run but its tasks and accounts. */
+export interface RunFacts {
+  runId: string;
+  policy: Policy;
+  /** More tasks may come, so the run does not end when it runs out of them. */
+  open: boolean;
+  cancelling: boolean;
+  finished: { status: FinalStatus; atMs: number } | null;
+  keeper: ProcessIdentity | null;
+  surface: SurfaceState;
+  mode: ApprovalMode | null;
+  counters: { calls: number; questions: number };
+}
+
+/** Derived from the tasks, so that no decision has to look at all of them. */
+export interface TaskIndex {
+  dependants: Map<string, Task[]>;
+  /** How many of a task's needs have not succeeded, and how many have ended in another way. */
+  blockers: Map<Task, { unmet: number; broken: number }>;
+  active: Set<Task>;
+  /** Queued tasks whose needs are met. Those in `again` go first. */
+  again: Set<Task>;
+  fresh: Set<Task>;
+  /** Queued tasks that will never start. */
+  doomed: Set<Task>;
+  /** Tasks with a pending call or question. */
+  asking: Set<Task>;
+  /** Tasks that have not ended. */
+  unfinished: Set<Task>;
+}
+
+/** The fold of a run's journal. It is changed in place, and only by `applyEvent`. */
+export interface RunState extends RunFacts {
+  tasks: Map<string, Task>;
+  accounts: Map<string, Account>;
+  index: TaskIndex;
+}
