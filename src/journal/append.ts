@@ -1,0 +1,58 @@
+import { closeSync, fdatasyncSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { codeOf, messageOf, PanewardError } from "../core/errors.js";
+import type { Draft } from "../core/events/index.js";
+import { commandFor } from "../core/quote.js";
+import { FORMAT, journalFile } from "./layout.js";
+
+export interface RunAddress {
+  runDir: string;
+  runId: string;
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG", "disk_full"].includes(codeOf(error) ?? "");
+}
+
+export function writeFailure({ runDir, runId }: RunAddress, cause: unknown): PanewardError {
+  const full = isDiskFull(cause);
+  return new PanewardError(full ? "disk_full" : "journal_unwritable", {
+    message: `${full ? "The disk is full: cannot" : "Cannot"} write to ${runDir} (${messageOf(cause)}). No new work is started.`,
+    remedy: `${full ? "Free some space" : "Make the folder writable"}, then: ${commandFor(runId, "resume")}`,
+    cause,
+  });
+}
+
+function endsInTornLine(fd: number): boolean {
+  const { size } = fstatSync(fd);
+  const last = Buffer.allocUnsafe(1);
+  return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
+}
+
+/**
+ * Appends events in one write, so that no other writer's bytes come between them. The file is opened each
+ * time, which costs microseconds and never writes to a file that has since been replaced.
+ */
+export function appendEvents(
+  run: RunAddress,
+  drafts: readonly Draft[],
+  options: { fsync?: boolean } = {},
+): void {
+  const ts = new Date().toISOString();
+  const lines = drafts.map(({ type, ...rest }) =>
+    JSON.stringify({ v: FORMAT, ts, type, runId: run.runId, ...rest }),
+  );
+  let fd: number | undefined;
+  try {
+    fd = openSync(journalFile(run.runDir), "a+", 0o600);
+    // A line that is torn between this look and the write is dealt with by the reader.
+    const bytes = Buffer.from(`${endsInTornLine(fd) ? "\n" : ""}${lines.join("\n")}\n`);
+    if (writeSync(fd, bytes) < bytes.length) {
+      throw Object.assign(new Error("only part of a record was written"), { code: "ENOSPC" });
+    }
+    if (options.fsync) fdatasyncSync(fd);
+  } catch (error) {
+    throw writeFailure(run, error);
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}

@@ -1,0 +1,46 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { usageError } from "../core/errors.js";
+import { didYouMean } from "../core/suggest.js";
+import { setupFile } from "./layout.js";
+import { lockHolder } from "./lock.js";
+import { checkRunId, findStateFolder, runFolder, runIdsIn, type Whereabouts } from "./state-folder.js";
+
+export interface RunChoice extends Whereabouts {
+  runId?: string | undefined;
+  /** The caller means to change the run, so the latest of several live ones is not guessed at. */
+  forChange?: boolean | undefined;
+}
+
+/** The folder of the named run; else a worker's own; else the latest. */
+export function findRun(choice: RunChoice): string {
+  const { runId } = choice;
+  const own = choice.stateDir ? undefined : choice.env.PANEWARD_RUN_DIR;
+  if (own && (runId === undefined || runId === basename(own)) && existsSync(setupFile(own))) return own;
+
+  const stateDir = findStateFolder(choice);
+  if (runId !== undefined) {
+    checkRunId(runId);
+    const candidates = [stateDir, ...(own ? [dirname(dirname(own))] : [])].map((folder) =>
+      runFolder(folder, runId),
+    );
+    const found = candidates.find((runDir) => existsSync(setupFile(runDir)));
+    if (found) return realpathSync(found);
+    const message = `There is no run "${runId}" in ${stateDir}.${didYouMean(runId, runIdsIn(stateDir))}`;
+    throw usageError("unknown_run", message, "paneward list");
+  }
+
+  const ids = runIdsIn(stateDir);
+  if (ids[0] === undefined) {
+    throw usageError("no_runs", `There is no run in ${stateDir}.`, "Start one with: paneward run");
+  }
+  const live = choice.forChange ? ids.filter((id) => lockHolder(runFolder(stateDir, id), "runner")) : [];
+  if (live.length > 1) {
+    throw usageError(
+      "several_runs",
+      `Several runs are live: ${live.join(", ")}.`,
+      `Say which, as in: --run ${live[0]}`,
+    );
+  }
+  return realpathSync(runFolder(stateDir, ids[0]));
+}

@@ -1,0 +1,79 @@
+import { closeSync, openSync, rmSync, writeSync } from "node:fs";
+
+const RETRY_MS = 500;
+
+/** The tail of a long log is kept in this many parts. */
+const TAIL_PARTS = 8;
+
+/**
+ * An attempt's log. The first half of the limit goes to the file itself. The rest goes to parts named for
+ * the offset at which they start, such as `1.log.134217728`, of which the oldest is removed at the limit.
+ */
+export class LogWriter {
+  readonly #path: string;
+  readonly #headBytes: number;
+  readonly #partBytes: number;
+  readonly #onRoom: () => void;
+  #fd: number | null = null;
+  #written = 0;
+  #backlog: Buffer[] = [];
+  #closed = false;
+
+  constructor(path: string, limitBytes: number, onRoom: () => void) {
+    this.#path = path;
+    this.#headBytes = limitBytes / 2;
+    this.#partBytes = limitBytes / 2 / TAIL_PARTS;
+    this.#onRoom = onRoom;
+  }
+
+  /** Gives false when the disk took less than all. The rest is kept, and `onRoom` tells when it is written. */
+  write(bytes: Buffer): boolean {
+    const rest = this.#backlog.length > 0 ? bytes : this.#store(bytes);
+    if (rest.length === 0) return true;
+    if (this.#backlog.push(Buffer.from(rest)) === 1) setTimeout(() => this.#retry(), RETRY_MS);
+    return false;
+  }
+
+  close(): void {
+    this.#closed = true;
+    if (this.#backlog.length === 0) this.#closeFile();
+  }
+
+  #closeFile(): void {
+    if (this.#fd !== null) closeSync(this.#fd);
+    this.#fd = null;
+  }
+
+  #retry(): void {
+    const rest = Buffer.concat(this.#backlog.splice(0));
+    if (!this.write(rest)) return;
+    if (this.#closed) this.#closeFile();
+    else this.#onRoom();
+  }
+
+  /** Gives the bytes that could not be written. */
+  #store(bytes: Buffer): Buffer {
+    let done = 0;
+    try {
+      while (done < bytes.length) {
+        const inTail = this.#written - this.#headBytes;
+        const start = inTail < 0 ? 0 : this.#written - (inTail % this.#partBytes);
+        const room = (inTail < 0 ? this.#headBytes : start + this.#partBytes) - this.#written;
+        this.#fd ??= this.#open(start);
+        const count = writeSync(this.#fd, bytes, done, Math.min(room, bytes.length - done));
+        done += count;
+        this.#written += count;
+        if (count === room) this.#closeFile();
+      }
+    } catch {
+      // The caller holds the worker back until a retry succeeds, so nothing is lost.
+    }
+    return bytes.subarray(done);
+  }
+
+  #open(start: number): number {
+    const oldest = start - TAIL_PARTS * this.#partBytes;
+    if (oldest >= this.#headBytes) rmSync(`${this.#path}.${oldest}`, { force: true });
+    return openSync(start === 0 ? this.#path : `${this.#path}.${start}`, "a", 0o600);
+  }
+}

@@ -1,0 +1,47 @@
+import { accessSync, constants, readFileSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { sha256 } from "../core/digest.js";
+import { messageOf, usageError } from "../core/errors.js";
+import type { AttemptKey } from "../core/events/index.js";
+import type { RunSetup } from "../core/initial-state.js";
+import { SOCKET_FOLDER_PREFIX } from "../wire/socket-folder.js";
+import { FORMAT, setupFile } from "./layout.js";
+
+export function newerFormat(runDir: string, format: number): Error {
+  const message = `The run in ${runDir} is stored in format ${format}, and this paneward reads up to format ${FORMAT}.`;
+  return usageError("newer_format", message, "Upgrade paneward to open it. Nothing has been changed.");
+}
+
+export function readSetup(runDir: string): RunSetup {
+  let setup: RunSetup;
+  try {
+    setup = JSON.parse(readFileSync(setupFile(runDir), "utf8"));
+    if (setup.format <= FORMAT && !Array.isArray(setup.team.tasks)) throw new Error("it lists no tasks");
+  } catch (error) {
+    const message = `The run's team cannot be read from ${setupFile(runDir)}: ${messageOf(error)}.`;
+    throw usageError("damaged_run", message, "Restore that file, or start the team again with: paneward run");
+  }
+  if (setup.format > FORMAT) throw newerFormat(runDir, setup.format);
+  return setup;
+}
+
+/** Where socket folders go: somewhere short, and the same whatever a shell has set TMPDIR to. */
+export function socketRoot(): string {
+  try {
+    accessSync("/tmp", constants.W_OK);
+    return "/tmp";
+  } catch {
+    return tmpdir();
+  }
+}
+
+/** A socket's path holds about 104 bytes, so it cannot be in the run's folder. A copied run gets its own. */
+export function socketFolderOf(runDir: string, { nonce }: Pick<RunSetup, "nonce">): string {
+  return join(socketRoot(), SOCKET_FOLDER_PREFIX + sha256(`${nonce}${realpathSync(runDir)}`).slice(0, 20));
+}
+
+/** What every process of one attempt carries in its environment. It is no secret. */
+export function markerOf(socketFolder: string, { taskId, attempt }: AttemptKey): string {
+  return `pw${sha256(`${socketFolder}\0${taskId}\0${attempt}`).slice(0, 24)}`;
+}

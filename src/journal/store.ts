@@ -1,0 +1,125 @@
+import { createEventParser, type Draft, type EventType, type RunEvent } from "../core/events/index.js";
+import { applyEvent } from "../core/fold/index.js";
+import { initialState, type RunSetup } from "../core/initial-state.js";
+import { runStatus } from "../core/report/status.js";
+import type { RunStatus } from "../core/report/types.js";
+import type { Payload, RunState } from "../core/state.js";
+import { isAlive } from "../process/identity.js";
+import { appendEvents, writeFailure } from "./append.js";
+import { FORMAT, journalFile } from "./layout.js";
+import { lockHolder } from "./lock.js";
+import { readPayload, spill } from "./payload.js";
+import { newerFormat, readSetup, socketFolderOf } from "./setup.js";
+import { loadSnapshot, saveSnapshot } from "./snapshot.js";
+import { JournalTail } from "./tail.js";
+
+/** Events that stand for something which cannot be repeated, or asked for again. */
+const FSYNCED: readonly EventType[] = [
+  "approval.claimed",
+  "approval.executed",
+  "approval.decided",
+  "run.finished",
+];
+
+const SNAPSHOT_EVERY_BYTES = 256 * 1024;
+
+/** A run's folder, with its state kept up with its journal. */
+export class RunStore {
+  readonly runDir: string;
+  readonly runId: string;
+  readonly setup: RunSetup;
+  readonly socketFolder: string;
+  readonly state: RunState;
+  /** Called for each event after it has changed the state. */
+  onEvent: ((event: RunEvent) => void) | null = null;
+  readonly #tail: JournalTail;
+  readonly #parse: ReturnType<typeof createEventParser>;
+  #snapshotDueAt: number;
+
+  /** With `replay`, the snapshot is not used, as befits whoever is going to act on the state. */
+  constructor(runDir: string, options: { replay?: boolean } = {}) {
+    this.runDir = runDir;
+    this.setup = readSetup(runDir);
+    this.runId = this.setup.runId;
+    this.socketFolder = socketFolderOf(runDir, this.setup);
+    this.#parse = createEventParser(this.runId);
+    const snapshot = options.replay ? null : loadSnapshot(runDir);
+    this.state = snapshot?.state ?? initialState(this.setup);
+    this.#tail = new JournalTail(journalFile(runDir), snapshot?.position);
+    this.#snapshotDueAt = this.#tail.offset + SNAPSHOT_EVERY_BYTES;
+    this.#fold((format) => {
+      throw newerFormat(runDir, format);
+    });
+  }
+
+  get journal(): string {
+    return journalFile(this.runDir);
+  }
+
+  /** How much of the journal the state stands for. */
+  get offset(): number {
+    return this.#tail.offset;
+  }
+
+  #fold(onNewer?: (format: number) => void): void {
+    for (const record of this.#tail.read()) {
+      if (typeof record.v === "number" && record.v > FORMAT) {
+        if (record.runId === this.runId) onNewer?.(record.v);
+        continue;
+      }
+      const event = this.#parse(record);
+      if (!event) continue;
+      applyEvent(this.state, event);
+      this.onEvent?.(event);
+    }
+  }
+
+  /** Takes in what has been appended since. Gives whether there was anything. */
+  sync(): boolean {
+    const before = this.offset;
+    this.#fold();
+    return this.offset !== before;
+  }
+
+  /** The state changes by reading the events back, so it is always the fold of the file's own order. */
+  append(drafts: readonly Draft[]): void {
+    if (drafts.length === 0) return;
+    let events: Draft[];
+    try {
+      events = drafts.map((draft) => spill(this.runDir, draft));
+    } catch (error) {
+      throw writeFailure(this, error);
+    }
+    appendEvents(this, events, { fsync: drafts.some(({ type }) => FSYNCED.includes(type)) });
+    this.sync();
+  }
+
+  /** Unless forced, a snapshot waits for as many new bytes as its own size, so a large run's cost stays linear. */
+  saveSnapshot(force: boolean): void {
+    if (!force && this.offset < this.#snapshotDueAt) return;
+    let bytes = 0;
+    try {
+      bytes = saveSnapshot(this.runDir, this.state, this.offset);
+    } catch {
+      // A snapshot only saves time. A full or read-only disk is reported by whoever has to append.
+    }
+    this.#snapshotDueAt = this.offset + Math.max(SNAPSHOT_EVERY_BYTES, bytes);
+  }
+
+  readonly read = (payload: Payload): string => readPayload(this.runDir, payload);
+
+  status(): RunStatus {
+    // The lock is looked at first: a runner that has let go of it has written all it had to.
+    const runner = lockHolder(this.runDir, "runner");
+    this.sync();
+    return runStatus(this.state, {
+      nowMs: Date.now(),
+      name: this.setup.team.name,
+      runDir: this.runDir,
+      startedAt: this.setup.createdAt,
+      runnerPid: runner?.pid ?? null,
+      keeperAlive: isAlive(this.state.keeper),
+      read: this.read,
+    });
+  }
+}

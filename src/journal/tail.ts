@@ -1,0 +1,95 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { codeOf } from "../core/errors.js";
+import { type JsonObject, LineSplitter, parseObject } from "../wire/lines.js";
+
+const CHUNK_BYTES = 256 * 1024;
+const MAX_RECORD_BYTES = 16 * 1024 * 1024;
+const SEAM_BYTES = 256;
+const RECORD_START = /\{\s*"v"\s*:/g;
+
+/** Where a reader stands. The bytes just before it tell whether the file is still the same one. */
+export interface Position {
+  offset: number;
+  seam: Buffer;
+}
+
+/** The record on a line. It may follow another writer's torn record, or garbage, with no line break between. */
+export function recordOn(line: string): JsonObject | null {
+  const whole = parseObject(line);
+  if (whole) return whole;
+  const starts = [...line.matchAll(RECORD_START)].slice(-8).reverse();
+  for (const { index } of starts) {
+    const record = index > 0 ? parseObject(line.slice(index)) : null;
+    if (record) return record;
+  }
+  return null;
+}
+
+function withFile<T>(path: string, missing: T, use: (fd: number) => T): T {
+  let fd: number;
+  try {
+    fd = openSync(path, "r");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return missing;
+    throw error;
+  }
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function seamAt(fd: number, offset: number): Buffer {
+  const seam = Buffer.allocUnsafe(Math.min(offset, SEAM_BYTES));
+  return seam.subarray(0, readSync(fd, seam, 0, seam.length, offset - seam.length));
+}
+
+export function positionAt(path: string, offset: number): Position {
+  const seam = withFile<Buffer>(path, Buffer.alloc(0), (fd) => seamAt(fd, offset));
+  return seam.length === Math.min(offset, SEAM_BYTES)
+    ? { offset, seam }
+    : { offset: 0, seam: Buffer.alloc(0) };
+}
+
+/** Reads a growing file of JSON lines, each byte once. A truncated or replaced file is read from its start. */
+export class JournalTail {
+  readonly #path: string;
+  readonly #chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  #lines = new LineSplitter(MAX_RECORD_BYTES);
+  #position: Position;
+
+  constructor(path: string, from: Position = { offset: 0, seam: Buffer.alloc(0) }) {
+    this.#path = path;
+    this.#position = from;
+  }
+
+  /** The end of the last whole line. */
+  get offset(): number {
+    return this.#position.offset - this.#lines.pendingBytes;
+  }
+
+  /** The records in the next stretch of the file, or null at its end. */
+  next(): JsonObject[] | null {
+    return withFile<JsonObject[] | null>(this.#path, null, (fd) => {
+      if (!seamAt(fd, this.#position.offset).equals(this.#position.seam)) {
+        this.#position = { offset: 0, seam: Buffer.alloc(0) };
+        this.#lines = new LineSplitter(MAX_RECORD_BYTES);
+      }
+      const { offset, seam } = this.#position;
+      const bytes = this.#chunk.subarray(0, readSync(fd, this.#chunk, 0, CHUNK_BYTES, offset));
+      if (bytes.length === 0) return null;
+      // Advance by bytes, not characters: a read can end inside a multi-byte character.
+      const recent = Buffer.concat([seam, bytes.subarray(-SEAM_BYTES)]);
+      this.#position = { offset: offset + bytes.length, seam: recent.subarray(-SEAM_BYTES) };
+      return this.#lines
+        .push(bytes)
+        .map((line) => (line ? recordOn(line) : null))
+        .filter((record) => record !== null);
+    });
+  }
+
+  *read(): Generator<JsonObject> {
+    for (let records = this.next(); records; records = this.next()) yield* records;
+  }
+}

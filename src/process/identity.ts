@@ -1,0 +1,27 @@
+import type { ProcessIdentity } from "../core/state.js";
+import { createProcfsTable } from "./procfs.js";
+import { createPsTable } from "./ps.js";
+import type { ProcessTable } from "./table.js";
+
+export function systemTable(): ProcessTable {
+  return process.platform === "linux" ? createProcfsTable() : createPsTable();
+}
+
+/** A process that has already gone gets an identity that matches no process. */
+export function identify(pid: number, table: ProcessTable = systemTable()): ProcessIdentity {
+  return { pid, startTime: table.get(pid)?.startTime ?? "", boot: table.boot() };
+}
+
+/** Whether this very process is alive, and not merely another with its pid. */
+export function isAlive(identity: ProcessIdentity | null, table: ProcessTable = systemTable()): boolean {
+  return identity?.boot === table.boot() && table.get(identity.pid)?.startTime === identity.startTime;
+}
+
+/** Signals a process, or with a negative pid a group. One that has gone or is not ours to signal is let be. */
+export function signalQuietly(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // Whoever needs it gone looks at the process table afterwards.
+  }
+}

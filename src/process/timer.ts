@@ -1,0 +1,64 @@
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Calls back after a delay of any length, unless the returned function is called first. */
+export function after(delayMs: number, callback: () => void): () => void {
+  let timer: NodeJS.Timeout;
+  const arm = (leftMs: number): void => {
+    const stepMs = Math.min(Math.max(0, leftMs), LONGEST_TIMER_MS);
+    timer = setTimeout(() => (leftMs > stepMs ? arm(leftMs - stepMs) : callback()), stepMs);
+  };
+  arm(delayMs);
+  return () => clearTimeout(timer);
+}
+
+/** A time limit that can stand still. */
+export class Countdown {
+  readonly #onZero: () => void;
+  #leftMs: number;
+  #running: { sinceMs: number; cancel: () => void } | null = null;
+
+  constructor(limitMs: number, onZero: () => void) {
+    this.#leftMs = limitMs;
+    this.#onZero = onZero;
+  }
+
+  run(): void {
+    this.#running ??= { sinceMs: performance.now(), cancel: after(this.#leftMs, this.#onZero) };
+  }
+
+  pause(): void {
+    if (!this.#running) return;
+    this.#running.cancel();
+    this.#leftMs -= performance.now() - this.#running.sinceMs;
+    this.#running = null;
+  }
+}
+
+export class DeadlineError extends Error {}
+
+/**
+ * Runs a call that may throw or hang. Past the deadline, or when `outer` aborts, its signal is aborted and
+ * it is no longer awaited.
+ */
+export function withDeadline<T>(
+  what: string,
+  deadlineMs: number,
+  call: (signal: AbortSignal) => T | Promise<T>,
+  outer?: AbortSignal,
+): Promise<T> {
+  const abort = new AbortController();
+  const giveUp = (): void => abort.abort(outer?.reason);
+  const cancel = after(deadlineMs, () =>
+    abort.abort(new DeadlineError(`${what} gave no answer in ${deadlineMs} ms`)),
+  );
+  outer?.addEventListener("abort", giveUp);
+  return new Promise<T>((resolve, reject) => {
+    outer?.throwIfAborted();
+    abort.signal.addEventListener("abort", () => reject(abort.signal.reason));
+    Promise.resolve(call(abort.signal)).then(resolve, reject);
+  }).finally(() => {
+    cancel();
+    outer?.removeEventListener("abort", giveUp);
+  });
+}

@@ -1,0 +1,75 @@
+import { rmSync } from "node:fs";
+import { connect, createServer, type Server, type Socket } from "node:net";
+import { messageOf, PanewardError, type Problem } from "../core/errors.js";
+import { formatBytes } from "../core/limits.js";
+import { type JsonObject, LineSplitter, parseObject } from "./lines.js";
+
+/** Room for the largest prompt, even where JSON spells each of its bytes with six. */
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+
+export function send(socket: Socket, message: object): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+export function problemOf(error: unknown): Problem & { kind: string } {
+  return error instanceof PanewardError
+    ? { ...error.toJSON(), kind: error.kind }
+    : {
+        code: "internal",
+        message: messageOf(error),
+        remedy: "See the logs in the run's folder.",
+        kind: "refused",
+      };
+}
+
+export function errorFrom(problem: unknown): PanewardError {
+  const { code, message, remedy, kind } = problem as Problem & { kind?: string };
+  return new PanewardError(code, { message, remedy, kind: kind === "usage" ? "usage" : "refused" });
+}
+
+/** Reads one JSON object a line. Anything else gets an error, and ends this connection and no other. */
+export function onMessages(
+  socket: Socket,
+  handle: (message: JsonObject) => void,
+  maxBytes = MAX_MESSAGE_BYTES,
+): void {
+  const lines = new LineSplitter(maxBytes);
+  const reject = (code: string, message: string): void => {
+    socket.off("data", read).resume();
+    send(socket, { error: { code, message, remedy: "Send one JSON object a line." } });
+    socket.end();
+  };
+  const tooLarge = (): void => reject("too_large", `A message may hold ${formatBytes(maxBytes)}.`);
+  const read = (chunk: Buffer): void => {
+    for (const line of lines.push(chunk)) {
+      const message = line === null ? null : parseObject(line);
+      if (message) handle(message);
+      else if (line === null) tooLarge();
+      else reject("bad_request", "The message is not a JSON object.");
+      if (!message) return;
+    }
+    if (lines.pendingBytes > maxBytes) tooLarge();
+  };
+  socket.on("data", read);
+}
+
+/** A peer that vanishes shows as an error and then as `close`, and only `close` needs handling. */
+function tolerateErrors(socket: Socket): Socket {
+  return socket.on("error", () => {});
+}
+
+export function dial(path: string): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const socket = connect(path, () => resolve(tolerateErrors(socket)));
+    socket.once("error", reject);
+  });
+}
+
+/** Listens in place of whatever is at `path`. The caller must hold the lock that makes it the socket's owner. */
+export function listen(path: string, onConnection: (socket: Socket) => void): Promise<Server> {
+  rmSync(path, { force: true });
+  return new Promise((resolve, reject) => {
+    const server = createServer((socket) => onConnection(tolerateErrors(socket)));
+    server.on("error", reject).listen({ path, backlog: 1024 }, () => resolve(server));
+  });
+}
