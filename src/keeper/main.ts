@@ -1,0 +1,19 @@
+import { writeSync } from "node:fs";
+import { acquireLock } from "../journal/lock.js";
+import { Keeper } from "./keeper.js";
+
+const [runDir = "", runId = "", socketFolder = ""] = process.argv.slice(2);
+
+process.on("SIGHUP", () => {});
+// Diagnostics go to a file, whose disk may be full.
+process.stderr.on("error", () => {});
+
+if ("release" in acquireLock(runDir, "keeper")) {
+  void new Keeper({ runDir, runId }, socketFolder, () => process.exit(0)).start().then(() => {
+    try {
+      writeSync(1, "ready\n");
+    } catch {
+      // Whoever started us has died since. A later runner finds the socket.
+    }
+  });
+}

@@ -1,0 +1,63 @@
+import { readSync } from "node:fs";
+import { Socket, type SocketConstructorOpts } from "node:net";
+import { ReadStream } from "node:tty";
+import { codeOf } from "../core/errors.js";
+
+/** More than this cannot be left in a pipe or a pty; what comes after is from a process that lives on. */
+const DRAIN_LIMIT_BYTES = 4 * 1024 * 1024;
+
+/** Gets bytes that are valid only during the call. */
+export type OnOutput = (bytes: Buffer) => void;
+
+/** The reading end of a worker's pipe or pty. */
+export class OutputSource {
+  readonly fd: number;
+  readonly #stream: Socket;
+  readonly #buffer: Buffer;
+  readonly #onOutput: OnOutput;
+
+  /** Every source may share one `buffer`, so that memory stays flat whatever the workers print. */
+  constructor(fd: number, kind: "pipe" | "pty", buffer: Buffer, onOutput: OnOutput) {
+    this.fd = fd;
+    this.#buffer = buffer;
+    this.#onOutput = onOutput;
+    const onread = { buffer, callback: (count: number) => onOutput(buffer.subarray(0, count)) };
+    const options = { onread, writable: false } as SocketConstructorOpts;
+    this.#stream =
+      kind === "pty" ? new ReadStream(fd, options) : new Socket({ ...options, fd, readable: true });
+    // Node reports the end of a pty while bytes are still in it, and an error once they are not.
+    this.#stream.on("end", () => this.drain()).on("error", () => {});
+    this.#stream.resume();
+  }
+
+  get open(): boolean {
+    return !this.#stream.destroyed;
+  }
+
+  pause(): void {
+    this.#stream.pause();
+  }
+
+  resume(): void {
+    this.#stream.resume();
+  }
+
+  /** Reads what is there. Gives true if no process holds the other end any more. */
+  drain(): boolean {
+    try {
+      for (let total = 0; this.open && total < DRAIN_LIMIT_BYTES; ) {
+        const count = readSync(this.fd, this.#buffer, 0, this.#buffer.length, null);
+        if (count === 0) return true;
+        total += count;
+        this.#onOutput(this.#buffer.subarray(0, count));
+      }
+      return !this.open;
+    } catch (error) {
+      return codeOf(error) !== "EAGAIN";
+    }
+  }
+
+  close(): void {
+    this.#stream.destroy();
+  }
+}

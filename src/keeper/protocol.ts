@@ -1,0 +1,86 @@
+import type { AttemptKey } from "../core/events/index.js";
+import type { Outcome, PaneRecord, ProcessIdentity } from "../core/state.js";
+import type { Environment, LossPolicy } from "../core/team.js";
+
+// Everything that is sent to the keeper is one JSON object a line. A viewer gets one such line back, and
+// from then on the worker's bytes as they are.
+
+/** Raised when a message changes, so that a newer runner can tell that it has met an older keeper. */
+export const PROTOCOL = 1;
+
+export interface WorkerSpec extends AttemptKey {
+  argv: string[];
+  cwd: string;
+  /** The keeper adds the token, and in a pane the terminal's type. */
+  env: Environment;
+  marker: string;
+  /** Give it a pty even without a pane. */
+  tty: boolean;
+  stdinFile: string | null;
+  /** Gets a copy of its stdout. */
+  stdoutFile: string | null;
+  timeoutMs: number | null;
+  onSurfaceLoss: LossPolicy;
+  classifyWindowMs: number;
+  keepChildren: boolean;
+  /** An agent's exit is no completion: the runner judges what it left. */
+  isAgent: boolean;
+  /** It must not be repeated unasked, so its start is flushed to disk first. */
+  once: boolean;
+}
+
+export interface ViewRecord {
+  viewId: string;
+  provider: string;
+  pane: PaneRecord;
+  /** The attempt that it shows, or showed last. */
+  shows: AttemptKey | null;
+}
+
+export interface KeeperCalls {
+  /** The runner's first call. The keeper holds on to the first environment that it is given. */
+  hello: {
+    params: { env: Environment };
+    reply: { protocol: number; env: Environment; views: ViewRecord[] };
+  };
+  /** Answers when the view has connected. One that comes after the deadline is turned away. */
+  "expect-view": { params: { viewId: string; deadlineMs: number }; reply: { connected: boolean } };
+  /** With `linger`, the view keeps its screen until a key is pressed. */
+  "drop-view": { params: { viewId: string; linger: boolean }; reply: object };
+  /** Does nothing for an attempt that it has seen. Nothing is started if the view has gone. */
+  start: { params: { spec: WorkerSpec; view: ViewRecord | null }; reply: { viewGone: boolean } };
+  show: { params: AttemptKey & { view: ViewRecord }; reply: { viewGone: boolean } };
+  /** For an attempt that it does not know, it ends whatever an earlier keeper left. */
+  stop: {
+    params: AttemptKey & {
+      outcome: Outcome;
+      keepChildren: boolean;
+      marker: string;
+      leader: ProcessIdentity | null;
+      /** The earlier keeper was seen alive a moment ago. */
+      recent: boolean;
+    };
+    reply: object;
+  };
+  "set-clock": { params: AttemptKey & { paused: boolean }; reply: object };
+  shutdown: { params: object; reply: object };
+}
+
+export type KeeperOp = keyof KeeperCalls;
+export type KeeperParams<Op extends KeeperOp> = KeeperCalls[Op]["params"];
+export type KeeperReply<Op extends KeeperOp> = KeeperCalls[Op]["reply"];
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+/** A viewer's first message: a pane's view, or `paneward attach`. */
+export type ViewerHello =
+  | ({ op: "view"; viewId: string; pid: number; term: string | null } & Size)
+  | { op: "attach"; taskId: string; size: Size | null };
+
+export type ViewerMessage = { op: "keys"; base64: string } | ({ op: "size" } & Size);
+
+/** When these are the last bytes that a view gets, it stays until a key is pressed. Terminals ignore them. */
+export const LINGER = "\x1b[0;0;0m";

@@ -1,0 +1,43 @@
+import type { Draft } from "../core/events/index.js";
+import { appendEvents, type RunAddress } from "../journal/append.js";
+
+const RETRY_MS = 500;
+
+/** The keeper's hand on the journal. What it has seen happen is never dropped, even on a full disk. */
+export class Recorder {
+  readonly #run: RunAddress;
+  #backlog: Draft[] = [];
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(run: RunAddress) {
+    this.#run = run;
+  }
+
+  get hasBacklog(): boolean {
+    return this.#backlog.length > 0;
+  }
+
+  /** Records a fact now, or as soon as the journal takes it. */
+  fact(...events: Draft[]): void {
+    this.#backlog.push(...events);
+    try {
+      this.flush();
+    } catch {
+      this.#retry ??= setInterval(() => this.fact(), RETRY_MS);
+    }
+  }
+
+  /** Records what is about to be done, or throws, in which case it must not be done. */
+  intent(event: Draft, fsync: boolean): void {
+    this.flush();
+    appendEvents(this.#run, [event], { fsync });
+  }
+
+  flush(): void {
+    // After a partial write some events are written twice, which the fold allows.
+    if (this.hasBacklog) appendEvents(this.#run, this.#backlog);
+    this.#backlog = [];
+    clearInterval(this.#retry);
+    this.#retry = undefined;
+  }
+}

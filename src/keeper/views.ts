@@ -1,0 +1,91 @@
+import type { Socket } from "node:net";
+import type { ProcessIdentity } from "../core/state.js";
+import { identify } from "../process/identity.js";
+import type { ProcessTable } from "../process/table.js";
+import { endProcess } from "../process/tree.js";
+import type { JsonObject } from "../wire/lines.js";
+import { LINGER, type ViewRecord } from "./protocol.js";
+import { sizeIn, Viewer } from "./viewer.js";
+
+export interface View {
+  viewer: Viewer;
+  process: ProcessIdentity;
+  term: string | null;
+  /** Null until the runner has put it to use. */
+  record: ViewRecord | null;
+}
+
+/** The views in the run's panes, and those that are on their way. */
+export class Views {
+  readonly #table: ProcessTable;
+  readonly #onClosed: (viewId: string) => void;
+  readonly #expected = new Map<string, (connected: boolean) => void>();
+  readonly #connected = new Map<string, View>();
+
+  constructor(table: ProcessTable, onClosed: (viewId: string) => void) {
+    this.#table = table;
+    this.#onClosed = onClosed;
+  }
+
+  get(viewId: string): View | undefined {
+    return this.#connected.get(viewId);
+  }
+
+  expect(viewId: string, deadlineMs: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const settle = (connected: boolean): void => {
+        clearTimeout(timer);
+        this.#expected.delete(viewId);
+        resolve(connected);
+      };
+      const timer = setTimeout(settle, deadlineMs, false);
+      this.#expected.set(viewId, settle);
+    });
+  }
+
+  /** Gives null for a view that nobody is waiting for. */
+  admit(socket: Socket, hello: JsonObject): Viewer | null {
+    const viewId = String(hello.viewId);
+    const settle = this.#expected.get(viewId);
+    if (!settle || !Number.isInteger(hello.pid)) return null;
+    const viewer = new Viewer(socket, sizeIn(hello));
+    const term = typeof hello.term === "string" ? hello.term : null;
+    this.#connected.set(viewId, {
+      viewer,
+      process: identify(Number(hello.pid), this.#table),
+      term,
+      record: null,
+    });
+    socket.once("close", () => this.#connected.delete(viewId) && this.#onClosed(viewId));
+    settle(true);
+    return viewer;
+  }
+
+  async drop(viewId: string, linger: boolean): Promise<void> {
+    this.#expected.get(viewId)?.(false);
+    const view = this.#connected.get(viewId);
+    if (!view) return;
+    this.#connected.delete(viewId);
+    if (linger) {
+      await new Promise<void>((resolve) => {
+        setTimeout(resolve, 500);
+        view.viewer.socket.end(` Press any key to close this pane.${LINGER}`, resolve);
+      });
+      return;
+    }
+    view.viewer.socket.destroy();
+    // A view that is stuck writing to a frozen multiplexer would not notice its socket closing.
+    await endProcess(this.#table, view.process, 0);
+  }
+
+  /** The views that a new runner can adopt. Those that the last one never got to use are dropped. */
+  handOver(): ViewRecord[] {
+    const unused = [...this.#connected].filter(([, view]) => !view.record).map(([viewId]) => viewId);
+    for (const viewId of [...unused, ...this.#expected.keys()]) void this.drop(viewId, false);
+    return [...this.#connected.values()].flatMap((view) => view.record ?? []);
+  }
+
+  async dropAll(): Promise<void> {
+    await Promise.all([...this.#connected.keys()].map((viewId) => this.drop(viewId, false)));
+  }
+}

@@ -1,0 +1,100 @@
+import { randomBytes } from "node:crypto";
+import { sha256 } from "../core/digest.js";
+import { attemptEvent } from "../core/events/draft.js";
+import type { AttemptKey } from "../core/events/index.js";
+import { ProcessTree } from "../process/tree.js";
+import type { KeeperParams, ViewRecord } from "./protocol.js";
+import type { View, Views } from "./views.js";
+import { GRACE_MS, survivorsOf, Worker, type WorkerHost } from "./worker.js";
+
+/** The attempts that a keeper has in its care. */
+export class Workers {
+  readonly #host: WorkerHost;
+  readonly #views: Views;
+  readonly #live = new Map<string, Worker>();
+  /** Each task's highest attempt that was started or stopped. None at or below it is ever started. */
+  readonly #seen = new Map<string, number>();
+  readonly #onChange: () => void;
+  #sweeps = 0;
+
+  constructor(host: Omit<WorkerHost, "onEnded">, views: Views, onChange: () => void) {
+    this.#views = views;
+    this.#onChange = onChange;
+    this.#host = {
+      ...host,
+      onEnded: (worker) => {
+        this.#live.delete(worker.spec.taskId);
+        onChange();
+      },
+    };
+  }
+
+  get busy(): boolean {
+    return this.#live.size + this.#sweeps > 0;
+  }
+
+  ofTask(taskId: string): Worker | undefined {
+    return this.#live.get(taskId);
+  }
+
+  at({ taskId, attempt }: AttemptKey): Worker | undefined {
+    const worker = this.#live.get(taskId);
+    return worker?.spec.attempt === attempt ? worker : undefined;
+  }
+
+  #hasSeen({ taskId, attempt }: AttemptKey): boolean {
+    return attempt <= (this.#seen.get(taskId) ?? 0);
+  }
+
+  #freeView(record: ViewRecord): View | null {
+    const view = this.#views.get(record.viewId);
+    if (!view || view.viewer.shown) return null;
+    view.record = record;
+    return view;
+  }
+
+  start({ spec, view: record }: KeeperParams<"start">): { viewGone: boolean } {
+    if (this.#hasSeen(spec)) return { viewGone: false };
+    if (this.#live.has(spec.taskId)) throw new Error(`An earlier attempt of ${spec.taskId} is still alive.`);
+    const view = record && this.#freeView(record);
+    if (record && !view) return { viewGone: true };
+
+    const token = randomBytes(24).toString("base64url");
+    this.#host.recorder.intent(attemptEvent(spec, "token.issued", { tokenHash: sha256(token) }), spec.once);
+    this.#seen.set(spec.taskId, spec.attempt);
+    const worker = new Worker(this.#host, spec);
+    this.#live.set(spec.taskId, worker);
+    const surface = record?.provider ?? "headless";
+    const env = {
+      ...spec.env,
+      PANEWARD_TOKEN: token,
+      PANEWARD_SURFACE: surface,
+      ...(view?.term ? { TERM: view.term } : {}),
+    };
+    worker.start(env, view?.viewer ?? null, surface);
+    return { viewGone: false };
+  }
+
+  show(params: KeeperParams<"show">): { viewGone: boolean } {
+    const worker = this.at(params);
+    if (!worker?.running || worker.audience.hasPane) return { viewGone: false };
+    const view = this.#freeView(params.view);
+    if (view) worker.audience.join(view.viewer, true);
+    return { viewGone: !view };
+  }
+
+  async stop(params: KeeperParams<"stop">): Promise<void> {
+    this.at(params)?.stop(params.outcome, params.keepChildren);
+    if (this.#hasSeen(params)) return;
+    this.#seen.set(params.taskId, params.attempt);
+    this.#sweeps++;
+    const { marker, leader, recent, keepChildren } = params;
+    const tree = new ProcessTree(this.#host.table, { marker, leader, trust: recent ? "watched" : "stale" });
+    const left = keepChildren ? [] : await tree.end(GRACE_MS);
+    this.#host.recorder.fact(
+      attemptEvent(params, "worker.ended", { exitCode: null, exited: false, ...survivorsOf(left) }),
+    );
+    this.#sweeps--;
+    this.#onChange();
+  }
+}
