@@ -1,0 +1,24 @@
+import { childReport } from "./child-report.js";
+import { ask, type BrokerAddress } from "./client.js";
+import type { HookApi } from "./worker-api.js";
+
+export function createHookApi(address: BrokerAddress): HookApi {
+  return {
+    signal: async (sessionId, signal) => void (await ask(address, "signal", { sessionId, signal })),
+    async endTurn(sessionId, turn) {
+      const { messages, children } = await ask(address, "end-turn", { sessionId, ...turn });
+      const parts = [
+        ...messages,
+        ...(children.length > 0 ? [await childReport(address.runDir, children)] : []),
+      ];
+      return parts.length > 0 ? parts.join("\n\n") : null;
+    },
+    inbox: async () => (await ask(address, "inbox", {})).messages,
+    async hold(request) {
+      const { id } = await ask(address, "hold", request);
+      return ask(address, "await-call", { id });
+    },
+    answeredInDialog: async (input, approved) =>
+      void (await ask(address, "dialog-answered", { input, approved })),
+  };
+}

@@ -1,0 +1,154 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { completeTurn } from "../core/decide/agents.js";
+import { refusal } from "../core/errors.js";
+import { formatDuration } from "../core/format.js";
+import { commandFor } from "../core/quote.js";
+import { alreadyDecided, findCall } from "../core/requests/calls.js";
+import { requireUnfinished } from "../core/requests/control.js";
+import type { RequestContext } from "../core/requests/handler.js";
+import { answerRequest, isWorkerMethod, requireWorker } from "../core/requests/index.js";
+import { createRequestParser, type Method, type Request } from "../core/requests/schema.js";
+import { acquireLock, lockHolder } from "../journal/lock.js";
+import { markerOf } from "../journal/setup.js";
+import { RunStore } from "../journal/store.js";
+import { changesOf } from "../journal/watch.js";
+import type { KeeperParams } from "../keeper/protocol.js";
+import { after } from "../process/timer.js";
+import { dial, send } from "../wire/messages.js";
+import { keeperSocket } from "../wire/socket-folder.js";
+import { type AskOptions, askRunner, type BrokerAddress } from "./client.js";
+
+// With no runner, a request is decided here by the same code, and its events are appended to the journal.
+// The fold takes the first of any two records that race, so this is safe even if a runner is just starting.
+
+/** These give out ids or store files, which only one process may do. */
+const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "add-child", "add-task"];
+
+const RUNNER_WAIT_MS = 10 * 60_000;
+const HANDOVER_WAIT_MS = 60_000;
+
+function noRunner(store: RunStore, waitedMs: number): Error {
+  const waited = waitedMs > 0 ? `, and none came back in ${formatDuration(waitedMs)}` : "";
+  return refusal(
+    "no_runner",
+    `Run ${store.runId} has no runner that answers${waited}.`,
+    commandFor(store.runId, "resume"),
+  );
+}
+
+function decide(store: RunStore, request: Request): unknown {
+  const context: RequestContext = {
+    nowMs: Date.now(),
+    providerFor: () => store.state.surface.provider,
+    planTask: () => {
+      throw noRunner(store, 0);
+    },
+  };
+  const { events, reply } = answerRequest(store.state, request, context);
+  store.append(events);
+  return reply;
+}
+
+/** Does for a worker's last word what a runner would: completes a finished turn, and has the worker ended. */
+async function finishWorker(
+  store: RunStore,
+  { task, attempt }: ReturnType<typeof requireWorker>,
+): Promise<void> {
+  const completion = attempt.outcome === null ? completeTurn(store.state, task, attempt) : null;
+  store.append(completion ? [completion] : []);
+  if (attempt.outcome === null) return;
+  const { taskId, outcome } = attempt;
+  const params: KeeperParams<"stop"> = {
+    taskId,
+    attempt: attempt.attempt,
+    outcome,
+    keepChildren: task.plan.keepChildren && outcome === "succeeded",
+    marker: markerOf(store.socketFolder, attempt),
+    leader: attempt.process,
+    recent: false,
+  };
+  // Where the keeper is out of reach too, the next runner ends the worker.
+  const socket = await dial(keeperSocket(store.socketFolder)).catch(() => null);
+  if (!socket) return;
+  send(socket, { op: "stop", params });
+  await new Promise<void>((resolve) => socket.end(resolve));
+  socket.destroy();
+}
+
+async function asWorker(
+  store: RunStore,
+  address: BrokerAddress,
+  request: Request,
+  options: AskOptions,
+): Promise<unknown> {
+  const needsRunner = NEED_A_RUNNER.includes(request.method);
+  const waitMs = needsRunner ? RUNNER_WAIT_MS : store.state.policy.expireAfterMs;
+  const patience = new AbortController();
+  const stop = options.signal ? AbortSignal.any([options.signal, patience.signal]) : patience.signal;
+  const wait = () => after(waitMs, () => patience.abort());
+  let cancelWait = wait();
+  let told = false;
+  try {
+    // A runner listens before it writes its first event, so a change of the journal is the time to try again.
+    for await (const _ of changesOf(store.journal, stop)) {
+      cancelWait();
+      const answered = await askRunner(address.socket, request, options.signal);
+      if (answered) return answered.reply;
+      cancelWait = wait();
+      store.sync();
+      const worker = requireWorker(store.state, request.token);
+      const reply = needsRunner ? undefined : decide(store, request);
+      if (reply !== undefined) {
+        await finishWorker(store, worker);
+        return reply;
+      }
+      if (needsRunner && !told) options.onWait?.();
+      told = true;
+    }
+  } finally {
+    cancelWait();
+  }
+  options.signal?.throwIfAborted();
+  throw noRunner(store, waitMs);
+}
+
+function decideAsOperator(store: RunStore, request: Request): unknown {
+  store.sync();
+  if (request.method === "add-task") requireUnfinished(store.state);
+  const reply = decide(store, request);
+  if (request.method !== "decide") return reply;
+  const { call } = findCall(store.state, request.params.id);
+  if (call.status !== (reply as { status: string }).status) throw alreadyDecided(store.state, call);
+  return reply;
+}
+
+async function asOperator(store: RunStore, address: BrokerAddress, request: Request): Promise<unknown> {
+  for (const deadline = performance.now() + HANDOVER_WAIT_MS; performance.now() < deadline; await pause(10)) {
+    // A runner that holds its lock and does not listen is just starting, or just ending.
+    if (lockHolder(store.runDir, "runner")) {
+      const answered = await askRunner(address.socket, request);
+      if (answered) return answered.reply;
+      continue;
+    }
+    const lock = acquireLock(store.runDir, "operator");
+    if ("holder" in lock) continue;
+    try {
+      return decideAsOperator(store, request);
+    } finally {
+      lock.release();
+    }
+  }
+  throw noRunner(store, HANDOVER_WAIT_MS);
+}
+
+export function askWithoutRunner(
+  address: BrokerAddress,
+  unchecked: Request,
+  options: AskOptions,
+): Promise<unknown> {
+  const request = createRequestParser()({ ...unchecked });
+  const store = new RunStore(address.runDir);
+  return isWorkerMethod(request.method)
+    ? asWorker(store, address, request, options)
+    : asOperator(store, address, request);
+}

@@ -1,0 +1,107 @@
+import { relative } from "node:path";
+import { createAgentHost } from "../agents/create-host.js";
+import type { AgentAttempt, AgentLaunch, AgentProgress } from "../agents/host.js";
+import { attemptEvent } from "../core/events/draft.js";
+import type { Draft, EventData } from "../core/events/index.js";
+import { failureOf, signalEvents } from "../core/requests/agents.js";
+import { isHeard } from "../core/select.js";
+import type { Environment } from "../core/team.js";
+import { describeAgentAttempt } from "./agent-attempt.js";
+import type { RunnerContext, Subject } from "./context.js";
+
+/** Where an attempt runs, and with what. */
+export interface Setting {
+  cwd: string;
+  env: Environment;
+}
+
+/** What the runner does for agents' attempts that it does not do for commands. */
+export class AgentEffects {
+  readonly #context: RunnerContext;
+  readonly #host = createAgentHost();
+
+  constructor(context: RunnerContext) {
+    this.#context = context;
+  }
+
+  #describe(
+    subject: Subject,
+    setting: Setting,
+    interactive = subject.attempt.pane !== null || subject.attempt.carriedOn,
+  ): AgentAttempt {
+    return describeAgentAttempt(this.#context.store, subject, { ...setting, interactive });
+  }
+
+  #progress({ attempt: { agent } }: Subject): AgentProgress {
+    return {
+      session: agent?.session ?? null,
+      finalText: agent?.turn ? this.#context.store.read(agent.turn.result) : null,
+    };
+  }
+
+  /** Gives false, with the attempt's failure on record, if the agent is not fit to start. */
+  async check(subject: Subject, setting: Setting): Promise<boolean> {
+    const failure = await this.#host.check(this.#describe(subject, setting));
+    if (failure && !subject.signal.aborted) {
+      this.#context.record([
+        attemptEvent(subject.attempt, "worker.completed", { exitCode: null, error: failureOf(failure) }),
+      ]);
+    }
+    return failure === null;
+  }
+
+  async launch(
+    subject: Subject,
+    setting: Setting,
+    interactive: boolean,
+  ): Promise<AgentLaunch & { stdoutFile: string | null }> {
+    const { attempt } = subject;
+    const described = this.#describe(subject, setting, interactive);
+    const launch = await this.#host.launch(described);
+    const { resumed, session } = launch;
+    const promptFile = relative(this.#context.store.runDir, launch.promptFile);
+    const interrupted = subject.task.attempts[attempt.attempt - 2]?.outcome === "lost";
+    const afresh = !resumed && (described.session !== null || interrupted);
+    this.#context.record([
+      attemptEvent(attempt, "agent.prompted", { promptFile, resumed, afresh }),
+      ...(session ? [attemptEvent(attempt, "agent.session", session)] : []),
+    ]);
+    return { ...launch, stdoutFile: launch.captureStdout ? described.stdoutFile : null };
+  }
+
+  observe(subject: Subject, setting: Setting): void {
+    const { attempt, signal } = subject;
+    this.#host.observe(
+      this.#describe(subject, setting),
+      () => this.#progress(subject),
+      (report) => {
+        try {
+          if (isHeard(attempt) && !signal.aborted) this.#context.record(signalEvents(attempt, report));
+        } catch {
+          // The runner has been told that the journal failed, and is leaving.
+        }
+      },
+      signal,
+    );
+  }
+
+  /** The verdict on an agent that exited by itself, and what any attempt used. */
+  async conclude(
+    subject: Subject,
+    setting: Setting,
+  ): Promise<{ verdict: Draft[]; left: EventData<"worker.collected"> }> {
+    const { attempt } = subject;
+    if (attempt.process === null) return { verdict: [], left: {} };
+    const exit = attempt.exit ?? { exitCode: null, signal: null, interrupted: false };
+    const { failure, result, usage, session } = await this.#host.conclude(
+      this.#describe(subject, setting),
+      this.#progress(subject),
+      exit,
+    );
+    const data = failure ? { ...exit, result, error: failureOf(failure) } : { exitCode: 0, result };
+    return {
+      verdict: attempt.outcome === null ? [attemptEvent(attempt, "worker.completed", data)] : [],
+      left: { usage, session },
+    };
+  }
+}

@@ -1,0 +1,110 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { refusal } from "../core/errors.js";
+import { commandFor } from "../core/quote.js";
+import type { Environment } from "../core/team.js";
+import { lockHolder } from "../journal/lock.js";
+import type { RunStore } from "../journal/store.js";
+import { connectKeeper, type KeeperClient, KeeperGone } from "../keeper/client.js";
+import { PROTOCOL, type ViewRecord } from "../keeper/protocol.js";
+import { systemTable } from "../process/identity.js";
+import { DeadlineError, withDeadline } from "../process/timer.js";
+import { endProcess } from "../process/tree.js";
+import { inheritedEnv } from "./worker-env.js";
+
+const HELLO_DEADLINE_MS = 20_000;
+const SHUTDOWN_DEADLINE_MS = 5000;
+
+/** Keepers that die this often, this close together, are not started again. */
+const MAX_DEATHS = 10;
+const DEATHS_WINDOW_MS = 5000;
+
+/** The runner's connection to the run's keeper, whichever process that is by now. */
+export class KeeperLink {
+  /** The caller's environment as workers inherit it. A keeper that outlived a runner has the original. */
+  env: Environment;
+  #client: KeeperClient | null = null;
+  #deathsAtMs: number[] = [];
+  readonly #store: RunStore;
+
+  constructor(store: RunStore, callerEnv: Environment) {
+    this.#store = store;
+    this.env = inheritedEnv(callerEnv);
+  }
+
+  get connected(): boolean {
+    return this.#client !== null;
+  }
+
+  readonly client = (): KeeperClient => {
+    if (!this.#client) throw new KeeperGone();
+    return this.#client;
+  };
+
+  #refuse(code: string, message: string): Error {
+    const pid = lockHolder(this.#store.runDir, "keeper")?.pid;
+    return refusal(
+      code,
+      message,
+      `${pid ? `kill -9 ${pid}; ` : ""}${commandFor(this.#store.runId, "resume")}`,
+    );
+  }
+
+  #countDeath(): void {
+    const nowMs = performance.now();
+    this.#deathsAtMs = [...this.#deathsAtMs.filter((atMs) => nowMs - atMs < DEATHS_WINDOW_MS), nowMs];
+  }
+
+  /** Gives the keeper's live views. */
+  async connect(hooks: {
+    onViewClosed: (viewId: string) => void;
+    onLost: () => void;
+  }): Promise<ViewRecord[]> {
+    while (this.#deathsAtMs.length < MAX_DEATHS) {
+      const client = await connectKeeper(this.#store, this.env);
+      try {
+        const hello = await withDeadline("The keeper", HELLO_DEADLINE_MS, () =>
+          client.call("hello", { env: this.env }),
+        );
+        if (hello.protocol !== PROTOCOL)
+          throw this.#refuse("keeper_mismatch", "The run's keeper is of another paneward version.");
+        this.env = hello.env;
+        this.#client = client;
+        client.onViewClosed = hooks.onViewClosed;
+        void client.closed.then(() => {
+          if (this.#client !== client) return;
+          this.#client = null;
+          this.#countDeath();
+          hooks.onLost();
+        });
+        return hello.views;
+      } catch (error) {
+        client.close();
+        if (error instanceof DeadlineError) throw this.#refuse("keeper_unreachable", `${error.message}.`);
+        if (!(error instanceof KeeperGone)) throw error;
+        this.#countDeath();
+      }
+    }
+    throw this.#refuse("keeper_failed", `The keeper keeps dying; see keeper.log in ${this.#store.runDir}.`);
+  }
+
+  /** Leaves the keeper to look after the workers. */
+  close(): void {
+    this.#client?.close();
+    this.#client = null;
+  }
+
+  /** Returns once the keeper and its views are gone. */
+  async shutDown(): Promise<void> {
+    const { runDir } = this.#store;
+    const client = this.#client;
+    this.#client = null;
+    // It answers by exiting, which fails the call.
+    await withDeadline("The keeper", SHUTDOWN_DEADLINE_MS, () => client?.call("shutdown", {})).catch(
+      () => {},
+    );
+    client?.close();
+    await pause(1);
+    const keeper = lockHolder(runDir, "keeper");
+    if (keeper) await endProcess(systemTable(), keeper, 0);
+  }
+}

@@ -1,0 +1,84 @@
+import type { RunEvent } from "../core/events/index.js";
+import { waitingOf } from "../core/report/waiting.js";
+import type { RunState } from "../core/state.js";
+import { toArgv } from "../core/team.js";
+import type { Controller } from "../surface/controller.js";
+import type { RunnerContext } from "./context.js";
+
+const NOTIFY_DEADLINE_MS = 10_000;
+
+const MAY_NEED_A_PERSON = ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"];
+
+/** What to tell a person of an event, if it leaves a task needing one. */
+export function noticeOf(
+  state: RunState,
+  event: RunEvent,
+): { message: string; remedy: string | null } | null {
+  const task =
+    "taskId" in event && MAY_NEED_A_PERSON.includes(event.type) ? state.tasks.get(event.taskId) : undefined;
+  if (!task) return null;
+  if (
+    event.type === "approval.requested" &&
+    task.calls.findLast(({ id }) => id === event.data.id)?.status !== "pending"
+  )
+    return null;
+  const waiting = waitingOf(state, task, Date.now());
+  const reason = task.phase === "needs_attention" ? task.error : waiting?.needsPerson ? waiting : null;
+  return reason && { message: `${task.plan.id}: ${reason.message}`, remedy: reason.remedy };
+}
+
+/** Tells people when one of them is needed: through the multiplexer, and through the team's `notify` command. */
+export class Notifier {
+  readonly #context: RunnerContext;
+  readonly #controller: Controller;
+  #events: RunEvent[] = [];
+  /** One command at a time, in the events' order. */
+  #commands: Promise<void> = Promise.resolve();
+
+  constructor(context: RunnerContext, controller: Controller) {
+    this.#context = context;
+    this.#controller = controller;
+  }
+
+  see(event: RunEvent): void {
+    if (MAY_NEED_A_PERSON.includes(event.type)) this.#events.push(event);
+  }
+
+  /** Called once the state is at rest, so that a call which its mode lets through disturbs nobody. */
+  flush(): void {
+    const told = this.#events.splice(0).flatMap((event) => {
+      const notice = noticeOf(this.#context.store.state, event);
+      if (notice) this.runCommand({ ...event, ...notice });
+      return notice ?? [];
+    });
+    if (told[0]) void this.#controller.notify(`paneward: ${told[0].message}`);
+  }
+
+  runCommand(payload: object): void {
+    const { store, env, warn } = this.#context;
+    const { notify, baseDir } = store.setup.team;
+    if (notify === null) return;
+    const [file = "", ...args] = toArgv(notify);
+    const run = async (): Promise<void> => {
+      const { execa } = await import("execa");
+      const options = {
+        cwd: baseDir,
+        env: env(),
+        extendEnv: false,
+        stdout: "ignore",
+        stderr: "ignore",
+      } as const;
+      await execa(file, args, {
+        ...options,
+        input: `${JSON.stringify(payload)}\n`,
+        timeout: NOTIFY_DEADLINE_MS,
+        killSignal: "SIGKILL",
+      });
+    };
+    this.#commands = this.#commands.then(run).catch((error) => warn("The notify command failed.", error));
+  }
+
+  settled(): Promise<void> {
+    return this.#commands;
+  }
+}

@@ -1,0 +1,184 @@
+import type { Effect } from "../core/decide/decision.js";
+import { codeOf, messageOf, PanewardError } from "../core/errors.js";
+import { attemptEvent } from "../core/events/draft.js";
+import type { Draft, EventData } from "../core/events/index.js";
+import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
+import { isDiskFull } from "../journal/append.js";
+import { markerOf } from "../journal/setup.js";
+import { KeeperGone } from "../keeper/client.js";
+import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
+import type { Controller } from "../surface/controller.js";
+import type { AgentEffects, Setting } from "./agent-effects.js";
+import type { RunnerContext, Subject } from "./context.js";
+import { writeHandover } from "./handover.js";
+import { workerEnv } from "./worker-env.js";
+import { Worktrees, worktreeOf } from "./worktrees.js";
+
+/** Whether an error is the run's trouble, and not one task's. */
+export function isFatal(error: unknown): boolean {
+  return isDiskFull(error) || codeOf(error) === "journal_unwritable";
+}
+
+function failure(error: unknown): EventData<"worker.completed"> {
+  const known = error instanceof PanewardError ? error.toJSON() : null;
+  return { exitCode: null, error: known ?? { code: "start_failed", message: messageOf(error), remedy: "" } };
+}
+
+/** Carries out the core's effects. What comes of each is told to the core as events. */
+export class Performer {
+  /** When the keeper was last known to be alive, if this runner has seen one die. */
+  keeperLostAtMs = -Infinity;
+  readonly #context: RunnerContext;
+  readonly #controller: Controller;
+  readonly #worktrees: Worktrees;
+  #agents: Promise<AgentEffects> | undefined;
+
+  constructor(context: RunnerContext, controller: Controller) {
+    this.#context = context;
+    this.#controller = controller;
+    this.#worktrees = new Worktrees(context.store, context.env);
+  }
+
+  #agentEffects(): Promise<AgentEffects> {
+    this.#agents ??= import("./agent-effects.js").then(({ AgentEffects }) => new AgentEffects(this.#context));
+    return this.#agents;
+  }
+
+  async perform(effect: Effect, signal: AbortSignal): Promise<void> {
+    const { store, specs, keeper } = this.#context;
+    const key = { taskId: effect.taskId, attempt: effect.attempt };
+    const task = store.state.tasks.get(key.taskId);
+    const attempt = task?.attempts[key.attempt - 1];
+    if (!task || !attempt) return;
+    const subject = (): Subject => ({ task, attempt, spec: specs.of(key.taskId), signal });
+    switch (effect.type) {
+      case "launch":
+        return this.#failOnError(key, signal, () => this.#launch(subject()));
+      case "classify":
+        return this.#controller.classify(attempt, signal);
+      case "show": {
+        const show = async (view: ViewRecord | null) =>
+          view ? keeper().call("show", { ...key, view }) : { viewGone: false };
+        return this.#controller.place(attempt, show, signal);
+      }
+      case "set-clock":
+        return void (await keeper().call("set-clock", { ...key, paused: effect.paused }));
+      case "observe":
+        return (await this.#agentEffects()).observe(subject(), this.#settingOf(subject()));
+      case "end-process-tree": {
+        const roots = { marker: markerOf(store.socketFolder, key), leader: attempt.process };
+        const recent = performance.now() - this.keeperLostAtMs < 60_000;
+        const outcome = attempt.outcome ?? "cancelled";
+        return void (await keeper().call("stop", {
+          ...key,
+          ...roots,
+          recent,
+          outcome,
+          keepChildren: effect.keepChildren,
+        }));
+      }
+      case "collect":
+        return this.#collect(subject());
+    }
+  }
+
+  async #failOnError(
+    key: Pick<Effect, "taskId" | "attempt">,
+    signal: AbortSignal,
+    act: () => Promise<void>,
+  ): Promise<void> {
+    try {
+      await act();
+    } catch (error) {
+      if (error instanceof KeeperGone || isFatal(error)) throw error;
+      if (!signal.aborted) this.#context.record([attemptEvent(key, "worker.completed", failure(error))]);
+    }
+  }
+
+  /** A follow-up without a worktree of its own works where its conversation did. */
+  #folderOf(spec: TaskSpec): string {
+    const { store, specs } = this.#context;
+    for (
+      let step: TaskSpec | null = spec;
+      step;
+      step = step.followUp?.runId === null ? specs.of(step.followUp.taskId) : null
+    ) {
+      const worktree = step.worktree && worktreeOf(store.runDir, step.id);
+      if (worktree) return worktree.cwd;
+    }
+    return spec.cwd;
+  }
+
+  #settingOf({ attempt, spec }: Subject): Setting {
+    const { store, env, binFolder } = this.#context;
+    const agentEnv = attempt.agent ? store.setup.team.agents[attempt.agent.name]?.env : undefined;
+    const cwd = this.#folderOf(spec);
+    return { cwd, env: workerEnv(store, attempt, cwd, binFolder, { ...env(), ...spec.env, ...agentEnv }) };
+  }
+
+  async #launch(subject: Subject): Promise<void> {
+    const { store, keeper } = this.#context;
+    const { attempt, spec, signal } = subject;
+    const handover = writeHandover(store, subject);
+    if (spec.worktree) await this.#worktrees.ensure(spec);
+    const setting = this.#settingOf(subject);
+    Object.assign(setting.env, handover);
+    const agents = attempt.agent && (await this.#agentEffects());
+    if (agents && !(await agents.check(subject, setting))) return;
+
+    const start = async (view: ViewRecord | null): Promise<{ viewGone: boolean }> => {
+      const command = () => ({
+        argv: toArgv((spec.work as CommandWork).run),
+        env: setting.env,
+        stdinFile: null,
+        stdoutFile: null,
+      });
+      const { argv, env, stdinFile, stdoutFile } = agents
+        ? await agents.launch(subject, setting, view !== null)
+        : command();
+      const worker: WorkerSpec = {
+        taskId: attempt.taskId,
+        attempt: attempt.attempt,
+        argv,
+        cwd: setting.cwd,
+        env,
+        marker: markerOf(store.socketFolder, attempt),
+        tty:
+          spec.tty && !(agents && store.setup.team.agents[attempt.agent?.name ?? ""]?.adapter !== "command"),
+        stdinFile,
+        stdoutFile,
+        timeoutMs: spec.timeoutMs,
+        onSurfaceLoss: spec.onSurfaceLoss,
+        classifyWindowMs: store.state.policy.classifyWindowMs,
+        keepChildren: spec.keepChildren,
+        isAgent: agents !== null,
+        once: !spec.rerun,
+      };
+      return signal.aborted ? { viewGone: false } : keeper().call("start", { spec: worker, view });
+    };
+    await this.#controller.place(attempt, start, signal);
+  }
+
+  async #collect(subject: Subject): Promise<void> {
+    const { record, warn } = this.#context;
+    const { attempt, spec, signal } = subject;
+    let outcome: { verdict: Draft[]; left: EventData<"worker.collected"> } = { verdict: [], left: {} };
+    try {
+      if (attempt.agent)
+        outcome = await (await this.#agentEffects()).conclude(subject, this.#settingOf(subject));
+    } catch (error) {
+      if (isFatal(error)) throw error;
+      warn(`What ${attempt.taskId}'s agent left could not be read.`, error);
+      outcome.verdict = [attemptEvent(attempt, "worker.completed", failure(error))];
+    }
+    const report = spec.worktree ? this.#worktrees.report(spec.id) : null;
+    const worktree = await report?.catch((error) =>
+      warn(`${attempt.taskId}'s worktree could not be read.`, error),
+    );
+    const collected = attemptEvent(attempt, "worker.collected", {
+      ...outcome.left,
+      worktree: worktree ?? null,
+    });
+    if (!signal.aborted) record([...outcome.verdict, collected]);
+  }
+}

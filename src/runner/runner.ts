@@ -1,0 +1,234 @@
+import { rmSync } from "node:fs";
+import { Broker } from "../broker/server.js";
+import { advance, finalStatus } from "../core/decide/advance.js";
+import { runEvent } from "../core/events/draft.js";
+import type { Draft } from "../core/events/index.js";
+import { answerRequest } from "../core/requests/index.js";
+import type { Request } from "../core/requests/schema.js";
+import type { FinalStatus } from "../core/state.js";
+import type { SurfaceChoice } from "../core/team.js";
+import { BackgroundFlush } from "../journal/background-flush.js";
+import { FORMAT } from "../journal/layout.js";
+import type { RunStore } from "../journal/store.js";
+import { changesOf, Wakeup } from "../journal/watch.js";
+import { KeeperGone } from "../keeper/client.js";
+import { identify } from "../process/identity.js";
+import { after } from "../process/timer.js";
+import { Controller } from "../surface/controller.js";
+import type { SurfaceProvider } from "../surface/provider.js";
+import { type CallerPlace, Surfaces } from "../surface/surfaces.js";
+import { brokerSocket, makeSocketFolder } from "../wire/socket-folder.js";
+import type { RunnerContext } from "./context.js";
+import { createDiagnostics } from "./diagnostics.js";
+import { EffectSet } from "./effect-set.js";
+import { KeeperLink } from "./keeper-link.js";
+import { Notifier } from "./notifier.js";
+import { isFatal, Performer } from "./performer.js";
+import { Specs } from "./specs.js";
+import { installCommand } from "./worker-env.js";
+
+export interface RunnerOptions extends CallerPlace {
+  /** In place of the team's own choice. */
+  surface?: SurfaceChoice | SurfaceProvider | undefined;
+  /** Only stop what is to be stopped, and then leave the run as it is. */
+  windingDown?: boolean | undefined;
+}
+
+/** The loop: take in what has happened, decide, append, perform. Whoever makes one must hold the run's lock. */
+export class Runner {
+  readonly #store: RunStore;
+  readonly #options: RunnerOptions;
+  readonly #wakeup = new Wakeup();
+  readonly #broker = new Broker(this.#wakeup.wake);
+  readonly #link: KeeperLink;
+  readonly #surfaces: Surfaces;
+  readonly #context: RunnerContext;
+  readonly #controller: Controller;
+  readonly #performer: Performer;
+  readonly #notifier: Notifier;
+  readonly #effects: EffectSet;
+  readonly #flusher: BackgroundFlush;
+  #failure: { error: unknown } | null = null;
+  #leaving = false;
+  #cancelTimer = (): void => {};
+
+  constructor(store: RunStore, options: RunnerOptions) {
+    const { team } = store.setup;
+    this.#store = store;
+    this.#options = options;
+    makeSocketFolder(store.socketFolder);
+    this.#link = new KeeperLink(store, options.env);
+    this.#surfaces = new Surfaces(options.surface ?? team.surface, options);
+    const secrets = () => [
+      this.#link.env,
+      ...[...team.tasks, ...Object.values(team.agents)].map(({ env }) => env),
+    ];
+    this.#context = {
+      store,
+      specs: new Specs(store),
+      env: () => this.#link.env,
+      binFolder: installCommand(store),
+      keeper: this.#link.client,
+      record: (events) => this.#record(events),
+      warn: createDiagnostics(store.runDir, secrets),
+    };
+    this.#controller = new Controller({ ...this.#context, surfaces: this.#surfaces });
+    this.#performer = new Performer(this.#context, this.#controller);
+    this.#notifier = new Notifier(this.#context, this.#controller);
+    this.#flusher = new BackgroundFlush(store.journal);
+    this.#effects = new EffectSet((effect, signal) => {
+      this.#performer
+        .perform(effect, signal)
+        .catch((error) => error instanceof KeeperGone || this.#fail(error));
+    });
+    store.onEvent = (event) => {
+      this.#notifier.see(event);
+      if (event.type === "worker.completed") this.#flusher.request();
+    };
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#wakeup.wake();
+  }
+
+  #record(events: Draft[]): void {
+    if (this.#leaving) return;
+    try {
+      this.#store.append(events);
+      this.#wakeup.wake();
+    } catch (error) {
+      this.#fail(error);
+      throw error;
+    }
+  }
+
+  /** Calls `onReady` once requests are taken. Returns when the run has ended, or this runner has left it. */
+  async drive(onReady: (env: KeeperLink["env"]) => void): Promise<void> {
+    try {
+      await this.#broker.listen(brokerSocket(this.#store.socketFolder));
+      const provider = this.#options.windingDown
+        ? this.#store.state.surface.provider
+        : (this.#surfaces.current?.name ?? null);
+      this.#store.append([runEvent("runner.started", { ...identify(process.pid), provider })]);
+      await this.#connect();
+      this.#store.saveSnapshot(true);
+      onReady(this.#link.env);
+      const status = await this.#loop();
+      this.#stopWorking();
+      if (status) await this.#finish(status);
+    } catch (error) {
+      this.#context.warn("The runner stopped.", error);
+      throw error;
+    } finally {
+      this.#stopWorking();
+      this.#controller.release();
+      this.#surfaces.dispose();
+      this.#link.close();
+      this.#store.saveSnapshot(true);
+      this.#broker.close();
+    }
+  }
+
+  /** Makes `drive` return with the run unfinished. Its workers go on under the keeper. */
+  leave(): void {
+    this.#leaving = true;
+    this.#wakeup.wake();
+  }
+
+  async #connect(): Promise<void> {
+    const views = await this.#link.connect({
+      onViewClosed: (viewId) => this.#controller.viewClosed(viewId),
+      onLost: () => {
+        this.#performer.keeperLostAtMs = performance.now();
+        // Whatever is still called for is begun again with the next keeper.
+        this.#effects.update([]);
+        this.#wakeup.wake();
+      },
+    });
+    this.#controller.adopt(views);
+  }
+
+  async #loop(): Promise<FinalStatus | null> {
+    const { state } = this.#store;
+    for await (const _ of changesOf(this.#store.journal, undefined, this.#wakeup)) {
+      if (this.#failure) throw this.#failure.error;
+      if (this.#leaving) break;
+      if (!this.#link.connected) await this.#connect();
+      this.#step();
+      const status = finalStatus(state);
+      if (status) return status;
+      const stopping = state.cancelling || [...state.index.active].some((task) => task.stop !== null);
+      if (this.#options.windingDown && !stopping) break;
+    }
+    return null;
+  }
+
+  /** Decides until the state is at rest. Only then, with every intent on record, are effects performed. */
+  #step(): void {
+    const store = this.#store;
+    store.sync();
+    for (;;) {
+      const context = {
+        nowMs: Date.now(),
+        random: Math.random,
+        windingDown: this.#options.windingDown ?? false,
+      };
+      const { events, effects, wakeAtMs } = advance(store.state, context);
+      const offset = store.offset;
+      if (events.length > 0) store.append(events);
+      else this.#broker.serve((request) => this.#answer(request), isFatal);
+      if (events.length > 0 || store.offset !== offset) continue;
+
+      this.#effects.update(effects);
+      this.#cancelTimer();
+      if (wakeAtMs !== null) this.#cancelTimer = after(wakeAtMs - context.nowMs, this.#wakeup.wake);
+      break;
+    }
+    this.#controller.refreshLabels();
+    this.#notifier.flush();
+    store.saveSnapshot(false);
+  }
+
+  #answer(request: Request): unknown {
+    const { events, reply } = answerRequest(this.#store.state, request, {
+      nowMs: Date.now(),
+      planTask: (id, input, parent) =>
+        this.#context.specs.add(id, input, parent, { env: this.#link.env, jobProviders: [] }),
+      providerFor: (place) => {
+        this.#surfaces.reopen(place);
+        this.#controller.reintroduce();
+        return this.#surfaces.current?.name ?? null;
+      },
+    });
+    this.#store.append(events);
+    return reply;
+  }
+
+  #stopWorking(): void {
+    this.#leaving = true;
+    this.#cancelTimer();
+    this.#effects.update([]);
+    this.#broker.stopListening();
+  }
+
+  /** Cleans up before `run.finished` is written, so that whoever sees it finds nothing left behind. */
+  async #finish(status: FinalStatus): Promise<void> {
+    const { runId, socketFolder } = this.#store;
+    const message = `Run ${runId} has ended: ${status.replace("_", " ")}.`;
+    await Promise.all([this.#controller.notify(`paneward: ${message}`), this.#controller.close()]);
+    await this.#link.shutDown();
+    rmSync(socketFolder, { recursive: true, force: true });
+    const finished = runEvent("run.finished", { status });
+    this.#notifier.runCommand({
+      v: FORMAT,
+      ts: new Date().toISOString(),
+      runId,
+      ...finished,
+      message,
+      remedy: null,
+    });
+    await this.#notifier.settled();
+    this.#store.append([finished]);
+  }
+}

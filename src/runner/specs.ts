@@ -1,0 +1,47 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import type { TaskPlan } from "../core/events/task.js";
+import { planOf } from "../core/initial-state.js";
+import type { Task } from "../core/state.js";
+import type { Environment, TaskSpec } from "../core/team.js";
+import { writeWhole } from "../journal/files.js";
+import { specFile, taskFolder } from "../journal/layout.js";
+import type { RunStore } from "../journal/store.js";
+import { buildTask } from "../team/build.js";
+
+/** The whole definitions of a run's tasks: the team's, as it was at the start, and those added since. */
+export class Specs {
+  readonly #store: RunStore;
+  readonly #specs: Map<string, TaskSpec>;
+
+  constructor(store: RunStore) {
+    this.#store = store;
+    this.#specs = new Map(store.setup.team.tasks.map((spec) => [spec.id, spec]));
+  }
+
+  of(taskId: string): TaskSpec {
+    const spec: TaskSpec =
+      this.#specs.get(taskId) ?? JSON.parse(readFileSync(specFile(this.#store.runDir, taskId), "utf8"));
+    this.#specs.set(taskId, spec);
+    return spec;
+  }
+
+  /** Checks and stores a task that is about to be added. A child has its parent's variables under its own. */
+  add(
+    id: string,
+    input: object,
+    parent: Task | null,
+    options: { env: Environment; jobProviders: string[] },
+  ): TaskPlan {
+    const { setup, state, runDir } = this.#store;
+    const known = { hasTask: (other: string) => state.tasks.has(other), taskIds: () => state.tasks.keys() };
+    const inherited = parent && this.of(parent.plan.id);
+    const keys = inherited ? { cwd: inherited.cwd, ...input } : input;
+    const spec = buildTask(setup.team, id, keys, { ...options, ...known });
+    if (inherited)
+      spec.env = "env" in input ? { ...inherited.env, ...spec.env } : { ...spec.env, ...inherited.env };
+    mkdirSync(taskFolder(runDir, spec.id), { recursive: true, mode: 0o700 });
+    writeWhole(specFile(runDir, spec.id), `${JSON.stringify(spec)}\n`, { fsync: true });
+    this.#specs.set(spec.id, spec);
+    return planOf(spec);
+  }
+}

@@ -1,0 +1,61 @@
+import { mkdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { AttemptKey } from "../core/events/index.js";
+import { quoteCommand } from "../core/quote.js";
+import type { Environment } from "../core/team.js";
+import { writeWhole } from "../journal/files.js";
+import { scratchFolder } from "../journal/layout.js";
+import { markerOf } from "../journal/setup.js";
+import type { RunStore } from "../journal/store.js";
+import { ownProgram } from "../process/own-programs.js";
+import { MARKERS_VARIABLE } from "../process/tree.js";
+import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
+import { brokerSocket } from "../wire/socket-folder.js";
+
+/** What describes the caller's own terminal or shell, or the attempt of an outer run. */
+const NOT_INHERITED =
+  /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL|PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE|RESULTS))$/;
+
+export function inheritedEnv(callerEnv: Environment): Environment {
+  const ofTmux = (name: string): boolean =>
+    name.startsWith("TERM_PROGRAM") && callerEnv.TERM_PROGRAM === "tmux";
+  const keeps = (name: string): boolean =>
+    !MULTIPLEXER_VARIABLES.test(name) && !NOT_INHERITED.test(name) && !ofTmux(name);
+  return Object.fromEntries(Object.entries(callerEnv).filter(([name]) => keeps(name)));
+}
+
+/** Writes the `paneward` that workers find on their PATH, and gives its folder. */
+export function installCommand({ runDir, socketFolder }: RunStore): string {
+  // PATH has no way to hold a folder with a colon in its name.
+  const folder = join(runDir.includes(delimiter) ? socketFolder : runDir, "bin");
+  const script = [
+    "#!/bin/sh",
+    "# These two slow Node's start, and a command that starts no other has no use for them.",
+    'case "$1" in note | done | hook | inbox | ask) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac',
+    `exec ${quoteCommand(ownProgram("paneward.js"))} "$@"`,
+  ];
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeWhole(join(folder, "paneward"), `${script.join("\n")}\n`, { mode: 0o700 });
+  return folder;
+}
+
+export function workerEnv(
+  store: RunStore,
+  key: AttemptKey,
+  cwd: string,
+  binFolder: string,
+  base: Environment,
+): Environment {
+  return {
+    ...base,
+    PWD: cwd,
+    PATH: [binFolder, base.PATH ?? "/usr/local/bin:/usr/bin:/bin"].join(delimiter),
+    PANEWARD_RUN_ID: store.runId,
+    PANEWARD_RUN_DIR: store.runDir,
+    PANEWARD_TASK_ID: key.taskId,
+    PANEWARD_ATTEMPT: String(key.attempt),
+    PANEWARD_SCRATCH: scratchFolder(store.runDir, key.taskId),
+    PANEWARD_SOCKET: brokerSocket(store.socketFolder),
+    [MARKERS_VARIABLE]: [base[MARKERS_VARIABLE], markerOf(store.socketFolder, key)].filter(Boolean).join(" "),
+  };
+}

@@ -1,0 +1,135 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../core/digest.js";
+import { refusal } from "../core/errors.js";
+import type { WorktreeReport } from "../core/events/worker.js";
+import type { Environment, TaskSpec } from "../core/team.js";
+import { writeWhole } from "../journal/files.js";
+import { taskFolder } from "../journal/layout.js";
+import type { RunStore } from "../journal/store.js";
+
+const GIT_DEADLINE_MS = 10 * 60_000;
+
+/** Stored in the task's folder once its worktree is whole. */
+export interface Worktree {
+  path: string;
+  /** Where the task's `cwd` is within it. */
+  cwd: string;
+  branch: string;
+  base: string;
+  /** The checkout that it was made from. */
+  origin: string;
+}
+
+export async function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
+  const { execa } = await import("execa");
+  // A caller inside a git hook has these set, and they would point every command at its own repository.
+  const clean = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/.test(name));
+  const options = {
+    cwd,
+    env: Object.fromEntries(clean),
+    extendEnv: false,
+    stdin: "ignore",
+    timeout: GIT_DEADLINE_MS,
+    reject: false,
+  } as const;
+  const result = await execa("git", args, options);
+  if (!result.failed) return result.stdout;
+  const remedy = "A task with a worktree needs git, and a cwd in a repository that has a commit.";
+  throw refusal(
+    "worktree_failed",
+    `git ${args[0]} failed in ${cwd}: ${result.stderr || result.shortMessage}`,
+    remedy,
+  );
+}
+
+const recordFile = (runDir: string, taskId: string): string =>
+  join(taskFolder(runDir, taskId), "worktree.json");
+
+export function worktreeOf(runDir: string, taskId: string): Worktree | null {
+  const file = recordFile(runDir, taskId);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : null;
+}
+
+/** A name that git takes as part of a branch, and that no other id turns into. */
+function slug(id: string): string {
+  const plain = id.replace(/[^\w-]+/g, "-").replace(/^-+|-+$/g, "");
+  return plain === id ? id : `${plain.slice(0, 40) || "task"}-${sha256(id).slice(0, 6)}`;
+}
+
+/** Makes each task's worktree once, and keeps it across attempts. */
+export class Worktrees {
+  readonly #store: RunStore;
+  readonly #env: () => Environment;
+  /** Two `git worktree add` at once can trip over each other's half-made entry. */
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(store: RunStore, env: () => Environment) {
+    this.#store = store;
+    this.#env = env;
+  }
+
+  ensure(spec: TaskSpec): Promise<Worktree> {
+    const made = this.#last.then(() => this.#make(spec));
+    this.#last = made.catch(() => {});
+    return made;
+  }
+
+  async #make({ id, cwd, worktree }: TaskSpec): Promise<Worktree> {
+    const { runDir, runId } = this.#store;
+    const run = (folder: string, ...args: string[]): Promise<string> => git(folder, this.#env(), ...args);
+    const kept = worktreeOf(runDir, id);
+    if (kept) {
+      if (!existsSync(kept.path))
+        await run(kept.origin, "worktree", "add", "--force", kept.path, kept.branch);
+      return kept;
+    }
+
+    const [origin = "", prefix = ""] = (
+      await run(cwd, "rev-parse", "--show-toplevel", "--show-prefix")
+    ).split("\n");
+    const from = worktree?.from ? worktreeOf(runDir, worktree.from)?.branch : undefined;
+    const base = await run(origin, "rev-parse", "--verify", `${from ?? "HEAD"}^{commit}`);
+    const path = join(runDir, "worktrees", slug(id));
+    // Another run may have had this id and left its branch, which is not ours to move.
+    const wanted = `paneward/${slug(runId)}/${slug(id)}`;
+    const tip = await run(origin, "for-each-ref", "--format=%(objectname)", `refs/heads/${wanted}`);
+    const ours = tip === "" || (tip === base && existsSync(path));
+    const branch = ours ? wanted : `${wanted}-${this.#store.setup.nonce.slice(0, 6)}`;
+    if (existsSync(path)) {
+      // A runner died while making it. No worker has been in it, since there is no record.
+      rmSync(path, { recursive: true });
+      await run(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
+    }
+    await run(origin, "worktree", "add", "--quiet", "-B", branch, path, base);
+    const made = { path, cwd: join(path, prefix, "."), branch, base, origin };
+    writeWhole(recordFile(runDir, id), `${JSON.stringify(made)}\n`, { fsync: true });
+    return made;
+  }
+
+  /** What has changed since the task's starting point, committed or not. */
+  async report(taskId: string): Promise<WorktreeReport | null> {
+    const worktree = worktreeOf(this.#store.runDir, taskId);
+    if (!worktree) return null;
+    const { path, branch, base } = worktree;
+    const lines = async (...args: string[]): Promise<string[]> =>
+      (await git(path, { ...this.#env(), GIT_OPTIONAL_LOCKS: "0" }, ...args)).split("\n").filter(Boolean);
+    const [[commits], changes, dirty] = await Promise.all([
+      lines("rev-list", "--count", `${base}..HEAD`),
+      lines("diff", "--numstat", base, "--"),
+      lines("status", "--porcelain", "--untracked-files=all"),
+    ]);
+    const total = (column: number): number =>
+      changes.reduce((sum, line) => sum + (Number(line.split("\t")[column]) || 0), 0);
+    const filesChanged = changes.length + dirty.filter((line) => line.startsWith("??")).length;
+    return {
+      path,
+      branch,
+      commits: Number(commits),
+      filesChanged,
+      insertions: total(0),
+      deletions: total(1),
+      uncommitted: dirty.length,
+    };
+  }
+}

@@ -1,0 +1,45 @@
+import type { AttemptKey } from "../core/events/index.js";
+import { attemptAt } from "../core/select.js";
+import type { RunState } from "../core/state.js";
+import type { ViewRecord } from "../keeper/protocol.js";
+
+/** The run's live panes. One whose task has ended goes to the next task, so the layout stays calm. */
+export class PanePool {
+  readonly views = new Map<string, ViewRecord>();
+  /** Panes that have been asked for and are not there yet. */
+  opening = 0;
+  readonly #state: RunState;
+  readonly #keepFailed: boolean;
+
+  constructor(state: RunState, keepFailed: boolean) {
+    this.#state = state;
+    this.#keepFailed = keepFailed;
+  }
+
+  #use({ shows }: ViewRecord): "busy" | "failed" | "free" {
+    const attempt = shows && attemptAt(this.#state, shows);
+    if (attempt?.wantsPane && attempt.endedAtMs === null) return "busy";
+    const passed = attempt && this.#state.tasks.get(attempt.taskId)?.phase === "succeeded";
+    return !passed && (attempt?.outcome === "failed" || attempt?.outcome === "timed_out") ? "failed" : "free";
+  }
+
+  /** Whether the pane is to outlast the run. */
+  lingers(view: ViewRecord): boolean {
+    return this.#keepFailed && this.#use(view) === "failed";
+  }
+
+  /** An idle pane for the attempt, or null when a new one should be opened. A failed task's pane goes last. */
+  take(key: AttemptKey): ViewRecord | null {
+    const views = [...this.views.values()];
+    const failed = views.filter((view) => this.#use(view) === "failed");
+    const { maxPanes } = this.#state.policy;
+    const full = this.#keepFailed ? failed.length >= maxPanes : views.length + this.opening >= maxPanes;
+    const view = views.find((candidate) => this.#use(candidate) === "free") ?? (full ? failed[0] : undefined);
+    if (!view) return null;
+    // To the back of the line, so that of several failures the oldest is given up first.
+    this.views.delete(view.viewId);
+    this.views.set(view.viewId, view);
+    view.shows = key;
+    return view;
+  }
+}

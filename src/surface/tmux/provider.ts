@@ -1,0 +1,87 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { harmlessLine } from "../../core/plain-text.js";
+import { systemTable } from "../../process/identity.js";
+import type { Pane, PaneFate, ProviderFactory } from "../provider.js";
+import { runTmux, TmuxError } from "./client.js";
+import { labelCommands } from "./labels.js";
+import { PaneOpener } from "./opener.js";
+import { ifOurs, isRowOf, parseRows, ROW_FORMAT } from "./panes.js";
+
+const EXIT_POLL_MS = 4;
+const EXIT_WAIT_MS = 400;
+
+export const createTmuxProvider: ProviderFactory = (env) => {
+  const opener = new PaneOpener(env);
+  const table = systemTable();
+  let lastOpen: Promise<unknown> = Promise.resolve();
+
+  const run = (pane: Pane, commands: string[][], signal: AbortSignal): Promise<string> =>
+    runTmux(String(pane.data?.socket), commands, env, signal);
+
+  const serverLives = (pane: Pane): boolean =>
+    /^tmux/.test(table.get(Number.parseInt(pane.server, 10))?.name ?? "");
+
+  /** Acts on the pane only if it is still ours. That it has gone is no error. */
+  async function act(pane: Pane, commands: string[][], signal: AbortSignal): Promise<void> {
+    try {
+      await run(pane, [ifOurs(pane, commands)], signal);
+    } catch (error) {
+      const gone = /can't find|no such pane|no server running|No such file|server exited|no current target/;
+      if (!(error instanceof TmuxError && gone.test(error.message))) throw error;
+    }
+  }
+
+  async function inspect(pane: Pane, signal: AbortSignal): Promise<PaneFate> {
+    const rows = await run(pane, [["list-panes", "-a", "-F", ROW_FORMAT]], signal).then(parseRows, () => []);
+    if (rows[0]?.server === pane.server)
+      return rows.some((row) => isRowOf(pane, row) && !row.dead) ? "alive" : "pane-closed";
+    // A failed call proves nothing, since a healthy server fails a client of another version. Its process does.
+    for (let waitedMs = 0; serverLives(pane); waitedMs += EXIT_POLL_MS) {
+      if (signal.aborted || waitedMs > EXIT_WAIT_MS) return "unknown";
+      await pause(EXIT_POLL_MS);
+    }
+    return "mux-dead";
+  }
+
+  return {
+    name: "tmux",
+    open(request, { signal }) {
+      const opening = lastOpen.then(() => opener.open(request, signal));
+      lastOpen = opening.catch(() => {});
+      return opening;
+    },
+    adopt: (pane) => opener.adopt(pane),
+    inspect: (pane, { signal }) => inspect(pane, signal),
+    close: (pane, { signal }) => act(pane, [["kill-pane", "-t", pane.id]], signal),
+    label: (pane, label, { signal }) => act(pane, labelCommands(pane, label), signal),
+    async focus(pane, { signal }) {
+      await act(
+        pane,
+        [
+          ["select-window", "-t", pane.id],
+          ["select-pane", "-t", pane.id],
+        ],
+        signal,
+      );
+    },
+    async notify(pane, text, { signal }) {
+      const notice = [
+        "set-option",
+        "-p",
+        "-t",
+        pane.id,
+        "--",
+        "@paneward_notice",
+        harmlessLine(text).replaceAll("#", "##"),
+      ];
+      await act(
+        pane,
+        [notice, ["display-message", "-d", "4000", "-t", pane.id, "#{@paneward_notice}"]],
+        signal,
+      ).catch((error) => {
+        // Nobody is attached, so there is nobody to tell.
+        if (!(error instanceof TmuxError && /no current client/.test(error.message))) throw error;
+      });
+    },
+  };
+};
