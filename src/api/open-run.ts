@@ -1,0 +1,51 @@
+import { PanewardError, type Problem } from "../core/errors.js";
+import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
+import { findRun } from "../journal/find-run.js";
+import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
+import { whereaboutsOf } from "./caller.js";
+import type { CallerOptions, OpenOptions } from "./options.js";
+import { Run } from "./run.js";
+
+export interface RunSummary {
+  runId: string;
+  name: string | null;
+  /** `unreadable` comes with an `error`. */
+  status: RunStatusName | "unreadable";
+  startedAt: string | null;
+  endedAt: string | null;
+  /** How many tasks have each status. */
+  tasks: Partial<Record<TaskStatusName, number>>;
+  error: Problem | null;
+}
+
+/** Opens a run, live or ended. That starts nothing. */
+export function openRun(options: OpenOptions = {}): Run {
+  const where = whereaboutsOf(options);
+  return new Run(findRun({ ...options, ...where }), where.env);
+}
+
+function summarize(runDir: string, runId: string): RunSummary {
+  try {
+    const { name, status, startedAt, endedAt, tasks } = new Run(runDir, {}).status();
+    const counts: RunSummary["tasks"] = {};
+    for (const task of tasks) counts[task.status] = (counts[task.status] ?? 0) + 1;
+    return { runId, name, status, startedAt, endedAt, tasks: counts, error: null };
+  } catch (error) {
+    if (!(error instanceof PanewardError)) throw error;
+    return {
+      runId,
+      name: null,
+      status: "unreadable",
+      startedAt: null,
+      endedAt: null,
+      tasks: {},
+      error: error.toJSON(),
+    };
+  }
+}
+
+/** The runs in the state folder, the latest first. */
+export function listRuns(options: CallerOptions = {}): RunSummary[] {
+  const stateDir = findStateFolder(whereaboutsOf(options));
+  return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId), runId));
+}

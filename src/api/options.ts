@@ -1,0 +1,43 @@
+import type { SurfaceChoice } from "../core/team.js";
+import type { SurfaceProvider } from "../surface/provider.js";
+import type { TeamInput } from "../team/input.js";
+
+/** Who is calling, and from where. */
+export interface CallerOptions {
+  /** The default is this process's folder. */
+  cwd?: string | undefined;
+  /** What workers inherit, and what tells which multiplexer the caller is in. The default is `process.env`. */
+  env?: Record<string, string | undefined> | undefined;
+  /** Where runs are stored. The default is `PANEWARD_STATE_DIR`, else `.paneward`. */
+  stateDir?: string | undefined;
+}
+
+/** How a run is driven. */
+export interface DriveOptions {
+  /** In place of the team's `surface`. A provider of your own needs the runner in this process. */
+  surface?: SurfaceChoice | SurfaceProvider | undefined;
+  /** Drive the run from a process of its own, which outlives this one. The default is false. */
+  detached?: boolean | undefined;
+  /** Aborting it cancels the run. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface StartOptions extends CallerOptions, DriveOptions {
+  /** The team as an object, whose paths are relative to `cwd`. */
+  team?: TeamInput | undefined;
+  /** The team as a file. With neither, it is `team.yaml`. */
+  file?: string | undefined;
+  runId?: string | undefined;
+  concurrency?: number | undefined;
+  /** Run only these tasks and what they need. */
+  only?: string[] | undefined;
+  /** Keep the run going when it has no tasks left, until `seal()` is called. */
+  keepOpen?: boolean | undefined;
+}
+
+export interface OpenOptions extends CallerOptions {
+  /** The default is a worker's own run, else the latest. */
+  runId?: string | undefined;
+  /** Refuse to guess among several live runs. */
+  forChange?: boolean | undefined;
+}

@@ -1,0 +1,190 @@
+import { ask } from "../broker/client.js";
+import { codeOf, refusal } from "../core/errors.js";
+import type { RunEvent } from "../core/events/index.js";
+import { commandFor } from "../core/quote.js";
+import { inboxOf } from "../core/report/inbox.js";
+import type { ApprovalStatus, QuestionStatus, RunStatus } from "../core/report/types.js";
+import { requireOperator } from "../core/requests/index.js";
+import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
+import { requireTask } from "../core/select.js";
+import type { ApprovalMode, Environment } from "../core/team.js";
+import { lockHolder } from "../journal/lock.js";
+import { lastOutput } from "../journal/output.js";
+import { RunStore } from "../journal/store.js";
+import { pickVariables } from "../process/own-programs.js";
+import type { RunnerHandle } from "../runner/handle.js";
+import { detectMultiplexer } from "../surface/detect.js";
+import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
+import type { TaskInput } from "../team/input.js";
+import { brokerSocket, checkSocketFolder } from "../wire/socket-folder.js";
+import { drive } from "./drive.js";
+import type { DriveOptions } from "./options.js";
+import { untilGone } from "./presence.js";
+import { type EventOptions, type LogOptions, streamEvents, streamLogs } from "./streams.js";
+
+export interface CallDecision {
+  id: string;
+  taskId: string;
+  status: "approved" | "denied";
+  /** The task's approval mode afterwards. */
+  mode: ApprovalMode;
+}
+
+/** One run, live or ended. Get it from `startRun` or `openRun`. Refusals are thrown as `PanewardError`. */
+export class Run {
+  readonly id: string;
+  /** The run's folder. */
+  readonly dir: string;
+  readonly #store: RunStore;
+  readonly #env: Environment;
+  #runner: RunnerHandle | null = null;
+
+  constructor(runDir: string, env: Record<string, string>) {
+    this.#store = new RunStore(runDir);
+    this.#env = env;
+    this.id = this.#store.runId;
+    this.dir = runDir;
+  }
+
+  #ask<M extends OperatorMethod>(method: M, params: Params<M>): Promise<Reply<M>> {
+    const { socketFolder } = this.#store;
+    checkSocketFolder(socketFolder);
+    const token = this.#env.PANEWARD_TOKEN ?? null;
+    return ask({ socket: brokerSocket(socketFolder), runDir: this.dir, token }, method, params);
+  }
+
+  status(): RunStatus {
+    const status = this.#store.status();
+    this.#store.saveSnapshot(false);
+    return status;
+  }
+
+  /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
+  async wait(): Promise<RunStatus> {
+    await this.#runner?.done;
+    await untilGone(this.#store, ["runner"]);
+    return this.status();
+  }
+
+  /** The run's events in the journal's order. */
+  events(options: EventOptions = {}): AsyncGenerator<RunEvent> {
+    this.#store.sync();
+    return streamEvents(this.#store, options.onlyNew ? this.#store.offset : 0, options);
+  }
+
+  /** What a task has printed. */
+  logs(taskId: string, options: LogOptions = {}): AsyncGenerator<Uint8Array> {
+    return streamLogs(this.#store, taskId, options);
+  }
+
+  /** The last lines of a task's latest attempt, as plain text that is safe to show. */
+  lastOutput(taskId: string, lines = 10): string[] {
+    this.#store.sync();
+    const attempt = requireTask(this.#store.state, taskId).attempts.at(-1);
+    return attempt ? lastOutput(this.#store, attempt, lines) : [];
+  }
+
+  /** Held calls and questions, oldest first. A task's children's count as its own. */
+  inbox(filter: { taskId?: string | undefined; status?: string | undefined } = {}): {
+    approvals: ApprovalStatus[];
+    questions: QuestionStatus[];
+  } {
+    const { state, read } = this.#store;
+    this.#store.sync();
+    const tasks = new Set(
+      filter.taskId === undefined ? state.tasks.values() : [requireTask(state, filter.taskId)],
+    );
+    for (const task of tasks) for (const id of task.children) tasks.add(requireTask(state, id));
+    return inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+  }
+
+  /** Gives an interrupted run a runner. It refuses with `run_locked` if the run has one. */
+  async resume(options: DriveOptions = {}): Promise<{ missingVariables: string[] }> {
+    const { signal } = options;
+    this.#store.sync();
+    requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
+    const runner = await drive(this.dir, this.#store.setup.team, this.#env, options);
+    this.#runner = runner;
+    // A run that ends by itself in that moment has nothing left to cancel.
+    const cancel = (): void => void this.cancel().catch(() => {});
+    const forget = (): void => signal?.removeEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    runner.done.then(forget, forget);
+    return { missingVariables: runner.missingVariables };
+  }
+
+  /** Lets this process exit. A detached runner goes on; one in this process leaves the run `interrupted`. */
+  leave(): void {
+    this.#runner?.leave();
+    this.#runner = null;
+  }
+
+  /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
+  async add(id: string, task: TaskInput | string): Promise<boolean> {
+    return (await this.#ask("add-task", { id, task: typeof task === "string" ? { run: task } : { ...task } }))
+      .created;
+  }
+
+  /** Lets a run that was started with `keepOpen` end once its tasks have. */
+  async seal(): Promise<void> {
+    await this.#ask("seal", {});
+  }
+
+  /** Cancels one task with its children, or the whole run. With no runner alive, it does the stopping itself. */
+  async cancel(taskId?: string): Promise<void> {
+    await this.#ask("cancel", { task: taskId ?? null });
+    if (lockHolder(this.dir, "runner")) return;
+    try {
+      await (await drive(this.dir, this.#store.setup.team, this.#env, { detached: true, windingDown: true }))
+        .done;
+    } catch (error) {
+      // Another runner has come meanwhile, and reads the request in the journal.
+      if (codeOf(error) !== "run_locked") throw error;
+    }
+  }
+
+  /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */
+  async retry(taskId: string, options: { force?: boolean | undefined } = {}): Promise<void> {
+    await this.#ask("retry", { task: taskId, force: options.force ?? false });
+  }
+
+  /** Lifts a lockout, and gives whether there was one. New panes open where this process is. */
+  async unlock(): Promise<boolean> {
+    const inside = detectMultiplexer(this.#env, process.pid).kind;
+    return (await this.#ask("unlock", { inside, env: pickVariables(this.#env, MULTIPLEXER_VARIABLES) }))
+      .wasLockedOut;
+  }
+
+  async #decide(params: Params<"decide">): Promise<CallDecision> {
+    const { status, ...rest } = await this.#ask("decide", params);
+    if (status === "approved" || status === "denied") return { ...rest, status };
+    throw refusal(
+      "already_decided",
+      `Call ${params.id} is already ${status}.`,
+      commandFor(this.id, "approvals"),
+    );
+  }
+
+  /** With `always`, the call's task gets the mode that lets such calls through. */
+  approve(id: string, options: { always?: boolean | undefined } = {}): Promise<CallDecision> {
+    return this.#decide({ id, approve: true, always: options.always ?? false });
+  }
+
+  deny(id: string, options: { reason?: string | undefined } = {}): Promise<CallDecision> {
+    return this.#decide({ id, approve: false, reason: options.reason ?? null });
+  }
+
+  /** Sets the approval mode of the run or of one task, or with null clears it. Gives the mode that then holds. */
+  async setMode(mode: ApprovalMode | null, taskId?: string): Promise<ApprovalMode> {
+    return (await this.#ask("mode", { mode, task: taskId ?? null })).mode;
+  }
+
+  async answer(id: string, text: string): Promise<void> {
+    await this.#ask("answer", { id, text });
+  }
+
+  async steer(taskId: string, text: string): Promise<void> {
+    await this.#ask("steer", { task: taskId, text });
+  }
+}

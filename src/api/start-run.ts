@@ -1,0 +1,71 @@
+import { usageError } from "../core/errors.js";
+import { SURFACE_CHOICES, type Team } from "../core/team.js";
+import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
+import { inheritedEnv } from "../runner/worker-env.js";
+import { buildTeam } from "../team/build.js";
+import { selectTasks } from "../team/select.js";
+import { readUserApprovalMode } from "../team/user-config.js";
+import { whereaboutsOf } from "./caller.js";
+import { checkDriveOptions } from "./drive.js";
+import { resolveFollowUps } from "./follow-ups.js";
+import type { StartOptions } from "./options.js";
+import { Run } from "./run.js";
+
+async function readTeam({ team, file, keepOpen }: StartOptions, where: Whereabouts): Promise<Team> {
+  if (team !== undefined && file !== undefined) {
+    throw usageError(
+      "bad_option",
+      "A run has one team, and both `team` and `file` are given.",
+      "Give one of them.",
+    );
+  }
+  if (team !== undefined) return buildTeam(team, { ...where, allowEmpty: keepOpen ?? false });
+  return (await import("../team/load.js")).loadTeamFile(file, where);
+}
+
+function withOverrides(
+  team: Team,
+  { surface, concurrency = team.concurrency, only = [] }: StartOptions,
+): Team {
+  if (!Number.isInteger(concurrency) || concurrency < 1) {
+    throw usageError(
+      "bad_option",
+      `The concurrency cannot be ${concurrency}.`,
+      "Give a whole number from 1 up.",
+    );
+  }
+  if (typeof surface === "string" && !SURFACE_CHOICES.includes(surface)) {
+    throw usageError(
+      "bad_option",
+      `There is no surface "${surface}".`,
+      `Choose from: ${SURFACE_CHOICES.join(", ")}.`,
+    );
+  }
+  const selected = only.length > 0 ? selectTasks(team, only) : team;
+  return { ...selected, concurrency, surface: typeof surface === "string" ? surface : team.surface };
+}
+
+/** Starts a run of a team that has been checked already. */
+export async function startTeam(checked: Team, options: Omit<StartOptions, "team" | "file">): Promise<Run> {
+  const where = whereaboutsOf(options);
+  const stateDir = stateFolderFor(where);
+  checkDriveOptions(options);
+  const team = resolveFollowUps(withOverrides(checked, options), stateDir);
+  const userMode = await readUserApprovalMode(where.env);
+  options.signal?.throwIfAborted();
+  const runDir = createRunFolder(stateDir, {
+    runId: options.runId ?? newRunId(),
+    team,
+    userMode,
+    open: options.keepOpen ?? false,
+    envNames: Object.keys(inheritedEnv(where.env)),
+  });
+  const run = new Run(runDir, where.env);
+  await run.resume(options);
+  return run;
+}
+
+/** Starts a run, and settles once its runner takes requests. Bad input is refused before anything starts. */
+export async function startRun(options: StartOptions = {}): Promise<Run> {
+  return startTeam(await readTeam(options, whereaboutsOf(options)), options);
+}

@@ -1,0 +1,148 @@
+import { refusal } from "../core/errors.js";
+import { createEventParser, type RunEvent } from "../core/events/index.js";
+import { commandFor } from "../core/quote.js";
+import { hasEnded, requireTask } from "../core/select.js";
+import type { Attempt } from "../core/state.js";
+import { attemptFile } from "../journal/layout.js";
+import { LogReader } from "../journal/log-reader.js";
+import { rendererFor } from "../journal/output.js";
+import type { RunStore } from "../journal/store.js";
+import { JournalTail, positionAt } from "../journal/tail.js";
+import { changesOf, Wakeup, watchChanges } from "../journal/watch.js";
+import { LineSplitter } from "../wire/lines.js";
+import { whileAlive } from "./presence.js";
+
+const LONGEST_RENDERED_LINE_BYTES = 16 * 1024 * 1024;
+
+export interface EventOptions {
+  /** Wait for new events until the run ends, or no process of it is left. The default is true. */
+  follow?: boolean | undefined;
+  /** Leave out what is in the journal already. */
+  onlyNew?: boolean | undefined;
+  /** Ends the iteration, once what has been written so far is given. It does not cancel the run. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface LogOptions {
+  /** The default is the latest, and with `follow` the later ones too. */
+  attempt?: number | undefined;
+  follow?: boolean | undefined;
+  /** Give a headless agent's records as they are, not as readable text. */
+  raw?: boolean | undefined;
+  /** Start this far from the end. */
+  lastBytes?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export async function* streamEvents(
+  store: RunStore,
+  fromOffset: number,
+  options: EventOptions,
+): AsyncGenerator<RunEvent> {
+  const tail = new JournalTail(store.journal, positionAt(store.journal, fromOffset));
+  const parse = createEventParser(store.runId);
+  let finished = false;
+  function* fresh(): Generator<RunEvent> {
+    for (const record of tail.read()) {
+      const event = parse(record);
+      if (!event) continue;
+      finished = event.type === "run.finished";
+      yield event;
+    }
+  }
+  if (options.follow ?? true) {
+    const alive = whileAlive(store, options.signal);
+    try {
+      for await (const _ of changesOf(store.journal, alive.signal)) {
+        yield* fresh();
+        if (finished) return;
+      }
+    } finally {
+      alive.stop();
+    }
+  }
+  yield* fresh();
+}
+
+/** Gives a function that turns chunks of an attempt's output into what a person should read. */
+export function readableOutput(store: RunStore, attempt: Attempt): (chunk: Buffer | null) => Buffer {
+  const render = rendererFor(store, attempt);
+  if (!render) return (chunk) => chunk ?? Buffer.alloc(0);
+  const lines = new LineSplitter(LONGEST_RENDERED_LINE_BYTES);
+  // Null is the end of the output, which ends its last line.
+  return (chunk) => {
+    const whole = lines.push(chunk ?? Buffer.from(lines.pendingBytes > 0 ? "\n" : ""));
+    return Buffer.from(
+      whole
+        .map((line) => (line === null ? null : render(line)))
+        .map((text) => (text === null ? "" : `${text}\n`))
+        .join(""),
+    );
+  };
+}
+
+async function* streamAttempt(
+  store: RunStore,
+  attempt: Attempt,
+  options: LogOptions,
+  alive?: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const log = attemptFile(store.runDir, attempt, "log");
+  const reader = new LogReader(log, options.lastBytes);
+  let readable: ReturnType<typeof readableOutput> | undefined;
+  function* fresh(): Generator<Buffer> {
+    for (const chunk of reader.read()) {
+      // By its first output it is known whether the attempt is in a pane.
+      if (!readable) store.sync();
+      readable ??= options.raw ? (bytes) => bytes ?? Buffer.alloc(0) : readableOutput(store, attempt);
+      yield readable(chunk);
+    }
+  }
+  if (alive) {
+    const wakeup = new Wakeup();
+    const stopWatching = watchChanges(log, wakeup.wake);
+    try {
+      for await (const _ of changesOf(store.journal, alive, wakeup)) {
+        store.sync();
+        if (attempt.endedAtMs !== null) break;
+        yield* fresh();
+      }
+    } finally {
+      stopWatching();
+    }
+  }
+  yield* fresh();
+  if (readable) yield readable(null);
+}
+
+export async function* streamLogs(
+  store: RunStore,
+  taskId: string,
+  options: LogOptions,
+): AsyncGenerator<Uint8Array> {
+  store.sync();
+  const task = requireTask(store.state, taskId);
+  const { attempts } = task;
+  const first = options.attempt ?? Math.max(1, attempts.length);
+  if (!attempts[first - 1] && !(options.follow && first > attempts.length && !hasEnded(task))) {
+    const message =
+      attempts.length === 0
+        ? `Task ${taskId} has not run (${task.phase}).`
+        : `Task ${taskId} has no attempt ${first}; its last is ${attempts.length}.`;
+    throw refusal("no_such_attempt", message, commandFor(store.runId, "status"));
+  }
+  const alive = options.follow ? whileAlive(store, options.signal) : null;
+  try {
+    for (let number = first; ; number++) {
+      for await (const _ of alive ? changesOf(store.journal, alive.signal) : []) {
+        store.sync();
+        if (attempts[number - 1] || hasEnded(task)) break;
+      }
+      const attempt = attempts[number - 1];
+      if (attempt) yield* streamAttempt(store, attempt, options, alive?.signal);
+      if (!attempt || !alive || options.attempt !== undefined) return;
+    }
+  } finally {
+    alive?.stop();
+  }
+}

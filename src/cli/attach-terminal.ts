@@ -1,0 +1,105 @@
+import type { Socket } from "node:net";
+import { StringDecoder } from "node:string_decoder";
+import { readableOutput } from "../api/streams.js";
+import { refusal } from "../core/errors.js";
+import { commandFor } from "../core/quote.js";
+import { requireTask } from "../core/select.js";
+import { RunStore } from "../journal/store.js";
+import type { ViewerHello, ViewerMessage } from "../keeper/protocol.js";
+import { makeTerminalRaw } from "../keeper/raw-terminal.js";
+import { CLEAR_VISIBLE, RESET_MODES } from "../keeper/terminal-codes.js";
+import { parseObject } from "../wire/lines.js";
+import { dial, errorFrom, send } from "../wire/messages.js";
+import { checkSocketFolder, keeperSocket } from "../wire/socket-folder.js";
+import { warn } from "./invocation.js";
+import { createColourFilter } from "./render/colour-filter.js";
+
+/** Ctrl-], also as terminals send it once a program has asked for extended keys. */
+const LEAVE_KEY = /\x1d|\x1b\[93;5(:1)?u|\x1b\[27;5;93~/;
+
+/** Reads the keeper's one line of answer, and leaves the worker's bytes in the paused socket. */
+function greeting(socket: Socket, noWorker: Error): Promise<{ attempt: number; hasPty: boolean }> {
+  return new Promise((resolve, reject) => {
+    let seen = Buffer.alloc(0);
+    const read = (chunk: Buffer): void => {
+      seen = Buffer.concat([seen, chunk]);
+      const end = seen.indexOf("\n");
+      if (end === -1) return;
+      socket
+        .off("data", read)
+        .pause()
+        .unshift(seen.subarray(end + 1));
+      const { reply, error } = parseObject(seen.toString("utf8", 0, end)) ?? {};
+      if (reply) resolve(reply as { attempt: number; hasPty: boolean });
+      else reject(error ? errorFrom(error) : noWorker);
+    };
+    socket.on("data", read).once("close", () => reject(noWorker));
+  });
+}
+
+/** Shows a live worker in this terminal until it ends or the person leaves, and puts the terminal back. */
+export async function attachTerminal(
+  runDir: string,
+  taskId: string,
+  screen: NodeJS.WriteStream,
+): Promise<"left" | "ended"> {
+  const store = new RunStore(runDir);
+  const task = requireTask(store.state, taskId);
+  const { stdin } = process;
+  const noWorker = refusal(
+    "no_live_worker",
+    `Task ${taskId} has no live worker.`,
+    commandFor(store.runId, "logs", taskId),
+  );
+  const socket = checkSocketFolder(store.socketFolder)
+    ? await dial(keeperSocket(store.socketFolder)).catch(() => null)
+    : null;
+  if (!socket) throw noWorker;
+  const size = () => ({ cols: screen.columns, rows: screen.rows });
+  const tell = (message: ViewerHello | ViewerMessage): void => send(socket, message);
+  tell({ op: "attach", taskId: task.plan.id, size: screen.isTTY ? size() : null });
+  const { attempt: number, hasPty } = await greeting(socket, noWorker).catch((error) => {
+    socket.destroy();
+    throw error;
+  });
+
+  store.sync();
+  const attempt = task.attempts[number - 1];
+  const readable = attempt ? readableOutput(store, attempt) : (chunk: Buffer) => chunk;
+  const [decoder, filter] = [new StringDecoder(), createColourFilter()];
+  // A worker without a terminal of its own gets no say over this one.
+  const shown = (bytes: Buffer): Buffer | string =>
+    hasPty || !screen.isTTY ? bytes : filter(decoder.write(bytes));
+  const raw = hasPty && stdin.isTTY;
+  let ending: "left" | "ended" = "ended";
+  const leave = (): void => {
+    ending = "left";
+    socket.destroy();
+  };
+  const onKeys = (keys: Buffer): void => {
+    const at = stdin.isTTY ? keys.toString("latin1").search(LEAVE_KEY) : -1;
+    if (hasPty && at !== 0)
+      tell({ op: "keys", base64: keys.subarray(0, at === -1 ? undefined : at).toString("base64") });
+    if (at !== -1 || (!hasPty && stdin.isTTY && keys.includes(0x03))) leave();
+  };
+  const onResize = (): void => tell({ op: "size", ...size() });
+
+  if (hasPty && screen.isTTY) screen.write(CLEAR_VISIBLE);
+  warn(`[attached; Ctrl-] leaves${hasPty ? "" : "; this worker has no terminal, and takes no typing"}]`);
+  if (raw) makeTerminalRaw();
+  else if (stdin.isTTY) stdin.setRawMode(true);
+  stdin.on("data", onKeys).resume();
+  screen.on("resize", onResize);
+  process.on("SIGINT", leave).on("SIGTERM", leave);
+  socket.on("data", (chunk: Buffer) => {
+    if (!screen.write(shown(readable(chunk)))) screen.once("drain", () => socket.resume()) && socket.pause();
+  });
+  await new Promise((resolve) => socket.resume().once("close", resolve));
+
+  process.off("SIGINT", leave).off("SIGTERM", leave);
+  screen.off("resize", onResize);
+  stdin.off("data", onKeys).pause();
+  if (stdin.isTTY) stdin.setRawMode(false);
+  if (screen.isTTY) screen.write(RESET_MODES);
+  return ending;
+}

@@ -1,0 +1,38 @@
+import type { CommandModule } from "./invocation.js";
+
+export interface OptionSpec {
+  /** As in `--attempt <n>`. */
+  flags: string;
+  help: string;
+  choices?: readonly string[];
+  /** `count` is a whole number from 1 up; `list` may be given more than once. */
+  kind?: "count" | "list";
+}
+
+export interface CommandSpec {
+  /** The name and the arguments, as in `logs <task>`. */
+  usage: string;
+  summary: string;
+  examples: string[];
+  options?: OptionSpec[];
+  /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
+  scope?: "run" | "folder";
+  /** Each command is loaded on use, so none pays for another's imports. */
+  load(): Promise<CommandModule>;
+}
+
+export function nameOf({ usage }: CommandSpec): string {
+  return usage.split(" ", 1)[0] ?? usage;
+}
+
+/** A command's own options, and those that commands share. */
+export function optionsOf({ options = [], scope }: CommandSpec): OptionSpec[] {
+  return [
+    ...options,
+    ...(scope === "run"
+      ? [{ flags: "--run <id>", help: "which run (default: a worker's own, else the latest)" }]
+      : []),
+    ...(scope ? [{ flags: "--state-dir <dir>", help: "where runs are stored (default: .paneward)" }] : []),
+    { flags: "--json", help: "print one JSON document" },
+  ];
+}

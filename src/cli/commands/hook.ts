@@ -1,0 +1,11 @@
+import { text } from "node:stream/consumers";
+import { runHook } from "../../agents/hook.js";
+import { workerAddress } from "../../broker/client.js";
+import { createHookApi } from "../../broker/hook-api.js";
+import { EXIT, type Invocation, pour } from "../invocation.js";
+
+/** What agents' hooks run. It is in no help text, since nobody else has a use for it. */
+export default async function hook({ args, env }: Invocation): Promise<number> {
+  await pour(await runHook(args, await text(process.stdin), createHookApi(workerAddress(env)), env));
+  return EXIT.success;
+}

@@ -1,0 +1,25 @@
+import { listRuns } from "../../api/open-run.js";
+import { formatDuration } from "../../core/format.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { type Invocation, report } from "../invocation.js";
+import { columns } from "../render/columns.js";
+import { describeCounts } from "../render/facts.js";
+import { LOOKS, painterFor, statusWords } from "../render/style.js";
+
+export default function list(invocation: Invocation): number {
+  const { cwd, env, options } = invocation;
+  const runs = listRuns({ cwd, env, stateDir: options.stateDir });
+  const paint = painterFor(process.stdout, env);
+  const rows = runs.map(({ runId, name, status, startedAt, tasks, error }) => [
+    runId,
+    paint(status === "unreadable" ? "red" : LOOKS[status].tone, statusWords(status)),
+    startedAt ? `${formatDuration(Date.now() - Date.parse(startedAt))} ago` : "",
+    harmlessLine(name ?? ""),
+    harmlessLine(error?.message ?? describeCounts(tasks)),
+  ]);
+  return report(
+    invocation,
+    { runs },
+    columns(rows).join("\n") || "There are no runs yet. Start one with: paneward run",
+  );
+}

@@ -1,0 +1,12 @@
+import { chosenRun } from "../chosen-run.js";
+import { cancelOnSignals, type ForegroundOptions, followRun, resumeRun } from "../foreground.js";
+import type { Invocation } from "../invocation.js";
+
+export default async function resume(invocation: Invocation<ForegroundOptions>): Promise<number> {
+  const run = chosenRun(invocation, "change");
+  const cancelled = cancelOnSignals();
+  // The program that kept the run open for more tasks is not the one that drives it from here on.
+  if (run.status().status === "interrupted") await run.seal();
+  await resumeRun(run, invocation.options);
+  return followRun(run, invocation, cancelled, true);
+}

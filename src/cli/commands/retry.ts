@@ -1,0 +1,13 @@
+import { chosenRun } from "../chosen-run.js";
+import { cancelOnSignals, ensureRunner, type ForegroundOptions, followRun } from "../foreground.js";
+import type { Invocation } from "../invocation.js";
+
+export default async function retry(
+  invocation: Invocation<ForegroundOptions & { force?: boolean }>,
+): Promise<number> {
+  const run = chosenRun(invocation, "change");
+  await run.retry(invocation.args[0] ?? "", invocation.options);
+  const cancelled = cancelOnSignals();
+  await ensureRunner(run, invocation.options);
+  return followRun(run, invocation, cancelled, true);
+}

@@ -1,0 +1,44 @@
+import type { Environment } from "../core/team.js";
+
+export const EXIT = { success: 0, failed: 1, needsPerson: 2, usage: 3, cancelled: 130 } as const;
+
+export interface CommonOptions {
+  json?: boolean;
+  run?: string;
+  stateDir?: string;
+}
+
+/** One use of a command. Each file in commands/ exports a function of it that gives the exit code. */
+export interface Invocation<Options = object> {
+  args: string[];
+  options: Options & CommonOptions;
+  cwd: string;
+  env: Environment;
+}
+
+export type CommandModule = { default(invocation: Invocation<never>): Promise<number> | number };
+
+/** Writes lines for a person. With `--json` they go to stderr, which leaves stdout to the document. */
+export function say({ options }: Invocation, ...lines: string[]): void {
+  if (lines.length > 0) (options.json ? process.stderr : process.stdout).write(`${lines.join("\n")}\n`);
+}
+
+export function warn(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+export function printJson(document: unknown): void {
+  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+}
+
+/** Gives a command's outcome: the document with `--json`, else the lines. */
+export function report(invocation: Invocation, document: unknown, ...lines: string[]): number {
+  if (invocation.options.json) printJson(document);
+  else say(invocation, ...lines);
+  return EXIT.success;
+}
+
+/** Writes to stdout no faster than its reader takes it. */
+export async function pour(bytes: Uint8Array | string): Promise<void> {
+  if (!process.stdout.write(bytes)) await new Promise((resolve) => process.stdout.once("drain", resolve));
+}

@@ -1,0 +1,76 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { usageError } from "../core/errors.js";
+import { didYouMean } from "../core/suggest.js";
+import type { Environment } from "../core/team.js";
+import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "./command-spec.js";
+import { EXIT, type Invocation } from "./invocation.js";
+import { COMMAND_GROUPS } from "./table/index.js";
+
+function parseValue({ kind, choices }: OptionSpec, text: string, earlier: unknown): unknown {
+  if (kind === "list") return [...((earlier as string[] | undefined) ?? []), text];
+  if (kind === "count" && !/^[1-9]\d*$/.test(text))
+    throw new InvalidArgumentError("Give a whole number from 1 up.");
+  if (!choices) return kind === "count" ? Number(text) : text;
+  if (choices.includes(text.toLowerCase())) return text.toLowerCase();
+  throw new InvalidArgumentError(`Choose from: ${choices.join(", ")}.${didYouMean(text, choices)}`);
+}
+
+function define(program: Command, heading: string, spec: CommandSpec): Command {
+  const command = program.command(spec.usage).description(spec.summary).helpGroup(heading);
+  for (const option of optionsOf(spec)) {
+    const help = option.choices ? `${option.help}: ${option.choices.join(", ")}` : option.help;
+    const defined = new Option(option.flags, help);
+    command.addOption(
+      defined.required ? defined.argParser((text, earlier) => parseValue(option, text, earlier)) : defined,
+    );
+  }
+  return command.addHelpText(
+    "after",
+    `\nExample:\n${spec.examples.map((example) => `  paneward ${example}`).join("\n")}`,
+  );
+}
+
+/** Parses the command line, runs the command and gives its exit code. */
+export async function runProgram(words: string[], env: Environment): Promise<number> {
+  let exitCode: number = EXIT.success;
+  const program = new Command("paneward")
+    .description(manifest.description)
+    .version(manifest.version)
+    .helpCommand(true)
+    .exitOverride()
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+    })
+    .configureOutput({ outputError: () => {} });
+  const specs = Object.entries(COMMAND_GROUPS).flatMap(([heading, group]) =>
+    group.map((spec) => ({ heading, spec })),
+  );
+  for (const { heading, spec } of specs) {
+    const command = define(program, heading, spec);
+    command.action(async () => {
+      const invocation = { args: command.args, options: command.opts(), cwd: process.cwd(), env };
+      exitCode = await (await spec.load()).default(invocation as Invocation<never>);
+    });
+  }
+
+  // The shared options may also come before the command.
+  const at = words.findIndex(
+    (word, index) => !word.startsWith("-") && !["--run", "--state-dir"].includes(words[index - 1] ?? ""),
+  );
+  const ordered = at > 0 ? [words[at] as string, ...words.slice(0, at), ...words.slice(at + 1)] : words;
+  try {
+    await program.parseAsync(ordered.length > 0 ? ordered : ["--help"], { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return EXIT.success;
+    const known = specs.some(({ spec }) => nameOf(spec) === ordered[0]);
+    const fault =
+      error.code === "commander.help"
+        ? "Name a command"
+        : error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
+    const message = fault.replace(/\n\((.*)\)/, ". $1").replace(/([^.?])$/, "$1.");
+    throw usageError("bad_usage", message, known ? `paneward ${ordered[0]} --help` : "paneward --help");
+  }
+  return exitCode;
+}

@@ -1,0 +1,47 @@
+import { harmless, harmlessLine } from "../../core/plain-text.js";
+import { commandFor } from "../../core/quote.js";
+import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import type { Paint } from "./style.js";
+
+/** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
+export function quoted(text: string, paint: Paint): string[] {
+  return harmless(text)
+    .split("\n")
+    .map((line) => `    ${paint("dim", "│")} ${line}`);
+}
+
+export function remedyLine(remedy: string, paint: Paint): string {
+  return `    ${paint("dim", "→")} ${harmlessLine(remedy)}`;
+}
+
+function asker({ taskId, parent }: { taskId: string; parent: string | null }): string {
+  return harmlessLine(parent === null ? taskId : `${parent} › ${taskId}`);
+}
+
+/** A held call exactly as it is, and while it is pending, the commands that decide it. */
+export function approvalLines(runId: string, call: ApprovalStatus, paint: Paint): string[] {
+  const { id, status, summary, input, effect, repeats, decidedBy, decidedAt, reason } = call;
+  const pending = status === "pending";
+  const state = pending
+    ? paint("yellow", "wants approval")
+    : `${status} by ${harmlessLine(decidedBy ?? "")} at ${decidedAt}`;
+  return [
+    `${paint("bold", id)} ${asker(call)} ${state} (${effect}): ${harmlessLine(summary)}`,
+    ...(input === summary ? [] : quoted(input, paint)),
+    ...(repeats
+      ? [`    It was started once under ${repeats}, and its outcome is unknown. Check before approving.`]
+      : []),
+    ...(reason ? [`    ${harmlessLine(reason)}`] : []),
+    ...(pending ? ["approve", "deny"].map((verb) => remedyLine(commandFor(runId, verb, id), paint)) : []),
+  ];
+}
+
+export function questionLines(runId: string, question: QuestionStatus, paint: Paint): string[] {
+  const { id, status, text, answer, answeredBy } = question;
+  const head = `${paint("bold", id)} ${asker(question)} ${status === "pending" ? paint("yellow", "asks") : `asked (${status})`}:`;
+  const reply =
+    answer === null ? [] : [`    ${harmlessLine(answeredBy ?? "")} answered:`, ...quoted(answer, paint)];
+  const remedy =
+    status === "pending" ? [remedyLine(commandFor(runId, "answer", id, "YOUR ANSWER"), paint)] : [];
+  return [head, ...quoted(text, paint), ...reply, ...remedy];
+}

@@ -1,0 +1,63 @@
+import type { Usage } from "../../core/agent-signals.js";
+import { formatDuration, plural } from "../../core/format.js";
+import type { Lockout, TaskStatus, WorktreeStatus } from "../../core/report/types.js";
+import { statusWords } from "./style.js";
+
+// Short phrases that the status, the summary and the dashboard share. Users' text in them is not yet harmless.
+
+export function describeUsage(usage: Usage | null): string {
+  if (!usage) return "";
+  const count = (tokens: number): string =>
+    tokens < 10_000 ? String(tokens) : `${Math.round(tokens / 1000)}k`;
+  const cost = usage.costUsd === null ? "" : `, $${usage.costUsd.toFixed(usage.costUsd < 0.1 ? 4 : 2)}`;
+  return `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens)} out${cost}`;
+}
+
+export function describeLockout({ cause, counts }: Lockout): string {
+  if (cause === "spawn-fail") return "three panes in a row could not be opened";
+  const losses = [
+    counts.pane > 0 && `${plural(counts.pane, "pane")} lost`,
+    counts.mux > 0 && "the multiplexer died",
+  ];
+  return losses.filter(Boolean).join(", and ");
+}
+
+export function describeWorktree({
+  branch,
+  commits,
+  filesChanged,
+  insertions,
+  deletions,
+  uncommitted,
+  path,
+}: WorktreeStatus): string {
+  if (filesChanged + commits === 0) return `branch ${branch}: no changes`;
+  const changes = `${plural(commits, "commit")}, ${plural(filesChanged, "file")} (+${insertions} -${deletions})`;
+  return `branch ${branch}: ${changes}${uncommitted > 0 ? `; ${plural(uncommitted, "file")} uncommitted in ${path}` : ""}`;
+}
+
+/** From the task's first start to its last end, or to now. */
+export function elapsedOf({ attempts }: TaskStatus, nowMs: number): string {
+  const [first] = attempts;
+  const endedAt = attempts.at(-1)?.endedAt;
+  return first ? formatDuration((endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(first.startedAt)) : "";
+}
+
+export function surfaceOf({ attempts }: TaskStatus): string {
+  const last = attempts.at(-1);
+  return last ? [last.surface, last.paneId].filter(Boolean).join(" ") : "";
+}
+
+export function describeCounts(counts: Partial<Record<string, number>>): string {
+  return (
+    Object.entries(counts)
+      .map(([status, count]) => `${count} ${statusWords(status)}`)
+      .join(", ") || "no tasks"
+  );
+}
+
+export function countStatuses(tasks: TaskStatus[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { status } of tasks) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}

@@ -1,0 +1,99 @@
+import type { Run } from "../../api/run.js";
+import { describeLoss } from "../../core/decide/settle.js";
+import type { RunEvent } from "../../core/events/index.js";
+import { formatDuration } from "../../core/format.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { commandFor } from "../../core/quote.js";
+import { approvalLines, questionLines } from "./asks.js";
+import { LOOKS, type Paint, statusWords, type Tone } from "./style.js";
+
+const REQUEUES = {
+  "surface-lost": "requeued headless, with a resume note",
+  "keeper-died": "requeued, with a resume note",
+  reboot: "requeued, with a resume note",
+  retry: "failed, and is retried",
+  cooldown: "waits for its agent's cool-down",
+  message: "takes another turn, for a steering message",
+};
+
+function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | null {
+  const from = (untilMs: number): string => formatDuration(untilMs - Date.parse(event.ts));
+  switch (event.type) {
+    case "task.added":
+      return [null, event.data.parent === null ? "added" : `added by ${event.data.parent}`];
+    case "task.started":
+      return event.data.headlessReason ? ["yellow", `runs headless: ${event.data.headlessReason}`] : null;
+    case "worker.started":
+      return [
+        null,
+        `started (${event.data.surface}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""})`,
+      ];
+    case "worker.noted":
+      return ["dim", event.data.text];
+    case "worker.lost":
+    case "surface.degraded":
+      return ["yellow", describeLoss(event.data.cause)];
+    case "surface.spawn_failed":
+      return ["yellow", `runs headless, since no pane could be opened: ${event.data.reason}`];
+    case "surface.locked_out":
+      return [
+        "yellow",
+        `The surface is locked out, and new tasks run headless. To lift that: ${commandFor(runId, "unlock")}`,
+      ];
+    case "task.requeued":
+      return ["yellow", REQUEUES[event.data.cause]];
+    case "task.fell_over":
+      return ["yellow", `leaves ${event.data.from} (${event.data.reason}) for its next agent`];
+    case "recovery.scheduled":
+      return [
+        "yellow",
+        `${event.data.errorClass}; recovery ${event.data.count} in ${from(event.data.dueAtMs)}`,
+      ];
+    case "backpressure.started":
+      return [
+        "yellow",
+        `${event.data.account} cools down for ${from(event.data.untilMs)} (${event.data.errorClass}).`,
+      ];
+    case "backpressure.released":
+      return [null, `${event.data.account} answers again.`];
+    case "agent.prompted":
+      if (event.data.afresh) return ["yellow", "starts afresh, since its session was never saved"];
+      return event.data.resumed ? [null, "continues its agent's session"] : null;
+    case "agent.blocked":
+      return ["yellow", `${event.data.reason} To answer: ${commandFor(runId, "attach", event.taskId)}`];
+    case "task.succeeded":
+      return ["green", "succeeded"];
+    case "task.failed":
+    case "task.cancelled":
+    case "task.skipped":
+    case "task.needs_attention": {
+      const status = event.type.slice("task.".length) as keyof typeof LOOKS;
+      return [LOOKS[status].tone, `${statusWords(status)}: ${event.data.error.message}`];
+    }
+    default:
+      return null;
+  }
+}
+
+/** Gives a function that tells in plain lines what an event means to whoever is watching a run. */
+export function progressTeller(run: Run, paint: Paint): (event: RunEvent) => string[] {
+  let attachCommand: string | undefined;
+  return (event) => {
+    if (event.type === "approval.requested" || event.type === "question.asked") {
+      const { approvals, questions } = run.inbox({ taskId: event.taskId, status: "pending" });
+      const isIt = ({ id }: { id: string }): boolean => id === event.data.id;
+      return [
+        ...approvals.filter(isIt).flatMap((call) => approvalLines(run.id, call, paint)),
+        ...questions.filter(isIt).flatMap((question) => questionLines(run.id, question, paint)),
+      ];
+    }
+    if (event.type === "surface.spawned" && event.data.pane.attachCommand !== attachCommand) {
+      attachCommand = event.data.pane.attachCommand;
+      return attachCommand ? [`To see the panes: ${harmlessLine(attachCommand)}`] : [];
+    }
+    const [tone, sentence] = sentenceOf(event, run.id) ?? [];
+    if (sentence === undefined) return [];
+    const text = tone ? paint(tone, harmlessLine(sentence)) : harmlessLine(sentence);
+    return ["taskId" in event ? `[${harmlessLine(event.taskId)}] ${text}` : text];
+  };
+}

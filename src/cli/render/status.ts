@@ -1,0 +1,134 @@
+import { describeLoss } from "../../core/decide/settle.js";
+import { formatDuration } from "../../core/format.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { commandFor } from "../../core/quote.js";
+import type { RunStatus, TaskStatus } from "../../core/report/types.js";
+import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
+import { columns } from "./columns.js";
+import {
+  countStatuses,
+  describeCounts,
+  describeLockout,
+  describeUsage,
+  describeWorktree,
+  elapsedOf,
+  surfaceOf,
+} from "./facts.js";
+import { LOOKS, type Paint, statusWords } from "./style.js";
+
+const LONGEST_DETAIL = 160;
+
+/** Past this many tasks, a summary leaves out those that have nothing to tell. */
+const SUMMARY_ROWS = 30;
+
+function detailOf(task: TaskStatus, nowMs: number): string {
+  const { attempts, waiting, status } = task;
+  const last = attempts.at(-1);
+  const lost = attempts.findLast((attempt) => attempt.lostTo)?.lostTo;
+  const history =
+    attempts.length > 1 ? `attempt ${attempts.length}${lost ? ` (${describeLoss(lost)})` : ""}` : null;
+  const countdown = waiting?.until ? ` ${formatDuration(Date.parse(waiting.until) - nowMs)} left.` : "";
+  const news = waiting
+    ? waiting.message + countdown
+    : status === "skipped"
+      ? task.error?.message
+      : (task.result ?? task.note);
+  const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
+  const parts = [last?.agent, history, lost ? null : last?.headlessReason, describeUsage(task.usage), brief];
+  return harmlessLine(parts.filter(Boolean).join("; "));
+}
+
+function taskRow(task: TaskStatus, nowMs: number, paint: Paint): string[] {
+  const { mark, tone } = LOOKS[task.status];
+  const name = harmlessLine(task.parent === null ? task.id : `${task.parent} › ${task.id}`);
+  const state = paint(tone, statusWords(task.status));
+  return [
+    `  ${paint(tone, mark)} ${name}`,
+    state,
+    surfaceOf(task),
+    elapsedOf(task, nowMs),
+    paint("dim", detailOf(task, nowMs)),
+  ];
+}
+
+function headline(run: RunStatus, nowMs: number, paint: Paint): string {
+  const name = run.name === null ? "" : ` (${harmlessLine(run.name)})`;
+  const elapsed = formatDuration((run.endedAt ? Date.parse(run.endedAt) : nowMs) - Date.parse(run.startedAt));
+  const state = paint("bold", paint(LOOKS[run.status].tone, statusWords(run.status)));
+  const facts = [describeCounts(countStatuses(run.tasks)), describeUsage(run.usage)]
+    .filter(Boolean)
+    .join("; ");
+  return `Run ${run.runId}${name} ${state}, ${elapsed}: ${facts}`;
+}
+
+function noticeLines(run: RunStatus, nowMs: number, paint: Paint): string[] {
+  const { lockout, provider, attachCommand } = run.surface;
+  const unlock = run.endedAt ? [] : [remedyLine(commandFor(run.runId, "unlock"), paint)];
+  return [
+    ...(run.remedy
+      ? ["The runner is gone. Live workers go on, and nothing new starts.", remedyLine(run.remedy, paint)]
+      : []),
+    ...(lockout
+      ? [
+          `${provider ?? "The surface"} ${run.endedAt ? "was" : "is"} locked out: ${describeLockout(lockout)}.`,
+          ...unlock,
+        ]
+      : []),
+    ...(attachCommand && !lockout ? [`To see the panes: ${harmlessLine(attachCommand)}`] : []),
+    ...run.cooldowns.map(({ account, errorClass, until, deferred }) => {
+      const left = Date.parse(until) - nowMs;
+      const when = left > 0 ? `for another ${formatDuration(left)}` : "and one task is trying it";
+      return `${harmlessLine(account)} is cooling down (${errorClass}) ${when}; ${deferred} deferred.`;
+    }),
+    ...run.approvals.flatMap((call) => approvalLines(run.runId, call, paint)),
+    ...run.questions.flatMap((question) => questionLines(run.runId, question, paint)),
+  ];
+}
+
+function troubleLines(task: TaskStatus, lastOutput: (taskId: string) => string[], paint: Paint): string[] {
+  const { error, waiting, status, worktree, attempts } = task;
+  const name = paint("bold", harmlessLine(task.id));
+  const trouble = status === "failed" || status === "needs_attention" ? error : null;
+  const stall = waiting?.on === "dialog" || waiting?.on === "person" ? waiting : null;
+  const output = trouble ? lastOutput(task.id) : [];
+  const warning = attempts.at(-1)?.warning;
+  return [
+    ...(trouble
+      ? [`${name} ${paint(LOOKS[status].tone, statusWords(status))}: ${harmlessLine(trouble.message)}`]
+      : []),
+    ...(output.length > 0 ? quoted(output.join("\n"), paint) : []),
+    ...(trouble ? [remedyLine(trouble.remedy, paint)] : []),
+    ...(stall ? [`${name}: ${harmlessLine(stall.message)}`, remedyLine(stall.remedy ?? "", paint)] : []),
+    ...(warning && !trouble?.message.includes(warning) ? [`${name}: ${harmlessLine(warning)}`] : []),
+    ...(worktree ? [`${name} ${harmlessLine(describeWorktree(worktree))}`] : []),
+  ];
+}
+
+function isPlain({ status, attempts, usage }: TaskStatus): boolean {
+  return ["succeeded", "skipped", "cancelled"].includes(status) && attempts.length <= 1 && usage === null;
+}
+
+/** A run as `status` shows it, and as `run` sums it up. */
+export function statusLines(
+  run: RunStatus,
+  options: { summary: boolean; lastOutput: (taskId: string) => string[]; paint: Paint },
+): string[] {
+  const { paint } = options;
+  const nowMs = Date.now();
+  const shown =
+    options.summary && run.tasks.length > SUMMARY_ROWS
+      ? run.tasks.filter((task) => !isPlain(task))
+      : run.tasks;
+  const sections = [
+    columns(shown.map((task) => taskRow(task, nowMs, paint))),
+    run.tasks.flatMap((task) => troubleLines(task, options.lastOutput, paint)),
+    noticeLines(run, nowMs, paint),
+  ];
+  // A summary ends with its verdict, which is then what stays in sight.
+  const ordered = options.summary
+    ? [...sections, [headline(run, nowMs, paint)]]
+    : [[headline(run, nowMs, paint)], ...sections];
+  return ordered
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
+}

@@ -1,0 +1,11 @@
+import type { CommandSpec } from "../command-spec.js";
+import { READING_COMMANDS } from "./reading.js";
+import { RUN_COMMANDS } from "./runs.js";
+import { WORKER_COMMANDS } from "./workers.js";
+
+/** Every command, under its heading in `paneward --help`. */
+export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
+  "Run a team:": RUN_COMMANDS,
+  "Look at a run:": READING_COMMANDS,
+  "For workers:": WORKER_COMMANDS,
+};

@@ -1,0 +1,45 @@
+import type { CommandSpec } from "../command-spec.js";
+
+export const READING_COMMANDS: CommandSpec[] = [
+  {
+    usage: "status",
+    summary: "Show a run and its tasks",
+    examples: ["status", "status --json"],
+    scope: "run",
+    load: () => import("../commands/status.js"),
+  },
+  {
+    usage: "list",
+    summary: "List the runs, the latest first",
+    examples: ["list"],
+    scope: "folder",
+    load: () => import("../commands/list.js"),
+  },
+  {
+    usage: "logs <task>",
+    summary: "Print a task's output",
+    examples: ["logs test --follow", "logs test --attempt 1"],
+    options: [
+      { flags: "--attempt <n>", help: "which attempt (default: the latest)", kind: "count" },
+      { flags: "-f, --follow", help: "keep printing until the task ends" },
+      { flags: "--raw", help: "print the bytes as they are, also for an agent or to a terminal" },
+    ],
+    scope: "run",
+    load: () => import("../commands/logs.js"),
+  },
+  {
+    usage: "events",
+    summary: "Print a run's journal, one event a line",
+    examples: ["events --follow"],
+    options: [{ flags: "-f, --follow", help: "keep printing until the run ends" }],
+    scope: "run",
+    load: () => import("../commands/events.js"),
+  },
+  {
+    usage: "attach <task>",
+    summary: "Show a live worker in this terminal; Ctrl-] leaves",
+    examples: ["attach test"],
+    scope: "run",
+    load: () => import("../commands/attach.js"),
+  },
+];

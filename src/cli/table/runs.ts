@@ -1,0 +1,61 @@
+import { SURFACE_CHOICES } from "../../core/team.js";
+import type { CommandSpec, OptionSpec } from "../command-spec.js";
+
+const surface: OptionSpec = {
+  flags: "--surface <surface>",
+  help: "where to show tasks",
+  choices: SURFACE_CHOICES,
+};
+const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
+
+/** The options of every command that starts a run. */
+export const START_OPTIONS: OptionSpec[] = [
+  surface,
+  { flags: "--concurrency <n>", help: "how many tasks at once", kind: "count" },
+  { flags: "--run-id <id>", help: "name the run" },
+  detach,
+];
+
+export const RUN_COMMANDS: CommandSpec[] = [
+  {
+    usage: "run [file]",
+    summary: "Run a team (team.yaml by default)",
+    examples: ["run", "run release.yaml --surface tmux --only test"],
+    options: [
+      ...START_OPTIONS,
+      { flags: "--only <task>", help: "run this task and what it needs", kind: "list" },
+    ],
+    scope: "folder",
+    load: () => import("../commands/run.js"),
+  },
+  {
+    usage: "resume",
+    summary: "Carry on a run whose runner has died",
+    examples: ["resume", "resume --run nightly --detach"],
+    options: [surface, detach],
+    scope: "run",
+    load: () => import("../commands/resume.js"),
+  },
+  {
+    usage: "retry <task>",
+    summary: "Run a task again, with its skipped dependants",
+    examples: ["retry test", "retry server --force"],
+    options: [{ flags: "--force", help: "stop a live attempt first, or repeat a success" }, surface, detach],
+    scope: "run",
+    load: () => import("../commands/retry.js"),
+  },
+  {
+    usage: "cancel [task]",
+    summary: "Stop one task, or the whole run",
+    examples: ["cancel", "cancel test"],
+    scope: "run",
+    load: () => import("../commands/cancel.js"),
+  },
+  {
+    usage: "unlock",
+    summary: "Use panes again after a lockout",
+    examples: ["unlock"],
+    scope: "run",
+    load: () => import("../commands/unlock.js"),
+  },
+];

@@ -1,0 +1,20 @@
+export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
+export type { CallerOptions, DriveOptions, OpenOptions, StartOptions } from "./api/options.js";
+export type { CallDecision, Run } from "./api/run.js";
+export { startRun } from "./api/start-run.js";
+export type { EventOptions, LogOptions } from "./api/streams.js";
+export type { Usage } from "./core/agent-signals.js";
+export { PanewardError, type Problem } from "./core/errors.js";
+export type { EventType, RunEvent } from "./core/events/index.js";
+export type * from "./core/report/types.js";
+export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
+export { type ProbeOptions, type ProbeResult, probeCompletion } from "./journal/probe.js";
+export type {
+  CallOptions,
+  Pane,
+  PaneFate,
+  PaneLabel,
+  PaneRequest,
+  SurfaceProvider,
+} from "./surface/provider.js";
+export type { AgentInput, TaskInput, TeamInput } from "./team/input.js";
