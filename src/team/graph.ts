@@ -48,3 +48,12 @@ export function orderByNeeds<T extends GraphNode>(nodes: readonly T[], starts = 
   }
   return { order, cycles };
 }
+
+/** Each node's place in the longest chain that leads to it: 1 for those that need nothing. */
+export function stagesOf(nodes: readonly GraphNode[]): Map<string, number> {
+  const stages = new Map<string, number>();
+  for (const { id, needs } of orderByNeeds(nodes).order) {
+    stages.set(id, 1 + needs.reduce((last, need) => Math.max(last, stages.get(need) ?? 0), 0));
+  }
+  return stages;
+}

@@ -40,7 +40,8 @@ function readFollowUp(draft: Draft, scope: Scope): Links["followUp"] {
 }
 
 function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
-  const given = draft.values.worktree ?? scope.defaults.values.worktree;
+  // A follow-up works where its conversation did, which a fresh worktree by default would undo.
+  const given = draft.values.worktree ?? (draft.entries.followUp ? false : scope.defaults.values.worktree);
   if (!given) return null;
   const from = given === true ? undefined : given.from;
   if (from === undefined || (from === draft.id && !draft.entries.worktree)) return { from: null };

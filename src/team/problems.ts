@@ -26,11 +26,13 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 
+export function describeProblem({ file, line, message, remedy }: TeamProblem): string {
+  const place = file === null ? "" : `${printable(file)}${line === null ? "" : `:${line}`}: `;
+  return `${place}${message}\n  Fix: ${remedy}`;
+}
+
 function listProblems(problems: readonly TeamProblem[]): string {
-  const lines = problems.slice(0, MOST_LISTED).map(({ file, line, message, remedy }) => {
-    const place = file === null ? "" : `${printable(file)}${line === null ? "" : `:${line}`}: `;
-    return `${place}${message}\n  Fix: ${remedy}`;
-  });
+  const lines = problems.slice(0, MOST_LISTED).map(describeProblem);
   if (problems.length > MOST_LISTED) lines.push(`… and ${problems.length - MOST_LISTED} more problems.`);
   return lines.join("\n");
 }

@@ -81,7 +81,7 @@ test("a job carries a command, a prompt or an agent", () => {
 test("a follow-up takes its kind, settings and folder from its parent, not from defaults", () => {
   const { first, third, more } = tasksOf(
     `
-    defaults: {agent: claude, model: big}
+    defaults: {agent: claude, model: big, worktree: true}
     tasks:
       third: {followUp: second, prompt: Three}
       second: {followUp: first, prompt: Two}
@@ -95,6 +95,7 @@ test("a follow-up takes its kind, settings and folder from its parent, not from 
     needs: ["second"],
     followUp: { runId: null, taskId: "second" },
     cwd: first.cwd,
+    worktree: null,
   });
   expect(third.work).toEqual({ ...NO_SETTINGS, kind: "agent", tiers: [], prompt: "Three", model: "small" });
   expect(more.work).toMatchObject({

@@ -1,0 +1,72 @@
+import { plural } from "../../core/format.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { quoteCommand } from "../../core/quote.js";
+import type { Command, TaskSpec, Team } from "../../core/team.js";
+import { stagesOf } from "../../team/graph.js";
+import { loadTeamFile } from "../../team/load.js";
+import { describeProblem, TeamError } from "../../team/problems.js";
+import { findTeamFile } from "../../team/team-file.js";
+import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
+import { columns } from "../render/columns.js";
+
+const WIDEST_CELL = 48;
+
+function cell(text: string): string {
+  const [first = "", ...more] = text.trim().split("\n", 2);
+  const shown = [...first.slice(0, 2 * WIDEST_CELL)].slice(0, WIDEST_CELL).join("");
+  return harmlessLine(shown === first && more.length === 0 ? shown : `${shown}…`);
+}
+
+function describeCommand(run: Command): string {
+  return typeof run === "string" ? run : quoteCommand(run);
+}
+
+function describeWork({ work, followUp }: TaskSpec): string {
+  if (work.kind === "command") return describeCommand(work.run);
+  const doer = work.kind === "job" ? `job on ${work.provider}` : work.tiers.join(" or ");
+  const detail = work.kind === "job" && work.run !== null ? describeCommand(work.run) : work.prompt;
+  return [followUp ? "follow-up" : doer, detail?.trim()].filter(Boolean).join(": ");
+}
+
+function showGraph(invocation: Invocation, file: string, { name, tasks }: Team): number {
+  const stages = stagesOf(tasks);
+  const staged = tasks.map((task) => ({ ...task, stage: stages.get(task.id) ?? 1 }));
+  const listed = staged.map(({ id, work, stage, needs }) => ({ id, kind: work.kind, stage, needs }));
+  const rows = staged
+    .sort((a, b) => a.stage - b.stage)
+    .map((task) => [
+      String(task.stage),
+      harmlessLine(task.id),
+      cell(describeWork(task)),
+      harmlessLine(task.needs.join(", ")),
+    ]);
+  return report(
+    invocation,
+    { ok: true, file, name, tasks: listed },
+    `${harmlessLine(file)} is valid: ${plural(tasks.length, "task")}.\n`,
+    columns([["STAGE", "TASK", "WORK", "NEEDS"], ...rows]).join("\n"),
+  );
+}
+
+/** Other commands cut a long list short and send the user here, so this one tells all. */
+function showProblems({ options }: Invocation, file: string, error: TeamError): number {
+  const { problems } = error;
+  if (options.json) {
+    printJson({ error: { ...error.toJSON(), remedy: problems[0]?.remedy } });
+  } else {
+    warn(problems.map(describeProblem).join("\n"));
+    warn(`\n${harmlessLine(file)} has ${plural(problems.length, "problem")}.`);
+  }
+  return EXIT.usage;
+}
+
+export default function validate(invocation: Invocation): number {
+  const { args, cwd, env } = invocation;
+  const { label } = findTeamFile(args[0], cwd, env);
+  try {
+    return showGraph(invocation, label, loadTeamFile(args[0], { cwd, env }));
+  } catch (error) {
+    if (error instanceof TeamError) return showProblems(invocation, label, error);
+    throw error;
+  }
+}
