@@ -1,10 +1,12 @@
 import type { CommandSpec } from "../command-spec.js";
 import { READING_COMMANDS } from "./reading.js";
 import { RUN_COMMANDS } from "./runs.js";
+import { TEAM_FILE_COMMANDS } from "./team-files.js";
 import { WORKER_COMMANDS } from "./workers.js";
 
 /** Every command, under its heading in `paneward --help`. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
+  "Write a team:": TEAM_FILE_COMMANDS,
   "Run a team:": RUN_COMMANDS,
   "Look at a run:": READING_COMMANDS,
   "For workers:": WORKER_COMMANDS,
