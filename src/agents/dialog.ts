@@ -25,7 +25,7 @@ export function watchForDialog(
   if (signal.aborted) return;
   let known: string | undefined;
   const timer = setTimeout(
-    () => report(`${title} has not taken its prompt, and may be at a dialog`),
+    () => report(`${title} has not taken its prompt, and may be at a dialog.`),
     SILENT_START_MS,
   );
   signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
@@ -35,7 +35,7 @@ export function watchForDialog(
     if (reason === undefined || reason === known) return;
     known = reason;
     clearTimeout(timer);
-    report(`${title} ${reason}`);
+    report(`${title} ${reason}.`);
   };
   watchFile(logFile, look, signal);
   look();

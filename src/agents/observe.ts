@@ -71,7 +71,7 @@ export function observeAgent(
     ) {
       reportChange({ kind: "interrupted" }, marks.length);
     } else if (reading.askedAtMs !== null) {
-      reportChange({ kind: "dialog", reason: `${adapter.title} asks a question` }, reading.askedAtMs);
+      reportChange({ kind: "dialog", reason: `${adapter.title} asks a question.` }, reading.askedAtMs);
       reported.delete("working");
     } else if (reported.has("dialog") && last.kind === "turn") {
       reportChange({ kind: "working" });
@@ -93,7 +93,7 @@ export function observeAgent(
       if (attempt.interactive) lookAtPane(known);
     } catch (error) {
       // Thrown from a watcher, it would end the runner. Headless, `conclude` meets the same error.
-      const reason = `The records of ${adapter.title} cannot be read (${messageOf(error)})`;
+      const reason = `The records of ${adapter.title} cannot be read (${messageOf(error)}).`;
       if (attempt.interactive) reportChange({ kind: "dialog", reason });
     }
   }

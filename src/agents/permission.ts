@@ -42,7 +42,7 @@ async function replyToQuestion(plan: Plan, session: AgentSession, api: HookApi):
   if (!plan.interactive) {
     return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
   }
-  await api.signal(session.sessionId, { kind: "dialog", reason: "Claude Code asks a question" });
+  await api.signal(session.sessionId, { kind: "dialog", reason: "Claude Code asks a question." });
   return "";
 }
 

@@ -88,7 +88,7 @@ test("a trust dialog is reported with its reason, and is over at the first promp
   const attempt = makeAttempt({ definition: { adapter: "claude" }, interactive: true });
   const { heard } = observe(attempt);
   writeFileSync(attempt.logFile, "\x1b[1mTrust\x1b[1Cthis\x1b[1Cfolder?\x1b[0m");
-  expect((await heard("dialog")).reason).toBe("Claude Code asks whether to trust this folder");
+  expect((await heard("dialog")).reason).toBe("Claude Code asks whether to trust this folder.");
   addMark(attempt.attemptDir, { kind: "turn", session: { sessionId: "s1", recordFile: null } });
   await heard("working");
 });

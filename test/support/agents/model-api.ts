@@ -12,6 +12,15 @@ export const refuse = (status, message = `Scripted ${status}.`, headers = {}) =>
 /** A reply that never comes: the agent stays in mid-turn. */
 export const never = () => new Promise(() => {});
 
+/** A reply that comes when the test opens the gate. */
+export function gate(reply) {
+  let open = () => {};
+  const promise = new Promise((resolve) => {
+    open = () => resolve(reply);
+  });
+  return { promise, open };
+}
+
 /** A subscription's limit, which ends at `resetsAt` (epoch seconds). */
 export const usageLimit = (resetsAt) => ({
   ...refuse(429, "The usage limit has been reached.", {
@@ -38,7 +47,8 @@ export function panewardTool(request, name, input) {
 
 /**
  * A model API on loopback. `script` gets each request of the conversation proper as
- * `{tools, texts, results, text, body}`, and gives (or promises) a reply. Requests for a title never reach it.
+ * `{tools, texts, results, text, body}`, with its index, and gives (or promises) a reply.
+ * Requests for a title never reach it.
  */
 export async function startModelApi(script) {
   const requests = [];
@@ -51,7 +61,7 @@ export async function startModelApi(script) {
     const request = { ...seen, text: [...seen.texts, ...seen.results].join("\n"), body };
     const isAside = request.tools.length === 0 || body.text?.format?.type === "json_schema";
     if (!isAside) requests.push(request);
-    const reply = isAside ? say('{"title":"A title"}') : await script(request);
+    const reply = isAside ? say('{"title":"A title"}') : await script(request, requests.length - 1);
     if (reply.status) {
       response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
       return response.end(JSON.stringify(dialect.error(reply)));

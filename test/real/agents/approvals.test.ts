@@ -1,0 +1,111 @@
+import { describe, expect, test } from "vitest";
+import { panewardTool, say, shell } from "../../support/agents/model-api.js";
+import { AGENTS, BOTH_SURFACES, startAgent } from "../../support/agents/rig.js";
+
+const MANUAL = { approvalMode: "manual" };
+
+/** Codex asks only to leave its sandbox. */
+const touch = (request, file) =>
+  shell(request, `touch ${file}`, {
+    sandbox_permissions: "require_escalated",
+    justification: "It must be made.",
+  });
+
+const touchThenEnd =
+  (...files) =>
+  (request) => {
+    const file = files[request.results.length];
+    return file ? touch(request, file) : say("Over.");
+  };
+
+function write(agent, request, cwd) {
+  if (agent === "claude") return { tool: "Write", input: { file_path: `${cwd}/new.txt`, content: "hi\n" } };
+  if (agent !== "codex") return { tool: "write", input: { path: "new.txt", content: "hi\n" } };
+  return shell(
+    request,
+    "apply_patch <<'END'\n*** Begin Patch\n*** Add File: new.txt\n+hi\n*** End Patch\nEND",
+  );
+}
+
+describe.each(AGENTS)("%s", (agent) => {
+  test.each(BOTH_SURFACES)(
+    "a held call runs only once approved, and a denied one never (%s)",
+    async (surface) => {
+      const run = await startAgent(agent, {
+        surface,
+        task: MANUAL,
+        script: touchThenEnd("wanted", "unwanted"),
+      });
+      const wanted = await run.held("touch wanted");
+      await run.waitsAfter("approval.requested");
+      expect(run.read("wanted")).toBeNull();
+      await run.cli("approve", wanted);
+      await run.cli("deny", await run.held("touch unwanted"), "--reason", "Not that one.");
+      await run.succeeds();
+      expect([run.read("wanted"), run.read("unwanted")]).toEqual(["", null]);
+      expect(run.requests.at(-1).results[1]).toContain("Not that one.");
+    },
+  );
+
+  test("a held call outlives its pane, and the resumed agent joins it", async () => {
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      task: MANUAL,
+      script: (request, index) => (index < 2 ? touch(request, "wanted") : say("Over.")),
+    });
+    const id = await run.held("touch wanted");
+    run.closePane();
+    await run.requested(2);
+    await run.cli("approve", id);
+    await run.succeeds();
+    expect(run.read("wanted")).toBe("");
+    expect(await run.approvals()).toMatchObject([{ id, status: "approved" }]);
+  });
+
+  test("`accept-edits` lets an edit through, and records it", async () => {
+    const run = await startAgent(agent, {
+      task: { approvalMode: "accept-edits", args: agent === "codex" ? ["--sandbox", "read-only"] : [] },
+      script: (request, index) => (index === 0 ? write(agent, request, run.dir) : say("Over.")),
+    });
+    await run.succeeds();
+    expect(run.read("new.txt")).toBe("hi\n");
+    expect(await run.approvals()).toMatchObject([{ effect: "edit", status: "approved" }]);
+  });
+
+  test.each(BOTH_SURFACES)(
+    "a lead adds two children over MCP, and reads their results (%s)",
+    async (surface) => {
+      const steps = [
+        ["add", { id: "left", command: ["expr", "1000", "+", "111"] }],
+        ["add", { id: "right", command: ["expr", "2000", "+", "222"] }],
+        ["wait", { id: "left" }],
+        ["wait", { id: "right" }],
+      ];
+      const run = await startAgent(agent, {
+        surface,
+        task: MANUAL,
+        team: { concurrency: 1 },
+        script(request) {
+          const step = steps[request.results.length];
+          return step ? panewardTool(request, ...step) : say(request.results.slice(2).join("\n"));
+        },
+      });
+      expect((await run.succeeds()).result).toMatch(/1111.*2222/s);
+      expect(await run.approvals()).toEqual([]);
+    },
+  );
+});
+
+test.each([
+  ["1", "approved", ""],
+  ["Escape", "denied", null],
+])("pressing %s in Claude Code's own dialog leaves the call %s", async (key, status, content) => {
+  const run = await startAgent("claude", { surface: "tmux", task: MANUAL, script: touchThenEnd("wanted") });
+  await run.held("touch wanted");
+  await run.shows(/Do you want to proceed/);
+  await run.pressUntil(key, "the dialog is gone", () => !/Do you want to proceed/.test(run.screen()));
+  await run.event("approval.decided");
+  await (content === null ? run.waitsAfter("agent.interrupted") : run.succeeds());
+  expect(await run.approvals()).toMatchObject([{ status }]);
+  expect(run.read("wanted")).toBe(content);
+});

@@ -1,0 +1,80 @@
+import { describe, expect, test } from "vitest";
+import { gate, never, say, shell } from "../../support/agents/model-api.js";
+import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+
+test.each(["claude", "codex", "pi"])(
+  "%s at its trust dialog is waiting, and goes on when answered",
+  async (agent) => {
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      trusted: false,
+      files: { ".pi/settings.json": "{}" },
+      script: () => say("Trusted."),
+    });
+    expect((await run.waitsAfter("agent.blocked")).message).toMatch(/trust this folder.*pane %\d/);
+    expect(run.requests).toEqual([]);
+    if (agent === "claude") await run.pressUntil("Down", "Yes is chosen", () => /❯ Yes/.test(run.screen()));
+    await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 0);
+    expect((await run.succeeds()).result).toBe("Trusted.");
+    expect(count(run.requests[0].text, PROMPT)).toBe(1);
+  },
+);
+
+describe.each(AGENTS)("%s", (agent) => {
+  test("an interrupted turn waits for the person, whose exit after a turn of their own is a success", async () => {
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      script: (request, index) =>
+        index === 0 ? shell(request, "true") : index === 1 ? never() : say("As you wish."),
+    });
+    await run.requested(2);
+    run.press("Escape");
+    await run.waitsAfter("agent.interrupted");
+    await run.type("Do it my way.");
+    await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 2);
+    await run.waitsAfter("agent.turn_ended");
+    await run.type(agent === "claude" ? "/exit" : "/quit");
+    await run.pressUntil("Enter", "the agent has exited", () => run.events("worker.completed").length > 0);
+    expect(await run.succeeds()).toMatchObject({
+      result: "As you wish.",
+      attempts: [{ outcome: "succeeded" }],
+    });
+    expect(run.requests.at(-1).text).toContain("Do it my way.");
+  });
+
+  test("a turn's end leaves alone what a person is typing, and steering is not mixed into it", async () => {
+    const reply = gate(say("First."));
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      script: (_request, index) => (index === 0 ? reply.promise : say("Steered.")),
+    });
+    await run.requested(1);
+    await run.type("half a thought");
+    await run.cli("steer", "work", "Use tabs.");
+    reply.open();
+    await run.turnEnds("Steered.");
+    await run.waitsAfter("agent.typed");
+    await run.shows(/half a thought\s*$/m);
+    expect(run.requests.at(-1).text).not.toContain("half a thought");
+    expect(count(run.requests.at(-1).text, "Use tabs.")).toBe(1);
+  });
+
+  test.each(BOTH_SURFACES)(
+    "steering arrives once, after a tool call or as the next turn (%s)",
+    async (surface) => {
+      const run = await startAgent(agent, {
+        surface,
+        async script(request, index) {
+          if (index < 2) await run.cli("steer", "work", `Message ${index}.`);
+          return index === 0 ? shell(request, "true") : say(`Turn ${index}.`);
+        },
+      });
+      expect((await run.succeeds()).result).toBe("Turn 2.");
+      expect(run.requests.map(({ text }) => [count(text, "Message 0."), count(text, "Message 1.")])).toEqual([
+        [0, 0],
+        [1, 0],
+        [1, 1],
+      ]);
+    },
+  );
+});

@@ -1,0 +1,73 @@
+import { rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { gate, never, say, shell } from "../../support/agents/model-api.js";
+import { AGENTS, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+
+const CALL = "echo ran >> calls; echo TOOL-$((6 * 7))";
+
+/** Calls a tool, and is then in the middle of its turn until `secondReply` comes. Later requests end the turn. */
+async function startInMidTurn(agent, options, secondReply = never) {
+  const run = await startAgent(agent, {
+    surface: "tmux",
+    script: (request, index) =>
+      index === 0 ? shell(request, CALL) : index === 1 ? secondReply() : say("Finished."),
+    ...options,
+  });
+  await run.requested(2);
+  await run.saved("TOOL-42");
+  return run;
+}
+
+function expectResumed(run, task) {
+  const { text, results } = run.requests.at(-1);
+  expect(task.result).toBe("Finished.");
+  expect(task.attempts[1].sessionId).toBe(task.attempts[0].sessionId);
+  expect(count(text, PROMPT)).toBe(1);
+  expect(results).toEqual([expect.stringContaining("TOOL-42")]);
+  expect(run.read("calls")).toBe("ran\n");
+}
+
+describe.each(AGENTS)("%s", (agent) => {
+  test("its pane closes in mid-turn: the conversation ends headless, and the tool ran once", async () => {
+    const run = await startInMidTurn(agent);
+    run.closePane();
+    const task = await run.succeeds();
+    expect(task.attempts).toMatchObject([
+      { surface: "tmux", outcome: "lost", usage: { inputTokens: 100 } },
+      { surface: "headless", outcome: "succeeded", usage: { inputTokens: 100 } },
+    ]);
+    expectResumed(run, task);
+    expect(run.requests.at(-1).texts.join("\n")).toMatch(/pane was closed/);
+  });
+
+  test("its keeper dies in mid-turn: the conversation goes on", async () => {
+    const run = await startInMidTurn(agent, { surface: "headless" });
+    process.kill((await run.project.status()).keeperPid, "SIGKILL");
+    expectResumed(run, await run.succeeds());
+  });
+
+  test("with `onSurfaceLoss: continue`, the same process finishes", async () => {
+    const reply = gate(say("Finished."));
+    const run = await startInMidTurn(agent, { task: { onSurfaceLoss: "continue" } }, () => reply.promise);
+    run.closePane();
+    await run.event("surface.degraded");
+    reply.open();
+    expect(await run.succeeds()).toMatchObject({ result: "Finished.", attempts: [{ outcome: "succeeded" }] });
+    expect(run.requests).toHaveLength(2);
+  });
+
+  test("a session that is not on disk starts afresh, with the prompt and the note", async () => {
+    const run = await startInMidTurn(agent);
+    const { pid } = (await run.task()).attempts[0];
+    // Stopped, so that it cannot write its record again on the way out.
+    process.kill(-pid, "SIGSTOP");
+    rmSync(await run.saved("TOOL-42"));
+    process.kill((await run.project.status()).keeperPid, "SIGKILL");
+    process.kill(-pid, "SIGKILL");
+    const { attempts } = await run.succeeds();
+    const { text, results } = run.requests.at(-1);
+    expect(attempts[1].sessionId).not.toBe(attempts[0].sessionId);
+    expect({ prompts: count(text, PROMPT), results }).toEqual({ prompts: 1, results: [] });
+    expect(text).toMatch(/interrupted/);
+  });
+});
