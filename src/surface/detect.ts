@@ -1,5 +1,6 @@
 import type { Environment } from "../core/team.js";
-import { listProcesses, type ProcessRow } from "./herdr/process-table.js";
+import { systemTable } from "../process/identity.js";
+import type { ProcessInfo } from "../process/table.js";
 import { isInsideHerdr } from "./herdr/socket-path.js";
 
 type Kind = "tmux" | "herdr";
@@ -13,14 +14,14 @@ export interface Detection {
 /** The multiplexer that process `pid` is in, given its environment. Of two nested ones, the inner. */
 export function detectMultiplexer(env: Environment, pid: number): Detection {
   const inHerdr = isInsideHerdr(env);
-  if (env.TMUX && inHerdr) return innerMultiplexer(env, pid, listProcesses());
+  if (env.TMUX && inHerdr) return innerMultiplexer(env, pid, systemTable().all());
   if (env.TMUX) return { kind: "tmux", reason: "TMUX is set, so this is a tmux pane." };
   if (inHerdr) return { kind: "herdr", reason: "HERDR_ENV is set, so this is a herdr pane." };
   return { kind: null, reason: "The environment names neither a tmux pane nor a herdr pane." };
 }
 
 /** Each leaks its variables into the other, so they cannot say which is inside. */
-export function innerMultiplexer(env: Environment, pid: number, processes: ProcessRow[]): Detection {
+export function innerMultiplexer(env: Environment, pid: number, processes: ProcessInfo[]): Detection {
   const byPid = new Map(processes.map((row) => [row.pid, row]));
   // TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas.
   const tmuxPid = Number(env.TMUX?.split(",").at(-2));
@@ -29,7 +30,7 @@ export function innerMultiplexer(env: Environment, pid: number, processes: Proce
     reason: `tmux and herdr are nested, and ${kind} is the inner one: ${clue}.`,
   });
 
-  const ancestors = new Set<ProcessRow>();
+  const ancestors = new Set<ProcessInfo>();
   for (let row = byPid.get(pid); row && !ancestors.has(row); row = byPid.get(row.parent)) {
     if (row.pid === tmuxPid) return inner("tmux", "its server is the nearer ancestor");
     if (row.pid !== pid && row.name.startsWith("herdr"))
@@ -38,9 +39,10 @@ export function innerMultiplexer(env: Environment, pid: number, processes: Proce
   }
 
   // No server is an ancestor of an orphaned background job, or of a pane after herdr's live hand-off.
-  const terminal = [...ancestors].findLast((row) => row.terminal)?.terminal;
+  // Processes on one terminal all name the same foreground group.
+  const terminal = [...ancestors].findLast((row) => row.foregroundGroup)?.foregroundGroup;
   if (terminal) {
-    return processes.some((row) => row.parent === tmuxPid && row.terminal === terminal)
+    return processes.some((row) => row.parent === tmuxPid && row.foregroundGroup === terminal)
       ? inner("tmux", "this terminal is one of its panes")
       : inner("herdr", "this terminal is not a tmux pane");
   }

@@ -79,9 +79,10 @@ class HerdrProvider implements SurfaceProvider {
   adopt(pane: Pane): void {
     const record = toRecord(pane);
     if (!record) return;
-    const { server, tabs } = this.link(record.socket);
+    const { server, tabs, sidebar } = this.link(record.socket);
     server.remember(record);
     tabs.adopt(record);
+    sidebar.adopt(record).catch(() => undefined);
   }
 
   async focus(pane: Pane, { signal }: CallOptions): Promise<void> {

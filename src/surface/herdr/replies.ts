@@ -29,6 +29,7 @@ export const RESULTS = {
   "pane.close": unread,
   "pane.current": z.object({ pane }),
   "pane.focus": unread,
+  "pane.get": z.object({ pane: z.object({ agent: z.nullish(z.string()), agent_status: z.string() }) }),
   "pane.list": z.object({ panes: z.array(pane) }),
   "pane.move": z.object({ move_result: z.object({ changed: z.boolean() }) }),
   "pane.process_info": z.object({

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
+import { systemTable } from "../../process/identity.js";
 import { failedWith, unreachable } from "./client.js";
 import { listOccupants, type Occupant, occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
-import { isRunning, lastArgument } from "./process-table.js";
 
 const WITNESSES = 4;
 const RETRY_MS = 15;
@@ -30,6 +30,7 @@ interface Sighting {
  * restart. So a process seen in a pane under both socket files is a witness that the life is the same.
  */
 export class HerdrServer {
+  private readonly processes = systemTable();
   private readonly sightings = new Map<string, Sighting>();
   private readonly pidsByStamp = new Map<string, Set<number>>();
   private readonly lives = new Map<string, Life>();
@@ -84,7 +85,8 @@ export class HerdrServer {
    */
   async locateQuickly(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts> {
     const { paneId, stamp } = this.remember(record);
-    if (lastArgument(record.pid) === record.view && existsSync(this.socket) && stamp === this.stamp()) {
+    const viewRuns = this.processes.argv(record.pid).at(-1) === record.view;
+    if (viewRuns && existsSync(this.socket) && stamp === this.stamp()) {
       return { fate: "alive", paneId };
     }
     return this.locate(record, signal);
@@ -97,7 +99,7 @@ export class HerdrServer {
         if (failedWith(error, "hung_up")) return null;
         if (!failedWith(error, "ECONNREFUSED", "ENOENT", "server_unavailable")) throw error;
         // For a moment, a hand-off looks just like a death. But it leaves the view running.
-        return isRunning(record.pid) ? null : { fate: "mux-dead" };
+        return this.processes.get(record.pid) ? null : { fate: "mux-dead" };
       });
       if (found) return found;
       await pause(RETRY_MS, undefined, { signal });
@@ -116,7 +118,7 @@ export class HerdrServer {
         : await this.survey(stamp, signal);
     if (stamp !== this.stamp()) return null;
     const occupant = candidates.find((candidate) => candidate?.pid === record.pid);
-    if (occupant?.argv === null && isRunning(record.pid)) return null;
+    if (occupant?.argv === null && this.processes.get(record.pid)) return null;
     if (occupant?.argv?.at(-1) !== record.view) {
       return { fate: this.isSameLife(record, stamp) ? "pane-closed" : "mux-dead" };
     }

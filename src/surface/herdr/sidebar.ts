@@ -7,7 +7,9 @@ import { paneTitle, plain } from "./text.js";
 
 interface Entry {
   record: PaneRecord;
-  label: PaneLabel;
+  /** Null for an adopted pane, until herdr has said what it shows. */
+  report: { agent: string; state: PaneLabel["activity"] } | null;
+  title: string | null;
   /** The socket file of the server that has been told. */
   toldStamp: string | null;
   sending: Promise<void>;
@@ -27,21 +29,36 @@ export class Sidebar {
   }
 
   show(record: PaneRecord, label: PaneLabel, signal: AbortSignal): Promise<void> {
-    const entry = this.entries.get(record.view) ?? {
-      record,
-      label,
-      toldStamp: null,
-      sending: Promise.resolve(),
-    };
-    entry.label = label;
-    this.entries.set(record.view, entry);
-    if (!this.lifetime.aborted) this.watch.start();
+    const entry = this.track(record);
+    entry.report = { agent: plain(label.task) || "task", state: label.activity };
+    entry.title = paneTitle(label);
     return this.enqueue(entry, () => this.send(entry, signal));
+  }
+
+  /** No label may come before the next hand-off, so learn what the earlier provider left in the sidebar. */
+  adopt(record: PaneRecord): Promise<void> {
+    const entry = this.track(record);
+    return this.enqueue(entry, async () => {
+      const pane_id = await this.server.lastKnownId(record, this.lifetime);
+      if (pane_id === null) return this.forget(record);
+      const { agent, agent_status } = (await call(record.socket, "pane.get", { pane_id }, this.lifetime))
+        .pane;
+      const state = agent_status === "working" || agent_status === "blocked" ? agent_status : "idle";
+      if (agent) entry.report ??= { agent, state };
+    });
   }
 
   forget(record: PaneRecord): void {
     this.entries.delete(record.view);
     if (this.entries.size === 0) this.watch.stop();
+  }
+
+  private track(record: PaneRecord): Entry {
+    const blank = { record, report: null, title: null, toldStamp: null, sending: Promise.resolve() };
+    const entry = this.entries.get(record.view) ?? blank;
+    this.entries.set(record.view, entry);
+    if (!this.lifetime.aborted) this.watch.start();
+    return entry;
   }
 
   private restore(): void {
@@ -61,24 +78,24 @@ export class Sidebar {
 
   private async send(entry: Entry, signal: AbortSignal): Promise<void> {
     const { record } = entry;
+    if (!entry.report) return;
     entry.toldStamp = null;
     const found = await this.server.locateQuickly(record, signal);
     if (found.fate === "unknown") return;
     if (found.fate !== "alive") return this.forget(record);
-    const { label } = entry;
+    const { title } = entry;
     const stamp = this.server.stamp();
     const report = {
       pane_id: found.paneId,
       // herdr resumes only agents whose session it was told of, so a report must never carry one.
       source: "paneward",
-      agent: plain(label.task) || "task",
-      state: label.activity,
+      ...entry.report,
       // A request that timed out may still run. From the clock, so that a resumed run's reports count too.
       seq: Math.round((performance.timeOrigin + performance.now()) * 1000),
     };
     await Promise.all([
       call(record.socket, "pane.report_agent", report, signal),
-      call(record.socket, "pane.rename", { pane_id: found.paneId, label: paneTitle(label) }, signal),
+      title && call(record.socket, "pane.rename", { pane_id: found.paneId, label: title }, signal),
     ]).catch(tolerate("pane_not_found"));
     entry.toldStamp = stamp;
   }

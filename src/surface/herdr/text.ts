@@ -1,3 +1,4 @@
+import { harmlessLine } from "../../core/plain-text.js";
 import type { PaneLabel } from "../provider.js";
 
 const MAX_CHARS = 200;
@@ -6,7 +7,14 @@ export const TAB_PREFIX = "paneward ";
 
 /** herdr stores a label as it is given, escape codes and newlines included. */
 export function plain(text: string): string {
-  return [...text.replace(/[\p{Cc}\p{Cs}\u2028\u2029]+/gu, " ").trim()].slice(0, MAX_CHARS).join("");
+  // Its JSON parser refuses half of a surrogate pair.
+  return [
+    ...harmlessLine(text)
+      .replace(/\p{Cs}/gu, "\ufffd")
+      .trim(),
+  ]
+    .slice(0, MAX_CHARS)
+    .join("");
 }
 
 export function tabLabel(runId: string): string {

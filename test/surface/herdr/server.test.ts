@@ -1,5 +1,8 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { listLeftoverTabs } from "../../../src/surface/herdr/leftover-tabs.js";
+import { toRecord } from "../../../src/surface/herdr/pane-record.js";
+import { HerdrServer } from "../../../src/surface/herdr/server.js";
+import { Sidebar } from "../../../src/surface/herdr/sidebar.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
 import { herdrName, startHerdrTrial } from "../../support/herdr.js";
 import { until } from "../../support/until.js";
@@ -20,8 +23,11 @@ describe(`on ${herdrName}`, () => {
     trial.provider.dispose();
     await trial
       .anotherProvider()
-      .label(pane, { task: "a\u001b[2J\nb", status: "failed", activity: "idle" }, patiently());
-    expect(await herdr.pane(pane.id)).toMatchObject({ agent_status: "done", label: "a [2J b: failed" });
+      .label(pane, { task: "a\u001b[2J\nb\ud800", status: "failed", activity: "idle" }, patiently());
+    expect(await herdr.pane(pane.id)).toMatchObject({
+      agent_status: "done",
+      label: "a\\x1b[2J\\nb\ufffd: failed",
+    });
   });
 
   test.each([
@@ -46,6 +52,18 @@ describe(`on ${herdrName}`, () => {
     await stranger.close(pane, patiently());
     await view.ended();
     expect(await herdr.paneIds()).toEqual(["w1:p1"]);
+  });
+
+  test("an adopted pane gets its state back after a hand-off, though it was never labelled", async () => {
+    const { herdr, trial } = await startHerdrTrial();
+    const { pane } = await trial.open({ label: blocked });
+    await herdr.untilSidebarShows("deploy", "blocked");
+    trial.provider.dispose();
+    const lifetime = new AbortController();
+    onTestFinished(() => lifetime.abort());
+    await new Sidebar(new HerdrServer(herdr.socket), lifetime.signal).adopt(toRecord(pane));
+    await herdr.handOff();
+    expect(await herdr.untilSidebarShows("deploy", "blocked")).toMatchObject({ label: "deploy: waiting" });
   });
 
   test("closing a moved pane, and so its workspace, leaves the user where they were", async () => {
