@@ -8,6 +8,7 @@ export { PanewardError, type Problem } from "./core/errors.js";
 export type { EventType, RunEvent } from "./core/events/index.js";
 export type * from "./core/report/types.js";
 export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
+export type { JobHandle, JobProvider, JobRequest, JobResult, JobState } from "./jobs/provider.js";
 export { type ProbeOptions, type ProbeResult, probeCompletion } from "./journal/probe.js";
 export type {
   CallOptions,

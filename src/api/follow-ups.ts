@@ -19,6 +19,12 @@ function withEarlierAgent(team: Team, spec: TaskSpec, stateDir: string): TaskSpe
   const earlier = state.tasks.has(taskId) ? requireTask(state, taskId) : null;
   if (!earlier) throw refuse("and that run has no such task");
   if (!hasEnded(earlier)) throw refuse("which has not ended");
+  const job = earlier.attempts.at(-1)?.job;
+  if (work.kind === "job" && !job?.jobId) throw refuse("which left no job");
+  if (work.kind === "job" && job?.request?.provider !== work.provider)
+    throw refuse(`whose job only ${job?.request?.provider ?? "its own provider"} can continue`);
+  if (work.kind === "agent" && job)
+    throw refuse("which is a job, so this task must name its provider as job");
   if (work.kind !== "agent") return spec;
 
   const agent = earlier.attempts.at(-1)?.agent;

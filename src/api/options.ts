@@ -1,4 +1,5 @@
 import type { SurfaceChoice } from "../core/team.js";
+import type { JobProvider } from "../jobs/provider.js";
 import type { SurfaceProvider } from "../surface/provider.js";
 import type { TeamInput } from "../team/input.js";
 
@@ -16,6 +17,8 @@ export interface CallerOptions {
 export interface DriveOptions {
   /** In place of the team's `surface`. A provider of your own needs the runner in this process. */
   surface?: SurfaceChoice | SurfaceProvider | undefined;
+  /** Job providers by name, beside the team's. They need the runner in this process, also on `resume`. */
+  jobProviders?: Record<string, JobProvider> | undefined;
   /** Drive the run from a process of its own, which outlives this one. The default is false. */
   detached?: boolean | undefined;
   /** Aborting it cancels the run. */

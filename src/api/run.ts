@@ -8,6 +8,7 @@ import { requireOperator } from "../core/requests/index.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
+import { requireJobProviders } from "../jobs/require-providers.js";
 import { lockHolder } from "../journal/lock.js";
 import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
@@ -103,6 +104,7 @@ export class Run {
     const { signal } = options;
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
+    requireJobProviders(this.#store, options.jobProviders);
     const runner = await drive(this.dir, this.#store.setup.team, this.#env, options);
     this.#runner = runner;
     // A run that ends by itself in that moment has nothing left to cancel.

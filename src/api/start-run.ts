@@ -11,7 +11,9 @@ import { resolveFollowUps } from "./follow-ups.js";
 import type { StartOptions } from "./options.js";
 import { Run } from "./run.js";
 
-async function readTeam({ team, file, keepOpen }: StartOptions, where: Whereabouts): Promise<Team> {
+async function readTeam(options: StartOptions, caller: Whereabouts): Promise<Team> {
+  const { team, file, keepOpen, jobProviders = {} } = options;
+  const where = { ...caller, jobProviders: Object.keys(jobProviders) };
   if (team !== undefined && file !== undefined) {
     throw usageError(
       "bad_option",

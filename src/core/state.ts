@@ -3,6 +3,7 @@ import type { Problem } from "./errors.js";
 import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
 import type { Failure, WorktreeReport } from "./events/worker.js";
+import type { JobRun } from "./fold/jobs.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
 
 export type ProcessIdentity = EventData<"keeper.started">;
@@ -69,6 +70,7 @@ export interface Attempt extends AttemptKey {
   /** The children that it is blocked on. */
   awaiting: string[];
   agent: AgentRun | null;
+  job: JobRun | null;
 }
 
 export interface Call extends Omit<EventData<"approval.requested">, "input" | "inputFile"> {

@@ -18,6 +18,8 @@ const FSYNCED: readonly EventType[] = [
   "approval.claimed",
   "approval.executed",
   "approval.decided",
+  "job.dispatching",
+  "job.started",
   "run.finished",
 ];
 

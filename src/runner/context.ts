@@ -1,6 +1,7 @@
 import type { Draft } from "../core/events/index.js";
 import type { Attempt, Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
+import type { JobProvider } from "../jobs/provider.js";
 import type { RunStore } from "../journal/store.js";
 import type { KeeperClient } from "../keeper/client.js";
 import type { Specs } from "./specs.js";
@@ -12,6 +13,8 @@ export interface RunnerContext {
   /** The caller's environment, as workers inherit it. */
   env(): Environment;
   binFolder: string;
+  /** The job providers that were passed to the library. */
+  jobProviders: Record<string, JobProvider>;
   keeper(): KeeperClient;
   /** Appends events, and has the runner decide again. It throws if the journal cannot be written. */
   record(events: Draft[]): void;

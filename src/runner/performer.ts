@@ -3,6 +3,7 @@ import { codeOf, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
+import type { JobEffects } from "../jobs/effects.js";
 import { isDiskFull } from "../journal/append.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
@@ -32,6 +33,7 @@ export class Performer {
   readonly #controller: Controller;
   readonly #worktrees: Worktrees;
   #agents: Promise<AgentEffects> | undefined;
+  #jobs: Promise<JobEffects> | undefined;
 
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
@@ -42,6 +44,11 @@ export class Performer {
   #agentEffects(): Promise<AgentEffects> {
     this.#agents ??= import("./agent-effects.js").then(({ AgentEffects }) => new AgentEffects(this.#context));
     return this.#agents;
+  }
+
+  /** Lets go of what job providers hold open. */
+  close(): void {
+    this.#jobs?.then((jobs) => jobs.close()).catch(() => {});
   }
 
   async perform(effect: Effect, signal: AbortSignal): Promise<void> {
@@ -79,6 +86,9 @@ export class Performer {
       }
       case "collect":
         return this.#collect(subject());
+      case "job":
+        this.#jobs ??= import("../jobs/effects.js").then(({ JobEffects }) => new JobEffects(this.#context));
+        return (await this.#jobs).perform(effect.step, subject());
     }
   }
 

@@ -7,6 +7,7 @@ import { answerRequest } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
 import type { FinalStatus } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
+import type { JobProvider } from "../jobs/provider.js";
 import { BackgroundFlush } from "../journal/background-flush.js";
 import { FORMAT } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
@@ -30,6 +31,7 @@ import { installCommand } from "./worker-env.js";
 export interface RunnerOptions extends CallerPlace {
   /** In place of the team's own choice. */
   surface?: SurfaceChoice | SurfaceProvider | undefined;
+  jobProviders?: Record<string, JobProvider> | undefined;
   /** Only stop what is to be stopped, and then leave the run as it is. */
   windingDown?: boolean | undefined;
 }
@@ -68,6 +70,7 @@ export class Runner {
       specs: new Specs(store),
       env: () => this.#link.env,
       binFolder: installCommand(store),
+      jobProviders: options.jobProviders ?? {},
       keeper: this.#link.client,
       record: (events) => this.#record(events),
       warn: createDiagnostics(store.runDir, secrets),
@@ -123,6 +126,7 @@ export class Runner {
     } finally {
       this.#stopWorking();
       this.#controller.release();
+      this.#performer.close();
       this.#surfaces.dispose();
       this.#link.close();
       this.#store.saveSnapshot(true);
@@ -194,7 +198,10 @@ export class Runner {
     const { events, reply } = answerRequest(this.#store.state, request, {
       nowMs: Date.now(),
       planTask: (id, input, parent) =>
-        this.#context.specs.add(id, input, parent, { env: this.#link.env, jobProviders: [] }),
+        this.#context.specs.add(id, input, parent, {
+          env: this.#link.env,
+          jobProviders: Object.keys(this.#context.jobProviders),
+        }),
       providerFor: (place) => {
         this.#surfaces.reopen(place);
         this.#controller.reintroduce();

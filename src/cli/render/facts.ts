@@ -45,7 +45,15 @@ export function elapsedOf({ attempts }: TaskStatus, nowMs: number): string {
 
 export function surfaceOf({ attempts }: TaskStatus): string {
   const last = attempts.at(-1);
+  if (last?.jobId !== undefined) return "job";
   return last ? [last.surface, last.paneId].filter(Boolean).join(" ") : "";
+}
+
+/** An external job's id and links, or "" for any other task. */
+export function describeJob({ attempts }: TaskStatus): string {
+  const { jobId, provider, url, links = {} } = attempts.at(-1) ?? {};
+  const named = Object.entries(links).map(([name, link]) => `${name}: ${link}`);
+  return jobId ? [`${provider ?? "job"} ${jobId}`, url, ...named].filter(Boolean).join("; ") : "";
 }
 
 export function describeCounts(counts: Partial<Record<string, number>>): string {

@@ -28,6 +28,13 @@ function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | nul
         null,
         `started (${event.data.surface}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""})`,
       ];
+    case "job.started":
+      return [null, `started as job ${event.data.jobId}${event.data.url ? ` (${event.data.url})` : ""}`];
+    case "job.doubted":
+    case "job.unreachable":
+      return event.data.reason === null
+        ? [null, "its provider answers again"]
+        : ["yellow", event.data.reason];
     case "worker.noted":
       return ["dim", event.data.text];
     case "worker.lost":

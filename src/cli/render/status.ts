@@ -8,6 +8,7 @@ import { columns } from "./columns.js";
 import {
   countStatuses,
   describeCounts,
+  describeJob,
   describeLockout,
   describeUsage,
   describeWorktree,
@@ -34,7 +35,14 @@ function detailOf(task: TaskStatus, nowMs: number): string {
       ? task.error?.message
       : (task.result ?? task.note);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
-  const parts = [last?.agent, history, lost ? null : last?.headlessReason, describeUsage(task.usage), brief];
+  const parts = [
+    last?.agent,
+    describeJob(task),
+    history,
+    lost ? null : last?.headlessReason,
+    describeUsage(task.usage),
+    brief,
+  ];
   return harmlessLine(parts.filter(Boolean).join("; "));
 }
 

@@ -3,6 +3,7 @@ import { keyOf, pendingAsks } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { completeTurn } from "./agents.js";
 import { type Context, combine, type Decision, type Effect, perform, record } from "./decision.js";
+import { tendJob } from "./jobs.js";
 import { settle } from "./settle.js";
 
 function tendRunning(state: RunState, task: Task, attempt: Attempt): Decision {
@@ -50,6 +51,10 @@ export function tendAttempts(state: RunState, context: Context): Decision {
   for (const task of state.index.active) {
     const attempt = task.attempts.at(-1);
     if (!attempt) continue;
+    if (attempt.job) {
+      decisions.push(tendJob(state, task, attempt, attempt.job, context));
+      continue;
+    }
     if (attempt.hangUp) decisions.push(perform({ type: "classify", ...keyOf(task) }));
     decisions.push(
       attempt.outcome === null

@@ -1,4 +1,5 @@
 import type { AttemptKey, Draft } from "../events/index.js";
+import type { JobStep } from "./jobs.js";
 
 /**
  * Something that the state calls for. The runner performs an effect when it first appears, and aborts it
@@ -16,6 +17,7 @@ export type Effect = AttemptKey &
     | { type: "end-process-tree"; keepChildren: boolean }
     /** Read what an agent and its worktree were left with. */
     | { type: "collect" }
+    | { type: "job"; step: JobStep }
   );
 
 export interface Context {

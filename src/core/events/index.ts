@@ -1,11 +1,12 @@
 import type * as z from "zod/mini";
 import { agentEvents } from "./agent.js";
 import { inboxEvents } from "./inbox.js";
+import { jobEvents } from "./jobs.js";
 import { runEvents } from "./run.js";
 import { taskEvents } from "./task.js";
 import { workerEvents } from "./worker.js";
 
-const attemptEvents = { ...taskEvents, ...workerEvents, ...agentEvents, ...inboxEvents };
+const attemptEvents = { ...taskEvents, ...workerEvents, ...agentEvents, ...inboxEvents, ...jobEvents };
 const allEvents = { ...runEvents, ...attemptEvents };
 
 export type EventType = keyof typeof allEvents;

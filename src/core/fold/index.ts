@@ -5,6 +5,7 @@ import { place } from "../task-index.js";
 import { agentFolders } from "./agents.js";
 import type { AttemptScope, Folders, TaskScope } from "./folder.js";
 import { inboxFolders, inboxScope } from "./inbox.js";
+import { jobFolders } from "./jobs.js";
 import { runFolders } from "./run.js";
 import { addTask, openAttempt, taskFolders } from "./task.js";
 import { workerFolders } from "./worker.js";
@@ -12,7 +13,12 @@ import { workerFolders } from "./worker.js";
 const attemptFolders = { ...workerFolders, ...agentFolders };
 
 /** Records that nothing but an open attempt can have caused. */
-const PROOFS_OF_AN_ATTEMPT: readonly EventType[] = ["token.issued", "worker.started"];
+const PROOFS_OF_AN_ATTEMPT: readonly EventType[] = [
+  "token.issued",
+  "worker.started",
+  "job.dispatching",
+  "job.started",
+];
 
 function foldWith<Scope>(folders: Partial<Folders<EventType, Scope>>, scope: Scope, event: RunEvent): void {
   (folders[event.type] as ((scope: Scope, data: unknown) => void) | undefined)?.(scope, event.data);
@@ -32,6 +38,8 @@ function applyToTask(scope: TaskScope, event: RunEvent<AttemptEventType>): void 
   if (event.type in inboxFolders) {
     foldWith(inboxFolders, inboxScope(scope, attempt), event);
     place(state.index, task);
+  } else if (event.type in jobFolders) {
+    if (attempt?.job) foldWith(jobFolders, { attempt, job: attempt.job }, event);
   } else if (event.attempt === task.attempts.length) {
     if (event.type in taskFolders) foldWith(taskFolders, scope, event);
     else if (attempt) foldWith<AttemptScope>(attemptFolders, { ...scope, attempt }, event);

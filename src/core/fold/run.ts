@@ -3,6 +3,7 @@ import { unharmedSurface } from "../initial-state.js";
 import { isHeard } from "../select.js";
 import type { Account, RunState } from "../state.js";
 import type { Folders, RunScope } from "./folder.js";
+import { doubtUnanswered } from "./jobs.js";
 
 export function accountNamed(state: RunState, name: string): Account {
   const account = state.accounts.get(name) ?? {
@@ -31,6 +32,7 @@ export const runFolders: Folders<RunEventType, RunScope> = {
   },
   "runner.started": ({ state }, { provider }) => {
     state.surface.provider = provider;
+    doubtUnanswered(state);
   },
   "keeper.started": ({ state }, keeper) => {
     const earlier = state.keeper;

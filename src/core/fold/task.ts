@@ -6,6 +6,7 @@ import { childrenOf, hasEnded } from "../select.js";
 import type { AgentRun, EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
+import { newJobRun } from "./jobs.js";
 
 export function addTask(state: RunState, { plan, parent }: EventData<"task.added">): void {
   if (state.tasks.has(plan.id)) return;
@@ -61,6 +62,7 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
     collected: false,
     awaiting: [],
     agent: data.agent ? newAgentRun(data.agent, data.canary ?? false) : null,
+    job: task.plan.kind === "job" ? newJobRun() : null,
   });
   for (const ask of [...task.calls, ...task.questions]) ask.reported ||= reports.includes(ask.id);
   for (const message of task.messages) message.delivered ||= reports.includes(message.id);

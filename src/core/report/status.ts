@@ -1,6 +1,7 @@
 import type { Usage } from "../agent-signals.js";
 import { deferredOn } from "../decide/backpressure.js";
 import { lossCounts } from "../decide/degrade.js";
+import type { JobRun } from "../fold/jobs.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
 import type { Attempt, RunState, Task } from "../state.js";
@@ -32,8 +33,13 @@ export function totalUsage(parts: (Usage | null | undefined)[]): Usage | null {
   }, null);
 }
 
+function jobStatus({ jobId, state, request, url, links }: JobRun): Partial<AttemptStatus> {
+  const { provider = null, requestId = null, parentJobId = null } = request ?? {};
+  return { jobId, jobState: state, provider, requestId, parentJobId, url, links };
+}
+
 export function attemptStatus(attempt: Attempt): AttemptStatus {
-  const { agent, exit } = attempt;
+  const { agent, exit, job } = attempt;
   return {
     attempt: attempt.attempt,
     surface: attempt.surface,
@@ -49,6 +55,7 @@ export function attemptStatus(attempt: Attempt): AttemptStatus {
     errorClass: attempt.failure?.errorClass ?? null,
     warning: attempt.warning,
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
+    ...(job ? jobStatus(job) : {}),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Usage } from "../agent-signals.js";
 import type { Problem } from "../errors.js";
+import type { JobState } from "../events/jobs.js";
 import type { ApprovalMode, ErrorClass } from "../team.js";
 
 export type RunStatusName =
@@ -31,6 +32,15 @@ export interface AttemptStatus {
   agent?: string;
   sessionId?: string | null;
   usage?: Usage | null;
+  /** From here on, only for an external job. The id is null until its provider has given one. */
+  jobId?: string | null;
+  jobState?: JobState | null;
+  provider?: string | null;
+  requestId?: string | null;
+  /** The job that a follow-up continues. */
+  parentJobId?: string | null;
+  url?: string | null;
+  links?: Record<string, string>;
 }
 
 export interface Waiting {

@@ -1,0 +1,112 @@
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import type { JobState } from "../events/jobs.js";
+import type { Failure } from "../events/worker.js";
+import { isUnanswered, type JobRun } from "../fold/jobs.js";
+import { keyOf } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { type Context, combine, type Decision, nothing, perform, record, wakeAt } from "./decision.js";
+import { endTask } from "./end-task.js";
+import { settle } from "./settle.js";
+
+/** `last-look` asks once more when time is up, so that a job which has finished is not taken for a slow one. */
+export type JobStep = "dispatch" | "find" | "follow" | "last-look" | "stop";
+
+/** How often one request is sent, when its runner dies each time before the provider has it. */
+export const MAX_SENDS = 3;
+
+export function isOver(state: JobState | null): boolean {
+  return state === "completed" || state === "failed" || state === "stopped";
+}
+
+/** The job as a person would look for it. */
+export function nameJob({ jobId, request, url }: JobRun): string {
+  return `${jobId}${request ? ` at ${request.provider}` : ""}${url ? ` (${url})` : ""}`;
+}
+
+export function inDoubt({ request }: JobRun, why: string): Failure {
+  const message = `Request ${request?.requestId} may have started a job at ${request?.provider}: ${why} Look there before you retry, which sends it again.`;
+  return { code: "dispatch_in_doubt", message, remedy: "", needsPerson: true };
+}
+
+export function damagedRecord(job: JobRun, fault: string): Failure {
+  const known = job.jobId === null ? "A job may exist" : `Its job is ${nameJob(job)}`;
+  const message = `The job's record is damaged: ${fault}. ${known}; nothing is sent unless you retry.`;
+  return { code: "job_record_damaged", message, remedy: "", needsPerson: true };
+}
+
+export function failJob(attempt: Attempt, error: Failure): Draft {
+  return attemptEvent(attempt, "worker.completed", { exitCode: null, error });
+}
+
+/** A request goes out once, unless its runner died and the provider then said that it never came. */
+export function maySend({ request, jobId, ruledOut, doubt }: JobRun): boolean {
+  if (jobId !== null) return false;
+  return request === null || (ruledOut && doubt?.reason === null && request.send < MAX_SENDS);
+}
+
+/** Null when nothing may be sent any more. */
+function nextStep(job: JobRun, overdue: boolean): JobStep | null {
+  if (job.jobId !== null) return overdue ? "last-look" : "follow";
+  if (isUnanswered(job) && job.doubt) return "find";
+  return !overdue && (maySend(job) || isUnanswered(job)) ? "dispatch" : null;
+}
+
+function tendUndecided(state: RunState, task: Task, attempt: Attempt, job: JobRun, context: Context) {
+  const key = keyOf(task);
+  if (attempt.revoked || attempt.endedAtMs !== null) {
+    return record(endTask(state, task, "needs_attention", damagedRecord(job, "its outcome is missing")));
+  }
+  if (task.stop !== null || state.cancelling) return record(attemptEvent(key, "worker.cancelled", {}));
+  if (context.windingDown) return nothing;
+
+  const dueAtMs = attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
+  const overdue = context.nowMs >= dueAtMs;
+  const step = nextStep(job, overdue);
+  if (step) {
+    const clock = overdue || dueAtMs === Infinity ? nothing : wakeAt(dueAtMs);
+    return combine([perform({ type: "job", step, ...key }), clock]);
+  }
+  if (overdue) return record(attemptEvent(key, "worker.timed_out", {}));
+  const message = `No job was started. ${job.doubt?.reason ?? "The request never reached its provider."}`;
+  return record(failJob(attempt, { code: "job_not_started", message, remedy: "" }));
+}
+
+function settleJob(state: RunState, task: Task, attempt: Attempt, job: JobRun, context: Context): Draft[] {
+  const { failure, outcome, warning } = attempt;
+  if (task.stop === "cancel" || state.cancelling) {
+    if (outcome !== "cancelled") return settle(state, task, attempt, context);
+    const stopped = job.jobId === null ? "Cancelled before a job started." : "Cancelled while it ran.";
+    const message = warning ? `Cancelled. ${warning}` : stopped;
+    return [endTask(state, task, "cancelled", { code: "cancelled", message })];
+  }
+  if (isUnanswered(job) && outcome !== "succeeded") {
+    const doubt = failure?.needsPerson ? failure : inDoubt(job, "its provider did not answer in time.");
+    return [endTask(state, task, "needs_attention", doubt)];
+  }
+  if (outcome === "timed_out" && job.state === "completed" && task.stop === null) {
+    const message = `Job ${nameJob(job)} completed only after the task's timeout, and is not started again.`;
+    return [endTask(state, task, "needs_attention", { code: "timed_out", message })];
+  }
+  // Whoever stopped the job did not mean `retries` to start another.
+  if (failure?.code === "job_stopped" && task.stop === null) return [endTask(state, task, "failed", failure)];
+  return settle(state, task, attempt, context);
+}
+
+/** The whole life of an attempt whose work is an external job. No keeper has a part in it. */
+export function tendJob(
+  state: RunState,
+  task: Task,
+  attempt: Attempt,
+  job: JobRun,
+  context: Context,
+): Decision {
+  const key = keyOf(task);
+  if (attempt.outcome === null) return tendUndecided(state, task, attempt, job, context);
+  if (!attempt.revoked) return record(attemptEvent(key, "token.revoked", {}));
+  if (attempt.endedAtMs !== null) return record(...settleJob(state, task, attempt, job, context));
+  // Even with no request on record: the task's folder may know of one that the journal has lost.
+  const cutShort = attempt.outcome === "cancelled" || attempt.outcome === "timed_out";
+  if (cutShort && !isOver(job.state)) return perform({ type: "job", step: "stop", ...key });
+  return record(attemptEvent(key, "worker.ended", { exitCode: null, exited: false }));
+}

@@ -1,0 +1,128 @@
+import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../core/decide/jobs.js";
+import { attemptEvent } from "../core/events/draft.js";
+import { isUnanswered } from "../core/fold/jobs.js";
+import { withDeadline } from "../process/timer.js";
+import type { RunnerContext, Subject } from "../runner/context.js";
+import { Dispatcher } from "./dispatcher.js";
+import { Follower } from "./follower.js";
+import { Ledger } from "./ledger.js";
+import { backoffMs, cancelJob, PATIENCE, pause } from "./patience.js";
+import type { JobHandle } from "./provider.js";
+import { Providers } from "./providers.js";
+import { checkHandle, reasonOf } from "./replies.js";
+import { type JobSubject, requestOf } from "./request.js";
+
+type Search = { found: JobHandle | null } | { unknown: string };
+
+/** Carries out the core's decisions about external jobs. */
+export class JobEffects {
+  readonly #context: RunnerContext;
+  readonly #providers: Providers;
+  readonly #dispatcher: Dispatcher;
+  readonly #follower: Follower;
+
+  constructor(context: RunnerContext) {
+    this.#context = context;
+    this.#providers = new Providers(context);
+    this.#dispatcher = new Dispatcher(context, this.#providers);
+    this.#follower = new Follower(context, this.#providers);
+  }
+
+  async perform(step: JobStep, general: Subject): Promise<void> {
+    const { attempt, spec, signal } = general;
+    const { job } = attempt;
+    if (!job || spec.work.kind !== "job" || signal.aborted) return;
+    const subject = { ...general, job, work: spec.work };
+    if (step === "stop") return this.#stop(subject);
+    const fault = this.#faultOf(subject);
+    if (fault) return this.#context.record([failJob(attempt, damagedRecord(job, fault))]);
+    if (job.jobId !== null) {
+      return this.#follower[step === "last-look" ? "lookLast" : "follow"](subject, job.jobId);
+    }
+    if (step === "find") return this.#find(subject);
+    this.#follower.attached.add(attempt);
+    return this.#dispatcher.dispatch(subject);
+  }
+
+  close(): Promise<void> {
+    return this.#providers.close();
+  }
+
+  /** What is wrong with the journal's record, judged by the task's definition and by the ledger. */
+  #faultOf(subject: JobSubject): string | null {
+    const { store } = this.#context;
+    const { request } = subject.job;
+    const expected = { ...requestOf(store, subject), provider: subject.work.provider };
+    const fields = ["promptDigest", "requestId", "provider"] as const;
+    const wrong = fields.find((field) => request && request[field] !== expected[field]);
+    if (wrong) return `its ${wrong} does not match the task`;
+    return new Ledger(store.runDir, subject.attempt).disagreement(subject.job);
+  }
+
+  async #search(subject: JobSubject, tries: number, withinMs: number): Promise<Search> {
+    const { work, signal } = subject;
+    const { requestId } = requestOf(this.#context.store, subject);
+    for (let failures = 1; ; failures++) {
+      try {
+        const provider = await this.#providers.get(work.provider);
+        if (!provider.find) return { unknown: "The provider has no find()." };
+        const reply = await withDeadline("find()", withinMs, () => provider.find?.(requestId), signal);
+        return { found: reply === undefined || reply === null ? null : checkHandle("find", reply) };
+      } catch (error) {
+        if (failures >= tries || signal.aborted) return { unknown: `find() failed: ${reasonOf(error)}` };
+        await pause(backoffMs(failures), signal);
+      }
+    }
+  }
+
+  async #find(subject: JobSubject): Promise<void> {
+    const { record } = this.#context;
+    const { attempt, job, signal } = subject;
+    const search = await this.#search(subject, PATIENCE.findTries, PATIENCE.callMs);
+    if (signal.aborted) return;
+    if ("unknown" in search) {
+      const why = job.doubt?.reason ?? "Its runner died before the answer came.";
+      record([failJob(attempt, inDoubt(job, `${why} ${search.unknown}`))]);
+    } else if (search.found) this.#dispatcher.adopt(subject, search.found);
+    else record([attemptEvent(attempt, "job.ruled_out", {})]);
+  }
+
+  /** Gives an outstanding start a little longer, and then looks for its job. */
+  async #settleRequest(subject: JobSubject): Promise<void> {
+    const { attempt, job, signal } = subject;
+    const call = () => this.#dispatcher.outstanding(attempt);
+    await withDeadline("start()", PATIENCE.overtimeMs, call, signal).catch(() => {});
+    if (!isUnanswered(job)) return;
+    // While the call is out, a job that is not there yet may still come.
+    const mayStillCome = call() !== undefined;
+    const search = await this.#search(subject, 1, PATIENCE.overtimeMs);
+    if (signal.aborted || "unknown" in search) return;
+    if (search.found) this.#dispatcher.adopt(subject, search.found);
+    else if (!mayStillCome) this.#context.record([attemptEvent(attempt, "job.ruled_out", {})]);
+  }
+
+  /** Gives null once nothing of the attempt can be running, and otherwise what may be. */
+  async #leftRunning(subject: JobSubject): Promise<string | null> {
+    const { attempt, job, work } = subject;
+    const fault = this.#faultOf(subject);
+    if (fault && job.jobId === null) return damagedRecord(job, fault).message;
+    if (isUnanswered(job)) await this.#settleRequest(subject);
+    const { jobId } = job;
+    if (isUnanswered(job))
+      return `Request ${job.request?.requestId} may have started a job at ${work.provider}.`;
+    if (jobId === null || isOver(job.state)) return null;
+    const trouble = await this.#providers
+      .get(work.provider)
+      .then((provider) => cancelJob(provider, jobId, PATIENCE.cancelMs), reasonOf);
+    if (trouble !== null) return `Job ${nameJob(job)} is still running, as far as is known. ${trouble}`;
+    this.#context.record([attemptEvent(attempt, "job.updated", { state: "stopped" })]);
+    return null;
+  }
+
+  async #stop(subject: JobSubject): Promise<void> {
+    const warning = await this.#leftRunning(subject);
+    if (warning === null && isOver(subject.job.state)) return;
+    const ended = { exitCode: null, exited: false, survived: warning !== null, warning };
+    if (!subject.signal.aborted) this.#context.record([attemptEvent(subject.attempt, "worker.ended", ended)]);
+  }
+}

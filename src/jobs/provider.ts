@@ -1,0 +1,63 @@
+import type { JobState } from "../core/events/jobs.js";
+import type { Command, Environment, JobWork } from "../core/team.js";
+
+export type { JobState };
+
+type Reply<T> = T | Promise<T>;
+
+export interface JobRequest {
+  /** The same for one attempt across restarts, and for no other. Store it with the job, for `find`. */
+  requestId: string;
+  runId: string;
+  taskId: string;
+  prompt: string | null;
+  /** The SHA-256 of the prompt in hex. No prompt counts as an empty one. */
+  promptDigest: string;
+  run: Command | null;
+  cwd: string;
+  /** The team file's folder. */
+  baseDir: string;
+  options: Record<string, unknown>;
+  /** The task's `agent` and its settings, for a provider that runs agents elsewhere. */
+  agent: JobWork["agent"];
+  /** The variables that the team gives the task. The caller's own are not among them. */
+  env: Environment;
+  timeoutMs: number | null;
+  worktree: { from: string | null } | null;
+}
+
+export interface JobHandle {
+  jobId: string;
+  state: JobState;
+  url?: string | undefined;
+  /** Further links by name, such as a pull request's. */
+  links?: Record<string, string> | undefined;
+  /** Progress, shown as the task's note. */
+  note?: string | undefined;
+  /** Why the job is `failed`, `stopped` or `blocked`. */
+  message?: string | undefined;
+  exitCode?: number | undefined;
+  /** The end of the job's output so far. `offset` is how many characters came before `text`. */
+  log?: { offset: number; text: string } | undefined;
+}
+
+export interface JobResult extends JobHandle {
+  output?: string | undefined;
+}
+
+/**
+ * Runs tasks somewhere else. To refuse a request for certain, throw an error with a `code` of your own; any
+ * other error leaves the start in doubt.
+ */
+export interface JobProvider {
+  start(request: JobRequest): Reply<JobHandle>;
+  status(jobId: string): Reply<JobHandle>;
+  /** Called in place of `status` by a runner that did not start the job. It must start nothing. */
+  reattach(jobId: string): Reply<JobHandle>;
+  result(jobId: string): Reply<JobResult>;
+  followUp?(request: JobRequest & { parentJobId: string }): Reply<JobHandle>;
+  /** Settles a start whose reply was lost. Nothing means that the request started no job, and never will. */
+  find?(requestId: string): Reply<JobHandle | undefined | null>;
+  /** Returns once the job is sure to stop, and throws otherwise. */
+  cancel?(jobId: string): Reply<unknown>;
+}

@@ -1,0 +1,51 @@
+import { sha256 } from "../core/digest.js";
+import { codeOf, refusal } from "../core/errors.js";
+import type { JobRun } from "../core/fold/jobs.js";
+import type { JobWork } from "../core/team.js";
+import type { RunStore } from "../journal/store.js";
+import { followedTask } from "../runner/agent-attempt.js";
+import type { Subject } from "../runner/context.js";
+import type { JobRequest } from "./provider.js";
+
+export interface JobSubject extends Subject {
+  job: JobRun;
+  work: JobWork;
+}
+
+/** It comes out the same for a later runner. The nonce keeps apart two projects' runs of one name. */
+export function requestOf({ setup, runId }: RunStore, { attempt, spec, work }: JobSubject): JobRequest {
+  const { prompt, run, options, agent } = structuredClone(work);
+  return {
+    requestId: `pw-${sha256(JSON.stringify([setup.nonce, attempt.taskId, attempt.attempt])).slice(0, 32)}`,
+    runId,
+    taskId: spec.id,
+    prompt,
+    promptDigest: sha256(prompt ?? ""),
+    run,
+    cwd: spec.cwd,
+    baseDir: setup.team.baseDir,
+    options,
+    agent,
+    env: { ...spec.env },
+    timeoutMs: spec.timeoutMs,
+    worktree: spec.worktree,
+  };
+}
+
+/** The job that a follow-up continues, or null for any other task. It throws if that job is gone. */
+export function parentJobOf(store: RunStore, { spec, work }: JobSubject): string | null {
+  if (!spec.followUp) return null;
+  let job: JobRun | null | undefined;
+  try {
+    job = followedTask(store, spec)?.task.attempts.at(-1)?.job;
+  } catch (error) {
+    if (codeOf(error) !== "damaged_run") throw error;
+  }
+  if (job?.jobId && job.request?.provider === work.provider) return job.jobId;
+  const parent = [spec.followUp.runId, spec.followUp.taskId].filter(Boolean).join("/");
+  throw refusal(
+    "parent_gone",
+    `There is no record of a job of ${parent} at ${work.provider} to follow up.`,
+    "To start a new job, remove followUp from the task.",
+  );
+}
