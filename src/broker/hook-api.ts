@@ -1,4 +1,4 @@
-import { childReport } from "./child-report.js";
+import { childReport, questionReport } from "./child-report.js";
 import { ask, type BrokerAddress } from "./client.js";
 import type { HookApi } from "./worker-api.js";
 
@@ -6,9 +6,10 @@ export function createHookApi(address: BrokerAddress): HookApi {
   return {
     signal: async (sessionId, signal) => void (await ask(address, "signal", { sessionId, signal })),
     async endTurn(sessionId, turn) {
-      const { messages, children } = await ask(address, "end-turn", { sessionId, ...turn });
+      const { messages, children, questions = [] } = await ask(address, "end-turn", { sessionId, ...turn });
       const parts = [
         ...messages,
+        ...(questions.length > 0 ? [questionReport(questions, "end your turn again")] : []),
         ...(children.length > 0 ? [await childReport(address.runDir, children)] : []),
       ];
       return parts.length > 0 ? parts.join("\n\n") : null;

@@ -11,7 +11,7 @@ import { createRequestParser, type Method, type Request } from "../core/requests
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { markerOf } from "../journal/setup.js";
 import { RunStore } from "../journal/store.js";
-import { changesOf } from "../journal/watch.js";
+import { changesOf, Wakeup } from "../journal/watch.js";
 import type { KeeperParams } from "../keeper/protocol.js";
 import { after } from "../process/timer.js";
 import { dial, send } from "../wire/messages.js";
@@ -23,6 +23,9 @@ import { type AskOptions, askRunner, type BrokerAddress } from "./client.js";
 
 /** These give out ids or store files, which only one process may do. */
 const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "add-child", "add-task"];
+
+/** These hand something to one caller only, and give a repeat of the same request the same reply. */
+const FIRST_COME: readonly Method[] = ["claim", "inbox"];
 
 const RUNNER_WAIT_MS = 10 * 60_000;
 const HANDOVER_WAIT_MS = 60_000;
@@ -46,7 +49,9 @@ function decide(store: RunStore, request: Request): unknown {
   };
   const { events, reply } = answerRequest(store.state, request, context);
   store.append(events);
-  return reply;
+  if (events.length === 0 || !FIRST_COME.includes(request.method)) return reply;
+  // Another process may have appended the same just before, and only the fold says which of the two won.
+  return decide(store, request);
 }
 
 /** Does for a worker's last word what a runner would: completes a finished turn, and has the worker ended. */
@@ -82,15 +87,19 @@ async function asWorker(
   options: AskOptions,
 ): Promise<unknown> {
   const needsRunner = NEED_A_RUNNER.includes(request.method);
-  const waitMs = needsRunner ? RUNNER_WAIT_MS : store.state.policy.expireAfterMs;
+  const waitMs = RUNNER_WAIT_MS + (needsRunner ? 0 : store.state.policy.expireAfterMs);
   const patience = new AbortController();
   const stop = options.signal ? AbortSignal.any([options.signal, patience.signal]) : patience.signal;
   const wait = () => after(waitMs, () => patience.abort());
   let cancelWait = wait();
   let told = false;
+  const expiry = new Wakeup();
+  const awaited = request.method === "await-call" ? findCall(store.state, request.params.id).call : null;
+  // A timer may fire a moment before the clock has reached its time.
+  const cancelExpiry = awaited && after(awaited.expiresAtMs - Date.now() + 50, expiry.wake);
   try {
     // A runner listens before it writes its first event, so a change of the journal is the time to try again.
-    for await (const _ of changesOf(store.journal, stop)) {
+    for await (const _ of changesOf(store.journal, stop, expiry)) {
       cancelWait();
       const answered = await askRunner(address.socket, request, options.signal);
       if (answered) return answered.reply;
@@ -102,11 +111,12 @@ async function asWorker(
         await finishWorker(store, worker);
         return reply;
       }
-      if (needsRunner && !told) options.onWait?.();
+      if ((needsRunner || request.method === "await-child") && !told) options.onWait?.();
       told = true;
     }
   } finally {
     cancelWait();
+    cancelExpiry?.();
   }
   options.signal?.throwIfAborted();
   throw noRunner(store, waitMs);

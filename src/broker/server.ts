@@ -10,6 +10,14 @@ interface Pending {
   request: Request;
 }
 
+/** A parent whose wait was killed is at work again, and must count against the run's concurrency. */
+function abandon(request: Request, handle: HandleRequest): null {
+  if (request.method === "await-child" || request.method === "end-turn") {
+    handle({ ...request, method: "stop-waiting", params: {} });
+  }
+  return null;
+}
+
 /** The run's socket. Requests wait here until the runner's loop takes them. */
 export class Broker {
   readonly #sockets = new Set<Socket>();
@@ -25,7 +33,10 @@ export class Broker {
   async listen(path: string): Promise<void> {
     this.#server = await listen(path, (socket) => {
       this.#sockets.add(socket);
-      socket.once("close", () => this.#sockets.delete(socket));
+      socket.once("close", () => {
+        this.#sockets.delete(socket);
+        if ([...this.#pending].some((pending) => pending.socket === socket)) this.#onRequest();
+      });
       onMessages(socket, (message) => {
         try {
           this.#pending.add({ socket, request: this.#parse(message) });
@@ -43,7 +54,7 @@ export class Broker {
       const { socket, request } = pending;
       try {
         // Nothing may be marked as delivered to a caller that has gone.
-        const reply = socket.writable ? handle(request) : null;
+        const reply = socket.writable ? handle(request) : abandon(request, handle);
         if (reply === undefined) continue;
         send(socket, { reply });
       } catch (error) {

@@ -94,6 +94,8 @@ export interface Question {
   status: "pending" | "answered" | "cancelled";
   answer: string | null;
   answeredBy: string | null;
+  /** The last attempt of its task's parent that it was put to. */
+  relayedTo: number | null;
   delivered: boolean;
   reported: boolean;
 }

@@ -28,7 +28,7 @@ export class Specs {
   /** Checks and stores a task that is about to be added. A child has its parent's variables under its own. */
   add(
     id: string,
-    input: object,
+    input: Record<string, unknown>,
     parent: Task | null,
     options: { env: Environment; jobProviders: string[] },
   ): TaskPlan {
@@ -37,8 +37,12 @@ export class Specs {
     const inherited = parent && this.of(parent.plan.id);
     const keys = inherited ? { cwd: inherited.cwd, ...input } : input;
     const spec = buildTask(setup.team, id, keys, { ...options, ...known });
-    if (inherited)
-      spec.env = "env" in input ? { ...inherited.env, ...spec.env } : { ...spec.env, ...inherited.env };
+    if (inherited) {
+      // `spec.env` has the team's variables too, which must not undo the parent's own values for them.
+      const given = Object.keys(input.env ?? {});
+      const own = Object.entries(spec.env).filter(([name]) => given.includes(name));
+      spec.env = { ...spec.env, ...inherited.env, ...Object.fromEntries(own) };
+    }
     mkdirSync(taskFolder(runDir, spec.id), { recursive: true, mode: 0o700 });
     writeWhole(specFile(runDir, spec.id), `${JSON.stringify(spec)}\n`, { fsync: true });
     this.#specs.set(spec.id, spec);

@@ -34,8 +34,10 @@ export const inboxEvents = {
   "question.asked": () => z.object({ id: z.string(), text: z.string() }),
   /** A null answer withdraws the question. */
   "question.answered": () => z.object({ id: z.string(), answer: z.nullable(z.string()), by: z.string() }),
+  /** A child's question has been put to its parent, whose event this is. */
+  "question.relayed": () => z.object({ id: z.string(), child: z.string() }),
   "message.sent": () => z.object({ id: z.string(), text: z.string(), by: z.string() }),
   "child.awaited": () => z.object({ child: z.string() }),
-  /** The parent has stopped waiting: it has the child's outcome, or a question to answer first. */
+  /** The parent has stopped waiting: it has the child's outcome, or something else to do first. */
   "child.returned": () => z.object({ child: z.string(), ended: z.boolean() }),
 };

@@ -78,6 +78,7 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
       status: "pending",
       answer: null,
       answeredBy: null,
+      relayedTo: null,
       delivered: false,
       reported: false,
     });
@@ -86,6 +87,10 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
     const question = withId(task.questions, id);
     if (question?.status !== "pending") return;
     Object.assign(question, { status: answer === null ? "cancelled" : "answered", answer, answeredBy: by });
+  },
+  "question.relayed": ({ state, speaker }, { id, child }) => {
+    const question = withId(state.tasks.get(child)?.questions ?? [], id);
+    if (question && speaker) question.relayedTo = speaker.attempt;
   },
   "message.sent": ({ task }, { id, text }) => {
     if (!withId(task.messages, id)) task.messages.push({ id, text, delivered: false, takenBy: null });

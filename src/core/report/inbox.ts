@@ -1,3 +1,4 @@
+import { usageError } from "../errors.js";
 import { isoTime } from "../format.js";
 import type { Call, Payload, Question, Task } from "../state.js";
 import type { ApprovalStatus, QuestionStatus } from "./types.js";
@@ -41,9 +42,13 @@ function questionStatus(
   };
 }
 
+function numberOf({ id }: { id: string }): number {
+  return Number(id.slice(1));
+}
+
 /** Ids count up through the run, so their order is the journal's. */
 function oldestFirst<T extends { id: string }>(items: T[]): T[] {
-  return items.sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
+  return items.sort((a, b) => numberOf(a) - numberOf(b));
 }
 
 /** The calls and questions of some tasks whose status passes `keep`. */
@@ -62,4 +67,42 @@ export function inboxOf(
       all.flatMap((task) => kept(task.questions).map((asked) => questionStatus(task, asked))),
     ),
   };
+}
+
+export type Inbox = ReturnType<typeof inboxOf>;
+
+/**
+ * The oldest `limit` calls and questions past a cursor, and the cursor for the rest if there are more.
+ * A cursor names the last call and the last question shown, so it holds while others are decided or added.
+ */
+export function pageOf(inbox: Inbox, cursor = "a0-q0", limit = Infinity): Inbox & { next: string | null } {
+  const [, call, question] = /^a(\d+)-q(\d+)$/.exec(cursor) ?? [];
+  if (!call || !question) {
+    throw usageError(
+      "bad_usage",
+      `"${cursor}" is no cursor.`,
+      "Give the cursor that the page before ended with.",
+    );
+  }
+  const approvals = inbox.approvals.filter((item) => numberOf(item) > Number(call));
+  const questions = inbox.questions.filter((item) => numberOf(item) > Number(question));
+  const page = interleaved({ approvals, questions }).slice(0, limit);
+  const shown = {
+    approvals: page.filter((item) => "key" in item),
+    questions: page.filter((item) => "text" in item),
+  };
+  const last = [shown.approvals.at(-1)?.id ?? `a${call}`, shown.questions.at(-1)?.id ?? `q${question}`];
+  return { ...shown, next: page.length < approvals.length + questions.length ? last.join("-") : null };
+}
+
+/** Calls and questions in one list. Each kind keeps its own order, even if the clock has been set back. */
+export function interleaved({ approvals, questions }: Inbox): (ApprovalStatus | QuestionStatus)[] {
+  const merged: (ApprovalStatus | QuestionStatus)[] = [];
+  let taken = 0;
+  for (const call of approvals) {
+    for (let asked = questions[taken]; asked && asked.askedAt < call.requestedAt; asked = questions[++taken])
+      merged.push(asked);
+    merged.push(call);
+  }
+  return merged.concat(questions.slice(taken));
 }

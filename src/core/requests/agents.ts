@@ -4,6 +4,7 @@ import type { Draft } from "../events/index.js";
 import type { Failure } from "../events/worker.js";
 import { childrenOf, hasEnded } from "../select.js";
 import type { Attempt } from "../state.js";
+import { relayQuestions, stopWaiting } from "./children.js";
 import { ok, type WorkerHandlers } from "./handler.js";
 import { takeMessages } from "./talk.js";
 
@@ -63,7 +64,10 @@ export const agentHandlers: WorkerHandlers<"signal" | "end-turn"> = {
     const { state, task, attempt } = scope;
     if (!isOwnSession(attempt, sessionId)) return { events: [], reply: { messages: [], children: [] } };
     const { events, messages } = takeMessages(scope);
-    if (messages.length > 0) return { events, reply: { messages, children: [] } };
+    if (messages.length > 0)
+      return { events: [...events, ...stopWaiting(attempt)], reply: { messages, children: [] } };
+    const { questions, events: relayed } = relayQuestions(scope);
+    if (questions.length > 0) return { events: relayed, reply: { messages, children: [], questions } };
 
     const children = childrenOf(state, task);
     const live = children.filter((child) => !hasEnded(child)).map((child) => child.plan.id);

@@ -69,7 +69,8 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   }
 
   // A repeat that expired or was withdrawn leaves the doubt as it was.
-  const repeats = (standing ? standing.id : last?.digest === digest ? last.repeats : null) ?? null;
+  const repeats =
+    task.calls.findLast((call) => call.key === key && call.digest === digest && call.claim)?.id ?? null;
   const id = `a${state.counters.calls + 1}`;
   const expiresAtMs = nowMs + state.policy.expireAfterMs;
   const approval = letThrough(state, task, { id, effect, repeats });
@@ -84,8 +85,10 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
   {
     hold,
     "await-call": (scope, { id }) => {
-      const { status, decision, delivered } = ownCall(scope, id);
-      if (status === "pending") return { events: [] };
+      const { status, decision, delivered, expiresAtMs } = ownCall(scope, id);
+      // With no runner, nobody else is there to expire it.
+      if (status === "pending")
+        return { events: scope.nowMs < expiresAtMs ? [] : [decided(scope.task, id, "expired", "paneward")] };
       const events = delivered ? [] : [attemptEvent(scope.attempt, "inbox.delivered", { id })];
       return { events, reply: { id, status, reason: decision?.reason ?? null } };
     },

@@ -1,11 +1,13 @@
 import { refusal } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
 import { LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, parentOf, requireTask } from "../select.js";
-import type { RunState, Task } from "../state.js";
+import { hasEnded, liveChildren, parentOf, requireTask } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
 import { requireUnfinished } from "./control.js";
-import type { OperatorHandlers, WorkerHandlers } from "./handler.js";
+import { type OperatorHandlers, ok, type WorkerHandlers, type WorkerScope } from "./handler.js";
+import type { ChildQuestion } from "./schema.js";
 
 function ancestorsOf(state: RunState, task: Task): Task[] {
   const parent = parentOf(state, task);
@@ -25,7 +27,28 @@ function idTaken(id: string): Error {
   return refusal("task_exists", `The run already has a task "${id}".`, "Choose another id.");
 }
 
-export const childHandlers: WorkerHandlers<"add-child" | "await-child"> = {
+/** Takes the parent's slot back. A wait that is still going on gives it up again. */
+export function stopWaiting(attempt: Attempt): Draft[] {
+  return attempt.awaiting.map((child) => attemptEvent(attempt, "child.returned", { child, ended: false }));
+}
+
+/** An attempt hears each question once, so that it can leave one to the operator and wait again. */
+export function relayQuestions({ state, task, attempt }: WorkerScope): {
+  events: Draft[];
+  questions: ChildQuestion[];
+} {
+  const questions = liveChildren(state, task).flatMap((child) =>
+    child.questions
+      .filter(({ status, relayedTo }) => status === "pending" && relayedTo !== attempt.attempt)
+      .map(({ id, text }) => ({ id, taskId: child.plan.id, text })),
+  );
+  const relayed = questions.map(({ id, taskId }) =>
+    attemptEvent(attempt, "question.relayed", { id, child: taskId }),
+  );
+  return { events: questions.length > 0 ? [...relayed, ...stopWaiting(attempt)] : [], questions };
+}
+
+export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-waiting"> = {
   "add-child": ({ state, task, planTask }, { id, task: input }) => {
     const existing = state.tasks.get(id);
     if (existing?.parent === task.plan.id) return { events: [], reply: { id, created: false } };
@@ -56,7 +79,8 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child"> = {
     const added = attemptEvent({ taskId: plan.id, attempt: 0 }, "task.added", { plan, parent: task.plan.id });
     return { events: [added], reply: { id: plan.id, created: true } };
   },
-  "await-child": ({ state, task, attempt }, { id, heard }) => {
+  "await-child": (scope, { id }) => {
+    const { state, task, attempt } = scope;
     const child = requireTask(state, id);
     if (child.parent !== task.plan.id) {
       throw refusal(
@@ -65,19 +89,18 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child"> = {
         "Wait only for tasks that you added.",
       );
     }
-    const ended = hasEnded(child);
-    const asked = child.questions.find(
-      (question) => question.status === "pending" && !heard.includes(question.id),
-    );
-    if (!ended && !asked) {
-      return {
-        events: attempt.awaiting.includes(id) ? [] : [attemptEvent(attempt, "child.awaited", { child: id })],
-      };
+    const childId = child.plan.id;
+    if (hasEnded(child)) {
+      const returned = attemptEvent(attempt, "child.returned", { child: childId, ended: true });
+      return { events: [returned], reply: { questions: [] } };
     }
-    const question = asked && !ended ? { id: asked.id, text: asked.text } : null;
-    const returned = attemptEvent(attempt, "child.returned", { child: id, ended });
-    return { events: [returned], reply: { phase: child.phase, question } };
+    // Any child's, because the awaited one may need a sibling that is asking.
+    const { events, questions } = relayQuestions(scope);
+    if (questions.length > 0) return { events, reply: { questions } };
+    const isNew = !attempt.awaiting.includes(childId);
+    return { events: isNew ? [attemptEvent(attempt, "child.awaited", { child: childId })] : [] };
   },
+  "stop-waiting": ({ attempt }) => ok(...stopWaiting(attempt)),
 };
 
 export const addTaskHandlers: OperatorHandlers<"add-task"> = {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { refusal } from "../errors.js";
 import { approvalMode, errorClass, identity, maybe, none, session, usage } from "../events/shapes.js";
-import type { Call, ProcessIdentity, Task } from "../state.js";
+import type { Call, ProcessIdentity } from "../state.js";
 import type { ApprovalMode } from "../team.js";
 
 const byId = () => z.object({ id: z.string() });
@@ -45,8 +45,10 @@ export const workerRequests = {
   "await-answer": byId,
   inbox: none,
   "add-child": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
-  /** A question of the child ends the wait, unless its id is in `heard`. */
-  "await-child": () => z.object({ id: z.string(), heard: z.array(z.string()) }),
+  /** A question of any child ends the wait too, once. */
+  "await-child": byId,
+  /** The process that was waiting for children has gone. */
+  "stop-waiting": none,
   signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
   "end-turn": () => z.object({ sessionId: sessionId(), text: z.string(), backgroundTasks: z.int() }),
 };
@@ -74,6 +76,12 @@ export type WorkerMethod = keyof typeof workerRequests;
 export type OperatorMethod = keyof typeof operatorRequests;
 export type Params<M extends Method> = z.infer<ReturnType<(typeof allRequests)[M]>>;
 
+export interface ChildQuestion {
+  id: string;
+  taskId: string;
+  text: string;
+}
+
 interface TypedReplies {
   hold: { id: string; status: Call["status"]; repeats: string | null };
   "await-call": { id: string; status: Exclude<Call["status"], "pending">; reason: string | null };
@@ -85,9 +93,10 @@ interface TypedReplies {
   "await-answer": { answer: string | null };
   inbox: { messages: string[] };
   "add-child": { id: string; created: boolean };
-  "await-child": { phase: Task["phase"]; question: { id: string; text: string } | null };
-  /** What the agent must take as its next turn: steering messages, and children whose outcome is news. */
-  "end-turn": { messages: string[]; children: string[] };
+  /** With no questions, the child has ended. */
+  "await-child": { questions: ChildQuestion[] };
+  /** What the agent must take as its next turn: steering messages, children's outcomes, or their questions. */
+  "end-turn": { messages: string[]; children: string[]; questions?: ChildQuestion[] };
   unlock: { wasLockedOut: boolean };
   decide: { id: string; taskId: string; status: Call["status"]; mode: ApprovalMode };
   mode: { mode: ApprovalMode };

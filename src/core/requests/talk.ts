@@ -1,5 +1,5 @@
 import { decided } from "../decide/approvals.js";
-import { refusal } from "../errors.js";
+import { refusal, usageError } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { checkSize, LIMITS } from "../limits.js";
@@ -15,7 +15,12 @@ import {
   type WorkerScope,
 } from "./handler.js";
 
-export function findQuestion(
+function checkText(what: string, text: string): void {
+  if (text.trim() === "") throw usageError("bad_usage", `${what} may not be empty.`, "Give its text.");
+  checkSize(what, text, LIMITS.messageBytes);
+}
+
+function findQuestion(
   state: RunState,
   tasks: Iterable<Task>,
   id: string,
@@ -27,7 +32,7 @@ export function findQuestion(
   throw refusal("unknown_question", `No question has the id "${id}".`, commandFor(state.runId, "approvals"));
 }
 
-export function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
+function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
   const message = `Question ${id} is already ${status} (by ${answeredBy}).`;
   return refusal("already_answered", message, commandFor(state.runId, "approvals"));
 }
@@ -47,7 +52,7 @@ export function takeMessages({ task, attempt, requestId }: WorkerScope): {
 
 export const listenHandlers: WorkerHandlers<"ask" | "await-answer" | "inbox"> = {
   ask: ({ state, task, attempt }, { text }) => {
-    checkSize("A question", text, LIMITS.messageBytes);
+    checkText("A question", text);
     // A later attempt that asks again gets the same answer. An attempt that has had it asks anew.
     const same = task.questions.findLast(
       (question) => question.text === text && question.status !== "cancelled",
@@ -83,7 +88,7 @@ export const tellHandlers: OperatorHandlers<"answer" | "steer"> = {
   },
   steer: (scope, { task: taskId, text }) => {
     const { state, by, requestId } = scope;
-    checkSize("A message", text, LIMITS.messageBytes);
+    checkText("A message", text);
     const task = requireTask(state, taskId);
     requireAuthority(scope, task);
     const id = `m-${requestId}`;
