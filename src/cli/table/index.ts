@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../command-spec.js";
+import { INBOX_COMMANDS } from "./inbox.js";
 import { READING_COMMANDS } from "./reading.js";
 import { RUN_COMMANDS } from "./runs.js";
 import { TEAM_FILE_COMMANDS } from "./team-files.js";
@@ -9,5 +10,6 @@ export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
   "Write a team:": TEAM_FILE_COMMANDS,
   "Run a team:": RUN_COMMANDS,
   "Look at a run:": READING_COMMANDS,
+  "Answer and steer workers:": INBOX_COMMANDS,
   "For workers:": WORKER_COMMANDS,
 };

@@ -1,3 +1,4 @@
+import { APPROVAL_MODES } from "../../core/team.js";
 import type { CommandSpec } from "../command-spec.js";
 
 export const WORKER_COMMANDS: CommandSpec[] = [
@@ -13,5 +14,50 @@ export const WORKER_COMMANDS: CommandSpec[] = [
     examples: ['done "all green"', "done --file report.md"],
     options: [{ flags: "--file <path>", help: "take the result from a file, or with - from stdin" }],
     load: () => import("../commands/done.js"),
+  },
+  {
+    usage: "hold [command...]",
+    summary: "Wait for approval; with a command, run it once if approved",
+    examples: ["hold --key deploy -- ./deploy.sh prod", 'hold --key wipe --summary "Drop the test database"'],
+    options: [
+      { flags: "--key <key>", help: "names the call within its task, across attempts (required)" },
+      { flags: "--effect <effect>", help: "what it does (default: external)", choices: ["edit", "external"] },
+      { flags: "--summary <text>", help: "one line for the operator" },
+    ],
+    load: () => import("../commands/hold.js"),
+  },
+  {
+    usage: "ask <text...>",
+    summary: "Ask a question, and print the answer",
+    examples: ['ask "Which region?"'],
+    load: () => import("../commands/ask.js"),
+  },
+  {
+    usage: "inbox",
+    summary: "Print the steering messages not yet read",
+    examples: ["inbox"],
+    load: () => import("../commands/inbox.js"),
+  },
+  {
+    usage: "add <id> [command...]",
+    summary: "Start a child task; adding its id again starts no second one",
+    examples: ["add lint --wait -- npm run lint", 'add docs --agent claude --prompt "Update the manual."'],
+    options: [
+      { flags: "--wait", help: "wait for the child, and print its result" },
+      { flags: "--agent <names>", help: "the coding agent, or several to try in order, with commas" },
+      { flags: "--prompt <text>", help: "what the agent is to do" },
+      { flags: "--prompt-file <path>", help: "take the prompt from a file" },
+      { flags: "--needs <sibling>", help: "start once this sibling has succeeded", kind: "list" },
+      { flags: "--timeout <duration>", help: "how long an attempt may take" },
+      { flags: "--worktree", help: "work in a git worktree and branch of its own" },
+      { flags: "--approval-mode <mode>", help: "never looser than this task's", choices: APPROVAL_MODES },
+    ],
+    load: () => import("../commands/add.js"),
+  },
+  {
+    usage: "mcp",
+    summary: "Offer the workers' commands as MCP tools on stdio",
+    examples: ["mcp"],
+    load: () => import("../commands/mcp.js"),
   },
 ];

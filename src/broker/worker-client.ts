@@ -1,0 +1,56 @@
+import { codeOf, refusal } from "../core/errors.js";
+import type { Params, Reply, WorkerMethod } from "../core/requests/schema.js";
+import { type AskOptions, ask, type BrokerAddress } from "./client.js";
+import type { HoldOutcome } from "./worker-api.js";
+
+/** A worker's exchanges with its run, as its commands and the MCP tools share them. */
+export class WorkerClient {
+  readonly address: BrokerAddress;
+  readonly #options: AskOptions;
+
+  constructor(address: BrokerAddress, options: AskOptions) {
+    this.address = address;
+    this.#options = options;
+  }
+
+  request<M extends WorkerMethod | "answer">(method: M, params: Params<M>): Promise<Reply<M>> {
+    return ask(this.address, method, params, this.#options);
+  }
+
+  /** Waits until the call is decided. `onPending` is called if that takes a person. */
+  async hold(call: Params<"hold">, onPending?: (held: Reply<"hold">) => void): Promise<HoldOutcome> {
+    const held = await this.request("hold", call);
+    const { id } = held;
+    if (held.status === "pending") onPending?.(held);
+    try {
+      return await this.request("await-call", { id });
+    } catch (error) {
+      if (codeOf(error) !== "token_refused") throw error;
+      return { id, status: "cancelled", reason: "This attempt is over." };
+    }
+  }
+
+  async ask(text: string, onAsked?: (id: string) => void): Promise<{ id: string; answer: string }> {
+    const { id } = await this.request("ask", { text });
+    onAsked?.(id);
+    const { answer } = await this.request("await-answer", { id });
+    if (answer === null)
+      throw refusal("question_withdrawn", `Question ${id} was withdrawn.`, "Ask it again.");
+    return { id, answer };
+  }
+
+  /** The kind of the worker's own task, and the children that it has so far. */
+  async ownTask(): Promise<{ isAgent: boolean; children: string[] }> {
+    // Loaded on use, because they bring all of the core with them.
+    const [{ RunStore }, { requireWorker }] = await Promise.all([
+      import("../journal/store.js"),
+      import("../core/requests/index.js"),
+    ]);
+    const { task } = requireWorker(new RunStore(this.address.runDir).state, this.address.token);
+    return { isAgent: task.plan.kind === "agent", children: task.children };
+  }
+}
+
+export function describeDecision({ id, status, reason }: HoldOutcome): string {
+  return `Call ${id} ${status === "expired" ? "has" : "was"} ${status}${reason ? `: ${reason}` : "."}`;
+}

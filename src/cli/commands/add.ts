@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { childOutcomes, questionReport } from "../../broker/child-report.js";
+import type { WorkerClient } from "../../broker/worker-client.js";
+import { usageError } from "../../core/errors.js";
+import { fence, quoteCommand } from "../../core/quote.js";
+import type { ApprovalMode } from "../../core/team.js";
+import { EXIT, type Invocation, printJson, report } from "../invocation.js";
+import { operatorCommand, ownWorker, tell } from "../own-worker.js";
+
+interface AddOptions {
+  wait?: boolean;
+  agent?: string;
+  prompt?: string;
+  promptFile?: string;
+  needs?: string[];
+  timeout?: string;
+  worktree?: boolean;
+  approvalMode?: ApprovalMode;
+}
+
+/** The child, with the keys that it would have in a team file. Whoever adds it checks them. */
+function childOf({ args: [, ...run], options, cwd }: Invocation<AddOptions>): Record<string, unknown> {
+  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode } = options;
+  if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
+    throw usageError(
+      "bad_usage",
+      "A child is a command or an agent's prompt, not both.",
+      "paneward add --help",
+    );
+  }
+  const keys = {
+    run: run.length > 0 ? run : undefined,
+    agent: agent?.split(","),
+    prompt,
+    promptFile: promptFile === undefined ? undefined : resolve(cwd, promptFile),
+    ...{ cwd, needs, timeout, worktree, approvalMode },
+  };
+  return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
+}
+
+async function reportEnd(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
+  const [outcome] = await childOutcomes(worker.address.runDir, [id]);
+  const { status, error, result = "" } = outcome ?? {};
+  report(invocation, outcome, ...(result === "" ? [] : [result.replace(/\n$/, "")]));
+  if (status === "succeeded") return EXIT.success;
+  tell(
+    `Child task ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`,
+  );
+  return EXIT.failed;
+}
+
+async function wait(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
+  for (;;) {
+    const { questions } = await worker.request("await-child", { id });
+    if (questions.length === 0) return reportEnd(invocation, worker, id);
+    // An agent sees a command's output only once it has ended.
+    if ((await worker.ownTask()).isAgent) {
+      if (invocation.options.json) printJson({ id, status: "running", questions });
+      tell(questionReport(questions, `wait again with: ${quoteCommand(["paneward", "add", id, "--wait"])}`));
+      return EXIT.needsPerson;
+    }
+    for (const question of questions) {
+      const remedy = operatorCommand(invocation, "answer", question.id, "YOUR ANSWER");
+      tell(`Child task ${question.taskId} asks:\n${fence(question.text)}\n  → ${remedy}`);
+    }
+  }
+}
+
+export default async function add(invocation: Invocation<AddOptions>): Promise<number> {
+  const worker = ownWorker(invocation);
+  const added = await worker.request("add-child", {
+    id: invocation.args[0] ?? "",
+    task: childOf(invocation),
+  });
+  return invocation.options.wait ? wait(invocation, worker, added.id) : report(invocation, added);
+}

@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import type { CallEffect } from "../../broker/worker-api.js";
+import { describeDecision, type WorkerClient } from "../../broker/worker-client.js";
+import { usageError } from "../../core/errors.js";
+import { quoteCommand } from "../../core/quote.js";
+import type { Reply } from "../../core/requests/schema.js";
+import { taskFolder } from "../../journal/layout.js";
+import { identify, isAlive } from "../../process/identity.js";
+import { replayOutput, runKeepingOutput } from "../held-command.js";
+import { EXIT, type Invocation, report } from "../invocation.js";
+import { operatorCommand, ownWorker, tell } from "../own-worker.js";
+
+const CLAIMER_POLL_MS = 100;
+
+type Hold = Invocation<{ key?: string; effect?: CallEffect; summary?: string }>;
+
+/** Waits out a claimer that is alive. One that is still "taken" has died without recording an outcome. */
+async function claim(worker: WorkerClient, id: string): Promise<Reply<"claim">> {
+  const request = () => worker.request("claim", { id, claimer: identify(process.pid) });
+  let reply = await request();
+  if (reply.state === "taken" && isAlive(reply.claimer))
+    tell(`Process ${reply.claimer.pid} is running call ${id}. Waiting for its outcome.`);
+  while (reply.state === "taken") {
+    // It is looked at before the request, so that an outcome recorded just before its exit is seen.
+    const alive = isAlive(reply.claimer);
+    if (alive) await pause(CLAIMER_POLL_MS);
+    reply = await request();
+    if (!alive) break;
+  }
+  return reply;
+}
+
+/** Runs an approved command, or replays its outcome. Null means that nobody knows the outcome. */
+async function runOnce(
+  { args, env, options }: Hold,
+  worker: WorkerClient,
+  id: string,
+): Promise<{ exitCode: number; replayed: boolean } | null> {
+  const claimed = await claim(worker, id);
+  if (claimed.state === "taken") return null;
+  const stem = join(taskFolder(worker.address.runDir, env.PANEWARD_TASK_ID ?? ""), id);
+  const sinks = { stdout: options.json ? process.stderr : process.stdout, stderr: process.stderr };
+  if (claimed.state === "executed") {
+    tell(`Call ${id} has already run, and exited with code ${claimed.exitCode}. Its output is replayed.`);
+    await replayOutput(stem, sinks);
+    return { exitCode: claimed.exitCode, replayed: true };
+  }
+  const exitCode = await runKeepingOutput(args, stem, sinks);
+  await worker.request("executed", { id, exitCode });
+  return { exitCode, replayed: false };
+}
+
+export default async function hold(invocation: Hold): Promise<number> {
+  const { args, options } = invocation;
+  const { key, effect = "external" } = options;
+  if (!key) throw usageError("bad_usage", "A held call needs a --key.", "paneward hold --help");
+  const worker = ownWorker(invocation);
+  const input = args.length > 0 ? quoteCommand(args) : (options.summary ?? key);
+  const call = { key, effect, input, summary: options.summary ?? (input.length > 200 ? key : input) };
+  const onPending = ({ id, repeats }: Reply<"hold">): void => {
+    if (repeats)
+      tell(`The command was started under ${repeats}, and its outcome is unknown. It is held again.`);
+    tell(`Waiting for approval: ${operatorCommand(invocation, "approve", id)}`);
+  };
+
+  for (let abandoned: string | null = null; ; ) {
+    const decision = await worker.hold({ ...call, abandoned }, onPending);
+    if (decision.status !== "approved") {
+      tell(describeDecision(decision));
+      report(invocation, decision);
+      return decision.status === "denied" ? EXIT.failed : EXIT.needsPerson;
+    }
+    if (args.length === 0) return report(invocation, decision);
+    const outcome = await runOnce(invocation, worker, decision.id);
+    if (outcome) {
+      report(invocation, { ...decision, ...outcome });
+      return outcome.exitCode;
+    }
+    abandoned = decision.id;
+  }
+}

@@ -1,0 +1,58 @@
+import type { CommandSpec } from "../command-spec.js";
+
+export const INBOX_COMMANDS: CommandSpec[] = [
+  {
+    usage: "approvals",
+    summary: "List held calls and questions, oldest first",
+    examples: ["approvals --status pending", "approvals --task lead --limit 20"],
+    options: [
+      { flags: "--task <task>", help: "only this task's, and its children's" },
+      {
+        flags: "--status <status>",
+        help: "only those that are",
+        choices: ["pending", "approved", "denied", "expired", "cancelled", "superseded", "answered"],
+      },
+      { flags: "--limit <n>", help: "at most this many", kind: "count" },
+      { flags: "--cursor <cursor>", help: "go on where the page before ended" },
+    ],
+    scope: "run",
+    load: () => import("../commands/approvals.js"),
+  },
+  {
+    usage: "approve <id>",
+    summary: "Let a held call go ahead",
+    examples: ["approve a1", "approve a1 --always"],
+    options: [{ flags: "--always", help: "also let the task's later calls with this effect through" }],
+    scope: "run",
+    load: () => import("../commands/approve.js"),
+  },
+  {
+    usage: "deny <id>",
+    summary: "Refuse a held call",
+    examples: ['deny a1 --reason "Use the staging database."'],
+    options: [{ flags: "--reason <text>", help: "tell the worker why" }],
+    scope: "run",
+    load: () => import("../commands/deny.js"),
+  },
+  {
+    usage: "mode <mode> [task]",
+    summary: "Set which calls are held: manual, accept-edits, auto or default",
+    examples: ["mode accept-edits", "mode auto docs", "mode default docs"],
+    scope: "run",
+    load: () => import("../commands/mode.js"),
+  },
+  {
+    usage: "answer <id> <text...>",
+    summary: "Answer a worker's question",
+    examples: ['answer q1 "eu-west-1"'],
+    scope: "run",
+    load: () => import("../commands/answer.js"),
+  },
+  {
+    usage: "steer <task> <text...>",
+    summary: "Send a task a message, which replaces its held calls",
+    examples: ['steer fix "Leave the public API as it is."'],
+    scope: "run",
+    load: () => import("../commands/steer.js"),
+  },
+];

@@ -1,0 +1,110 @@
+import * as z from "zod/mini";
+import { childReport, questionReport } from "../broker/child-report.js";
+import type { HoldOutcome } from "../broker/worker-api.js";
+import { describeDecision, type WorkerClient } from "../broker/worker-client.js";
+import { refusal } from "../core/errors.js";
+import { APPROVAL_MODES } from "../core/team.js";
+
+export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
+  description: string;
+  input: Input;
+  /** Gives the text for the model, and throws to refuse. */
+  call(worker: WorkerClient, input: z.infer<Input>): Promise<string>;
+}
+
+function tool<Shape extends z.core.$ZodShape>(
+  description: string,
+  shape: Shape,
+  call: Tool<z.ZodMiniObject<Shape>>["call"],
+): Tool {
+  return { description, input: z.strictObject(shape), call } as Tool;
+}
+
+function described<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+const text = (description: string) => described(z.string(), description);
+
+function requireApproved(outcome: HoldOutcome): string {
+  if (outcome.status === "approved") return describeDecision(outcome);
+  throw refusal("not_approved", describeDecision(outcome), "Do not do it, in this way or another.");
+}
+
+/** Agents may call these tools unasked, so a child's command would be a way round their held shell calls. */
+async function clearCommand(worker: WorkerClient, id: string, run: string, cwd: string): Promise<void> {
+  const { isAgent, children } = await worker.ownTask();
+  if (!isAgent || children.includes(id)) return;
+  const input = `Child task ${JSON.stringify(id)}, in ${cwd}:\n${run}`;
+  requireApproved(
+    await worker.hold({ key: null, effect: "external", summary: "Run a command as a child task", input }),
+  );
+}
+
+async function wait(worker: WorkerClient, id: string): Promise<string> {
+  const { questions } = await worker.request("await-child", { id });
+  if (questions.length === 0) return childReport(worker.address.runDir, [id]);
+  return questionReport(questions, `call wait for ${JSON.stringify(id)} again, since it has not ended`);
+}
+
+/** The tools by name. Children start in `cwd`. */
+export function workerTools(cwd: string): Record<string, Tool> {
+  return {
+    note: tool(
+      "Report progress. The operator sees it, and so do you if your task is interrupted and resumed.",
+      { text: text("What is done so far.") },
+      (worker, note) => worker.request("note", note).then(() => "Noted."),
+    ),
+    ask: tool(
+      "Ask your parent task or the operator a question, and wait for the answer.",
+      { text: text("The question, with all that is needed to answer it.") },
+      async (worker, question) => (await worker.ask(question.text)).answer,
+    ),
+    hold: tool(
+      "Ask the operator to approve a step, and wait for the decision. It runs nothing. An error means: do not take the step.",
+      {
+        key: text("Names the step. The same key gets the same decision again."),
+        summary: text("Exactly what you will do."),
+        effect: z.optional(
+          described(z.enum(["edit", "external"]), "edit if it only changes the project's files."),
+        ),
+      },
+      async (worker, { key, summary, effect = "external" }) =>
+        requireApproved(await worker.hold({ key, effect, summary, input: summary })),
+    ),
+    add: tool(
+      "Start a child task: a coding agent with a prompt, or a shell command, which may need approval. It does not wait for the child. Adding an id again starts no second child.",
+      {
+        id: text("A short name that no other task of the run has."),
+        agent: z.optional(text("The coding agent, such as claude, codex or pi.")),
+        prompt: z.optional(text("What the agent is to do. It sees nothing of your conversation.")),
+        run: z.optional(text("A shell command, in place of agent and prompt.")),
+        needs: z.optional(described(z.array(z.string()), "Your other children that must succeed first.")),
+        timeout: z.optional(text("How long it may take, such as 10m.")),
+        worktree: z.optional(described(z.boolean(), "Work in a git worktree and branch of its own.")),
+        approvalMode: z.optional(described(z.enum(APPROVAL_MODES), "Never looser than your own.")),
+      },
+      async (worker, { id, ...keys }) => {
+        if (keys.run !== undefined) await clearCommand(worker, id, keys.run, cwd);
+        const { created } = await worker.request("add-child", { id, task: { ...keys, cwd } });
+        return `Child task ${JSON.stringify(id)} ${created ? "is added" : "was added before"}. Call wait for its result.`;
+      },
+    ),
+    wait: tool(
+      "Wait until one of your child tasks has ended, and get its result. It returns early when a child has a question.",
+      { id: text("The child's id.") },
+      (worker, { id }) => wait(worker, id),
+    ),
+    answer: tool(
+      "Answer a question that one of your child tasks has asked.",
+      { id: text("The question's id, such as q1."), text: text("The answer.") },
+      (worker, answer) => worker.request("answer", answer).then(() => "Answered."),
+    ),
+    done: tool(
+      "Report that your task has succeeded. You are stopped at once, so call it last.",
+      { result: z.optional(text("The task's result, for whoever waits for it.")) },
+      (worker, { result = null }) => worker.request("done", { result }).then(() => "Done."),
+    ),
+  };
+}
