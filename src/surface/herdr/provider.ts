@@ -54,12 +54,7 @@ class HerdrProvider implements SurfaceProvider {
 
   async inspect(pane: Pane, { signal }: CallOptions): Promise<PaneFate> {
     const record = toRecord(pane);
-    if (!record) return "unknown";
-    const located = this.link(record.socket).server.locate(record, shared(signal));
-    return located.then(
-      ({ fate }) => fate,
-      () => "unknown",
-    );
+    return record ? this.link(record.socket).server.fateOf(record, shared(signal)) : "unknown";
   }
 
   async close(pane: Pane, { signal }: CallOptions): Promise<void> {

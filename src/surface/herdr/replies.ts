@@ -41,6 +41,7 @@ export const RESULTS = {
   }),
   "pane.rename": unread,
   "pane.report_agent": unread,
+  ping: unread,
   "tab.list": z.object({ tabs: z.array(tab) }),
   "workspace.create": z.object({ workspace: z.object({ workspace_id: z.string() }) }),
   "workspace.list": z.object({

@@ -1,11 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { systemTable } from "../../process/identity.js";
-import { failedWith, unreachable } from "./client.js";
+import { call, failedWith, unreachable } from "./client.js";
 import { listOccupants, type Occupant, occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
 
 const WITNESSES = 4;
+const STALLED_MS = 200;
 const RETRY_MS = 15;
 const MAX_RETRIES = 200;
 
@@ -90,6 +91,27 @@ export class HerdrServer {
       return { fate: "alive", paneId };
     }
     return this.locate(record, signal);
+  }
+
+  async fateOf(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts["fate"]> {
+    const answered = new AbortController();
+    const located = this.locate(record, signal).then(({ fate }) => fate);
+    const stalled = pause(STALLED_MS, undefined, { signal: answered.signal }).then(async () =>
+      (await this.isBusyClosing(record, signal)) ? ("pane-closed" as const) : located,
+    );
+    return Promise.race([located, stalled.catch(() => located)])
+      .catch(() => "unknown" as const)
+      .finally(() => answered.abort());
+  }
+
+  /**
+   * Closing a pane can stall every call but `ping` for most of a second. A server that is stopping answers
+   * `ping` too, but it would have refused the other call at once.
+   */
+  private async isBusyClosing(record: PaneRecord, signal: AbortSignal): Promise<boolean> {
+    if (this.processes.get(record.pid)) return false;
+    await call(this.socket, "ping", {}, signal);
+    return this.isSameLife(record, this.stamp());
   }
 
   /** Throws if the server is slow, or talks nonsense. */

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
@@ -5,6 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../../../src/surface/herdr/client.js";
 import { createHerdrProvider } from "../../../src/surface/herdr/provider.js";
+import { HerdrServer } from "../../../src/surface/herdr/server.js";
 import { attachCommand, herdrSocketPath } from "../../../src/surface/herdr/socket-path.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
 
@@ -20,7 +22,7 @@ function makeFolder() {
 async function serve(answer) {
   const socket = join(makeFolder(), "s");
   const server = createServer((connection) =>
-    connection.on("error", () => {}).once("data", () => answer(connection)),
+    connection.on("error", () => {}).once("data", (line) => answer(connection, JSON.parse(line).method)),
   );
   onTestFinished(() => void server.close());
   await once(server.listen(socket), "listening");
@@ -49,6 +51,22 @@ test.each([
   const data = { socket, stamp: "old", runId: "r1", pid: process.pid, view: "v1", witnesses: "" };
   const pane = { id: "w1:p2", server: "old", data };
   expect(await provider.inspect(pane, { signal: AbortSignal.timeout(300) })).toBe("unknown");
+});
+
+test.each([
+  { view: "has gone", pid: spawnSync("true").pid, fate: "pane-closed" },
+  { view: "still runs", pid: process.pid, fate: "unknown" },
+])("when the server answers only ping, a pane whose view $view is $fate", async ({ pid, fate }) => {
+  const socket = await serve((connection, method) => method === "ping" && connection.end('{"result":{}}\n'));
+  const data = {
+    socket,
+    stamp: new HerdrServer(socket).stamp(),
+    runId: "r1",
+    pid,
+    view: "v1",
+    witnesses: "",
+  };
+  expect(await createHerdrProvider({}).inspect({ id: "w1:p2", server: "s", data }, patiently())).toBe(fate);
 });
 
 test("a reply may come in pieces and hold unknown fields", async () => {

@@ -67,6 +67,18 @@ describe(`on ${herdrName}`, () => {
     },
   );
 
+  test("a pane that is closed after a hand-off is no death of the server", async () => {
+    const herdr = await startHerdr();
+    const project = projectIn(herdr, { tasks: { a: waitsInPane } });
+    const run = project.run();
+    const paneId = await paneOf(project, "a");
+    await herdr.handOff();
+    await herdr.untilSidebarShows("a", "working");
+    await herdr.closePane(paneId);
+    expect(attemptsOf((await run.done).json)).toEqual({ a: REQUEUED });
+    expect(project.events("surface.degraded")).toMatchObject([{ data: { cause: "pane-closed" } }]);
+  });
+
   test("panes from before and after a hand-off are one loss when the server dies", async () => {
     const herdr = await startHerdr();
     const late = { run: waitsInPane, needs: ["first"] };
