@@ -35,7 +35,12 @@ export function refusal(code: string, message: string, remedy: string): Paneward
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  try {
+    return String(error instanceof Error ? error.message : error);
+  } catch {
+    // Other people's providers may throw anything, and an object with no prototype has no text.
+    return "an error that cannot be shown";
+  }
 }
 
 /** The `code` of a system error, such as `ENOENT`, or of a PanewardError. */

@@ -22,6 +22,11 @@ export function isHeard(attempt: Attempt): boolean {
   return attempt.outcome === null && !attempt.revoked && attempt.endedAtMs === null;
 }
 
+/** Whether the task's latest attempt was lost to its surface, and not to a crash. */
+export function lostItsPane(task: Task): boolean {
+  return ["pane-closed", "mux-dead", "unknown"].includes(task.attempts.at(-1)?.lostTo ?? "");
+}
+
 export function requireTask(state: RunState, taskId: string): Task {
   const task = state.tasks.get(taskId) ?? state.tasks.get(taskId.normalize("NFC"));
   if (task) return task;

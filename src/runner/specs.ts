@@ -33,7 +33,12 @@ export class Specs {
     options: { env: Environment; jobProviders: string[] },
   ): TaskPlan {
     const { setup, state, runDir } = this.#store;
-    const known = { hasTask: (other: string) => state.tasks.has(other), taskIds: () => state.tasks.keys() };
+    // A task that is defined anew does not clash with itself.
+    const known = {
+      hasTask: (other: string) => other !== id && state.tasks.has(other),
+      taskIds: () =>
+        state.tasks.has(id) ? [...state.tasks.keys()].filter((other) => other !== id) : state.tasks.keys(),
+    };
     const inherited = parent && this.of(parent.plan.id);
     const keys = inherited ? { cwd: inherited.cwd, ...input } : input;
     const spec = buildTask(setup.team, id, keys, { ...options, ...known });

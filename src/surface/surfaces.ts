@@ -51,11 +51,8 @@ export class Surfaces {
 
   dispose(): void {
     for (const provider of this.#made.values()) {
-      try {
-        provider.dispose?.();
-      } catch {
-        // A provider's fault costs panes, never the end of a run.
-      }
+      // A provider's fault, thrown or rejected, costs panes, never the end of a run.
+      new Promise((resolve) => resolve(provider.dispose?.())).catch(() => {});
     }
     this.#made.clear();
   }

@@ -6,6 +6,8 @@ export const runEvents = {
   "run.started": () => z.object({ name: z.nullable(z.string()), tasks: z.int() }),
   /** No more tasks are coming from the program that kept the run open. */
   "run.sealed": none,
+  /** A controller takes its run up again after closing it. */
+  "run.reopened": none,
   "run.cancel_requested": none,
   "run.finished": () => z.object({ status: z.enum(["succeeded", "failed", "cancelled", "needs_attention"]) }),
   "runner.started": () => z.extend(identity(), { provider: z.nullable(z.string()) }),

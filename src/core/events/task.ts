@@ -44,7 +44,8 @@ export const taskEvents = {
     }),
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
   "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry"]) }),
-  "task.retried": none,
+  /** A controller's next attempt comes with a plan, since it may be defined anew. */
+  "task.retried": () => z.object({ plan: z.optional(taskPlan()) }),
   "task.succeeded": none,
   "task.failed": ended,
   "task.cancelled": ended,

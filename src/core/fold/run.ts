@@ -24,6 +24,9 @@ export const runFolders: Folders<RunEventType, RunScope> = {
   "run.sealed": ({ state }) => {
     state.open = false;
   },
+  "run.reopened": ({ state }) => {
+    Object.assign(state, { open: true, cancelling: false, finished: null });
+  },
   "run.cancel_requested": ({ state }) => {
     state.cancelling ||= state.finished === null;
   },

@@ -2,7 +2,7 @@ import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
-import { childrenOf, hasEnded } from "../select.js";
+import { childrenOf, hasEnded, lostItsPane } from "../select.js";
 import type { AgentRun, EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
@@ -130,8 +130,12 @@ export const taskFolders: Folders<Transition, TaskScope> = {
       if (next === "cancel") for (const child of childrenOf(state, member)) family.add(child);
     }
   },
-  "task.retried": ({ state, task }) => {
+  "task.retried": ({ state, task }, { plan }) => {
     if (task.phase === "active" && task.attempts.at(-1)?.endedAtMs === null) return;
+    if (plan) {
+      task.plan = { ...plan, needs: task.plan.needs };
+      task.headlessOnly ||= lostItsPane(task);
+    }
     if (state.finished) Object.assign(state, { finished: null, cancelling: false });
     for (const account of state.accounts.values()) if (account.cooldown?.exhausted) account.cooldown = null;
     revive(state, task);

@@ -3,7 +3,7 @@ import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, liveChildren, parentOf, requireTask } from "../select.js";
+import { hasEnded, keyOf, liveChildren, parentOf, requireTask } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { requireUnfinished } from "./control.js";
 import { type OperatorHandlers, ok, type WorkerHandlers, type WorkerScope } from "./handler.js";
@@ -103,7 +103,15 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
   "stop-waiting": ({ attempt }) => ok(...stopWaiting(attempt)),
 };
 
-export const addTaskHandlers: OperatorHandlers<"add-task"> = {
+export const addTaskHandlers: OperatorHandlers<"add-task" | "respawn"> = {
+  respawn: ({ state, planTask }, { id, task: input }) => {
+    requireUnfinished(state);
+    const task = requireTask(state, id);
+    if (!hasEnded(task)) return { events: [], reply: {} };
+    checkRoom(state, id);
+    const retried = attemptEvent(keyOf(task), "task.retried", { plan: planTask(id, input, null) });
+    return { events: [retried], reply: {} };
+  },
   "add-task": ({ state, planTask }, { id, task: input }) => {
     requireUnfinished(state);
     if (state.tasks.has(id)) return { events: [], reply: { id, created: false } };

@@ -66,6 +66,8 @@ export const operatorRequests = {
   answer: () => z.object({ id: z.string(), text: z.string() }),
   steer: () => z.object({ task: z.string(), text: z.string() }),
   "add-task": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
+  /** Queues an ended task again, under a new definition. */
+  respawn: () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
   seal: none,
 };
 
