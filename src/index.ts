@@ -1,6 +1,10 @@
+import type { Run as RunClass } from "./api/run.js";
+
+export { createSurfaceController } from "./api/controller.js";
+export type * from "./api/controller-types.js";
 export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
 export type { CallerOptions, DriveOptions, OpenOptions, StartOptions } from "./api/options.js";
-export type { CallDecision, Run } from "./api/run.js";
+export type { CallDecision } from "./api/run.js";
 export { startRun } from "./api/start-run.js";
 export type { EventOptions, LogOptions } from "./api/streams.js";
 export type { Usage } from "./core/agent-signals.js";
@@ -19,3 +23,7 @@ export type {
   SurfaceProvider,
 } from "./surface/provider.js";
 export type { AgentInput, TaskInput, TeamInput } from "./team/input.js";
+
+// An alias, since declarations would show a class that is exported as a type to be a value too.
+/** One run, live or ended, from `startRun` or `openRun`. */
+export type Run = RunClass;

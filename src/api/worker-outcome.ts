@@ -1,0 +1,43 @@
+import { describeLoss } from "../core/decide/settle.js";
+import type { Task } from "../core/state.js";
+import { scratchFolder } from "../journal/layout.js";
+import type { RunStore } from "../journal/store.js";
+import { resumeNoteOf } from "../runner/handover.js";
+import type { DegradedAttempt, WorkerOutcome } from "./controller-types.js";
+
+/** The outcome of a task that has ended. One that was cancelled in the queue may have had no attempt. */
+export function outcomeOf(store: RunStore, { plan, phase, attempts, error }: Task): WorkerOutcome {
+  const last = attempts.at(-1);
+  const lostTo = phase === "cancelled" ? null : (last?.lostTo ?? null);
+  const loss = {
+    code: "lost",
+    message: `The attempt was lost: ${describeLoss(lostTo)}.`,
+    remedy: "Spawn the same id again.",
+  };
+  return {
+    id: plan.id,
+    attempt: attempts.length,
+    outcome: phase === "cancelled" ? "cancelled" : (last?.outcome ?? "cancelled"),
+    surface: last?.surface ?? "headless",
+    headlessReason: last?.headlessReason ?? null,
+    exitCode: last?.exit?.exitCode ?? null,
+    signal: last?.exit?.signal ?? null,
+    lostTo,
+    result: last?.result ? store.read(last.result) : null,
+    error: error?.code === "lost" ? loss : error,
+  };
+}
+
+/** Null unless the task has ended in a loss, with nothing left of its processes. */
+export function degradedOf(store: RunStore, task: Task): DegradedAttempt | null {
+  const lost = task.attempts.at(-1);
+  if (task.error?.code !== "lost" || !lost) return null;
+  const next = { ...lost, attempt: lost.attempt + 1, cause: "asked" as const, reports: [] };
+  return {
+    id: task.plan.id,
+    attempt: lost.attempt,
+    cause: lost.lostTo ?? "unknown",
+    resumeNote: resumeNoteOf(store, { task, attempt: next }) ?? "",
+    scratch: scratchFolder(store.runDir, task.plan.id),
+  };
+}
