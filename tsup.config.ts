@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { defineConfig, type Options } from "tsup";
+import { licenceNotices } from "./scripts/licence-notices.mjs";
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -9,6 +10,7 @@ const shared: Options = {
   removeNodeProtocol: false,
   // What every command or run loads is bundled: finding and reading its many files costs more than the rest of a start.
   noExternal: ["zod", "commander", "string-width", "js-yaml", "yaml"],
+  esbuildPlugins: [licenceNotices("dist/THIRD-PARTY-NOTICES.txt")],
 };
 
 export default defineConfig([
@@ -20,6 +22,7 @@ export default defineConfig([
       runner: "src/runner/main.ts",
       "pi-extension": "src/agents/pi/extension.ts",
       index: "src/index.ts",
+      testing: "src/testing/index.ts",
     },
     format: "esm",
     splitting: true,

@@ -1,0 +1,1 @@
+export { type ContractCase, type SurfaceHarness, surfaceContract } from "./surface-contract.js";
