@@ -13,6 +13,7 @@ import { dial, errorFrom, send } from "../wire/messages.js";
 import { checkSocketFolder, keeperSocket } from "../wire/socket-folder.js";
 import { warn } from "./invocation.js";
 import { createColourFilter } from "./render/colour-filter.js";
+import { restoreOnExit } from "./terminal.js";
 
 /** Ctrl-], also as terminals send it once a program has asked for extended keys. */
 const LEAVE_KEY = /\x1d|\x1b\[93;5(:1)?u|\x1b\[27;5;93~/;
@@ -84,6 +85,12 @@ export async function attachTerminal(
   };
   const onResize = (): void => tell({ op: "size", ...size() });
 
+  const restore = (): void => {
+    if (screen.isTTY) screen.write(RESET_MODES);
+    if (stdin.isTTY) stdin.setRawMode(false);
+  };
+  const stopGuarding = restoreOnExit(restore);
+
   if (hasPty && screen.isTTY) screen.write(CLEAR_VISIBLE);
   warn(`[attached; Ctrl-] leaves${hasPty ? "" : "; this worker has no terminal, and takes no typing"}]`);
   if (raw) makeTerminalRaw();
@@ -99,7 +106,7 @@ export async function attachTerminal(
   process.off("SIGINT", leave).off("SIGTERM", leave);
   screen.off("resize", onResize);
   stdin.off("data", onKeys).pause();
-  if (stdin.isTTY) stdin.setRawMode(false);
-  if (screen.isTTY) screen.write(RESET_MODES);
+  stopGuarding();
+  restore();
   return ending;
 }

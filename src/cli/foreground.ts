@@ -1,14 +1,15 @@
+import { isatty } from "node:tty";
 import type { DriveOptions } from "../api/options.js";
 import type { Run } from "../api/run.js";
 import { codeOf } from "../core/errors.js";
-import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import type { RunStatus } from "../core/report/types.js";
 import type { SurfaceChoice } from "../core/team.js";
 import { EXIT, type Invocation, printJson, report, say, warn } from "./invocation.js";
-import { progressTeller } from "./render/progress.js";
+import { needsPerson, progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";
 import { painterFor } from "./render/style.js";
+import { BELL, dieBy, hasScreen } from "./terminal.js";
 
 const MAX_SELF_RESUMES = 3;
 
@@ -28,10 +29,17 @@ const EXIT_CODES: Record<RunStatus["status"], number> = {
   running: EXIT.success,
 };
 
+export function exitCodeOf({ status }: RunStatus): number {
+  return EXIT_CODES[status];
+}
+
 /** Ctrl-C or SIGTERM cancels the run, and a second one stops waiting for that. A hang-up ends only this process. */
 export function cancelOnSignals(): AbortSignal {
   const abort = new AbortController();
+  const onTerminal = isatty(1);
   const onSignal = (): void => {
+    // herdr follows its hang-up with SIGTERM, and a busy process may hear of the two in either order.
+    if (onTerminal && !isatty(1)) dieBy("SIGHUP");
     if (abort.signal.aborted) process.exit(EXIT.cancelled);
     abort.abort();
   };
@@ -83,16 +91,59 @@ export async function superviseRun(
   return status;
 }
 
-async function showPlainProgress(
+function progressStream({ options }: Invocation): NodeJS.WriteStream {
+  return options.json ? process.stderr : process.stdout;
+}
+
+function ring(invocation: Invocation): void {
+  const stream = progressStream(invocation);
+  if (stream.isTTY) stream.write(BELL);
+}
+
+/** Prints a line for each thing that happens until `wait` settles. `joined` leaves out the run's past. */
+export async function withPlainProgress(
+  run: Run,
+  invocation: Invocation,
+  joined: boolean,
+  wait: () => Promise<RunStatus>,
+): Promise<RunStatus> {
+  say(invocation, `Run ${run.id}`);
+  const tell = progressTeller(run, painterFor(progressStream(invocation), invocation.env));
+  const over = new AbortController();
+  const show = async (): Promise<void> => {
+    for await (const event of run.events({ onlyNew: joined, signal: over.signal })) {
+      const lines = tell(event);
+      say(invocation, ...lines);
+      if (lines.length > 0 && needsPerson(event)) ring(invocation);
+    }
+  };
+  const showing = show();
+  return wait().finally(() => {
+    over.abort();
+    return showing;
+  });
+}
+
+/** Gives null if the person leaves before the run ends. */
+async function withDashboard(
   run: Run,
   invocation: Foreground,
-  events: AsyncIterable<RunEvent>,
-): Promise<void> {
-  const tell = progressTeller(
-    run,
-    painterFor(invocation.options.json ? process.stderr : process.stdout, invocation.env),
-  );
-  for await (const event of events) say(invocation, ...tell(event));
+  cancelled: AbortSignal,
+): Promise<RunStatus | null> {
+  const { Dashboard } = await import("./dashboard/dashboard.js");
+  const dashboard = new Dashboard(run, { env: invocation.env, ownsRun: true });
+  const ended = superviseRun(run, invocation.options, cancelled, (line) => dashboard.tell(line));
+  return Promise.race([ended, dashboard.left.then(() => null)]).finally(() => dashboard.close());
+}
+
+/** Prints a run's summary, or with `--json` its status as well, and rings for its end. */
+export function sumUp(run: Run, invocation: Invocation, status: RunStatus): void {
+  const paint = painterFor(progressStream(invocation), invocation.env);
+  const lines = statusLines(status, { summary: true, paint, lastOutput: (id) => run.lastOutput(id) });
+  say(invocation, "", lines.join("\n"));
+  // Whoever cancelled it knows already.
+  if (status.status !== "cancelled") ring(invocation);
+  if (invocation.options.json) printJson(status);
 }
 
 /** Shows a run's progress until it ends, sums it up, and gives the exit code. `joined` leaves out its past. */
@@ -102,30 +153,22 @@ export async function followRun(
   cancelled: AbortSignal,
   joined: boolean,
 ): Promise<number> {
-  const { options, env } = invocation;
+  const { options } = invocation;
+  const underWay = `Run ${run.id} is under way. To follow it: ${commandFor(run.id, "watch")}`;
   if (options.detach && !cancelled.aborted) {
     run.leave();
-    return report(
-      invocation,
-      run.status(),
-      `Run ${run.id} is under way. To follow it: ${commandFor(run.id, "watch")}`,
-    );
+    return report(invocation, run.status(), underWay);
   }
 
-  say(invocation, `Run ${run.id}`);
-  const over = new AbortController();
-  const showing = showPlainProgress(run, invocation, run.events({ onlyNew: joined, signal: over.signal }));
-  const status = await superviseRun(run, options, cancelled, (line) => say(invocation, line)).finally(() => {
-    over.abort();
-    return showing;
-  });
-
-  const paint = painterFor(options.json ? process.stderr : process.stdout, env);
-  say(
-    invocation,
-    "",
-    statusLines(status, { summary: true, paint, lastOutput: (id) => run.lastOutput(id) }).join("\n"),
-  );
-  if (options.json) printJson(status);
-  return EXIT_CODES[status.status];
+  const supervise = () => superviseRun(run, options, cancelled, (line) => say(invocation, line));
+  const status = await (hasScreen(invocation)
+    ? withDashboard(run, invocation, cancelled)
+    : withPlainProgress(run, invocation, joined, supervise));
+  if (!status) {
+    say(invocation, cancelled.aborted ? `Run ${run.id} is being cancelled.` : underWay);
+    // The wait for the run's end cannot be called off, and would keep this process alive.
+    process.exit(cancelled.aborted ? EXIT.cancelled : EXIT.success);
+  }
+  sumUp(run, invocation, status);
+  return exitCodeOf(status);
 }

@@ -9,6 +9,13 @@ export const READING_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/status.js"),
   },
   {
+    usage: "watch",
+    summary: "Follow a run on a dashboard; ? lists its keys",
+    examples: ["watch", "watch --run nightly"],
+    scope: "run",
+    load: () => import("../commands/watch.js"),
+  },
+  {
     usage: "list",
     summary: "List the runs, the latest first",
     examples: ["list"],

@@ -29,6 +29,12 @@ export const RUN_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/run.js"),
   },
   {
+    usage: "demo",
+    summary: "See a pane being lost and its work finishing, in 15 seconds",
+    examples: ["demo"],
+    load: () => import("../commands/demo.js"),
+  },
+  {
     usage: "resume",
     summary: "Carry on a run whose runner has died",
     examples: ["resume", "resume --run nightly --detach"],

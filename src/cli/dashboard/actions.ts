@@ -1,0 +1,161 @@
+import type { Run } from "../../api/run.js";
+import { codeOf } from "../../core/errors.js";
+import type { ApprovalStatus } from "../../core/report/types.js";
+import { hasEnded } from "../../core/select.js";
+import type { Attempt, Task } from "../../core/state.js";
+import type { Environment } from "../../core/team.js";
+import type { Board } from "./board.js";
+import { confirmation, type Dialog, TextPrompt } from "./dialogs.js";
+import { approvalPage, logPage, questionPage } from "./pages.js";
+import type { Screen } from "./screen.js";
+
+/** What an action may use. */
+export interface Desk {
+  run: Run;
+  env: Environment;
+  board: Board;
+  screen: Screen;
+  open(dialog: Dialog): void;
+  /** Does some work, and then shows the sentence that it gives, or its error. */
+  perform(work: () => Promise<string> | string): void;
+}
+
+export function liveAttempt(task: Task): Attempt | undefined {
+  const attempt = task.attempts.at(-1);
+  return attempt?.process && attempt.endedAtMs === null ? attempt : undefined;
+}
+
+export function showLog(desk: Desk, task: Task): void {
+  desk.open(logPage(desk.board, task));
+}
+
+async function attachTo({ run, screen }: Desk, task: Task): Promise<string> {
+  const { attachTerminal } = await import("../attach-terminal.js");
+  const ending = await screen.lend(() => attachTerminal(run.dir, task.plan.id, process.stdout));
+  return ending === "left" ? "" : `The worker of ${task.plan.id} has ended.`;
+}
+
+export function attach(desk: Desk, task: Task): void {
+  desk.perform(() => (liveAttempt(task) ? attachTo(desk, task) : `${task.plan.id} has no live worker.`));
+}
+
+/** To the task's pane, else its terminal, else its log. */
+export function goTo(desk: Desk, task: Task): void {
+  const attempt = liveAttempt(task);
+  if (!attempt) showLog(desk, task);
+  else
+    desk.perform(async () =>
+      (await (await import("./jump.js")).focusPane(attempt, desk.env)) ? "" : attachTo(desk, task),
+    );
+}
+
+function request(desk: Desk, send: () => Promise<unknown>, sentence: string): void {
+  desk.perform(() => send().then(() => sentence));
+}
+
+/** The selected task's own, else the one that has waited longest. */
+function firstOf<T extends { taskId: string }>(asks: T[], task: Task): T | undefined {
+  return asks.find(({ taskId }) => taskId === task.plan.id) ?? asks[0];
+}
+
+function askWhyNot(desk: Desk, { id, taskId }: ApprovalStatus): void {
+  const deny = (reason: string): void =>
+    request(desk, () => desk.run.deny(id, { reason: reason || undefined }), `Denied ${id}.`);
+  desk.open(new TextPrompt(`Deny ${id} of ${taskId}, with a reason or none`, deny, { optional: true }));
+}
+
+export function deny(desk: Desk, task: Task): void {
+  const call = firstOf(desk.board.run.approvals, task);
+  if (call) askWhyNot(desk, call);
+  else desk.perform(() => "No call is waiting for approval.");
+}
+
+function review(desk: Desk, call: ApprovalStatus): Dialog {
+  const { id, taskId, effect } = call;
+  const approve = (always: boolean): void =>
+    request(desk, () => desk.run.approve(id, { always }), `Approved ${id}.`);
+  return approvalPage(call, (verdict) => {
+    const scope = effect === "edit" ? "edits" : "calls";
+    if (verdict === "deny") askWhyNot(desk, call);
+    else if (verdict === "approve") approve(false);
+    else desk.open(confirmation(`Approve this and all later ${scope} of ${taskId}?`, () => approve(true)));
+  });
+}
+
+/** Opens a held call or a question. */
+export function respond(desk: Desk, task: Task): void {
+  const { approvals, questions } = desk.board.run;
+  const ask = firstOf([...approvals, ...questions], task);
+  if (!ask) desk.perform(() => "Nothing is waiting for an approval or an answer.");
+  else if ("key" in ask) desk.open(review(desk, ask));
+  else
+    desk.open(
+      questionPage(ask, (text) => request(desk, () => desk.run.answer(ask.id, text), `Answered ${ask.id}.`)),
+    );
+}
+
+export function steer(desk: Desk, task: Task): void {
+  const { id } = task.plan;
+  if (hasEnded(task)) desk.perform(() => `${id} has ended.`);
+  else
+    desk.open(
+      new TextPrompt(`Tell ${id}`, (text) => request(desk, () => desk.run.steer(id, text), `Sent to ${id}.`)),
+    );
+}
+
+/** Gives the run a runner if it needs one, and says which variables its workers have lost. */
+async function drive({ run, board }: Desk, sentence: string): Promise<string> {
+  board.refresh();
+  if (board.run.status !== "interrupted") return sentence;
+  try {
+    const { missingVariables } = await run.resume({ detached: true });
+    run.leave();
+    return missingVariables.length > 0
+      ? `${sentence} Not set here: ${missingVariables.join(", ")}`
+      : sentence;
+  } catch (error) {
+    if (codeOf(error) !== "run_locked") throw error;
+    return sentence;
+  }
+}
+
+export function retry(desk: Desk, task: Task): void {
+  const { id } = task.plan;
+  const live = task.phase === "active";
+  const force = live || task.phase === "succeeded";
+  const question = live
+    ? `Stop ${id} and start it again?`
+    : force
+      ? `${id} has succeeded. Run it again?`
+      : `Retry ${id}?`;
+  const again = (): void =>
+    desk.perform(() => desk.run.retry(id, { force }).then(() => drive(desk, `Retrying ${id}.`)));
+  if (task.phase === "queued") desk.perform(() => `${id} is in the queue already.`);
+  else desk.open(confirmation(question, again));
+}
+
+export function resume(desk: Desk): void {
+  const { status } = desk.board.run;
+  desk.perform(async () => {
+    if (status !== "interrupted") return "Only an interrupted run can be resumed.";
+    await desk.run.seal();
+    return drive(desk, "Resumed.");
+  });
+}
+
+export function cancelTask(desk: Desk, task: Task): void {
+  const { id } = task.plan;
+  desk.open(
+    confirmation(`Cancel ${id}?`, () => request(desk, () => desk.run.cancel(id), `Cancelled ${id}.`)),
+  );
+}
+
+export function cancelRun(desk: Desk): void {
+  desk.open(confirmation("Cancel the whole run?", () => request(desk, () => desk.run.cancel(), "")));
+}
+
+export function unlock(desk: Desk): void {
+  desk.perform(async () =>
+    (await desk.run.unlock()) ? "New tasks get panes again." : "There was no lockout.",
+  );
+}

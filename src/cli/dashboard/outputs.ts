@@ -1,0 +1,56 @@
+import { statSync } from "node:fs";
+import { readableOutput } from "../../api/streams.js";
+import { LIMITS } from "../../core/limits.js";
+import { plainOutput } from "../../core/plain-text.js";
+import type { Attempt } from "../../core/state.js";
+import { attemptFile } from "../../journal/layout.js";
+import { readLogEnd } from "../../journal/log-reader.js";
+import { lastOutput } from "../../journal/output.js";
+import type { RunStore } from "../../journal/store.js";
+
+const KEPT_LINES = 60;
+const KEPT_ATTEMPTS = 256;
+const PAGER_BYTES = 128 * 1024;
+
+/** The ends of the attempts' logs. A log is read again only when it has grown. */
+export class Outputs {
+  readonly #store: RunStore;
+  readonly #kept = new Map<Attempt, { version: number; lines: string[] }>();
+
+  constructor(store: RunStore) {
+    this.#store = store;
+  }
+
+  #log(attempt: Attempt): string {
+    return attemptFile(this.#store.runDir, attempt, "log");
+  }
+
+  /** A number that changes when the attempt's output may have. */
+  versionOf(attempt: Attempt): number {
+    if (attempt.endedAtMs !== null) return -1;
+    const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
+    // Near its limit, a log goes on in other files.
+    return size < LIMITS.logBytes / 4 ? size : Math.floor(Date.now() / 1000);
+  }
+
+  lastLines(attempt: Attempt | undefined): string[] {
+    if (!attempt) return [];
+    const version = this.versionOf(attempt);
+    const kept = this.#kept.get(attempt);
+    if (kept?.version === version) return kept.lines;
+    if (this.#kept.size >= KEPT_ATTEMPTS) this.#kept.clear();
+    const lines = lastOutput(this.#store, attempt, KEPT_LINES);
+    this.#kept.set(attempt, { version, lines });
+    return lines;
+  }
+
+  /** As much as is worth scrolling through, and whether there is more before it. */
+  longEnd(attempt: Attempt): { text: string; cut: boolean } {
+    const bytes = Buffer.from(readLogEnd(this.#log(attempt), PAGER_BYTES));
+    const cut = bytes.length >= PAGER_BYTES;
+    const firstBreak = cut ? bytes.subarray(0, -1).indexOf("\n") : -1;
+    const readable = readableOutput(this.#store, attempt);
+    const text = `${readable(bytes.subarray(firstBreak + 1))}${readable(null)}`;
+    return { text: plainOutput(text).trimEnd(), cut };
+  }
+}

@@ -1,0 +1,160 @@
+import { commandFor } from "../../core/quote.js";
+import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import type { Task } from "../../core/state.js";
+import type { Tone } from "../render/style.js";
+import { type Board, nameOf } from "./board.js";
+import { type Dialog, TextPrompt } from "./dialogs.js";
+import { Pager } from "./pager.js";
+import { type Hint, type Line, wrap } from "./text.js";
+
+const BACK: Hint = ["esc", "back"];
+
+function prose(text: string, width: number, ...tones: Tone[]): Line[] {
+  return wrap(text, width - 2, true).map((row) => [[`  ${row}`, ...tones]]);
+}
+
+/** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
+function quotation(text: string, width: number, atSpaces: boolean): Line[] {
+  return wrap(text, width - 4, atSpaces).map((row) => [["  │ ", "dim"], [row]]);
+}
+
+/** Wrapping a long text is too slow to do again for each key. */
+function perWidth(build: (width: number) => Line[]): (width: number) => Line[] {
+  let built: { width: number; lines: Line[] } | undefined;
+  return (width) => {
+    if (built?.width !== width) built = { width, lines: build(width) };
+    return built.lines;
+  };
+}
+
+/** Follows the latest attempt's output, and holds still while the person has scrolled back. */
+export function logPage({ outputs, run }: Board, task: Task): Dialog {
+  let pager = new Pager();
+  let picked: number | null = null;
+  let read = { number: 0, version: 0, lines: perWidth((width) => prose("No output yet.", width, "dim")) };
+  const catchUp = (): void => {
+    const number = picked ?? task.attempts.length;
+    const attempt = task.attempts[number - 1];
+    if (!attempt || !pager.atEnd) return;
+    const version = outputs.versionOf(attempt);
+    if (number === read.number && version === read.version) return;
+    const { text, cut } = outputs.longEnd(attempt);
+    const whole = `For what came before: ${commandFor(run.runId, "logs", task.plan.id, "--attempt", String(number))}`;
+    const lines = perWidth((width) => [
+      ...(cut ? prose(whole, width, "dim") : []),
+      ...(text ? wrap(text, width).map((row): Line => [[row]]) : prose("No output.", width, "dim")),
+    ]);
+    read = { number, version, lines };
+  };
+  return {
+    body(width, height) {
+      catchUp();
+      const attempt = task.attempts[read.number - 1];
+      const facts = attempt
+        ? ` · attempt ${read.number} of ${task.attempts.length} · ${attempt.outcome ?? "running"}`
+        : "";
+      return pager.show(
+        [
+          [nameOf(task), "bold"],
+          [facts, "dim"],
+        ],
+        read.lines(width),
+        { width, height },
+        true,
+      );
+    },
+    footer: (width) => pager.footer(task.attempts.length > 1 ? [["←→", "attempt"], BACK] : [BACK], width),
+    onKey(key) {
+      const step = { left: -1, right: 1 }[key.name];
+      if (step) {
+        const number = Math.max(1, read.number + step);
+        picked = number < task.attempts.length ? number : null;
+        pager = new Pager();
+      }
+      pager.scroll(key);
+      return key.name === "q" || key.name === "l";
+    },
+  };
+}
+
+/** The exact call. It cannot be approved before its end has been on the screen. */
+export function approvalPage(
+  call: ApprovalStatus,
+  decide: (verdict: "approve" | "always" | "deny") => void,
+): Dialog {
+  const pager = new Pager();
+  let seen = false;
+  const lines = perWidth((width) => [
+    [],
+    ...(call.summary === call.input ? [] : [...prose(call.summary.replaceAll("\n", " "), width, "bold"), []]),
+    ...quotation(call.input, width, false),
+    ...(call.repeats
+      ? [
+          [],
+          ...prose(
+            `It was started once under ${call.repeats}, and its outcome is unknown. Check before approving.`,
+            width,
+            "red",
+          ),
+        ]
+      : []),
+  ]);
+  const title: Line = [
+    [`${call.taskId} wants approval`, "yellow", "bold"],
+    [` · ${call.id} · ${call.effect}`, "dim"],
+  ];
+  return {
+    body(width, height) {
+      const shown = pager.show(title, lines(width), { width, height });
+      seen ||= pager.atEnd;
+      return shown;
+    },
+    footer(width) {
+      const approving: Hint[] = seen
+        ? [
+            ["y", "approve"],
+            ["A", "always"],
+          ]
+        : [["end", "read on to approve"]];
+      return pager.footer([...approving, ["d", "deny"], BACK], width);
+    },
+    onKey(key) {
+      pager.scroll(key);
+      const verdict = ({ y: "approve", A: "always", d: "deny" } as const)[key.name];
+      if (!verdict || (verdict !== "deny" && !seen)) return key.name === "q" || key.name === "n";
+      decide(verdict);
+      return true;
+    },
+  };
+}
+
+export function questionPage(question: QuestionStatus, answer: (text: string) => void): Dialog {
+  const pager = new Pager();
+  const prompt = new TextPrompt("Your answer", answer);
+  const lines = perWidth((width) => [[], ...quotation(question.text, width, true)]);
+  const title: Line = [
+    [`${question.taskId} asks`, "yellow", "bold"],
+    [` · ${question.id}`, "dim"],
+  ];
+  return {
+    body: (width, height) => pager.show(title, lines(width), { width, height }),
+    footer: (width) => prompt.footer(width),
+    onKey(key) {
+      if (/up$|down$/.test(key.name)) pager.scroll(key);
+      return prompt.onKey(key);
+    },
+  };
+}
+
+export function helpPage(keys: Hint[]): Dialog {
+  const pager = new Pager();
+  const lines = keys.map(([key, meaning]): Line => [[`  ${key.padEnd(16)}`, "bold"], [meaning]]);
+  return {
+    body: (width, height) => pager.show([["Keys", "bold"]], [[], ...lines], { width, height }),
+    footer: (width) => pager.footer([BACK], width),
+    onKey(key) {
+      pager.scroll(key);
+      return key.name === "q" || key.name === "?";
+    },
+  };
+}

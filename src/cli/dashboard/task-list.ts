@@ -1,0 +1,75 @@
+import type { Task } from "../../core/state.js";
+import type { Board } from "./board.js";
+import { headerLines } from "./header.js";
+import { type Key, moved } from "./keys.js";
+import { detailLines, tableLines } from "./rows.js";
+import type { Line } from "./text.js";
+
+const FEWEST_DETAIL_ROWS = 3;
+
+/** The dashboard's main view, and which task is selected in it. */
+export class TaskList {
+  readonly #board: Board;
+  #chosen: Task | null = null;
+  /** As last drawn, since keys are about what the person sees. */
+  #order: Task[] = [];
+  #page = 1;
+  #top = 0;
+  selected: Task | undefined;
+
+  constructor(board: Board) {
+    this.#board = board;
+  }
+
+  /** With null, the selection follows the work again. */
+  choose(task: Task | null): void {
+    this.#chosen = task;
+    this.selected = task ?? this.#board.foremost;
+  }
+
+  move(key: Key): void {
+    const from = this.selected ? this.#order.indexOf(this.selected) : 0;
+    const to = moved(key, from, this.#page, this.#order.length - 1);
+    if (to !== null) this.choose(this.#order[to] ?? null);
+  }
+
+  /** Selects the next task that needs a person or has failed. Gives false if there is none. */
+  chooseNextInTrouble(): boolean {
+    const { blocked, inOrder } = this.#board;
+    const troubled = [...blocked, ...inOrder.filter(({ phase }) => phase === "failed")];
+    const next = troubled[((this.selected ? troubled.indexOf(this.selected) : -1) + 1) % troubled.length];
+    if (next) this.choose(next);
+    return next !== undefined;
+  }
+
+  lines(width: number, height: number): Line[] {
+    const board = this.#board;
+    const nowMs = Date.now();
+    const header = [...headerLines(board, nowMs, width, height), ...(height >= 16 ? [[]] : [])];
+    const room = Math.max(1, height - header.length - 1);
+    const count = board.inOrder.length;
+    const fits = count <= room;
+    const detailRows = fits ? room - count : room >= 12 ? Math.floor(room / 3) : 0;
+    // Rows keep the team's order for as long as they all fit.
+    this.#order = fits ? board.inOrder : board.byUrgency;
+    this.#page = fits ? count : Math.max(1, room - detailRows - 1);
+    this.choose(this.#chosen);
+
+    const at = this.selected ? this.#order.indexOf(this.selected) : 0;
+    const wanted = Math.max(at - this.#page + 1, Math.min(this.#chosen ? this.#top : 0, at));
+    this.#top = Math.max(0, Math.min(wanted, count - this.#page));
+    const shown = this.#order.slice(this.#top, this.#top + this.#page);
+    const range: Line = [
+      [`    ${this.#top + 1}-${this.#top + shown.length} of ${count}, the most urgent first`, "dim"],
+    ];
+    const gap: Line[] = fits && detailRows > 8 ? [[]] : [];
+    return [
+      ...header,
+      ...tableLines(board, shown, this.selected, nowMs, width),
+      ...(fits ? gap : [range]),
+      ...(this.selected && detailRows >= FEWEST_DETAIL_ROWS
+        ? detailLines(board, this.selected, nowMs, width, detailRows - gap.length)
+        : []),
+    ];
+  }
+}

@@ -1,0 +1,52 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import type { Invocation } from "./invocation.js";
+
+export const BELL = "\x07";
+
+/** This process's group, and the one that its terminal listens to. */
+function processGroups(): (string | undefined)[] {
+  if (process.platform !== "linux") {
+    const { stdout } = spawnSync("ps", ["-o", "pgid=,tpgid=", "-p", String(process.pid)], {
+      encoding: "utf8",
+    });
+    return (stdout ?? "").trim().split(/\s+/);
+  }
+  const stat = readFileSync("/proc/self/stat", "latin1");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return [fields[2], fields[5]];
+}
+
+/** A background job that takes the keyboard is stopped by the system. */
+export function isInForeground(): boolean {
+  const [own, listenedTo] = processGroups();
+  return !(Number(listenedTo) > 0) || own === listenedTo;
+}
+
+/** Whether there is a person's terminal to take over. */
+export function hasScreen({ options, env }: Invocation): boolean {
+  const { stdin, stdout } = process;
+  return !options.json && stdout.isTTY && stdin.isTTY && env.TERM !== "dumb" && isInForeground();
+}
+
+/** Ends this process as an unhandled signal would, at once: no later signal gets a say. */
+export function dieBy(signal: NodeJS.Signals): void {
+  // A death by signal would skip what is to be undone on exit.
+  process.emit("exit", 1);
+  process.removeAllListeners(signal).kill(process.pid, signal);
+}
+
+/** Calls `restore` if this process exits, is hung up on or is told to quit, until the returned function is called. */
+export function restoreOnExit(restore: () => void): () => void {
+  const onSignal = (signal: NodeJS.Signals): void => dieBy(signal);
+  const tryTo = (): void => {
+    try {
+      restore();
+    } catch {
+      // A terminal that has hung up refuses everything, and needs nothing.
+    }
+  };
+  // The last to take the terminal is the first to give it back.
+  process.prependListener("exit", tryTo).on("SIGHUP", onSignal).on("SIGQUIT", onSignal);
+  return () => void process.off("exit", tryTo).off("SIGHUP", onSignal).off("SIGQUIT", onSignal);
+}
