@@ -28,7 +28,7 @@ export default defineConfig([
     splitting: true,
     banner: {
       // For bundled CommonJS packages that require Node's own modules.
-      js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+      js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);',
     },
   },
   {
