@@ -41,7 +41,8 @@ function tendAccount(state: RunState, name: string, { errors, cooldown }: Accoun
       : [runEvent("backpressure.started", { account: name, errorClass: cooldown.errorClass, untilMs })];
   }
   const canary = canaryOf(state, name);
-  if (!canary?.agent?.replied && canary?.outcome !== "succeeded") return [];
+  // Where replies cannot be seen, a wait for children shows one. They may be waiting for this very canary.
+  if (!canary?.agent?.replied && canary?.outcome !== "succeeded" && !canary?.awaiting.length) return [];
   return [runEvent("backpressure.released", { account: name, deferred: deferredOn(state, name).length })];
 }
 
