@@ -1,0 +1,40 @@
+import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Faults put into the engine on purpose, to show that the simulator and the chaos run can fail. */
+export const MUTANTS = {
+  // Any token that a task ever had speaks for its live attempt.
+  fencing: {
+    file: "src/core/requests/index.ts",
+    from: "if (attempt) return { task, attempt };",
+    to: "if (attempt) return { task, attempt: task.attempts.at(-1) ?? attempt };",
+  },
+  // A lost attempt's task is requeued while its processes may still be alive.
+  order: {
+    file: "src/core/decide/attempts.ts",
+    from: "if (attempt.endedAtMs === null) {",
+    to: 'if (attempt.endedAtMs === null && attempt.outcome !== "lost") {',
+  },
+};
+
+/** Gives a temporary copy of the project with one mutant in its source. The caller removes it. */
+export function brokenCopy(name) {
+  const { file, from, to } = MUTANTS[name];
+  const parts = readFileSync(join(PROJECT, file), "utf8").split(from);
+  if (parts.length !== 2) {
+    throw new Error(
+      `${file} no longer holds \`${from}\` once. Update "${name}" in scripts/chaos/mutants.mjs.`,
+    );
+  }
+  const copy = mkdtempSync(join(tmpdir(), "pw-mutant-"));
+  for (const path of ["src", "test/sim", "package.json", "tsconfig.json", "tsup.config.ts"]) {
+    cpSync(join(PROJECT, path), join(copy, path), { recursive: true });
+  }
+  symlinkSync(join(PROJECT, "node_modules"), join(copy, "node_modules"));
+  writeFileSync(join(copy, file), parts.join(to));
+  return copy;
+}

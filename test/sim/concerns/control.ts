@@ -1,0 +1,63 @@
+import { hasEnded } from "../../../src/core/select.js";
+import { ask } from "../model/requests.js";
+import { Runner } from "../model/runner.js";
+import { OUTSIDE } from "../world.js";
+
+/** Whether anybody has asked one of these of the task, of an ancestor, or of the whole run. */
+export function wasOrdered(world, taskId, methods) {
+  const line = [null];
+  for (let id = taskId; id !== null; id = world.state.tasks.get(id).parent) line.push(id);
+  return world.orders.some(
+    ({ request }) => methods.includes(request.method) && line.includes(request.params.task),
+  );
+}
+
+/** `cancel` and `retry`, with and without a runner: what the operator was told has to come true. */
+export function control(world) {
+  const { random } = world;
+  const anyTask = () => random.pick([...world.state.tasks.keys()]);
+  /** What is still owed: the most attempts that a cancelled task may have, and the least for a retried one. */
+  const [mostAttempts, leastAttempts] = [new Map(), new Map()];
+  const attemptsOf = (id) => world.state.tasks.get(id).attempts.length;
+
+  function* cancel(task) {
+    const { reply } = yield* ask(world, { method: "cancel", params: { task } });
+    if (!reply) return;
+    for (const id of task === null ? world.state.tasks.keys() : [task]) {
+      // One more may have been decided on just before.
+      if (!hasEnded(world.state.tasks.get(id))) mostAttempts.set(id, attemptsOf(id) + 1);
+    }
+    if (!world.runner.alive && !world.diskFull) world.runner = new Runner(world, { windingDown: true });
+  }
+
+  function* retry(task, force) {
+    const before = attemptsOf(task);
+    const { reply } = yield* ask(world, { method: "retry", params: { task, force } });
+    if (reply) leastAttempts.set(task, before + 1);
+  }
+
+  const order = (generator) => {
+    world.spawn(OUTSIDE, generator);
+    return true;
+  };
+  return {
+    faults: {
+      "cancel a task": () => order(cancel(anyTask())),
+      "cancel the run": () => random.chance(0.2) && order(cancel(null)),
+      retry: () => order(retry(anyTask(), false)),
+      "retry --force": () => order(retry(anyTask(), true)),
+    },
+    atEnd() {
+      const retried = world.orders.some(({ request }) => request.method === "retry");
+      for (const [id, most] of retried ? [] : mostAttempts) {
+        world.check(attemptsOf(id) <= most, "bounded", `${id} went on after it was cancelled`);
+      }
+      for (const [id, least] of leastAttempts) {
+        const { phase, error } = world.state.tasks.get(id);
+        const excused =
+          wasOrdered(world, id, ["cancel"]) || phase === "skipped" || error?.code === "cooldown_exhausted";
+        world.check(attemptsOf(id) >= least || excused, "never lost", `${id} was to be retried, and was not`);
+      }
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { ask } from "../model/requests.js";
+import { OUTSIDE } from "../world.js";
+
+/** Questions and steering messages: each reaches its task, and reaches it once. */
+export function talk(world) {
+  const { random } = world;
+  /** By a message's text: who was given it. */
+  const readers = new Map();
+
+  function* answerLater(id) {
+    for (let refusal = "disk_full"; refusal === "disk_full"; ) {
+      yield random.pick([0, 500, 30_000]);
+      ({ refusal } = yield* ask(world, { method: "answer", params: { id, text: `about ${id}` } }));
+    }
+  }
+
+  function read(text, reader) {
+    world.check(
+      !readers.has(text),
+      "delivered once",
+      `${text} goes to ${readers.get(text)} and to ${reader}`,
+    );
+    readers.set(text, reader);
+  }
+
+  return {
+    acts: {
+      *ask(tree) {
+        const { reply: asked } = yield* tree.ask("ask", { text: random.pick(["Which?", "Why?"]) });
+        const { reply } = asked ? yield* tree.ask("await-answer", asked) : {};
+        if (reply?.answer)
+          world.check(reply.answer === `about ${asked.id}`, "delivered once", "a wrong answer");
+      },
+      *inbox(tree) {
+        yield* tree.ask("inbox", {});
+      },
+    },
+    faults: {
+      steer() {
+        const task = random.pick([...world.state.index.unfinished])?.plan.id;
+        const params = { task, text: `message ${world.serial()}` };
+        if (task) world.spawn(OUTSIDE, ask(world, { method: "steer", params }));
+        return task;
+      },
+    },
+
+    afterEvent({ type, taskId, attempt, data }, writer) {
+      if (writer === "duplicate") return;
+      if (type === "question.asked") world.spawn(OUTSIDE, answerLater(data.id));
+      if (type !== "task.started") return;
+      for (const { id, text } of world.state.tasks.get(taskId).messages) {
+        if (data.reports?.includes(id)) read(text, `the prompt of ${taskId}#${attempt}`);
+      }
+    },
+    afterAnswer({ tree, outcome }) {
+      // An attempt that is over by the time of the reply can do nothing with it, and the next one is told too.
+      const over = () => world.state.tasks.get(tree.taskId).attempts[tree.attempt - 1];
+      for (const text of outcome.reply?.messages ?? [])
+        if (!over().outcome && !over().revoked) read(text, tree.name);
+    },
+  };
+}

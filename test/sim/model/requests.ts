@@ -1,0 +1,79 @@
+import { completeTurn } from "../../../src/core/decide/agents.js";
+import { PanewardError } from "../../../src/core/errors.js";
+import { planOf } from "../../../src/core/initial-state.js";
+import { answerRequest, isWorkerMethod } from "../../../src/core/requests/index.js";
+import { attemptAt } from "../../../src/core/select.js";
+
+const NEED_A_RUNNER = ["hold", "ask", "add-child", "add-task"];
+
+/** Puts a call to the real core. The task that is to be added comes ready-made, as the request's `task`. */
+export function decide(world, state, { request }) {
+  const planTask = (id, spec) => {
+    world.specs.set(id, spec);
+    return planOf(spec);
+  };
+  const providerFor = () => (world.setup.team.surface === "headless" ? null : "tmux");
+  try {
+    return answerRequest(state, request, { nowMs: world.nowMs, planTask, providerFor });
+  } catch (error) {
+    if (error instanceof PanewardError) return { events: [], refusal: error.code };
+    throw error;
+  }
+}
+
+function* askRunner(runner, call) {
+  runner.pending.add(call);
+  runner.woken = true;
+  yield () => call.outcome || !runner.alive;
+}
+
+/** Others may append between its reading and its writing. */
+function* decideOffline(world, call) {
+  const { events, ...outcome } = decide(world, world.state, call);
+  if (events.length > 0) {
+    yield;
+    if (world.diskFull) return { refusal: "disk_full" };
+    world.append(events, call.tree ?? "operator");
+  }
+  return outcome.reply === undefined && !outcome.refusal ? null : outcome;
+}
+
+function finishWorker(world, tree) {
+  const task = world.state.tasks.get(tree.taskId);
+  const attempt = attemptAt(world.state, tree);
+  const completion = attempt.outcome === null && completeTurn(world.state, task, attempt);
+  if (completion && !world.diskFull) world.append([completion], tree);
+  if (attempt.outcome === null || !world.keeper.alive) return;
+  const keepChildren = task.plan.keepChildren && attempt.outcome === "succeeded";
+  world.keeper.send("stop", { key: { taskId: tree.taskId, attempt: tree.attempt }, keepChildren });
+}
+
+function* asWorker(world, call) {
+  const length = world.journal.length;
+  if (!NEED_A_RUNNER.includes(call.request.method)) call.outcome = yield* decideOffline(world, call);
+  else if (call.tree.fenced) call.outcome = { refusal: "token_refused" };
+  if (call.outcome?.reply) finishWorker(world, call.tree);
+  if (!call.outcome) yield () => world.journal.length > length;
+}
+
+function* asOperator(world, call) {
+  if (world.runner.alive) return yield () => !world.runner.alive || world.runner.listening;
+  yield () => !world.operatorLock?.alive;
+  world.operatorLock = call.process;
+  call.outcome = yield* decideOffline(world, call);
+  world.operatorLock = null;
+}
+
+/** Follows src/broker/{client,offline}.ts. Without a `tree` the caller is the operator. */
+export function* ask(world, { method, params, tree = null, process = { alive: true } }) {
+  const request = { method, params, requestId: `r${world.serial()}`, token: tree?.token ?? null, user: "op" };
+  const call = { request, tree, process, outcome: null, wasFenced: tree?.fenced ?? false };
+  if (!isWorkerMethod(method)) world.orders.push(call);
+  while (!call.outcome) {
+    if (world.runner.listening) yield* askRunner(world.runner, call);
+    else yield* isWorkerMethod(method) ? asWorker(world, call) : asOperator(world, call);
+  }
+  world.note("answer", `${tree?.name ?? "operator"} ${method} ${call.outcome.refusal ?? "ok"}`);
+  world.tell("afterAnswer", call);
+  return call.outcome;
+}
