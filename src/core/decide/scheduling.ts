@@ -70,7 +70,10 @@ function untold(task: Task): string[] {
   const settled = [...task.calls, ...task.questions].filter(
     (ask) => ask.status !== "pending" && ask.status !== "cancelled" && !ask.delivered && !ask.reported,
   );
-  return [...settled, ...(task.plan.kind === "agent" ? unreadMessages(task) : [])].map(({ id }) => id);
+  const news = [...settled, ...(task.plan.kind === "agent" ? unreadMessages(task) : [])].map(({ id }) => id);
+  // An attempt whose worker never started, such as on a tier that is not installed, has read no note.
+  const last = task.attempts.at(-1);
+  return last?.process === null ? [...last.reports, ...news] : news;
 }
 
 function start(
