@@ -110,11 +110,10 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
         ? ok(attemptEvent(scope.attempt, "approval.executed", { id, exitCode }))
         : ok(),
     "dialog-answered": ({ task, attempt }, { input, approved }) => {
-      const digest = sha256(input);
-      const call = task.calls.find(
-        (candidate) => candidate.status === "pending" && candidate.digest === digest,
-      );
-      if (!call) return ok();
+      // Only an agent's tool call has a dialog. A worker must not settle its own `hold` this way.
+      const key = toolCallKey(task, sha256(input));
+      const call = task.calls.find((candidate) => candidate.status === "pending" && candidate.key === key);
+      if (!call || !attempt.agent) return ok();
       const decision = decided(task, call.id, approved ? "approved" : "denied", "the agent's own dialog");
       return ok(decision, attemptEvent(attempt, "inbox.delivered", { id: call.id }));
     },
