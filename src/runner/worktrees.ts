@@ -43,7 +43,7 @@ export async function git(cwd: string, env: Environment, ...args: string[]): Pro
   );
 }
 
-const recordFile = (runDir: string, taskId: string): string =>
+export const recordFile = (runDir: string, taskId: string): string =>
   join(taskFolder(runDir, taskId), "worktree.json");
 
 export function worktreeOf(runDir: string, taskId: string): Worktree | null {

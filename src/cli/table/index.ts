@@ -1,4 +1,5 @@
 import type { CommandSpec } from "../command-spec.js";
+import { HOUSEKEEPING_COMMANDS } from "./housekeeping.js";
 import { INBOX_COMMANDS } from "./inbox.js";
 import { READING_COMMANDS } from "./reading.js";
 import { RUN_COMMANDS } from "./runs.js";
@@ -11,5 +12,6 @@ export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
   "Run a team:": RUN_COMMANDS,
   "Look at a run:": READING_COMMANDS,
   "Answer and steer workers:": INBOX_COMMANDS,
+  "Housekeeping:": HOUSEKEEPING_COMMANDS,
   "For workers:": WORKER_COMMANDS,
 };

@@ -35,6 +35,14 @@ export const RUN_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/demo.js"),
   },
   {
+    usage: "exec <command...>",
+    summary: "Run shell commands side by side, with no team file",
+    examples: ['exec "npm test" "npm run lint"'],
+    options: START_OPTIONS,
+    scope: "folder",
+    load: () => import("../commands/exec.js"),
+  },
+  {
     usage: "resume",
     summary: "Carry on a run whose runner has died",
     examples: ["resume", "resume --run nightly --detach"],

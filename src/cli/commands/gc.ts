@@ -1,0 +1,42 @@
+import { usageError } from "../../core/errors.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { collectGarbage, type GcItem } from "../../housekeeping/gc.js";
+import { findStateFolder } from "../../journal/state-folder.js";
+import { parseDuration } from "../../team/duration.js";
+import { type Invocation, report } from "../invocation.js";
+
+interface GcFlags {
+  olderThan?: string;
+  keep?: string;
+  dryRun?: boolean;
+}
+
+function readLimits({ keep, olderThan = keep === undefined ? "7d" : "0" }: GcFlags): {
+  olderThanMs: number;
+  keep: number;
+} {
+  const olderThanMs = parseDuration(olderThan);
+  if (olderThanMs === null)
+    throw usageError("bad_usage", `"${olderThan}" is not a duration.`, "paneward gc --older-than 12h");
+  if (keep !== undefined && !/^\d+$/.test(keep))
+    throw usageError("bad_usage", `"${keep}" is not a number of runs.`, "paneward gc --keep 10");
+  return { olderThanMs, keep: Number(keep ?? 0) };
+}
+
+function describe({ kind, path, runId, branch }: GcItem): string {
+  if (kind === "run") return `run ${runId}`;
+  return `${kind.replace("-", " ")} ${path}${branch ? ` (branch ${branch})` : ""}`;
+}
+
+export default async function gc(invocation: Invocation<GcFlags>): Promise<number> {
+  const { cwd, env, options } = invocation;
+  const dryRun = options.dryRun ?? false;
+  const stateDir = findStateFolder({ cwd, env, stateDir: options.stateDir });
+  const { removed, kept } = await collectGarbage(stateDir, { ...readLimits(options), dryRun, env });
+  const lines = [
+    ...removed.map((item) => `${dryRun ? "Would remove" : "Removed"} ${describe(item)}`),
+    ...kept.map((item) => `Keeping ${describe(item)}: ${item.reason}`),
+    ...(removed.length === 0 ? ["Nothing to remove."] : []),
+  ];
+  return report(invocation, { dryRun, removed, kept }, lines.map((line) => harmlessLine(line)).join("\n"));
+}

@@ -1,0 +1,126 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf } from "../core/errors.js";
+import type { Environment } from "../core/team.js";
+import { acquireLock } from "../journal/lock.js";
+import type { RunStore } from "../journal/store.js";
+import { systemTable } from "../process/identity.js";
+import {
+  halfRuns,
+  REMOVING_PREFIX,
+  type SurveyedRun,
+  staleSocketFolder,
+  stateFoldersIn,
+  surveyRuns,
+} from "./survey.js";
+import { sweepWorktrees } from "./worktrees.js";
+
+export interface GcOptions {
+  olderThanMs: number;
+  /** How many of a state folder's latest runs stay, whatever their age. */
+  keep: number;
+  dryRun: boolean;
+  env: Environment;
+}
+
+export interface GcItem {
+  kind: "run" | "worktree" | "socket-folder" | "half-run";
+  path: string;
+  runId: string | null;
+  branch?: string | null;
+}
+
+export interface GcReport {
+  removed: GcItem[];
+  /** What is old enough to go and may not. Recent runs are not listed. */
+  kept: (GcItem & { reason: string })[];
+}
+
+const REASONS = {
+  live: "it is live",
+  interrupted: "it is interrupted; resume or cancel it",
+  unreadable: "it cannot be read",
+};
+
+class Collector {
+  readonly report: GcReport = { removed: [], kept: [] };
+  readonly #options: GcOptions;
+  readonly #table = systemTable();
+  /** Of any run. `keepChildren` lets them outlive theirs. */
+  readonly #workers = this.#table.all().filter(({ pid }) => this.#table.carries(pid, "PANEWARD_SOCKET="));
+
+  constructor(options: GcOptions) {
+    this.#options = options;
+  }
+
+  #remove(item: GcItem, path = item.path): void {
+    try {
+      if (!this.#options.dryRun) {
+        if (path !== item.path) renameSync(item.path, path);
+        rmSync(path, { recursive: true, force: true });
+      }
+      this.report.removed.push(item);
+    } catch (error) {
+      this.report.kept.push({ ...item, reason: messageOf(error) });
+    }
+  }
+
+  async collect(stateDir: string): Promise<void> {
+    const { keep, olderThanMs } = this.#options;
+    const nowMs = Date.now();
+    for (const path of halfRuns(stateDir, nowMs)) this.#remove({ kind: "half-run", path, runId: null });
+    let place = 0;
+    for (const run of surveyRuns(stateDir)) {
+      const { state, setup } = run.store ?? {};
+      const sinceMs = state?.finished?.atMs ?? (setup ? Date.parse(setup.createdAt) : 0);
+      const isOld = place++ >= keep && nowMs - sinceMs >= olderThanMs;
+      const item: GcItem = { kind: "run", path: run.runDir, runId: run.runId };
+      const reason =
+        run.standing === "ended"
+          ? await this.#collectEnded(run, run.store, isOld ? item : null).catch(messageOf)
+          : REASONS[run.standing];
+      if (isOld && reason) this.report.kept.push({ ...item, reason });
+    }
+  }
+
+  /** Removes what has served its purpose, and `old` too. Gives the reason if that has to stay. */
+  async #collectEnded(run: SurveyedRun, store: RunStore, old: GcItem | null): Promise<string | null> {
+    const { runId, runDir } = run;
+    const sockets = staleSocketFolder(run);
+    // A retry of a recent run's unfinished tasks starts from its worktrees and branches.
+    const sweeps =
+      old !== null ||
+      (store.state.finished?.status === "succeeded" &&
+        [...store.state.tasks.values()].some(({ plan }) => plan.worktree));
+    if (!sockets && !sweeps) return null;
+    const survivor = this.#workers.find(({ pid }) => this.#table.carries(pid, store.socketFolder));
+    if (survivor) return `its process ${survivor.pid} is still running`;
+
+    // The lock keeps a retry from starting in what is being removed.
+    const lock = this.#options.dryRun ? null : acquireLock(runDir, "runner");
+    if (lock && "holder" in lock) return REASONS.live;
+    try {
+      store.sync();
+      if (!store.state.finished) return REASONS.interrupted;
+      if (sockets) this.#remove({ kind: "socket-folder", path: sockets, runId });
+      const verdicts = sweeps ? await sweepWorktrees(store, this.#options) : [];
+      for (const { keptFor, ...worktree } of verdicts) {
+        const item: GcItem = { kind: "worktree", runId, ...worktree };
+        if (keptFor === null) this.report.removed.push(item);
+        else this.report.kept.push({ ...item, reason: keptFor });
+      }
+      if (verdicts.some(({ keptFor }) => keptFor !== null)) return "a worktree of it is kept";
+      if (old) this.#remove(old, join(dirname(runDir), `${REMOVING_PREFIX}${runId}-${process.pid}`));
+      return null;
+    } finally {
+      if (existsSync(runDir)) lock?.release();
+    }
+  }
+}
+
+/** Removes a state folder's old runs, spent worktrees and provable leftovers. */
+export async function collectGarbage(stateDir: string, options: GcOptions): Promise<GcReport> {
+  const collector = new Collector(options);
+  for (const folder of stateFoldersIn(stateDir)) await collector.collect(folder);
+  return collector.report;
+}

@@ -1,0 +1,80 @@
+import { execa } from "execa";
+import manifest from "../../package.json" with { type: "json" };
+import { messageOf } from "../core/errors.js";
+import { BUILT_IN_AGENTS } from "../core/team.js";
+import type { Whereabouts } from "../journal/state-folder.js";
+import { findProgram } from "../process/find-program.js";
+import { withDeadline } from "../process/timer.js";
+import { INSTALL_TMUX } from "../surface/tmux/client.js";
+import { CHECK_DEADLINE_MS, type Check, check } from "./check.js";
+
+interface Program {
+  name: string;
+  /** What there is none of without it. */
+  gives: string;
+  flag?: string;
+  oldest?: string;
+  remedy?: string;
+}
+
+const PROGRAMS: Program[] = [
+  { name: "tmux", gives: "tmux panes", flag: "-V", oldest: "3.2", remedy: INSTALL_TMUX },
+  { name: "herdr", gives: "herdr panes" },
+  { name: "git", gives: "worktrees" },
+  ...BUILT_IN_AGENTS.map((name) => ({ name, gives: `tasks with \`agent: ${name}\`` })),
+];
+
+/** A version with no number in it, such as a build from source, is taken to be new. */
+function isOlder(version: string, oldest: string): boolean {
+  const [numbers, least] = [version, oldest].map((text) => /\d+\.\d+/.exec(text)?.[0]);
+  return numbers !== undefined && numbers.localeCompare(least ?? "", "en", { numeric: true }) < 0;
+}
+
+async function checkProgram(program: Program, { cwd, env }: Whereabouts): Promise<Check> {
+  const { name, gives, flag = "--version", oldest, remedy = null } = program;
+  const path = findProgram(name, cwd, env.PATH);
+  if (!path) return check(name, "absent", `not on PATH; needed only for ${gives}`, remedy);
+  const options = { cwd, env, extendEnv: false, stdin: "ignore", killSignal: "SIGKILL" } as const;
+  const child = execa(path, [flag], { ...options, timeout: CHECK_DEADLINE_MS });
+  try {
+    // A child that it leaves behind would hold its output open past the time-out.
+    const { stdout, stderr } = await withDeadline(name, CHECK_DEADLINE_MS, () => child);
+    const [version = ""] = (stdout || stderr).trim().split("\n");
+    const detail = `${version} (${path})`;
+    if (!oldest || !isOlder(version, oldest)) return check(name, "ok", detail);
+    return check(name, "warn", `${detail} is older than ${oldest}`, remedy);
+  } catch (error) {
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    const [cause] = messageOf(error).split("\n");
+    return check(name, "warn", `${path} gives no version: ${cause}`, `Try it yourself: ${name} ${flag}`);
+  }
+}
+
+function checkNode(): Check {
+  const oldest = manifest.engines.node.replace(">=", "");
+  const detail = `${process.version} (${process.execPath})`;
+  if (!isOlder(process.version, oldest)) return check("node", "ok", detail);
+  return check("node", "fail", `${detail} is older than ${oldest}`, `Install Node ${oldest} or later.`);
+}
+
+async function checkPty(): Promise<Check> {
+  try {
+    const { spawn } = await import("node-pty");
+    const exitCode = await withDeadline("The shell", CHECK_DEADLINE_MS, (signal) => {
+      const shell = spawn("/bin/sh", ["-c", "test -t 0 && test -t 1 && exit 42"], { cwd: "/", env: {} });
+      signal.addEventListener("abort", () => shell.kill("SIGKILL"));
+      return new Promise<number>((resolve) => shell.onExit((exit) => resolve(exit.exitCode)));
+    });
+    if (exitCode !== 42) throw new Error("the shell got no terminal");
+    return check("pty", "ok", "a shell ran on a new terminal");
+  } catch (error) {
+    const remedy = "Reinstall paneward on this machine. If that does not help, check access to /dev/ptmx.";
+    return check("pty", "fail", `no task can have a terminal: ${messageOf(error)}`, remedy);
+  }
+}
+
+export async function checkPrograms(where: Whereabouts): Promise<Check[]> {
+  // First and alone, since the other children would inherit the terminal.
+  const pty = await checkPty();
+  return [checkNode(), pty, ...(await Promise.all(PROGRAMS.map((program) => checkProgram(program, where))))];
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { nameOf } from "../../src/cli/command-spec.js";
+import { COMMAND_GROUPS } from "../../src/cli/table/index.js";
+import { Project } from "../support/project.js";
+
+test.each(Object.values(COMMAND_GROUPS).flat().map(nameOf))("%s --help has an example", async (name) => {
+  const { code, stdout } = await new Project().cli([name, "--help"]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(new RegExp(`Example:\n  paneward ${name}\\b`));
+});
+
+test("a mistyped command, flag, value, task or run gets a suggestion", async () => {
+  const project = new Project({ tasks: { build: "true" } });
+  await project.cli(["run", "--run-id", "nightly"]);
+  for (const [line, meant] of [
+    ["stauts", "status"],
+    ["gc --dry-rnu", "--dry-run"],
+    ["run --surface tmxu", "tmux"],
+    ["completion fsih", "fish"],
+    ["logs biuld", "build"],
+    ["retry biuld", "build"],
+    ["run --only biuld", "build"],
+    ["status --run nigthly", "nightly"],
+  ]) {
+    const { code, stderr } = await project.cli(line.split(" "));
+    expect(code, line).not.toBe(0);
+    expect(stderr, line).toMatch(new RegExp(`Did you mean "?${meant}"?\\?`));
+  }
+});
