@@ -38,4 +38,10 @@ export default defineConfig([
     format: "cjs",
     shims: true,
   },
+  {
+    ...shared,
+    // `serve` hands it to Temporal's own bundler, whose sandbox has no place for the banner above.
+    entry: { "temporal-workflow": "src/jobs/temporal/workflow.ts" },
+    format: "esm",
+  },
 ]);

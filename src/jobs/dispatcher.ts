@@ -4,6 +4,7 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
 import type { Attempt } from "../core/state.js";
 import type { RunnerContext } from "../runner/context.js";
+import { isFatal } from "../runner/performer.js";
 import { Ledger } from "./ledger.js";
 import { cancelJob, PATIENCE } from "./patience.js";
 import type { JobHandle, JobProvider } from "./provider.js";
@@ -36,8 +37,10 @@ export class Dispatcher {
     try {
       ready = await this.#prepare(subject);
     } catch (error) {
-      if (!(error instanceof PanewardError)) throw error;
-      return signal.aborted ? undefined : record([failJob(attempt, error.toJSON())]);
+      if (isFatal(error)) throw error;
+      const unknown = { code: "job_not_started", message: reasonOf(error), remedy: "" };
+      const problem = error instanceof PanewardError ? error.toJSON() : unknown;
+      return signal.aborted ? undefined : record([failJob(attempt, problem)]);
     }
     // From this look to the call nothing is awaited, so a cancel comes either before it or after the request.
     if (signal.aborted || !maySend(job) || !this.#isStillWanted(subject)) return;
@@ -65,7 +68,7 @@ export class Dispatcher {
 
   async #prepare(subject: JobSubject): Promise<{ provider: JobProvider; parentJobId: string | null }> {
     const { task, attempt, work } = subject;
-    const provider = await this.#providers.get(work.provider);
+    const provider = await this.#providers.get(work);
     const parentJobId = parentJobOf(this.#context.store, subject);
     if (parentJobId !== null && !provider.followUp) {
       throw refusal(

@@ -60,13 +60,14 @@ export class JobEffects {
   }
 
   async #search(subject: JobSubject, tries: number, withinMs: number): Promise<Search> {
-    const { work, signal } = subject;
+    const { attempt, work, signal } = subject;
     const { requestId } = requestOf(this.#context.store, subject);
     for (let failures = 1; ; failures++) {
       try {
-        const provider = await this.#providers.get(work.provider);
+        const provider = await this.#providers.get(work);
         if (!provider.find) return { unknown: "The provider has no find()." };
-        const reply = await withDeadline("find()", withinMs, () => provider.find?.(requestId), signal);
+        const find = () => provider.find?.(requestId, { sentAtMs: attempt.startedAtMs });
+        const reply = await withDeadline("find()", withinMs, find, signal);
         return { found: reply === undefined || reply === null ? null : checkHandle("find", reply) };
       } catch (error) {
         if (failures >= tries || signal.aborted) return { unknown: `find() failed: ${reasonOf(error)}` };
@@ -112,7 +113,7 @@ export class JobEffects {
       return `Request ${job.request?.requestId} may have started a job at ${work.provider}.`;
     if (jobId === null || isOver(job.state)) return null;
     const trouble = await this.#providers
-      .get(work.provider)
+      .get(work)
       .then((provider) => cancelJob(provider, jobId, PATIENCE.cancelMs), reasonOf);
     if (trouble !== null) return `Job ${nameJob(job)} is still running, as far as is known. ${trouble}`;
     this.#context.record([attemptEvent(attempt, "job.updated", { state: "stopped" })]);

@@ -82,7 +82,7 @@ export class Follower {
   async #look({ attempt, work, signal }: JobSubject, jobId: string, withinMs: number): Promise<Sighting> {
     let handle: JobHandle | undefined;
     try {
-      const provider = await this.#providers.get(work.provider);
+      const provider = await this.#providers.get(work);
       const ask = (method: "status" | "reattach" | "result"): Promise<unknown> =>
         withDeadline(`${method}()`, withinMs, () => provider[method](jobId), signal);
       const method = this.attached.has(attempt) ? "status" : "reattach";

@@ -1,5 +1,5 @@
 import type { JobState } from "../core/events/jobs.js";
-import type { Command, Environment, JobWork } from "../core/team.js";
+import type { AgentDefinition, Command, Environment, JobWork, TaskSpec } from "../core/team.js";
 
 export type { JobState };
 
@@ -20,10 +20,13 @@ export interface JobRequest {
   options: Record<string, unknown>;
   /** The task's `agent` and its settings, for a provider that runs agents elsewhere. */
   agent: JobWork["agent"];
+  /** The team's definitions of those agents. */
+  agents: Record<string, AgentDefinition>;
   /** The variables that the team gives the task. The caller's own are not among them. */
   env: Environment;
   timeoutMs: number | null;
-  worktree: { from: string | null } | null;
+  worktree: TaskSpec["worktree"];
+  settings: Pick<TaskSpec, "visible" | "tty" | "keepChildren" | "rerun" | "onSurfaceLoss" | "approvalMode">;
 }
 
 export interface JobHandle {
@@ -56,8 +59,11 @@ export interface JobProvider {
   reattach(jobId: string): Reply<JobHandle>;
   result(jobId: string): Reply<JobResult>;
   followUp?(request: JobRequest & { parentJobId: string }): Reply<JobHandle>;
-  /** Settles a start whose reply was lost. Nothing means that the request started no job, and never will. */
-  find?(requestId: string): Reply<JobHandle | undefined | null>;
+  /**
+   * Settles a start whose reply was lost. Nothing means that the request started no job, and never will. A
+   * provider that forgets old jobs must throw for a request that is as old.
+   */
+  find?(requestId: string, request: { sentAtMs: number }): Reply<JobHandle | undefined | null>;
   /** Returns once the job is sure to stop, and throws otherwise. */
   cancel?(jobId: string): Reply<unknown>;
 }

@@ -1,10 +1,13 @@
 import { pathToFileURL } from "node:url";
 import { refusal } from "../core/errors.js";
+import type { JobWork } from "../core/team.js";
 import { withDeadline } from "../process/timer.js";
 import type { RunnerContext } from "../runner/context.js";
 import type { JobProvider } from "./provider.js";
 import { reasonOf } from "./replies.js";
 import { notPassed } from "./require-providers.js";
+import type { TemporalProvider } from "./temporal/provider.js";
+import { withSdk } from "./temporal/sdk.js";
 
 const LOAD_DEADLINE_MS = 60_000;
 const REQUIRED = ["start", "status", "reattach", "result"] as const;
@@ -35,27 +38,39 @@ async function importProvider(name: string, path: string): Promise<unknown> {
 export class Providers {
   readonly #context: RunnerContext;
   readonly #loaded = new Map<string, Promise<JobProvider>>();
-  #closeBuiltIn = async (): Promise<void> => {};
+  readonly #temporal: TemporalProvider[] = [];
 
   constructor(context: RunnerContext) {
     this.#context = context;
   }
 
-  get(name: string): Promise<JobProvider> {
-    const provider = this.#loaded.get(name) ?? this.#load(name).then((found) => checkProvider(name, found));
-    this.#loaded.set(name, provider);
+  get({ provider: name, options }: JobWork): Promise<JobProvider> {
+    const { jobProviders, store } = this.#context;
+    const modules = store.setup.team.jobProviders;
+    if (Object.hasOwn(jobProviders, name))
+      return this.#once([name], async () => checkProvider(name, jobProviders[name]));
+    const path = Object.hasOwn(modules, name) ? modules[name] : undefined;
+    if (path) return this.#once([name], async () => checkProvider(name, await importProvider(name, path)));
+    // `status` and `find` are given no options, and the options say which cluster to ask.
+    if (name === "temporal") return this.#once([name, options], () => this.#loadTemporal(options));
+    return Promise.reject(notPassed(name));
+  }
+
+  #once(key: unknown[], load: () => Promise<JobProvider>): Promise<JobProvider> {
+    const provider = this.#loaded.get(JSON.stringify(key)) ?? load();
+    this.#loaded.set(JSON.stringify(key), provider);
     return provider;
   }
 
-  async #load(name: string): Promise<unknown> {
-    const { jobProviders, store } = this.#context;
-    if (Object.hasOwn(jobProviders, name)) return jobProviders[name];
-    const path = new Map(Object.entries(store.setup.team.jobProviders)).get(name);
-    if (path !== undefined) return importProvider(name, path);
-    throw notPassed(name);
+  async #loadTemporal(options: JobWork["options"]): Promise<JobProvider> {
+    const { TemporalProvider } = await withSdk("run", () => import("./temporal/provider.js"));
+    const provider = new TemporalProvider(options, this.#context.env());
+    this.#temporal.push(provider);
+    return provider;
   }
 
-  close(): Promise<void> {
-    return this.#closeBuiltIn();
+  /** Closes what paneward itself opened. */
+  async close(): Promise<void> {
+    await Promise.all(this.#temporal.map((provider) => provider.close()));
   }
 }

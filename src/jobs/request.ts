@@ -15,6 +15,8 @@ export interface JobSubject extends Subject {
 /** It comes out the same for a later runner. The nonce keeps apart two projects' runs of one name. */
 export function requestOf({ setup, runId }: RunStore, { attempt, spec, work }: JobSubject): JobRequest {
   const { prompt, run, options, agent } = structuredClone(work);
+  const { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode } = spec;
+  const agents = Object.entries(setup.team.agents).filter(([name]) => agent?.tiers.includes(name));
   return {
     requestId: `pw-${sha256(JSON.stringify([setup.nonce, attempt.taskId, attempt.attempt])).slice(0, 32)}`,
     runId,
@@ -26,9 +28,11 @@ export function requestOf({ setup, runId }: RunStore, { attempt, spec, work }: J
     baseDir: setup.team.baseDir,
     options,
     agent,
+    agents: structuredClone(Object.fromEntries(agents)),
     env: { ...spec.env },
     timeoutMs: spec.timeoutMs,
-    worktree: spec.worktree,
+    worktree: spec.worktree && { ...spec.worktree },
+    settings: { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode },
   };
 }
 

@@ -1,6 +1,7 @@
 import type { CommandSpec } from "../command-spec.js";
 import { HOUSEKEEPING_COMMANDS } from "./housekeeping.js";
 import { INBOX_COMMANDS } from "./inbox.js";
+import { MACHINE_COMMANDS } from "./machines.js";
 import { READING_COMMANDS } from "./reading.js";
 import { RUN_COMMANDS } from "./runs.js";
 import { TEAM_FILE_COMMANDS } from "./team-files.js";
@@ -13,5 +14,6 @@ export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
   "Look at a run:": READING_COMMANDS,
   "Answer and steer workers:": INBOX_COMMANDS,
   "Housekeeping:": HOUSEKEEPING_COMMANDS,
+  "Many machines:": MACHINE_COMMANDS,
   "For workers:": WORKER_COMMANDS,
 };

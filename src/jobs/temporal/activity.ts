@@ -1,0 +1,75 @@
+import { Context } from "@temporalio/activity";
+import type { Client } from "@temporalio/client";
+import { sha256 } from "../../core/digest.js";
+import type { SurfaceChoice } from "../../core/team.js";
+import { holdLease } from "./lease.js";
+import { LocalRun } from "./local-run.js";
+import type { Workplace } from "./local-team.js";
+import { type Ending, type Home, orderSchema } from "./messages.js";
+
+export interface Machine extends Workplace {
+  name: string;
+  /** The queue that only this machine takes from, for follow-ups. */
+  queue: string;
+  surface: SurfaceChoice;
+  client: Client;
+  /** Aborts when the machine's tasks are to be stopped. */
+  halt: AbortSignal;
+  tell(line: string): void;
+}
+
+/** Temporal hands a task out once. Should it not, the run's folder refuses to be made twice. */
+function runIdFor(taskId: string, workflowId: string): string {
+  const readable = taskId.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
+  return `${readable.slice(0, 30) || "task"}-${sha256(workflowId).slice(0, 12)}`;
+}
+
+/** The body of the one activity. */
+export async function runTask(input: unknown, machine: Machine): Promise<Ending> {
+  const context = Context.current();
+  const workflowId = context.info.workflowExecution?.workflowId ?? context.info.activityId;
+  const order = orderSchema.safeParse(input).data;
+  const taskId = order?.taskId ?? "task";
+  const { name, queue, cwd, env, stateDir } = machine;
+  const home: Home = { machine: name, queue, runId: runIdFor(taskId, workflowId), taskId };
+  if (!order) {
+    const message = `${name} cannot read the task. Use one version of paneward on all machines.`;
+    return { home, state: "failed", message, log: { offset: 0, text: "" } };
+  }
+
+  const local = new LocalRun(home, { cwd, env, stateDir });
+  const [stop, done] = [new AbortController(), new AbortController()];
+  const onCancel = (): void => stop.abort("cancelled");
+  const onHalt = (): void => stop.abort("halted");
+  context.cancellationSignal.addEventListener("abort", onCancel);
+  machine.halt.addEventListener("abort", onHalt, { signal: done.signal });
+  if (machine.halt.aborted) onHalt();
+  const lease = holdLease(
+    {
+      silenceMs: order.silenceMs,
+      beat: () => context.heartbeat(local.progress()),
+      lastHeard: async () => {
+        const { raw } = await machine.client.workflow.getHandle(workflowId).describe();
+        const time = raw.pendingActivities?.[0]?.lastHeartbeatTime;
+        return time ? `${time.seconds}.${time.nanos}` : null;
+      },
+      onLost: () => stop.abort("cut off"),
+    },
+    done.signal,
+  );
+
+  machine.tell(`[${taskId}] started as run ${home.runId}`);
+  const ending = await local.perform(order, machine.surface, stop.signal).finally(() => done.abort());
+  await lease;
+  const { cancelRequested } = context.cancellationDetails ?? {};
+  if (ending.state === "stopped" && stop.signal.reason === "halted") {
+    ending.message = `paneward serve was stopped on ${name}.`;
+  } else if (ending.state === "stopped" && stop.signal.aborted && !cancelRequested) {
+    Object.assign(ending, {
+      state: "blocked",
+      message: `${name} was cut off from its job, and stopped the task.`,
+    });
+  }
+  machine.tell(`[${taskId}] ${ending.state}${ending.message ? `: ${ending.message}` : ""}`);
+  return ending;
+}

@@ -1,0 +1,112 @@
+import { spawn } from "node:child_process";
+import { StringDecoder } from "node:string_decoder";
+import type { Run } from "../../api/run.js";
+import { startTeam } from "../../api/start-run.js";
+import { PanewardError } from "../../core/errors.js";
+import { quoteWord } from "../../core/quote.js";
+import type { TaskStatusName } from "../../core/report/types.js";
+import type { SurfaceChoice } from "../../core/team.js";
+import { bareEnv, ownProgram } from "../../process/own-programs.js";
+import { reasonOf } from "../replies.js";
+import { localTeam, type Workplace } from "./local-team.js";
+import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";
+
+/** How much of the output's end each heartbeat carries, and how much the ending does. */
+const HEARTBEAT_CHARACTERS = 16 * 1024;
+const ENDING_CHARACTERS = 128 * 1024;
+
+const ENDINGS: Partial<Record<TaskStatusName, Ending["state"]>> = {
+  succeeded: "completed",
+  failed: "failed",
+  cancelled: "stopped",
+};
+
+/**
+ * Workers outlive a runner, but with `serve` gone nobody would hear of this one again, and a retry would run
+ * beside it. The shell's `read` fails when `serve` dies. The returned function dismisses it.
+ */
+function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void {
+  const cancel = [...ownProgram("paneward.js"), "cancel", "--run", runId, "--state-dir", stateDir];
+  const guard = spawn("/bin/sh", ["-c", 'read -r line || exec "$@"', "paneward-guard", ...cancel], {
+    cwd: "/",
+    env: bareEnv(env),
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // A machine that cannot start a shell cannot start the keeper either, and that is reported.
+  guard.on("error", () => {}).stdin?.on("error", () => {});
+  return () => void guard.stdin?.end("\n");
+}
+
+/** One remote task as a run on this machine, so that it has the keeper, the adapters and a pane. */
+export class LocalRun {
+  readonly #home: Home;
+  readonly #place: Workplace;
+  #run: Run | null = null;
+  #log = { offset: 0, text: "" };
+
+  constructor(home: Home, place: Workplace) {
+    this.#home = home;
+    this.#place = place;
+  }
+
+  #logEnd(characters: number): Progress["log"] {
+    const text = this.#log.text.slice(-characters);
+    return { offset: this.#log.offset + this.#log.text.length - text.length, text };
+  }
+
+  progress(): Progress {
+    const { machine } = this.#home;
+    const [task] = this.#run?.status().tasks ?? [];
+    const { message, remedy } = task?.waiting ?? {};
+    const help = remedy ? ` On ${machine}: ${remedy} --state-dir ${quoteWord(this.#place.stateDir)}` : "";
+    const note = message ? message + help : (task?.note ?? `Taken by ${machine}.`);
+    return { home: this.#home, note, log: this.#logEnd(HEARTBEAT_CHARACTERS) };
+  }
+
+  async #copyOutput(run: Run): Promise<void> {
+    const decoder = new StringDecoder();
+    for await (const bytes of run.logs(this.#home.taskId, { follow: true })) {
+      this.#log.text += decoder.write(Buffer.from(bytes));
+      if (this.#log.text.length > 2 * ENDING_CHARACTERS) this.#log = this.#logEnd(ENDING_CHARACTERS);
+    }
+  }
+
+  async #ending(run: Run): Promise<Pick<Ending, "state" | "message" | "exitCode" | "output">> {
+    // The output is whole in this machine's log, whatever comes of copying it.
+    const copied = this.#copyOutput(run).catch(() => {});
+    const [task] = (await run.wait()).tasks;
+    const state = task && ENDINGS[task.status];
+    if (!task || (!state && task.status !== "needs_attention")) throw new Error("Its runner has stopped");
+    await copied;
+    const attempt = task.attempts.at(-1);
+    return {
+      state: attempt?.warning && state !== "completed" ? "blocked" : (state ?? "blocked"),
+      message: [task.error?.message, attempt?.warning].filter(Boolean).join(" ") || undefined,
+      exitCode: attempt?.exitCode ?? undefined,
+      output: task.result ?? undefined,
+    };
+  }
+
+  /** Runs the order to its end. Aborting `signal` cancels it, and returns once its processes are gone. */
+  async perform(order: Order, surface: SurfaceChoice, signal: AbortSignal): Promise<Ending> {
+    const { runId, machine } = this.#home;
+    const dismissGuard = cancelOnDeath(runId, this.#place);
+    let ending: Omit<Ending, keyof Progress>;
+    try {
+      this.#run = await startTeam(localTeam(order, this.#place), { ...this.#place, runId, surface, signal });
+      ending = await this.#ending(this.#run);
+    } catch (error) {
+      await this.#run?.cancel().catch(() => {});
+      const refused =
+        error instanceof PanewardError && (error.kind === "usage" || error.code === "parent_gone");
+      const state = this.#run ? "blocked" : signal.aborted ? "stopped" : refused ? "failed" : "blocked";
+      ending = { state, message: reasonOf(error) };
+    } finally {
+      dismissGuard();
+    }
+    const message = ending.message && `On ${machine}: ${ending.message}`;
+    const note = this.#run?.status().tasks[0]?.note ?? `Ran on ${machine}.`;
+    return fitted({ ...ending, message, note, home: this.#home, log: this.#logEnd(ENDING_CHARACTERS) });
+  }
+}

@@ -1,0 +1,102 @@
+import * as z from "zod/mini";
+import { approvalMode } from "../../core/events/shapes.js";
+import { BUILT_IN_AGENTS, ERROR_CLASSES, LOSS_POLICIES } from "../../core/team.js";
+
+// What the runner and a serving machine tell each other through Temporal.
+
+export const WORKFLOW_TYPE = "panewardTask";
+export const PROTOCOL = 1;
+
+/** A server takes 2 MiB in one payload unless it is set up otherwise. */
+export const PAYLOAD_BYTES = 1536 * 1024;
+
+const words = z.array(z.string());
+const command = z.union([z.string(), words]);
+const variables = z.record(z.string(), z.string());
+
+const agentDefinition = z.object({
+  adapter: z.enum([...BUILT_IN_AGENTS, "command"]),
+  command: z.nullable(command),
+  resume: z.nullable(command),
+  preflight: z.nullable(command),
+  args: words,
+  env: variables,
+  errors: z.partialRecord(z.enum(ERROR_CLASSES), words),
+  roles: variables,
+});
+
+const agentWork = z.object({
+  kind: z.literal("agent"),
+  tiers: words,
+  prompt: z.string(),
+  model: z.nullable(z.string()),
+  role: z.nullable(z.string()),
+  maxTurns: z.nullable(z.int()),
+  args: words,
+});
+
+/** Where a task ran: the machine, the queue that only it takes from, and its run there. */
+const home = z.object({ machine: z.string(), queue: z.string(), runId: z.string(), taskId: z.string() });
+
+export const orderSchema = z.object({
+  protocol: z.literal(PROTOCOL),
+  taskId: z.string(),
+  work: z.union([z.object({ kind: z.literal("command"), run: command }), agentWork]),
+  agents: z.record(z.string(), agentDefinition),
+  /** The team's folder on the runner's machine. Paths within it stand for the same within `serve`'s. */
+  baseDir: z.string(),
+  cwd: z.string(),
+  env: variables,
+  timeoutMs: z.nullable(z.number()),
+  worktree: z.boolean(),
+  settings: z.object({
+    visible: z.boolean(),
+    tty: z.boolean(),
+    keepChildren: z.boolean(),
+    rerun: z.boolean(),
+    onSurfaceLoss: z.enum(LOSS_POLICIES),
+    approvalMode: z.nullable(approvalMode()),
+  }),
+  /** How long a machine may be silent. */
+  silenceMs: z.number(),
+  parent: z.nullable(home),
+});
+
+/** A heartbeat's details. */
+export const progressSchema = z.object({
+  home,
+  note: z.optional(z.string()),
+  log: z.object({ offset: z.int(), text: z.string() }),
+});
+
+export const endingSchema = z.extend(progressSchema, {
+  state: z.enum(["completed", "failed", "stopped", "blocked"]),
+  message: z.optional(z.string()),
+  exitCode: z.optional(z.int()),
+  output: z.optional(z.string()),
+});
+
+export type Order = z.infer<typeof orderSchema>;
+export type Home = z.infer<typeof home>;
+export type Progress = z.infer<typeof progressSchema>;
+export type Ending = z.infer<typeof endingSchema>;
+
+export interface Activities {
+  runTask(order: Order): Promise<Ending>;
+}
+
+export function sizeOf(payload: Order | Ending): number {
+  return Buffer.byteLength(JSON.stringify(payload));
+}
+
+/** JSON can make a result six times its size, so one within paneward's own limit may still have to be cut. */
+export function fitted(ending: Ending): Ending {
+  const { output = "" } = ending;
+  let fit = ending;
+  for (let kept = output.length; kept > 0 && sizeOf(fit) > PAYLOAD_BYTES; ) {
+    kept = Math.floor(kept * 0.8);
+    const notice = `[paneward: cut here to fit through Temporal; all of it is on ${ending.home.machine}]`;
+    fit = { ...ending, output: `${output.slice(0, kept)}\n${notice}` };
+  }
+  return fit;
+}

@@ -1,0 +1,39 @@
+import { refusal } from "../../core/errors.js";
+import { formatBytes } from "../../core/limits.js";
+import type { JobRequest } from "../provider.js";
+import { type Home, type Order, PAYLOAD_BYTES, PROTOCOL, sizeOf } from "./messages.js";
+
+function workOf({ run, prompt, agent }: JobRequest, isFollowUp: boolean): Order["work"] {
+  if (run !== null && prompt === null && !isFollowUp) return { kind: "command", run };
+  if (run === null && prompt !== null && (isFollowUp || agent?.tiers.length)) {
+    const unset = { tiers: [], model: null, role: null, maxTurns: null, args: [] };
+    return { kind: "agent", prompt, ...(agent ?? unset) };
+  }
+  throw refusal(
+    "bad_remote_task",
+    "A task on Temporal is either a command or an agent's task.",
+    "Give it run, or else agent and prompt.",
+  );
+}
+
+/** All that leaves this machine for one task. It throws if the task cannot run remotely. */
+export function orderOf(request: JobRequest, silenceMs: number, parent: Home | null): Order {
+  const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings } = request;
+  if (worktree?.from) {
+    const message = `The branch of ${worktree.from} may be on another machine, so no worktree can start from it.`;
+    throw refusal("bad_remote_task", message, "Push the branch in that task, and fetch it in this one.");
+  }
+  const order: Order = {
+    protocol: PROTOCOL,
+    work: workOf(request, parent !== null),
+    worktree: worktree !== null,
+    ...{ taskId, agents, baseDir, cwd, env, timeoutMs, settings, silenceMs, parent },
+  };
+  const bytes = sizeOf(order);
+  if (bytes <= PAYLOAD_BYTES) return order;
+  throw refusal(
+    "too_large",
+    `A task on Temporal may hold ${formatBytes(PAYLOAD_BYTES)}, and this one has ${bytes} bytes.`,
+    "Put the long text in a file that the machines have, and name that file in the prompt.",
+  );
+}

@@ -1,0 +1,104 @@
+import { setMaxListeners } from "node:events";
+import { hostname } from "node:os";
+import { fileURLToPath } from "node:url";
+import { Client } from "@temporalio/client";
+import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { sha256 } from "../../core/digest.js";
+import type { Environment, SurfaceChoice } from "../../core/team.js";
+import { withDeadline } from "../../process/timer.js";
+import { PATIENCE } from "../patience.js";
+import { type Machine, runTask } from "./activity.js";
+import { type Cluster, clusterOf, unreachable } from "./cluster.js";
+import type { Workplace } from "./local-team.js";
+import type { Whereto } from "./options.js";
+
+/** Whoever holds these may run commands on every machine of the queue, so tasks do not inherit them. */
+const CREDENTIALS = /^TEMPORAL_(API_KEY$|TLS_CLIENT_|GRPC_META_|CODEC_AUTH$)/;
+
+/** A follow-up that waited for a slot could not be told from one whose machine is gone. */
+const FOLLOW_UPS_AT_ONCE = 1000;
+
+export interface ServeOptions extends Whereto, Workplace {
+  concurrency: number;
+  surface: SurfaceChoice;
+  /** Aborts when no more tasks are to be taken. */
+  drain: AbortSignal;
+  /** Aborts when the running ones are to be stopped too. */
+  halt: AbortSignal;
+  onReady(serving: { machine: string; address: string; namespace: string; taskQueue: string }): void;
+  tell(line: string): void;
+}
+
+async function connect(cluster: Cluster): Promise<NativeConnection> {
+  let connection: NativeConnection | undefined;
+  try {
+    return await withDeadline("It", PATIENCE.callMs, async () => {
+      connection = await NativeConnection.connect(cluster.connection);
+      await connection.workflowService.describeNamespace({ namespace: cluster.namespace });
+      return connection;
+    });
+  } catch (error) {
+    await connection?.close();
+    throw unreachable(cluster, error);
+  }
+}
+
+function withoutCredentials(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIALS.test(name)));
+}
+
+/** Takes tasks from a queue, and returns once it has been drained. There can be one in a process. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { taskQueue, concurrency, stateDir, drain, tell } = options;
+  const cluster = clusterOf(options, options.env);
+  const { namespace } = cluster;
+  const logger = new DefaultLogger("ERROR", ({ message }) => tell(`Temporal: ${message}`));
+  const logging = { filter: { core: "ERROR", other: "ERROR" }, forward: {} } as const;
+  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
+  const connection = await connect(cluster);
+
+  // Sessions are in the state folder, so whichever `serve` has that folder next can continue them.
+  const name = `${hostname()}-${sha256(stateDir).slice(0, 6)}`;
+  const queue = `${taskQueue}@${name}`;
+  const client = new Client({ connection, namespace });
+  const machine: Machine = { ...options, env: withoutCredentials(options.env), name, queue, client };
+  setMaxListeners(0, options.halt);
+  const shared = {
+    connection,
+    namespace,
+    identity: `${process.pid}@${name}`,
+    activities: { runTask: (order: unknown) => runTask(order, machine) },
+    maxHeartbeatThrottleInterval: 250,
+    shutdownGraceTime: "3650 days",
+  } as const;
+  const workflowsPath = fileURLToPath(new URL("temporal-workflow.js", import.meta.url));
+  const workers = [
+    await Worker.create({
+      ...shared,
+      taskQueue,
+      workflowBundle: await bundleWorkflowCode({ workflowsPath, logger }),
+      maxConcurrentActivityTaskExecutions: concurrency,
+      maxConcurrentActivityTaskPolls: Math.min(concurrency, 2),
+      maxConcurrentWorkflowTaskPolls: 2,
+      // A cached workflow's next step is offered to this machine alone, and so waits when it has died.
+      maxCachedWorkflows: 0,
+    }),
+    await Worker.create({
+      ...shared,
+      taskQueue: queue,
+      maxConcurrentActivityTaskExecutions: FOLLOW_UPS_AT_ONCE,
+      maxConcurrentActivityTaskPolls: 1,
+    }),
+  ];
+
+  const stopTaking = (): void => {
+    for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
+  };
+  const running = workers.map((worker) => worker.run().finally(stopTaking));
+  drain.addEventListener("abort", stopTaking);
+  if (drain.aborted) stopTaking();
+  else options.onReady({ machine: name, address: cluster.connection.address, namespace, taskQueue });
+  const failure = (await Promise.allSettled(running)).find((outcome) => outcome.status === "rejected");
+  await connection.close();
+  if (failure) throw unreachable(cluster, failure.reason);
+}
