@@ -15,6 +15,7 @@ import { Recorder } from "./recorder.js";
 import { Spawner } from "./spawner.js";
 import { sizeIn, Viewer } from "./viewer.js";
 import { Views } from "./views.js";
+import { isWellFormed } from "./well-formed.js";
 import { Workers } from "./workers.js";
 
 const IDLE_EXIT_MS = 60_000;
@@ -107,10 +108,10 @@ export class Keeper {
     onMessages(socket, (message) => {
       if (viewer) {
         viewer.receive(message);
-      } else if (message.op === "view") {
+      } else if (message.op === "view" && typeof message.viewId === "string") {
         viewer = this.#views.admit(socket, message);
         if (!viewer) socket.destroy();
-      } else if (message.op === "attach") {
+      } else if (message.op === "attach" && typeof message.taskId === "string") {
         viewer = this.#attach(socket, message);
       } else {
         void this.#answer(socket, message);
@@ -136,15 +137,10 @@ export class Keeper {
 
   async #answer(socket: Socket, { id, op, params }: JsonObject): Promise<void> {
     try {
-      if (
-        typeof op !== "string" ||
-        !Object.hasOwn(this.#handlers, op) ||
-        typeof params !== "object" ||
-        !params
-      ) {
+      if (!isWellFormed(op, params)) {
         throw refusal("bad_request", "The keeper knows no such request.", "Use the paneward command.");
       }
-      const handler = this.#handlers[op as KeeperOp] as (params: object, socket: Socket) => unknown;
+      const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
       send(socket, { id, reply: await handler(params, socket) });
     } catch (error) {
       send(socket, { id, error: problemOf(error) });
