@@ -140,6 +140,15 @@ describe("deciding", () => {
     expect(bench.calls()).toEqual(["expired"]);
   });
 
+  test.each(["t", null])(
+    "an approval just after a cancel of %s, with the worker still alive, cancels the call",
+    (task) => {
+      const bench = holding();
+      bench.append(bench.consider(null, "cancel", { task }).events);
+      expect([decide(bench, true).status, bench.calls()]).toEqual(["cancelled", ["cancelled"]]);
+    },
+  );
+
   test("a denied key stays denied in mode auto", () => {
     const bench = holding();
     decide(bench, false);

@@ -134,7 +134,8 @@ export const decisionHandlers: OperatorHandlers<"decide" | "mode"> = {
     const { task, call } = findCall(state, id);
     if (call.status !== "pending") throw alreadyDecided(state, call);
     const reply = { id, taskId: task.plan.id, mode: modeOf(state, task) };
-    const lapsed = hasEnded(task) ? "cancelled" : nowMs >= call.expiresAtMs ? "expired" : null;
+    const stopped = hasEnded(task) || task.stop === "cancel" || state.cancelling;
+    const lapsed = stopped ? "cancelled" : nowMs >= call.expiresAtMs ? "expired" : null;
     if (lapsed)
       return { events: [decided(task, id, lapsed, "paneward")], reply: { ...reply, status: lapsed } };
 
