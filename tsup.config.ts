@@ -9,7 +9,7 @@ const shared: Options = {
   platform: "node",
   removeNodeProtocol: false,
   // What every command or run loads is bundled: finding and reading its many files costs more than the rest of a start.
-  noExternal: ["zod", "commander", "string-width", "js-yaml", "yaml"],
+  noExternal: ["zod", "commander", "string-width", "js-yaml"],
   esbuildPlugins: [licenceNotices("dist/THIRD-PARTY-NOTICES.txt")],
 };
 
