@@ -1,15 +1,18 @@
-import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../core/errors.js";
 import type { ProcessIdentity } from "../core/state.js";
 import { identify, isAlive } from "../process/identity.js";
 import { parseObject } from "../wire/lines.js";
 
-// A lock is a series of numbered symbolic links, each naming a process; the highest number is the holder.
-// Making a link is atomic and fails if it exists, so of all who find the holder dead, one makes the next.
-// No link is ever removed, which is what rules out the races of stealing a lock file.
+// A lock is a series of numbered files, each naming a process or empty; the highest number is the holder.
+// A file is put in place by a hard link, which is atomic and fails if the name exists, so of all who find
+// the holder dead, one makes the next. None is ever removed, which rules out the races of stealing a lock.
 
 export type LockName = "runner" | "keeper" | "operator";
+
+const lockFile = (runDir: string, name: LockName, number: number): string =>
+  join(runDir, "locks", `${name}.${number}`);
 
 function latest(runDir: string, name: LockName): { number: number; holder: ProcessIdentity | null } {
   let number = 0;
@@ -17,15 +20,12 @@ function latest(runDir: string, name: LockName): { number: number; holder: Proce
     for (const entry of readdirSync(join(runDir, "locks"))) {
       if (entry.startsWith(`${name}.`)) number = Math.max(number, Number(entry.slice(name.length + 1)) || 0);
     }
-    const holder = parseObject(
-      readlinkSync(join(runDir, "locks", `${name}.${number}`)),
-    ) as ProcessIdentity | null;
-    return { number, holder: holder && isAlive(holder) ? holder : null };
   } catch (error) {
-    // No lock yet, or one that a copy of the folder has turned into a plain file.
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "EINVAL") return { number, holder: null };
-    throw error;
+    if (codeOf(error) !== "ENOENT") throw error;
   }
+  const named = number === 0 ? null : parseObject(readFileSync(lockFile(runDir, name, number), "utf8"));
+  const holder = named as ProcessIdentity | null;
+  return { number, holder: holder && isAlive(holder) ? holder : null };
 }
 
 export function lockHolder(runDir: string, name: LockName): ProcessIdentity | null {
@@ -36,16 +36,19 @@ export type LockResult = { release: () => void } | { holder: ProcessIdentity };
 
 export function acquireLock(runDir: string, name: LockName): LockResult {
   mkdirSync(join(runDir, "locks"), { recursive: true, mode: 0o700 });
-  const link = (number: number, target: string): void =>
-    symlinkSync(target, join(runDir, "locks", `${name}.${number}`));
   for (;;) {
     const { number, holder } = latest(runDir, name);
     if (holder) return { holder };
+    const draft = join(runDir, "locks", `.${process.pid}-${Math.random().toString(36).slice(2)}`);
     try {
-      link(number + 1, JSON.stringify(identify(process.pid)));
-      return { release: () => link(number + 2, "free") };
+      writeFileSync(draft, JSON.stringify(identify(process.pid)), { mode: 0o600 });
+      linkSync(draft, lockFile(runDir, name, number + 1));
+      // An empty file takes no room, so the lock can be let go on a full disk.
+      return { release: () => writeFileSync(lockFile(runDir, name, number + 2), "", { mode: 0o600 }) };
     } catch (error) {
       if (codeOf(error) !== "EEXIST") throw error;
+    } finally {
+      rmSync(draft, { force: true });
     }
   }
 }
