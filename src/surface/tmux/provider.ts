@@ -5,10 +5,9 @@ import type { Pane, PaneFate, ProviderFactory } from "../provider.js";
 import { runTmux, TmuxError } from "./client.js";
 import { labelCommands } from "./labels.js";
 import { PaneOpener } from "./opener.js";
-import { ifOurs, isRowOf, parseRows, ROW_FORMAT } from "./panes.js";
+import { ifOurs, isRowOf, type PaneRow, parseRows, ROW_FORMAT } from "./panes.js";
 
-const EXIT_POLL_MS = 4;
-const EXIT_WAIT_MS = 400;
+const POLL_MS = 2;
 
 export const createTmuxProvider: ProviderFactory = (env) => {
   const opener = new PaneOpener(env);
@@ -32,13 +31,22 @@ export const createTmuxProvider: ProviderFactory = (env) => {
   }
 
   async function inspect(pane: Pane, signal: AbortSignal): Promise<PaneFate> {
-    const rows = await run(pane, [["list-panes", "-a", "-F", ROW_FORMAT]], signal).then(parseRows, () => []);
-    if (rows[0]?.server === pane.server)
-      return rows.some((row) => isRowOf(pane, row) && !row.dead) ? "alive" : "pane-closed";
+    let rows: PaneRow[] = [];
     // A failed call proves nothing, since a healthy server fails a client of another version. Its process does.
-    for (let waitedMs = 0; serverLives(pane); waitedMs += EXIT_POLL_MS) {
-      if (signal.aborted || waitedMs > EXIT_WAIT_MS) return "unknown";
-      await pause(EXIT_POLL_MS);
+    for (let waitedMs = 0; serverLives(pane); waitedMs += POLL_MS) {
+      if (rows[0]?.server === pane.server) {
+        return rows.some((row) => isRowOf(pane, row) && !row.dead) ? "alive" : "pane-closed";
+      }
+      if (signal.aborted) return "unknown";
+      if (waitedMs === 0) {
+        run(pane, [["list-panes", "-a", "-F", ROW_FORMAT]], signal).then(
+          (printed) => {
+            rows = parseRows(printed);
+          },
+          () => {},
+        );
+      }
+      await pause(POLL_MS);
     }
     return "mux-dead";
   }
