@@ -34,5 +34,8 @@ try {
     : await (await import("./program.js")).runProgram(words, env);
 } catch (error) {
   const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
-  process.exitCode = fail(error, ours.includes("--json"));
+  process.exitCode =
+    name === "dispatch"
+      ? (await import("./commands/dispatch.js")).printRefusal(error)
+      : fail(error, ours.includes("--json"));
 }

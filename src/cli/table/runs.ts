@@ -43,6 +43,25 @@ export const RUN_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/exec.js"),
   },
   {
+    usage: "dispatch",
+    summary: "Give one prompt to the first agent that can serve it, and print JSON",
+    examples: ["dispatch --agent codex,claude --prompt-file review.md --timeout 20m"],
+    options: [
+      {
+        flags: "--agent <names>",
+        help: "the agents to try in order, with commas; `host` is the calling agent",
+      },
+      { flags: "--prompt-file <file>", help: "the prompt" },
+      { flags: "--team <file>", help: "a team file whose `agents` and `approvals` apply" },
+      { flags: "--cwd <dir>", help: "where the agent works" },
+      { flags: "--role <role>", help: "the agent's own named role" },
+      { flags: "--max-turns <n>", help: "passed on where the agent supports it", kind: "count" },
+      { flags: "--timeout <duration>", help: "for each agent, as in 90s or 20m" },
+    ],
+    scope: "folder",
+    load: () => import("../commands/dispatch.js"),
+  },
+  {
     usage: "resume",
     summary: "Carry on a run whose runner has died",
     examples: ["resume", "resume --run nightly --detach"],

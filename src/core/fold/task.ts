@@ -136,8 +136,12 @@ export const taskFolders: Folders<Transition, TaskScope> = {
       task.plan = { ...plan, needs: task.plan.needs };
       task.headlessOnly ||= lostItsPane(task);
     }
+    for (const account of state.accounts.values()) {
+      // Whoever reopens a run that has ended means now.
+      if (account.cooldown?.exhausted || state.finished)
+        Object.assign(account, { cooldown: null, errors: [] });
+    }
     if (state.finished) Object.assign(state, { finished: null, cancelling: false });
-    for (const account of state.accounts.values()) if (account.cooldown?.exhausted) account.cooldown = null;
     revive(state, task);
   },
   "task.succeeded": (scope) => end(scope, "succeeded", null),

@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { kill, Project } from "../support/project.js";
+
+const refusing = {
+  command: "echo start >> starts; echo 'rate limit' >&2; exit 1",
+  resume: "echo resume >> starts; cat > told; [ -e well ] || { echo 429 >&2; exit 1; }",
+};
+
+test("an exhausted budget is loud in the exit code, the summary and the status, and its command carries the session on", async () => {
+  const project = new Project({
+    agents: { refusing },
+    recovery: { backoff: ["10ms"] },
+    tasks: { "my task": { agent: "refusing", prompt: "p" } },
+  });
+  const { code, stdout } = await project.cli(["run", "--run-id", "r1"]);
+  const remedy = "paneward retry 'my task' --run r1";
+  expect([code, project.read("starts")]).toEqual([2, "start\nresume\nresume\n"]);
+  expect(stdout).toContain(remedy);
+  expect((await project.cli(["status"])).stdout).toContain(remedy);
+  expect(project.read("told")).toContain("rate_limit");
+  const prompts = project
+    .events("agent.prompted")
+    .map(({ data }) => project.read(`.paneward/runs/r1/${data.promptFile}`));
+  expect(prompts).toEqual(["p", expect.stringContaining("attempt 2"), project.read("told")]);
+
+  project.write("well", "");
+  expect((await project.cli(["retry", "my task"])).code).toBe(0);
+  expect(project.read("starts")).toBe("start\nresume\nresume\nresume\n");
+});
+
+test("a scheduled recovery survives its runner, with its due time and count", async () => {
+  const project = new Project({
+    agents: { refusing },
+    recovery: { backoff: ["1h"] },
+    tasks: { t: { agent: "refusing", prompt: "p" } },
+  });
+  await project.run(["--detach"]).done;
+  const { data } = await project.event("recovery.scheduled");
+  await kill((await project.status()).runnerPid);
+  await project.cli(["resume", "--detach"]);
+  expect(await project.task("t")).toMatchObject({
+    status: "waiting",
+    waiting: { until: new Date(data.dueAtMs).toISOString() },
+  });
+  expect(project.read("starts")).toBe("start\n");
+});
+
+test("a failing preflight is run once for many tasks", async () => {
+  const agents = {
+    unready: { command: "touch spent", preflight: "echo x >> preflights; false" },
+    good: { command: "cat" },
+  };
+  const project = new Project({
+    agents,
+    concurrency: 2,
+    defaults: { agent: ["unready", "good"] },
+    tasks: Object.fromEntries([1, 2, 3, 4].map((n) => [`t${n}`, { prompt: "p" }])),
+  });
+  const { json } = await project.run().done;
+  expect(json.tasks.map(({ attempts }) => attempts.map(({ errorClass }) => errorClass))).toEqual(
+    Array(4).fill(["preflight_failed", null]),
+  );
+  expect(project.read("preflights")).toBe("x\n");
+});
+
+test("a parent is told of its child's exhausted budget", async () => {
+  const lead = "paneward add kid --wait --agent refusing --prompt p 2> heard; echo $? >> heard";
+  const project = new Project({ agents: { refusing }, recovery: { maxAttempts: 0 }, tasks: { lead } });
+  expect((await project.run().done).code).toBe(2);
+  expect(project.read("heard")).toMatch(/paneward retry kid --run r1.*\n[12]\n$/s);
+});
