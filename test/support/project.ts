@@ -14,7 +14,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { lockHolder } from "../../src/journal/lock.js";
-import { readSetup, socketFolderOf } from "../../src/journal/setup.js";
+import { socketFolderOf } from "../../src/journal/setup.js";
 import { recordOn } from "../../src/journal/tail.js";
 import { isAlive, signalQuietly, systemTable } from "../../src/process/identity.js";
 import { until } from "./until.js";
@@ -130,7 +130,10 @@ export class Project {
   }
 
   socketFolder(runId = "r1") {
-    return socketFolderOf(this.runDir(runId), readSetup(this.runDir(runId)));
+    return socketFolderOf(
+      this.runDir(runId),
+      JSON.parse(readFileSync(join(this.runDir(runId), "team.json"), "utf8")),
+    );
   }
 
   /** The journal's records whose fields, or whose data's fields, equal those of `match`. */

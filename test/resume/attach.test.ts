@@ -1,0 +1,64 @@
+import { describe, expect, test } from "vitest";
+import { lacks } from "../support/programs.js";
+import { attemptsOf, CLI, gate, Project } from "../support/project.js";
+import { Tmux } from "../support/tmux.js";
+import { until } from "../support/until.js";
+
+test("`attach` shows a worker's recent and new output, and refuses a task with no worker", async () => {
+  const project = new Project({
+    tasks: { a: `echo early; echo > up; ${gate("a")}; echo late`, b: { run: "true", needs: ["a"] } },
+  });
+  const run = project.run();
+  await project.written("up");
+  const attached = project.start(["attach", "a"]);
+  await until("the recent output is shown", () => attached.output().includes("early"));
+  expect(await project.cli(["attach", "b"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no live worker"),
+  });
+  project.open("a");
+  expect(await attached.done).toMatchObject({ code: 0, stdout: "early\nlate\n" });
+  await run.done;
+});
+
+describe.skipIf(lacks("tmux"))("on a terminal", () => {
+  test("typing and resizing reach a worker with a pty, and no way of leaving harms it", async () => {
+    const script =
+      'trap \'echo size $(stty size)\' WINCH; echo ready; while [ "$word" != quit ]; do read word && echo "heard $word"; done; true';
+    const project = new Project({ tasks: { a: { run: script, tty: true } } });
+    const run = project.run();
+    await project.event("worker.started");
+    const tmux = new Tmux();
+    const attach = () =>
+      tmux.window(
+        [
+          "sh",
+          "-c",
+          '"$@"; stty -a | grep -o " icanon"; exec sleep 1000',
+          "sh",
+          process.execPath,
+          CLI,
+          "attach",
+          "a",
+        ],
+        { cwd: project.dir },
+      );
+
+    const first = attach();
+    await tmux.shows(first, "ready");
+    tmux.keys(first, "one", "Enter");
+    await tmux.shows(first, "heard one");
+    tmux.call("resize-window", "-t", first, "-x", "90", "-y", "33");
+    await tmux.shows(first, "size 33 90");
+    tmux.keys(first, "C-]");
+    await tmux.shows(first, /the worker goes on.* icanon/s);
+
+    const second = attach();
+    await tmux.shows(second, "heard one");
+    tmux.call("kill-pane", "-t", second);
+    const third = attach();
+    await tmux.shows(third, "heard one");
+    tmux.keys(third, "quit", "Enter");
+    expect(attemptsOf((await run.done).json).a).toEqual(["headless:succeeded"]);
+  });
+});
