@@ -84,3 +84,20 @@ test("a question and an unread message survive a lost pane, and nothing is typed
   await stage.ok("answer", "q1", "north");
   expect((await stage.finished()).tasks[0].result).toBe("north, Go $left., ");
 });
+
+test("an agent's permission hook and MCP calls may take longer than the expiry", async () => {
+  const agents = { fake: { extends: "claude", command: ["./fake"], preflight: "true" } };
+  const stage = new Stage({
+    approvals: { expireAfter: "10d" },
+    agents,
+    tasks: { t: { agent: "fake", prompt: "Work." } },
+  });
+  stage.write("fake", '#!/bin/sh\nfor word; do case $word in */claude-*.json) cp "$word" .;; esac; done\n', {
+    mode: 0o700,
+  });
+  await stage.run().done;
+  const [settings, mcp] = ["settings", "mcp"].map((name) => JSON.parse(stage.read(`claude-${name}.json`)));
+  const expirySeconds = 10 * 24 * 3600;
+  expect(settings.hooks.PermissionRequest[0].hooks[0].timeout).toBeGreaterThan(expirySeconds);
+  expect(mcp.mcpServers.paneward.timeout).toBeGreaterThan(expirySeconds * 1000);
+});
