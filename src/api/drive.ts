@@ -1,10 +1,29 @@
 import { usageError } from "../core/errors.js";
-import type { Environment, Team } from "../core/team.js";
+import { didYouMean } from "../core/suggest.js";
+import { type Environment, SURFACE_CHOICES, type Team } from "../core/team.js";
 import type { RunnerHandle } from "../runner/handle.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import type { DriveOptions } from "./options.js";
 
+const PROVIDER_METHODS = ["open", "inspect", "close"] as const;
+
+function checkSurface(surface: DriveOptions["surface"] = "auto"): void {
+  if (typeof surface === "string") {
+    if (SURFACE_CHOICES.includes(surface)) return;
+    const message = `There is no surface "${surface}".${didYouMean(surface, SURFACE_CHOICES)}`;
+    throw usageError("bad_option", message, `Choose from: ${SURFACE_CHOICES.join(", ")}.`);
+  }
+  const remedy = `Give an object with a name and these methods: ${PROVIDER_METHODS.join(", ")}.`;
+  if (typeof surface !== "object" || surface === null)
+    throw usageError("bad_option", "The surface is neither a name nor a provider.", remedy);
+  const missing = PROVIDER_METHODS.find((method) => typeof surface[method] !== "function");
+  if (missing) throw usageError("bad_option", `The surface provider has no method "${missing}".`, remedy);
+  if (typeof surface.name !== "string" || ["", "headless"].includes(surface.name))
+    throw usageError("bad_option", 'The surface provider needs a name, other than "headless".', remedy);
+}
+
 export function checkDriveOptions({ detached, surface, jobProviders = {} }: DriveOptions): void {
+  checkSurface(surface);
   if (!detached || (typeof surface !== "object" && Object.keys(jobProviders).length === 0)) return;
   const message = "A provider that is passed as an object cannot go to a detached runner.";
   throw usageError(

@@ -1,4 +1,3 @@
-import { ask } from "../broker/client.js";
 import { codeOf, refusal } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -17,8 +16,8 @@ import type { RunnerHandle } from "../runner/handle.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
-import { brokerSocket, checkSocketFolder } from "../wire/socket-folder.js";
 import { drive } from "./drive.js";
+import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
 import { untilGone } from "./presence.js";
 import { type EventOptions, type LogOptions, streamEvents, streamLogs } from "./streams.js";
@@ -48,10 +47,7 @@ export class Run {
   }
 
   #ask<M extends OperatorMethod>(method: M, params: Params<M>): Promise<Reply<M>> {
-    const { socketFolder } = this.#store;
-    checkSocketFolder(socketFolder);
-    const token = this.#env.PANEWARD_TOKEN ?? null;
-    return ask({ socket: brokerSocket(socketFolder), runDir: this.dir, token }, method, params);
+    return askAsOperator(this.#store, this.#env, method, params);
   }
 
   status(): RunStatus {
@@ -123,9 +119,9 @@ export class Run {
   }
 
   /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
-  async add(id: string, task: TaskInput | string): Promise<boolean> {
-    return (await this.#ask("add-task", { id, task: typeof task === "string" ? { run: task } : { ...task } }))
-      .created;
+  async add(id: string, task: TaskInput | string | string[]): Promise<boolean> {
+    const keys = typeof task === "string" || Array.isArray(task) ? { run: task } : { ...task };
+    return (await this.#ask("add-task", { id, task: keys })).created;
   }
 
   /** Lets a run that was started with `keepOpen` end once its tasks have. */

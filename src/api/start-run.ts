@@ -1,5 +1,5 @@
 import { usageError } from "../core/errors.js";
-import { SURFACE_CHOICES, type Team } from "../core/team.js";
+import type { Team } from "../core/team.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import { inheritedEnv } from "../runner/worker-env.js";
 import { buildTeam } from "../team/build.js";
@@ -34,13 +34,6 @@ function withOverrides(
       "bad_option",
       `The concurrency cannot be ${concurrency}.`,
       "Give a whole number from 1 up.",
-    );
-  }
-  if (typeof surface === "string" && !SURFACE_CHOICES.includes(surface)) {
-    throw usageError(
-      "bad_option",
-      `There is no surface "${surface}".`,
-      `Choose from: ${SURFACE_CHOICES.join(", ")}.`,
     );
   }
   const selected = only.length > 0 ? selectTasks(team, only) : team;
