@@ -65,7 +65,7 @@ async function valuesFor(
   if (reading.wanting && longFlag(reading.wanting) === "--run")
     return plain(runIdsIn(findStateFolder(where)));
   if (name === "task") return taskIds(reading, where);
-  if (name === "mode") return plain(APPROVAL_MODES);
+  if (name === "mode") return plain([...APPROVAL_MODES, "default"]);
   if (name === "shell") return plain(Object.keys(SCRIPTS));
   return ["file", "path", "dir", "folder"].includes(name) ? "files" : [];
 }
