@@ -5,6 +5,7 @@ import { conversationBefore } from "../core/decide/agents.js";
 import { refusal } from "../core/errors.js";
 import { fence } from "../core/quote.js";
 import { totalUsage } from "../core/report/status.js";
+import { resumeNote } from "../core/resume-note.js";
 import type { Attempt, Task } from "../core/state.js";
 import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
@@ -84,6 +85,8 @@ export function describeAgentAttempt(
   const fresh = [work.prompt, ...resultsSection(store, task), ...(note === null ? [] : [note])].join("\n\n");
   // A follow-up's session is there whether or not its prompt ever arrived.
   const hasPrompt = !spec.followUp || conversationBefore(task, attempt).some(({ agent }) => agent?.replied);
+  // A conversation that goes on holds its own last output, and better than a screen's text does.
+  const bareNote = note === null ? null : resumeNote(store.state, task, attempt, "");
   return {
     name,
     definition,
@@ -97,7 +100,7 @@ export function describeAgentAttempt(
     stdoutFile: attemptFile(runDir, attempt, "stdout"),
     session: earlier.at(-1)?.agent?.session ?? null,
     earlierUsage: totalUsage(earlier.map(({ agent }) => agent?.usage)),
-    prompts: { fresh, resumed: hasPrompt && note !== null ? note : fresh },
+    prompts: { fresh, resumed: hasPrompt && bareNote !== null ? bareNote : fresh },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
   };
 }
