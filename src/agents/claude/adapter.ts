@@ -36,6 +36,8 @@ const DEFAULT_ENV = {
   CLAUDE_CODE_MAX_RETRIES: "2",
   // Past a few in a row, it would drop the text that a Stop hook gives it.
   CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000",
+  // On a busy machine, its first turn would start without paneward's tools.
+  MCP_CONNECT_TIMEOUT_MS: "15000",
 };
 
 function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSession): AgentSession | null {

@@ -58,6 +58,8 @@ function mcpFlags(attempt: AgentAttempt): string[] {
     // By name: a value here would show in the list of processes.
     env_vars: [...new Set([...names, "PANEWARD_TOKEN"])],
     default_tools_approval_mode: "approve",
+    // The first turn waits only for a server that is required.
+    required: true,
     startup_timeout_sec: 60,
     tool_timeout_sec: patienceSeconds(attempt),
   });
@@ -77,7 +79,7 @@ function argsFor(attempt: AgentAttempt): string[] {
   return [...rest, ...values.flatMap((policy) => setting("approval_policy", policy))];
 }
 
-function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config }: CodexFacts): Invocation {
+function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config, chosen }: CodexFacts): Invocation {
   const { interactive, work } = attempt;
   const args = argsFor(attempt);
   const flags = [
@@ -85,6 +87,8 @@ function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config }: CodexF
     ...(work.model === null ? [] : [`--model=${work.model}`]),
     ...retryFlags(config, args),
     ...writableFlags(attempt, config, args),
+    // A login shell's profile may set PATH anew, which would take `paneward` off it.
+    ...(chosen.includes("allow_login_shell") ? [] : setting("allow_login_shell", false)),
     ...mcpFlags(attempt),
     ...hookFlags(attempt),
     ...setting("hooks.state", hookTrust),

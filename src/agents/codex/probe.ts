@@ -13,6 +13,8 @@ export interface CodexFacts {
   hookTrust: Record<string, { trusted_hash: string }>;
   /** The user's configuration, with the team file's `-c` flags applied. */
   config: unknown;
+  /** The keys in it that are not defaults. */
+  chosen: string[];
 }
 
 const [INITIALIZE, HOOKS, CONFIG] = [1, 2, 3];
@@ -48,7 +50,9 @@ export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   );
   if (ours.length === HOOK_EVENTS.length) {
     const trust = ours.map((hook) => [textAt(hook, "key"), { trusted_hash: textAt(hook, "currentHash") }]);
-    return { hookTrust: Object.fromEntries(trust), config: at(answers.get(CONFIG), "result.config") };
+    const read = at(answers.get(CONFIG), "result");
+    const chosen = Object.keys(at(read, "origins") ?? {});
+    return { hookTrust: Object.fromEntries(trust), config: at(read, "config"), chosen };
   }
   // Its stdout holds the user's configuration, which has no place in an error.
   const said = exit.output.split("\n").filter((line) => line.trim() && !/^(\{|WARNING)/.test(line));

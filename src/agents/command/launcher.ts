@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { type Invocation, type Launcher, roleOf, userArgs } from "../adapter.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
-import type { Plan } from "../plan.js";
+import { type Plan, writeWhole } from "../plan.js";
 import { fillCommand, mentions } from "./placeholders.js";
 
 /** Shaped as the UUID that most programs ask for. */
@@ -23,6 +24,9 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const args = userArgs(attempt);
   const filled = fillCommand(command, args, {
     promptFile: plan.promptFile,
+    freshPromptFile: plan.resumed
+      ? writeWhole(join(attempt.attemptDir, "fresh-prompt.md"), attempt.prompts.fresh)
+      : plan.promptFile,
     sessionId: plan.session?.sessionId ?? null,
     model: work.model,
     role: roleOf(attempt),

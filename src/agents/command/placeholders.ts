@@ -3,6 +3,7 @@ import type { Command, Environment } from "../../core/team.js";
 /** In a shell string, each placeholder becomes one of these variables, whose value the shell never parses. */
 const VARIABLES = {
   promptFile: "PANEWARD_PROMPT_FILE",
+  freshPromptFile: "PANEWARD_FRESH_PROMPT_FILE",
   sessionId: "PANEWARD_SESSION_ID",
   model: "PANEWARD_MODEL",
   role: "PANEWARD_ROLE",

@@ -76,8 +76,8 @@ describe.each(AGENTS)("%s", (agent) => {
     "a lead adds two children over MCP, and reads their results (%s)",
     async (surface) => {
       const steps = [
-        ["add", { id: "left", command: ["expr", "1000", "+", "111"] }],
-        ["add", { id: "right", command: ["expr", "2000", "+", "222"] }],
+        ["add", { id: "left", agent: "shouter", prompt: "port" }],
+        ["add", { id: "right", agent: "shouter", prompt: "starboard" }],
         ["wait", { id: "left" }],
         ["wait", { id: "right" }],
       ];
@@ -85,12 +85,13 @@ describe.each(AGENTS)("%s", (agent) => {
         surface,
         task: MANUAL,
         team: { concurrency: 1 },
+        agents: { shouter: { command: "tr a-z A-Z" } },
         script(request) {
           const step = steps[request.results.length];
           return step ? panewardTool(request, ...step) : say(request.results.slice(2).join("\n"));
         },
       });
-      expect((await run.succeeds()).result).toMatch(/1111.*2222/s);
+      expect((await run.succeeds()).result).toMatch(/PORT.*STARBOARD/s);
       expect(await run.approvals()).toEqual([]);
     },
   );

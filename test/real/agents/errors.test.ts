@@ -49,10 +49,13 @@ test.each([
     surface,
     task: { agent: [agent, next] },
     script: () => usageLimit(inAnHour()),
-    others: { [next]: ({ text }) => say(`Got ${count(text, PROMPT)} prompt.`) },
+    others: {
+      [next]: ({ text }) =>
+        say(text.includes(PROMPT) && text.includes("usage_limit") ? "Taken over." : "Lost."),
+    },
   });
   expect(await run.succeeds()).toMatchObject({
-    result: "Got 1 prompt.",
+    result: "Taken over.",
     attempts: [
       { agent, outcome: "failed" },
       { agent: next, outcome: "succeeded" },

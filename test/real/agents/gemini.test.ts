@@ -1,40 +1,53 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { quoteCommand } from "../../../src/core/quote.js";
 import { programOf } from "../../support/agents/install.js";
 import { never, refuse, say, shell } from "../../support/agents/model-api.js";
-import { BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+import { count, PROMPT, startAgent } from "../../support/agents/rig.js";
+
+const MODEL = "gemini-2.5-pro";
 
 /** The recipe as the manual gives it, with the pinned program for `gemini`. */
 function recipe() {
   const manual = readFileSync(new URL("../../../docs/agents.md", import.meta.url), "utf8");
-  const { command, resume, args } = parse(/### Gemini CLI.*?```yaml(.*?)```/s.exec(manual)[1]).agents.gemini;
-  const pinned = (argv) => [process.execPath, programOf("gemini"), ...argv.slice(1)];
-  return { command: pinned(command), resume: pinned(resume), args };
+  const { command, resume } = parse(/### Gemini CLI.*?```yaml(.*?)```/s.exec(manual)[1]).agents.gemini;
+  const pinned = (script) =>
+    script.replace(/^gemini /gm, `${quoteCommand([process.execPath, programOf("gemini")])} `);
+  return { command: pinned(command), resume: pinned(resume) };
 }
 
-const start = (options) =>
-  startAgent("gemini", { definition: recipe(), task: { model: "gemini-2.5-pro" }, ...options });
+const start = (options) => startAgent("gemini", { definition: recipe(), task: { model: MODEL }, ...options });
 
-test.each(BOTH_SURFACES)("Gemini CLI calls a tool and finishes (%s)", async (surface) => {
-  const script = (request, index) => (index === 0 ? shell(request, "echo ran >> calls") : say("All done."));
-  const run = await start({ surface, script });
-  expect((await run.succeeds()).result).toBe("All done.");
+test("Gemini CLI calls a tool and finishes, and a follow-up continues its conversation", async () => {
+  const run = await start({
+    tasks: { next: { followUp: "work", model: MODEL, prompt: "And then?" } },
+    script: (request, index) => (index === 0 ? shell(request, "echo ran >> calls") : say(`Turn ${index}.`)),
+  });
+  expect([(await run.succeeds()).result, (await run.succeeds("next")).result]).toEqual([
+    "Turn 1.",
+    "Turn 2.",
+  ]);
+  expect(run.requests[2]).toMatchObject({
+    text: expect.stringContaining(PROMPT),
+    results: [expect.any(String)],
+  });
   expect(run.read("calls")).toBe("ran\n");
 });
 
-test("Gemini CLI continues its conversation when its pane closes", async () => {
+test("Gemini CLI finishes headless when its pane closes, with its prompt and the note", async () => {
   const run = await start({
     surface: "tmux",
-    script: (request, index) =>
-      index === 0 ? shell(request, "echo ran >> calls") : index === 1 ? never() : say("Over."),
+    script: (_request, index) => (index === 0 ? never() : say("Over.")),
   });
-  await run.requested(2);
+  await run.requested(1);
   run.closePane();
-  expect((await run.succeeds()).attempts).toMatchObject([{ outcome: "lost" }, { surface: "headless" }]);
-  expect(count(run.requests.at(-1).text, PROMPT)).toBe(1);
-  expect(run.requests.at(-1).results).toHaveLength(1);
-  expect(run.read("calls")).toBe("ran\n");
+  expect((await run.succeeds()).attempts).toMatchObject([
+    { surface: "tmux", outcome: "lost" },
+    { surface: "headless" },
+  ]);
+  expect(count(run.requests[1].text, PROMPT)).toBe(1);
+  expect(run.requests[1].text).toContain("# Resume note");
 });
 
 test("Gemini CLI with a wrong key needs attention", async () => {

@@ -23,7 +23,7 @@ describe.each(AGENTS)("%s", (agent) => {
       ],
     });
     if (surface === "headless")
-      expect((await run.cli("logs", "work")).stdout).toMatch(/→ .*echo ran.*\nAll done\./);
+      expect((await run.cli("logs", "work")).stdout).toMatch(/^→ .*echo ran.*\n( {2}.*\n)?All done\.$/m);
   });
 
   test("`paneward note` works from its shell, in a worktree and under its sandbox", async () => {

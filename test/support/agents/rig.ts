@@ -164,7 +164,7 @@ export async function startAgent(agent, options) {
   git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Start");
   for (const [name, text] of Object.entries(files)) project.write(name, text);
 
-  const agents = {};
+  const agents = { ...options.agents };
   const apis = {};
   for (const [name, itsScript] of Object.entries({ [agent]: script, ...others })) {
     apis[name] = await startModelApi(itsScript);
