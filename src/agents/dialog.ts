@@ -4,7 +4,7 @@ import { readEnd, watchFile } from "./files.js";
 const SCREEN_BYTES = 32 * 1024;
 
 /** A start that takes this long, with nothing known on the screen, is taken for a dialog too. */
-const SILENT_START_MS = 20_000;
+const SILENT_START_MS = 30_000;
 
 // Without spaces, which a UI may draw by moving the cursor.
 const DIALOGS: [RegExp, string][] = [

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import type { HookApi } from "../broker/worker-api.js";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import { toolsListed } from "./claude/mcp-start.js";
 import type { AgentSession } from "./host.js";
 import { at, listAt, parseObject, textAt } from "./json.js";
 import { decidePermission, refuseOver, steeringText } from "./permission.js";
@@ -25,11 +26,12 @@ function addContext(event: string, additionalContext: string): string {
   return JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } });
 }
 
-async function onSessionStart({ api, attemptDir, marks, session }: Hook): Promise<string> {
+async function onSessionStart({ api, attemptDir, plan, marks, session }: Hook): Promise<string> {
   // It fires again after a compaction, in the middle of a turn.
   if (marks.length > 0) return "";
   addMark(attemptDir, { kind: "session", session });
   await api.signal(session.sessionId, { kind: "session", ...session });
+  if (plan.adapter === "claude" && plan.interactive) await toolsListed(attemptDir);
   return "";
 }
 

@@ -12,6 +12,7 @@ async function startSession(adapter = "claude", interactive = true) {
   const { attemptDir, cwd } = makeAttempt();
   const promptFile = writeWhole(join(attemptDir, "prompt.md"), "The whole prompt.");
   writePlan(attemptDir, { adapter, interactive, cwd, promptFile, session: null });
+  writeWhole(join(attemptDir, "mcp-answers.jsonl"), '{"result":{"tools":[]}}\n');
   const transcript = join(attemptDir, "transcript.jsonl");
   const api = {
     signal: vi.fn(),

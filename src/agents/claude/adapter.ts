@@ -18,6 +18,7 @@ import { hasEntry } from "../files.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
 import { at, isObject, listAt, parseObject, textAt } from "../json.js";
 import { type Plan, writeWhole } from "../plan.js";
+import { withAnswersCopied } from "./mcp-start.js";
 import { claudeReader, claudeStatus } from "./records.js";
 
 const HOOK_EVENTS = [
@@ -36,7 +37,7 @@ const DEFAULT_ENV = {
   CLAUDE_CODE_MAX_RETRIES: "2",
   // Past a few in a row, it would drop the text that a Stop hook gives it.
   CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000",
-  // On a busy machine, its first turn would start without paneward's tools.
+  // Headless on a busy machine, its first turn would start without paneward's tools.
   MCP_CONNECT_TIMEOUT_MS: "15000",
 };
 
@@ -80,7 +81,8 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const { work, interactive, attemptDir } = attempt;
   const { values, rest: args } = takeFlag(userArgs(attempt), "--settings");
   const settings = settingsFor(attempt, givenSettings(attempt, values.at(-1)));
-  const [command, ...words] = [...attempt.paneward, "mcp"];
+  const server = [...attempt.paneward, "mcp"];
+  const [command, ...words] = interactive ? withAnswersCopied(server, attemptDir) : server;
   const paneward = { command, args: words, alwaysLoad: true, timeout: patienceSeconds(attempt) * 1000 };
   const role = roleOf(attempt);
   const choosesMode = hasFlag(args, "--permission-mode", "--dangerously-skip-permissions");
