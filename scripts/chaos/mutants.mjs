@@ -31,7 +31,7 @@ export function brokenCopy(name) {
     );
   }
   const copy = mkdtempSync(join(tmpdir(), "pw-mutant-"));
-  for (const path of ["src", "test/sim", "package.json", "tsconfig.json", "tsup.config.ts"]) {
+  for (const path of ["src", "scripts", "test/sim", "package.json", "tsconfig.json", "tsup.config.ts"]) {
     cpSync(join(PROJECT, path), join(copy, path), { recursive: true });
   }
   symlinkSync(join(PROJECT, "node_modules"), join(copy, "node_modules"));

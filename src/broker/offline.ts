@@ -6,7 +6,7 @@ import { commandFor } from "../core/quote.js";
 import { alreadyDecided, findCall } from "../core/requests/calls.js";
 import { requireUnfinished } from "../core/requests/control.js";
 import type { RequestContext } from "../core/requests/handler.js";
-import { answerRequest, isWorkerMethod, requireWorker } from "../core/requests/index.js";
+import { answerRequest, isWorkerMethod, mustAskAgain, requireWorker } from "../core/requests/index.js";
 import { createRequestParser, type Method, type Request } from "../core/requests/schema.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { markerOf } from "../journal/setup.js";
@@ -23,9 +23,6 @@ import { type AskOptions, askRunner, type BrokerAddress } from "./client.js";
 
 /** These give out ids or store files, which only one process may do. */
 const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "add-child", "add-task"];
-
-/** These hand something to one caller only, and give a repeat of the same request the same reply. */
-const FIRST_COME: readonly Method[] = ["claim", "inbox"];
 
 const RUNNER_WAIT_MS = 10 * 60_000;
 const HANDOVER_WAIT_MS = 60_000;
@@ -49,9 +46,7 @@ function decide(store: RunStore, request: Request): unknown {
   };
   const { events, reply } = answerRequest(store.state, request, context);
   store.append(events);
-  if (events.length === 0 || !FIRST_COME.includes(request.method)) return reply;
-  // Another process may have appended the same just before, and only the fold says which of the two won.
-  return decide(store, request);
+  return mustAskAgain(request, events) ? decide(store, request) : reply;
 }
 
 /** Does for a worker's last word what a runner would: completes a finished turn, and has the worker ended. */

@@ -3,7 +3,7 @@ import { Broker } from "../broker/server.js";
 import { advance, finalStatus } from "../core/decide/advance.js";
 import { runEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
-import { answerRequest } from "../core/requests/index.js";
+import { answerRequest, mustAskAgain } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
 import type { FinalStatus } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
@@ -209,7 +209,7 @@ export class Runner {
       },
     });
     this.#store.append(events);
-    return reply;
+    return mustAskAgain(request, events) ? this.#answer(request) : reply;
   }
 
   #stopWorking(): void {

@@ -13,9 +13,12 @@ export class Scheduler {
   nowMs = Date.UTC(2030, 0, 1);
   #random;
   #fibers = [];
+  /** How often a process is held up between two steps that usually follow at once, which widens every race. */
+  #holdUpChance;
 
   constructor(random) {
     this.#random = random;
+    this.#holdUpChance = random.pick([0, 0.03, 0.3]);
   }
 
   spawn(owner, generator) {
@@ -48,14 +51,15 @@ export class Scheduler {
 
   #resume(fiber) {
     try {
-      const { done, value: wait } = fiber.generator.next();
+      const { done, value } = fiber.generator.next();
+      const wait = value ?? (this.#random.chance(this.#holdUpChance) ? this.#random.int(1, 3000) : 0);
       fiber.done = done;
       if (typeof wait === "function") {
         fiber.until = wait;
         fiber.atMs = Infinity;
       } else {
-        fiber.until = wait?.until ?? null;
-        fiber.atMs = typeof wait === "number" ? this.nowMs + wait : (wait?.atMs ?? 0);
+        fiber.until = wait.until ?? null;
+        fiber.atMs = typeof wait === "number" ? this.nowMs + wait : wait.atMs;
       }
     } catch (error) {
       if (error !== HALT) throw error;

@@ -60,6 +60,14 @@ export function requireOperator(state: RunState, token: string | null): void {
   if (holderOf(state, token)) throw notForWorkers(state);
 }
 
+/** These hand something to one caller only, and give a repeat of the same request the same reply. */
+const FIRST_COME: readonly Method[] = ["claim", "inbox"];
+
+/** Another process may have appended just before `events`, and then only the fold says whether they count. */
+export function mustAskAgain({ method }: Request, events: Answer["events"]): boolean {
+  return events.length > 0 && FIRST_COME.includes(method);
+}
+
 type AnyHandler = (scope: object, params: unknown) => Answer;
 
 /** Decides one request. The caller appends the events before it sends the reply. */

@@ -35,7 +35,7 @@ export function agents(world) {
       const { reply } = yield* tree.ask("end-turn", { sessionId: null, text: tree.name, backgroundTasks: 0 });
       if (!reply) return;
       if (reply.messages.length + reply.children.length === 0 && !reply.questions) return reply;
-      tree.succeeded = tree.reported = false;
+      tree.succeeded = tree.reported = tree.saidDone;
       yield random.int(0, 1000);
     }
   }

@@ -20,6 +20,10 @@ export function approvals(world) {
   }
 
   function* runOnce(tree, id) {
+    // Left to chance, a loss would hardly ever fall inside the claim.
+    const pane = random.chance(0.3) && world.multiplexer.panes.find(({ shows }) => shows === tree);
+    if (pane) world.multiplexer.close(pane);
+    if (pane) yield random.int(0, 2500);
     const { reply } = yield* tree.ask("claim", { id, claimer: tree.identity });
     if (reply?.state !== "yours") return;
     world.check(decisions.get(id) === "approved", "decided once", `${id} runs, and is ${decisions.get(id)}`);

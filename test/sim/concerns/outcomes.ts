@@ -21,6 +21,10 @@ export function outcomes(world) {
     const wasLost = kind === "keeper-died" || kind === "surface-lost";
     world.check(rerun || !wasLost, "never a false success", `${id} has rerun: false and is repeated`);
     const tree = lastTree(task);
+    if (wasLost && tree) {
+      const reallyLost = kind === "surface-lost" ? tree.hungUp : !tree.keeper.alive;
+      world.check(reallyLost, "never a false success", `${id} is run again for a loss that never was`);
+    }
     if (kind === "retry" && tree)
       world.check(tree.failed, "never lost", `${id} spends a retry on no failure`);
     if (kind === "message") return;

@@ -47,9 +47,10 @@ export function talk(world) {
     afterEvent({ type, taskId, attempt, data }, writer) {
       if (writer === "duplicate") return;
       if (type === "question.asked") world.spawn(OUTSIDE, answerLater(data.id));
-      if (type !== "task.started") return;
-      for (const { id, text } of world.state.tasks.get(taskId).messages) {
-        if (data.reports?.includes(id)) read(text, `the prompt of ${taskId}#${attempt}`);
+      if (type !== "worker.started") return;
+      const { messages, attempts } = world.state.tasks.get(taskId);
+      for (const { id, text } of messages) {
+        if (attempts[attempt - 1].reports.includes(id)) read(text, `the prompt of ${taskId}#${attempt}`);
       }
     },
     afterAnswer({ tree, outcome }) {

@@ -76,6 +76,7 @@ export class Keeper {
     yield;
     world.tell("beforeSpawn", key, pane);
     const tree = new Tree(world, { ...key, agent, token, hasPane: pane !== null });
+    tree.keeper = this;
     world.trees.push(tree);
     const worker = new KeptWorker(world, this, tree, () => this.#live.delete(key.taskId));
     this.#live.set(key.taskId, worker);

@@ -1,7 +1,7 @@
 import { completeTurn } from "../../../src/core/decide/agents.js";
 import { PanewardError } from "../../../src/core/errors.js";
 import { planOf } from "../../../src/core/initial-state.js";
-import { answerRequest, isWorkerMethod } from "../../../src/core/requests/index.js";
+import { answerRequest, isWorkerMethod, mustAskAgain } from "../../../src/core/requests/index.js";
 import { attemptAt } from "../../../src/core/select.js";
 
 const NEED_A_RUNNER = ["hold", "ask", "add-child", "add-task"];
@@ -34,6 +34,7 @@ function* decideOffline(world, call) {
     yield;
     if (world.diskFull) return { refusal: "disk_full" };
     world.append(events, call.tree ?? "operator");
+    if (mustAskAgain(call.request, events)) return yield* decideOffline(world, call);
   }
   return outcome.reply === undefined && !outcome.refusal ? null : outcome;
 }

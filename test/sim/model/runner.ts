@@ -2,6 +2,7 @@ import { advance, finalStatus } from "../../../src/core/decide/advance.js";
 import { runEvent } from "../../../src/core/events/draft.js";
 import { applyEvent } from "../../../src/core/fold/index.js";
 import { initialState } from "../../../src/core/initial-state.js";
+import { mustAskAgain } from "../../../src/core/requests/index.js";
 import { EffectSet } from "../../../src/runner/effect-set.js";
 import { HALT } from "../scheduler.js";
 import { Keeper } from "./keeper.js";
@@ -141,6 +142,8 @@ export class Runner {
         yield;
         this.record(events, call.tree ?? "operator");
         yield;
+        // Like any request that is left waiting, it is put again.
+        if (mustAskAgain(call.request, events)) continue;
       }
       if (outcome.reply === undefined && !outcome.refusal) continue;
       call.outcome = outcome;

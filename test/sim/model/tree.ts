@@ -5,6 +5,8 @@ import { ask } from "./requests.js";
 export class Tree {
   leader = { alive: true };
   straggler;
+  /** The one that started it. */
+  keeper = null;
   exit = null;
   hungUp = false;
   /** It did its work, and said so in a way that may count. */
@@ -13,6 +15,7 @@ export class Tree {
   failed = false;
   /** It has had its last word, so paneward may end it. */
   reported = false;
+  saidDone = false;
   /** Its descendants were left running on purpose. */
   kept = false;
   /** The journal has its `token.revoked`. */
@@ -78,8 +81,7 @@ export class Tree {
 
   /** By `paneward done`, or by appending the line itself. */
   *reportDone() {
-    this.succeeded = true;
-    this.reported = true;
+    this.succeeded = this.reported = this.saidDone = true;
     if (this.#world.random.chance(0.7)) yield* this.ask("done", { result: this.name });
     else if (!this.#world.diskFull)
       this.#world.append([attemptEvent(this, "worker.completed", { exitCode: 0, result: this.name })], this);
