@@ -4,6 +4,7 @@ import { children } from "./children.js";
 import { control } from "./control.js";
 import { crashes } from "./crashes.js";
 import { fencing } from "./fencing.js";
+import { jobs } from "./jobs.js";
 import { outcomes } from "./outcomes.js";
 import { processes } from "./processes.js";
 import { replay } from "./replay.js";
@@ -29,6 +30,7 @@ export const CONCERNS = [
   crashes,
   control,
   agents,
+  jobs,
   approvals,
   talk,
   children,
