@@ -136,11 +136,20 @@ async function withDashboard(
   return Promise.race([ended, dashboard.left.then(() => null)]).finally(() => dashboard.close());
 }
 
+export function summaryLines(run: Run, invocation: Invocation, status: RunStatus): string[] {
+  const stream = progressStream(invocation);
+  const paint = painterFor(stream, invocation.env);
+  return statusLines(status, {
+    summary: true,
+    paint,
+    width: stream.columns,
+    lastOutput: (id) => run.lastOutput(id),
+  });
+}
+
 /** Prints a run's summary, or with `--json` its status as well, and rings for its end. */
 export function sumUp(run: Run, invocation: Invocation, status: RunStatus): void {
-  const paint = painterFor(progressStream(invocation), invocation.env);
-  const lines = statusLines(status, { summary: true, paint, lastOutput: (id) => run.lastOutput(id) });
-  say(invocation, "", lines.join("\n"));
+  say(invocation, "", summaryLines(run, invocation, status).join("\n"));
   // Whoever cancelled it knows already.
   if (status.status !== "cancelled") ring(invocation);
   if (invocation.options.json) printJson(status);

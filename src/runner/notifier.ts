@@ -6,6 +6,7 @@ import type { Controller } from "../surface/controller.js";
 import type { RunnerContext } from "./context.js";
 
 const NOTIFY_DEADLINE_MS = 10_000;
+const LONGEST_NOTICE = 200;
 
 const MAY_NEED_A_PERSON = ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"];
 
@@ -34,6 +35,9 @@ export class Notifier {
   #events: RunEvent[] = [];
   /** One command at a time, in the events' order. */
   #commands: Promise<void> = Promise.resolve();
+  #queued = 0;
+  /** After a command has hung, those before this one are dropped, or a queue of them would hold up the run's end. */
+  #firstWanted = 0;
 
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
@@ -51,7 +55,9 @@ export class Notifier {
       if (notice) this.runCommand({ ...event, ...notice });
       return notice ?? [];
     });
-    if (told[0]) void this.#controller.notify(`paneward: ${told[0].message}`);
+    const more = told.length > 1 ? ` (and ${told.length - 1} more)` : "";
+    // tmux refuses a command of more than a few kilobytes, and a question may be longer.
+    if (told[0]) void this.#controller.notify(`paneward: ${told[0].message.slice(0, LONGEST_NOTICE)}${more}`);
   }
 
   runCommand(payload: object): void {
@@ -59,7 +65,9 @@ export class Notifier {
     const { notify, baseDir } = store.setup.team;
     if (notify === null) return;
     const [file = "", ...args] = toArgv(notify);
+    const number = ++this.#queued;
     const run = async (): Promise<void> => {
+      if (number < this.#firstWanted) return;
       const { execa } = await import("execa");
       const options = {
         cwd: baseDir,
@@ -75,7 +83,10 @@ export class Notifier {
         killSignal: "SIGKILL",
       });
     };
-    this.#commands = this.#commands.then(run).catch((error) => warn("The notify command failed.", error));
+    this.#commands = this.#commands.then(run).catch((error) => {
+      if (error.timedOut) this.#firstWanted = this.#queued;
+      warn("The notify command failed.", error);
+    });
   }
 
   settled(): Promise<void> {

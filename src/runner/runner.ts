@@ -223,7 +223,9 @@ export class Runner {
   async #finish(status: FinalStatus): Promise<void> {
     const { runId, socketFolder } = this.#store;
     const message = `Run ${runId} has ended: ${status.replace("_", " ")}.`;
-    await Promise.all([this.#controller.notify(`paneward: ${message}`), this.#controller.close()]);
+    // The notice goes by way of a pane, so the panes close after it.
+    await this.#controller.notify(`paneward: ${message}`);
+    await this.#controller.close();
     await this.#link.shutDown();
     rmSync(socketFolder, { recursive: true, force: true });
     const finished = runEvent("run.finished", { status });

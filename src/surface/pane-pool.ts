@@ -19,22 +19,28 @@ export class PanePool {
   #use({ shows }: ViewRecord): "busy" | "failed" | "free" {
     const attempt = shows && attemptAt(this.#state, shows);
     if (attempt?.wantsPane && attempt.endedAtMs === null) return "busy";
-    const passed = attempt && this.#state.tasks.get(attempt.taskId)?.phase === "succeeded";
-    return !passed && (attempt?.outcome === "failed" || attempt?.outcome === "timed_out") ? "failed" : "free";
+    const latest = attempt && this.#state.tasks.get(attempt.taskId)?.attempts.at(-1) === attempt;
+    return latest && (attempt?.outcome === "failed" || attempt?.outcome === "timed_out") ? "failed" : "free";
+  }
+
+  #failed(): ViewRecord[] {
+    return [...this.views.values()].filter((view) => this.#use(view) === "failed");
   }
 
   /** Whether the pane is to outlast the run. */
   lingers(view: ViewRecord): boolean {
-    return this.#keepFailed && this.#use(view) === "failed";
+    return this.#keepFailed && this.#failed().slice(-this.#state.policy.maxPanes).includes(view);
   }
 
   /** An idle pane for the attempt, or null when a new one should be opened. A failed task's pane goes last. */
   take(key: AttemptKey): ViewRecord | null {
     const views = [...this.views.values()];
-    const failed = views.filter((view) => this.#use(view) === "failed");
+    const failed = this.#failed();
+    const free = views.filter((view) => this.#use(view) === "free");
     const { maxPanes } = this.#state.policy;
-    const full = this.#keepFailed ? failed.length >= maxPanes : views.length + this.opening >= maxPanes;
-    const view = views.find((candidate) => this.#use(candidate) === "free") ?? (full ? failed[0] : undefined);
+    const full = this.#keepFailed ? failed.length > maxPanes : views.length + this.opening >= maxPanes;
+    const view =
+      free.find(({ shows }) => shows?.taskId === key.taskId) ?? free[0] ?? (full ? failed[0] : undefined);
     if (!view) return null;
     // To the back of the line, so that of several failures the oldest is given up first.
     this.views.delete(view.viewId);

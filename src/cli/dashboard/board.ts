@@ -6,8 +6,8 @@ import { statusName, waitingOf } from "../../core/report/waiting.js";
 import type { Task } from "../../core/state.js";
 import { lockHolder } from "../../journal/lock.js";
 import { RunStore } from "../../journal/store.js";
+import { widthOf } from "../render/width.js";
 import { Outputs } from "./outputs.js";
-import { widthOf } from "./text.js";
 
 /** What is most worth a look comes first. */
 const URGENCY: TaskStatusName[] = [

@@ -2,7 +2,9 @@ import type { Run } from "../../api/run.js";
 import { messageOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
 import { watchChanges } from "../../journal/watch.js";
+import { dashboardTitle } from "../../surface/tmux/dashboard-title.js";
 import { painterFor } from "../render/style.js";
+import { wrap } from "../render/width.js";
 import { BELL } from "../terminal.js";
 import type { Desk } from "./actions.js";
 import { allKeys, BINDINGS, footerFor } from "./bindings.js";
@@ -12,7 +14,7 @@ import type { Key } from "./keys.js";
 import { helpPage } from "./pages.js";
 import { Screen } from "./screen.js";
 import { TaskList } from "./task-list.js";
-import { type Line, wrap } from "./text.js";
+import type { Line } from "./text.js";
 
 const BETWEEN_FRAMES_MS = 100;
 /** After a frame comes a rest this many times as long, so a busy run keeps nearly all of the machine. */
@@ -56,6 +58,7 @@ export class Dashboard implements Desk {
       this.#fail = reject;
     });
     this.screen = new Screen(painterFor(process.stdout, env), {
+      title: env.TMUX ? dashboardTitle(run.id) : null,
       onKey: (key) => this.#onKey(key),
       redraw: () => this.#draw(),
     });

@@ -1,6 +1,7 @@
 import { harmlessLine } from "../../core/plain-text.js";
+import { charactersOf, widthOf } from "../render/width.js";
 import type { Key } from "./keys.js";
-import { charactersOf, clip, hints, type Line, lineWidth, spread, widthOf } from "./text.js";
+import { clip, hints, type Line, lineWidth, spread } from "./text.js";
 
 /** Something that has the keys until it closes. Escape and Ctrl-C close any of them. */
 export interface Dialog {

@@ -4,9 +4,10 @@ import type { TaskStatus } from "../../core/report/types.js";
 import type { Task } from "../../core/state.js";
 import { describeUsage, describeWorktree, elapsedOf, surfaceOf } from "../render/facts.js";
 import { LOOKS } from "../render/style.js";
+import { wrap } from "../render/width.js";
 import { type Board, nameOf } from "./board.js";
 import { clock, costOf } from "./header.js";
-import { cell, type Line, rule, type Span, wrap } from "./text.js";
+import { cell, type Line, rule, type Span } from "./text.js";
 
 const LONGEST_NEWS = 500;
 

@@ -10,7 +10,12 @@ const CLEAR = "\x1b[H\x1b[2J";
 const OWN_MODES = "\x1b[?25l\x1b[?2004h\x1b[?7l";
 const USUAL_MODES = "\x1b[0m\x1b[?25h\x1b[?2004l\x1b[?7h";
 
+const PUSH_TITLE = "\x1b[22;2t";
+const POP_TITLE = "\x1b[23;2t";
+
 export interface ScreenHost {
+  /** For a terminal that is known to keep a stack of titles. */
+  title: string | null;
   onKey(key: Key): void;
   /** The screen is blank, or has another size. */
   redraw(): void;
@@ -59,7 +64,10 @@ export class Screen {
     this.#state = "ours";
     this.#shown = [];
     process.stdin.setRawMode(true).on("data", this.#onData).resume();
-    process.stdout.write(ALTERNATE_SCREEN + OWN_MODES + CLEAR);
+    const { title } = this.#host;
+    process.stdout.write(
+      ALTERNATE_SCREEN + OWN_MODES + CLEAR + (title ? `${PUSH_TITLE}\x1b]2;${title}\x07` : ""),
+    );
   }
 
   #releaseKeys(): void {
@@ -70,7 +78,7 @@ export class Screen {
     if (this.#state === "returned") return;
     this.#state = "returned";
     this.#releaseKeys();
-    process.stdout.write(USUAL_MODES + NORMAL_SCREEN);
+    process.stdout.write(USUAL_MODES + NORMAL_SCREEN + (this.#host.title ? POP_TITLE : ""));
   }
 
   draw(lines: Line[]): void {

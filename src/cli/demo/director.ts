@@ -10,7 +10,7 @@ function captionFor(event: RunEvent): string | null {
     return event.data.status === "succeeded" ? "All done. A pane was lost, and no work was." : null;
   if (!("taskId" in event) || event.taskId !== VICTIM) return null;
   if (event.type === "task.requeued")
-    return `Its pane is gone. ${VICTIM} carries on headless, from where it stopped.`;
+    return `${VICTIM} has lost its pane, and carries on headless from where it stopped.`;
   if (event.type === "task.succeeded" && event.attempt > 1) return `${VICTIM} has finished without its pane.`;
   const warns =
     event.type === "worker.noted" && event.attempt === 1 && event.data.text.startsWith(CUES.warning);

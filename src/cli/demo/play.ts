@@ -10,10 +10,9 @@ import type { Environment } from "../../core/team.js";
 import { socketRoot } from "../../journal/setup.js";
 import { ownProgram } from "../../process/own-programs.js";
 import { inheritedEnv } from "../../runner/worker-env.js";
-import { withPlainProgress } from "../foreground.js";
+import { summaryLines, withPlainProgress } from "../foreground.js";
 import { type Invocation, say } from "../invocation.js";
 import { progressTeller } from "../render/progress.js";
-import { statusLines } from "../render/status.js";
 import type { Paint } from "../render/style.js";
 import { hasScreen } from "../terminal.js";
 import { direct } from "./director.js";
@@ -125,7 +124,7 @@ export async function playDemo(invocation: Invocation, paint: Paint): Promise<De
     await (whyHeadless ? showHeadless(show) : showOnStage(show, stage).finally(() => stage.detach()));
     const status = await run.wait();
     live = status.endedAt === null;
-    const summary = statusLines(status, { summary: true, paint, lastOutput: (id) => run.lastOutput(id) });
+    const summary = summaryLines(run, invocation, status);
     return { status, summary, moral: moralOf(status, whyHeadless) };
   } finally {
     process.off("exit", cleanUp);

@@ -15,8 +15,7 @@ set -g status-position top
 set -g status-style "bg=blue,fg=brightwhite,bold"
 set -g status-format[0] " #{@caption}"
 set -g main-pane-height 66%
-set -g pane-border-style "fg=brightblack"
-set -g pane-active-border-style "fg=brightblack"
+set -g pane-active-border-style default
 set-hook -g client-resized "${ARRANGE.join(" ")}"
 bind -n C-c detach-client
 `;
@@ -45,19 +44,9 @@ export class Stage {
     writeFileSync(config, CONFIG);
     const { columns = 0, rows = 0 } = process.stdout;
     const size = ["-x", String(Math.max(80, columns)), "-y", String(Math.max(24, rows) - 1)];
-    // Should this process be killed outright, the server ends by itself with this pane.
-    const session = [
-      "new-session",
-      "-d",
-      "-s",
-      "demo",
-      ...size,
-      "-P",
-      "-F",
-      "#{pid} #{pane_id}",
-      "sleep",
-      "120",
-    ];
+    // Should this process be killed outright, the first pane clears away the folder and the server.
+    const sweeper = ["/bin/sh", "-c", 'sleep 120; rm -rf "$1"; kill $PPID', "sh", this.#folder];
+    const session = ["new-session", "-d", "-s", "demo", ...size, "-P", "-F", "#{pid} #{pane_id}", ...sweeper];
     const [pid, pane = ""] = (await this.#call(["-f", config, ...session])).trim().split(" ");
     return { TMUX: `${this.#socket},${pid},0`, TMUX_PANE: pane };
   }
@@ -80,7 +69,6 @@ export class Stage {
         "sh",
         ...watch,
       ],
-      ["select-pane", "-T", "paneward watch"],
       ARRANGE,
     );
   }

@@ -33,12 +33,13 @@ echo "20 tests passed"
 
 const MIGRATE = String.raw`
 rows=0
+result="copied 8000 rows"
 if [ -n "$PANEWARD_RESUME_NOTE" ]; then
   rows=$(cat "$PANEWARD_SCRATCH/rows" 2>/dev/null || echo 0)
   echo "resume note: $(grep interrupted "$PANEWARD_RESUME_NOTE")"
   echo "scratch folder: $rows rows are done, so carrying on from there"
   paneward note "resumed at row $rows"
-  from=", resumed at row $rows"
+  result="resumed at row $rows of 8000"
   sleep 1.5
 fi
 while [ "$rows" -lt 8000 ]; do
@@ -46,15 +47,13 @@ while [ "$rows" -lt 8000 ]; do
   echo "$rows" > "$PANEWARD_SCRATCH/rows.new"
   mv "$PANEWARD_SCRATCH/rows.new" "$PANEWARD_SCRATCH/rows"
   printf '\033[35mcopy\033[0m %4d of 8000 rows\n' "$rows"
-  if [ $((rows % 1000)) -eq 0 ]; then paneward note "copied $rows rows$from" & fi
-  sleep 0.28
+  if [ $((rows % 1000)) -eq 0 ]; then paneward note "copied $rows rows"; fi
+  sleep 0.26
 done
-wait
-paneward done "copied $rows rows$from"
+paneward done "$result"
 `;
 
 export const DEMO_TEAM: TeamInput = {
-  name: "demo",
   tasks: {
     build: BUILD,
     [VICTIM]: MIGRATE,

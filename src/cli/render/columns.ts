@@ -1,4 +1,8 @@
 import stringWidth from "string-width";
+import type { Paint } from "./style.js";
+import { wrap } from "./width.js";
+
+const NARROWEST_REMARK = 24;
 
 /** Lines up rows of cells. The last cell of a row is left as long as it is. */
 export function columns(rows: string[][]): string[] {
@@ -14,4 +18,18 @@ export function columns(rows: string[][]): string[] {
       .join("  ")
       .trimEnd(),
   );
+}
+
+/** Lines up rows whose last cell is a plain remark. Given a width, a long remark goes on under itself. */
+export function columnsWithRemarks(rows: string[][], paint: Paint, width = Infinity): string[] {
+  // A mark in place of each remark keeps the padding before it.
+  const starts = columns(rows.map((row) => [...row.slice(0, -1), "."])).map((line) => line.slice(0, -1));
+  const indent = stringWidth(starts[0] ?? "");
+  return starts.flatMap((start, index) => {
+    const remark = rows[index]?.at(-1) ?? "";
+    const parts = width - indent < NARROWEST_REMARK ? [remark] : wrap(remark, width - indent, true);
+    return parts.map((part, line) =>
+      ((line > 0 ? " ".repeat(indent) : start) + paint("dim", part.trimEnd())).trimEnd(),
+    );
+  });
 }

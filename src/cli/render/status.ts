@@ -4,7 +4,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
-import { columns } from "./columns.js";
+import { columnsWithRemarks } from "./columns.js";
 import {
   countStatuses,
   describeCounts,
@@ -55,7 +55,7 @@ function taskRow(task: TaskStatus, nowMs: number, paint: Paint): string[] {
     state,
     surfaceOf(task),
     elapsedOf(task, nowMs),
-    paint("dim", detailOf(task, nowMs)),
+    detailOf(task, nowMs),
   ];
 }
 
@@ -119,7 +119,12 @@ function isPlain({ status, attempts, usage }: TaskStatus): boolean {
 /** A run as `status` shows it, and as `run` sums it up. */
 export function statusLines(
   run: RunStatus,
-  options: { summary: boolean; lastOutput: (taskId: string) => string[]; paint: Paint },
+  options: {
+    summary: boolean;
+    lastOutput: (taskId: string) => string[];
+    paint: Paint;
+    width?: number | undefined;
+  },
 ): string[] {
   const { paint } = options;
   const nowMs = Date.now();
@@ -128,7 +133,11 @@ export function statusLines(
       ? run.tasks.filter((task) => !isPlain(task))
       : run.tasks;
   const sections = [
-    columns(shown.map((task) => taskRow(task, nowMs, paint))),
+    columnsWithRemarks(
+      shown.map((task) => taskRow(task, nowMs, paint)),
+      paint,
+      options.width,
+    ),
     run.tasks.flatMap((task) => troubleLines(task, options.lastOutput, paint)),
     noticeLines(run, nowMs, paint),
   ];

@@ -1,5 +1,7 @@
 import { harmlessLine } from "../../core/plain-text.js";
 import type { Pane, PaneLabel } from "../provider.js";
+import { commandText } from "./client.js";
+import { dashboardTitle } from "./dashboard-title.js";
 
 /** Options of the run's own window. The user's windows and their global options are never touched. */
 export function windowCommands(pane: Pane): string[][] {
@@ -31,5 +33,18 @@ export function labelCommands(pane: Pane, { task, status }: PaneLabel): string[]
     set("@paneward_border", title.replaceAll("#", "##")),
     ["select-pane", "-t", pane.id, "-T", "#{@paneward_title}"],
     ...(pane.data?.ownWindow ? [["rename-window", "-t", pane.id, "#{@paneward_title}"]] : []),
+  ];
+}
+
+/**
+ * Shows a notice in the status line, unless the session's current window has the run's dashboard. That says
+ * the same, and tmux stops drawing panes for as long as a notice shows.
+ */
+export function noticeCommands(pane: Pane, text: string, runId: string): string[][] {
+  const watched = `#{W:#{?window_active,#{P:#{?#{==:#{pane_title},${dashboardTitle(runId)}},x,}},}}`;
+  const show = ["display-message", "-d", "4000", "-t", pane.id, "#{@paneward_notice}"];
+  return [
+    ["set-option", "-p", "-t", pane.id, "--", "@paneward_notice", harmlessLine(text).replaceAll("#", "##")],
+    ["if-shell", "-F", "-t", pane.id, `#{==:${watched},}`, commandText(show)],
   ];
 }

@@ -1,9 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { harmlessLine } from "../../core/plain-text.js";
 import { systemTable } from "../../process/identity.js";
 import type { Pane, PaneFate, ProviderFactory } from "../provider.js";
 import { runTmux, TmuxError } from "./client.js";
-import { labelCommands } from "./labels.js";
+import { labelCommands, noticeCommands } from "./labels.js";
 import { PaneOpener } from "./opener.js";
 import { ifOurs, isRowOf, type PaneRow, parseRows, ROW_FORMAT } from "./panes.js";
 
@@ -13,6 +12,7 @@ export const createTmuxProvider: ProviderFactory = (env) => {
   const opener = new PaneOpener(env);
   const table = systemTable();
   let lastOpen: Promise<unknown> = Promise.resolve();
+  let runId = "";
 
   const run = (pane: Pane, commands: string[][], signal: AbortSignal): Promise<string> =>
     runTmux(String(pane.data?.socket), commands, env, signal);
@@ -54,6 +54,7 @@ export const createTmuxProvider: ProviderFactory = (env) => {
   return {
     name: "tmux",
     open(request, { signal }) {
+      runId = request.runId;
       const opening = lastOpen.then(() => opener.open(request, signal));
       lastOpen = opening.catch(() => {});
       return opening;
@@ -73,20 +74,7 @@ export const createTmuxProvider: ProviderFactory = (env) => {
       );
     },
     async notify(pane, text, { signal }) {
-      const notice = [
-        "set-option",
-        "-p",
-        "-t",
-        pane.id,
-        "--",
-        "@paneward_notice",
-        harmlessLine(text).replaceAll("#", "##"),
-      ];
-      await act(
-        pane,
-        [notice, ["display-message", "-d", "4000", "-t", pane.id, "#{@paneward_notice}"]],
-        signal,
-      ).catch((error) => {
+      await act(pane, noticeCommands(pane, text, runId), signal).catch((error) => {
         // Nobody is attached, so there is nobody to tell.
         if (!(error instanceof TmuxError && /no current client/.test(error.message))) throw error;
       });

@@ -1,0 +1,42 @@
+import stringWidth from "string-width";
+import { harmless } from "../../core/plain-text.js";
+
+/** ASCII and the dashboard's own marks, which need no measuring. */
+const NARROW = /^[\x20-\x7e·…›←-↓─-▟▸✓✗❯⊘]*$/;
+
+// Intl.Segmenter takes quadratic time on a long line.
+const CHARACTERS = /\p{RI}{2}|.(?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic}?)*/gsu;
+
+export function widthOf(text: string): number {
+  return NARROW.test(text) ? text.length : stringWidth(text);
+}
+
+export function charactersOf(text: string): string[] {
+  return text.match(CHARACTERS) ?? [];
+}
+
+/** The longest start of `text` that fits. */
+export function head(text: string, width: number): string {
+  if (NARROW.test(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
+  let used = 0;
+  for (const { 0: character, index } of text.matchAll(CHARACTERS)) {
+    used += widthOf(character);
+    if (used > width) return text.slice(0, index);
+  }
+  return text;
+}
+
+/** Harmless lines that fit a width, with nothing left out. `atSpaces` is for prose. */
+export function wrap(text: string, width: number, atSpaces = false): string[] {
+  const rows: string[] = [];
+  for (let rest of harmless(text).replaceAll("\t", "    ").split("\n")) {
+    do {
+      const fits = head(rest, Math.max(2, width)) || rest.slice(0, 1);
+      const end = atSpaces && fits !== rest ? fits.lastIndexOf(" ") + 1 : 0;
+      const row = end > 0 ? fits.slice(0, end) : fits;
+      rows.push(row);
+      rest = rest.slice(row.length);
+    } while (rest !== "");
+  }
+  return rows;
+}

@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import stringWidth from "string-width";
+import { expect, test } from "vitest";
+import { createKeyReader } from "../../../src/cli/dashboard/keys.js";
+import { cell } from "../../../src/cli/dashboard/text.js";
+import { columnsWithRemarks } from "../../../src/cli/render/columns.js";
+import { wrap } from "../../../src/cli/render/width.js";
+import { harmless } from "../../../src/core/plain-text.js";
+
+const pieces = ["a", " ", "漢", "e\u0301", "👩‍👩‍👧", "🇸🇪", "✓", "\x1b[2J", "\x07", "\u202e", "\r", "\x9b"];
+const text = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
+const seeded = { seed: 7, numRuns: 300 };
+
+test("a cell has exactly its width and no control character, whatever its text", () => {
+  fc.assert(
+    fc.property(fc.array(text, { maxLength: 3 }), fc.nat(40), (texts, width) => {
+      const spans = cell(
+        texts.map((one) => [one]),
+        width,
+      );
+      const shown = spans.map(([part]) => part).join("");
+      expect(stringWidth(shown)).toBe(width);
+      expect(shown).not.toMatch(/[\p{Cc}\u202e]/u);
+    }),
+    seeded,
+  );
+});
+
+test("wrapped text fits, and loses nothing", () => {
+  fc.assert(
+    fc.property(text, fc.integer({ min: 2, max: 20 }), fc.boolean(), (one, width, atSpaces) => {
+      const rows = wrap(one, width, atSpaces);
+      expect(rows.join("")).toBe(harmless(one));
+      expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(width);
+    }),
+    seeded,
+  );
+});
+
+test("a summary's long remark goes on under itself", () => {
+  const rows = [
+    ["漢字", "one two three four five six seven"],
+    ["b", ""],
+  ];
+  expect(columnsWithRemarks(rows, (_, plain) => plain, 30)).toEqual([
+    "漢字  one two three four five",
+    "      six seven",
+    "b",
+  ]);
+});
+
+test.each([
+  { reads: ["jk\r"], keys: ["j", "k", "enter"] },
+  { reads: ["\x1b[A\x1bOB\x1b[6~", "\x1b"], keys: ["up", "down", "page-down", "escape"] },
+  { reads: ["\x1b[", "B"], keys: ["down"] },
+  { reads: ["\x1b[200~c", "y\r\x1b[20", "1~q"], keys: ["paste", "q"] },
+  { reads: ["\x1b[?1;2c"], keys: ["unknown"] },
+  { reads: [[0xe6, 0xbc], [0xa2]], keys: ["漢"] },
+])("the reads $reads are the keys $keys", ({ reads, keys }) => {
+  const read = createKeyReader();
+  expect(reads.flatMap((bytes) => read(Buffer.from(bytes))).map(({ name }) => name)).toEqual(keys);
+});
