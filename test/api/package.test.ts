@@ -36,14 +36,16 @@ test("the package exports these values, and no inner file", async () => {
     console.log(JSON.stringify([await keys("paneward"), await keys("paneward/testing"), inner]));`;
   expect(JSON.parse((await runModule(consumer(), "main.mjs", source).done).stdout)).toEqual([
     ["PanewardError", "createSurfaceController", "listRuns", "openRun", "probeCompletion", "startRun"],
-    ["surfaceContract"],
+    ["jobContract", "surfaceContract"],
     "ERR_PACKAGE_PATH_NOT_EXPORTED",
   ]);
 });
 
 test.each(["index", "testing/index"])("src/%s.ts exports the names on record", async (entry) => {
   const file = join(CHECKOUT, "src", `${entry}.ts`);
-  const program = ts.createProgram([file], { module: ts.ModuleKind.NodeNext, noLib: true, types: [] });
+  // Classic resolution reads no package's declarations, which would take most of the time.
+  const moduleResolution = ts.ModuleResolutionKind.Classic;
+  const program = ts.createProgram([file], { moduleResolution, noLib: true, types: [] });
   const checker = program.getTypeChecker();
   const names = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)));
   const { [entry]: recorded } = JSON.parse(read("fixtures/exports.json"));
