@@ -8,6 +8,7 @@ import { setupFile } from "../journal/layout.js";
 import { lockHolder } from "../journal/lock.js";
 import { RunStore } from "../journal/store.js";
 import { whereaboutsOf } from "./caller.js";
+import { CONTROLLER_OPTIONS, checkOptions } from "./check-options.js";
 import type { ControllerOptions, SurfaceController } from "./controller-types.js";
 import { checkDriveOptions } from "./drive.js";
 import { Run } from "./run.js";
@@ -41,6 +42,7 @@ async function takeUp({ snapshot, surface }: ControllerOptions, env: Environment
 
 /** Starts a controller in this process. It holds the process open until `close` or `leave`. */
 export async function createSurfaceController(options: ControllerOptions = {}): Promise<SurfaceController> {
+  checkOptions("createSurfaceController", options, CONTROLLER_OPTIONS);
   const { snapshot, surface, runId, cwd, env, stateDir, ...settings } = options;
   const where = whereaboutsOf({ cwd, env, stateDir });
   const run =

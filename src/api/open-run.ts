@@ -3,6 +3,7 @@ import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
+import { CALLER_OPTIONS, checkOptions, OPEN_OPTIONS } from "./check-options.js";
 import type { CallerOptions, OpenOptions } from "./options.js";
 import { Run } from "./run.js";
 
@@ -20,6 +21,7 @@ export interface RunSummary {
 
 /** Opens a run, live or ended. That starts nothing. */
 export function openRun(options: OpenOptions = {}): Run {
+  checkOptions("openRun", options, OPEN_OPTIONS);
   const where = whereaboutsOf(options);
   return new Run(findRun({ ...options, ...where }), where.env);
 }
@@ -46,6 +48,7 @@ function summarize(runDir: string, runId: string): RunSummary {
 
 /** The runs in the state folder, the latest first. */
 export function listRuns(options: CallerOptions = {}): RunSummary[] {
+  checkOptions("listRuns", options, CALLER_OPTIONS);
   const stateDir = findStateFolder(whereaboutsOf(options));
   return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId), runId));
 }

@@ -1,4 +1,4 @@
-import { codeOf, refusal } from "../core/errors.js";
+import { codeOf, refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { inboxOf } from "../core/report/inbox.js";
@@ -16,6 +16,7 @@ import type { RunnerHandle } from "../runner/handle.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
+import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
 import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
@@ -97,6 +98,7 @@ export class Run {
 
   /** Gives an interrupted run a runner. It refuses with `run_locked` if the run has one. */
   async resume(options: DriveOptions = {}): Promise<{ missingVariables: string[] }> {
+    checkOptions("resume", options, DRIVE_OPTIONS);
     const { signal } = options;
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
@@ -120,6 +122,8 @@ export class Run {
 
   /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
   async add(id: string, task: TaskInput | string | string[]): Promise<boolean> {
+    if (typeof id !== "string")
+      throw usageError("bad_option", "A task's id is a string.", 'Write: run.add("build", "npm run build")');
     const keys = typeof task === "string" || Array.isArray(task) ? { run: task } : { ...task };
     return (await this.#ask("add-task", { id, task: keys })).created;
   }

@@ -6,6 +6,7 @@ import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
 import { readUserApprovalMode } from "../team/user-config.js";
 import { whereaboutsOf } from "./caller.js";
+import { checkOptions, START_OPTIONS } from "./check-options.js";
 import { checkDriveOptions } from "./drive.js";
 import { resolveFollowUps } from "./follow-ups.js";
 import type { StartOptions } from "./options.js";
@@ -56,11 +57,13 @@ export async function startTeam(checked: Team, options: Omit<StartOptions, "team
     envNames: Object.keys(inheritedEnv(where.env)),
   });
   const run = new Run(runDir, where.env);
-  await run.resume(options);
+  const { surface, jobProviders, detached, signal } = options;
+  await run.resume({ surface, jobProviders, detached, signal });
   return run;
 }
 
 /** Starts a run, and settles once its runner takes requests. Bad input is refused before anything starts. */
 export async function startRun(options: StartOptions = {}): Promise<Run> {
+  checkOptions("startRun", options, START_OPTIONS);
   return startTeam(await readTeam(options, whereaboutsOf(options)), options);
 }

@@ -58,6 +58,13 @@ describe("headless", () => {
     });
   });
 
+  test.each([{ tasks: { a: "true" } }, { defaults: { retries: 2 } }])(
+    "takes no team: %j",
+    async (options) => {
+      await expect(control(new Project(), options)).rejects.toMatchObject({ code: "bad_option" });
+    },
+  );
+
   test("close cancels the live workers and leaves no process", async () => {
     const project = new Project();
     const controller = await control(project);

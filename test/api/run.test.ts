@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { listRuns, openRun, PanewardError } from "../../dist/index.js";
+import { createSurfaceController, listRuns, openRun, PanewardError, startRun } from "../../dist/index.js";
 import { gate, Project } from "../support/project.js";
 import { LIBRARY, runModule, start } from "./support.js";
 
@@ -133,6 +133,12 @@ const provider = { name: "mine", open() {}, inspect() {}, close() {} };
 test.each([
   [{ team: { tasks: { a: { rnu: "true" } } } }, 'Did you mean "run"?'],
   [{ team: waiting, file: "team.yaml" }, "both"],
+  [waiting, 'no option "tasks"'],
+  [{ team: waiting, detach: true }, 'Did you mean "detached"?'],
+  [{ team: waiting, env: { PORT: 80 } }, '"env"'],
+  [{ team: waiting, only: "a" }, '"only"'],
+  [{ team: waiting, runId: 5 }, '"runId"'],
+  [{ team: waiting, signal: new AbortController() }, '"signal"'],
   [{ team: waiting, concurrency: 0 }, "concurrency"],
   [{ team: waiting, surface: "tmxu" }, 'Did you mean "tmux"?'],
   [{ team: waiting, surface: null }, "provider"],
@@ -145,3 +151,13 @@ test.each([
   await expect(start(project, options)).rejects.toThrow(message);
   expect(existsSync(project.path(".paneward"))).toBe(false);
 });
+
+test.each(Object.entries({ startRun, openRun, listRuns, createSurfaceController }))(
+  "%s refuses a string for its options, where it would otherwise use the defaults",
+  async (name, call) => {
+    await expect(async () => call("r1")).rejects.toMatchObject({
+      code: "bad_option",
+      message: `${name} takes an object of options.`,
+    });
+  },
+);

@@ -1,7 +1,5 @@
-import { startRun } from "../../api/start-run.js";
-import { cancelOnSignals, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
-import type { StartFlags } from "./run.js";
+import { type StartFlags, startAndFollow } from "./run.js";
 
 const MOST_WORDS = 3;
 const LONGEST_ID = 32;
@@ -28,9 +26,6 @@ function tasksFor(commands: string[]): Record<string, string> {
   return Object.fromEntries(tasks);
 }
 
-export default async function exec(invocation: Invocation<StartFlags>): Promise<number> {
-  const { args, options, cwd, env } = invocation;
-  const cancelled = cancelOnSignals();
-  const started = await startRun({ ...options, team: { tasks: tasksFor(args) }, cwd, env, detached: true });
-  return followRun(started, invocation, cancelled, false);
+export default function exec(invocation: Invocation<StartFlags>): Promise<number> {
+  return startAndFollow(invocation, { team: { tasks: tasksFor(invocation.args) } });
 }

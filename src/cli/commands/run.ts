@@ -1,3 +1,4 @@
+import type { StartOptions } from "../../api/options.js";
 import { startRun } from "../../api/start-run.js";
 import { cancelOnSignals, type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
@@ -7,9 +8,26 @@ export interface StartFlags extends ForegroundOptions {
   runId?: string;
 }
 
-export default async function run(invocation: Invocation<StartFlags & { only?: string[] }>): Promise<number> {
-  const { args, options, cwd, env } = invocation;
+export async function startAndFollow(
+  invocation: Invocation<StartFlags>,
+  work: Pick<StartOptions, "team" | "file" | "only">,
+): Promise<number> {
+  const { options, cwd, env } = invocation;
+  const { surface, concurrency, runId, stateDir } = options;
   const cancelled = cancelOnSignals();
-  const started = await startRun({ ...options, file: args[0], cwd, env, detached: true });
+  const started = await startRun({
+    ...work,
+    surface,
+    concurrency,
+    runId,
+    stateDir,
+    cwd,
+    env,
+    detached: true,
+  });
   return followRun(started, invocation, cancelled, false);
+}
+
+export default function run(invocation: Invocation<StartFlags & { only?: string[] }>): Promise<number> {
+  return startAndFollow(invocation, { file: invocation.args[0], only: invocation.options.only });
 }
