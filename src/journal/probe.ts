@@ -1,3 +1,4 @@
+import { after } from "../process/timer.js";
 import type { JsonObject } from "../wire/lines.js";
 import { JournalTail, positionAt } from "./tail.js";
 import { changesOf } from "./watch.js";
@@ -41,7 +42,7 @@ export async function probeCompletion(options: ProbeOptions): Promise<ProbeResul
   };
   const window = new AbortController();
   const close = (): void => window.abort();
-  const timer = setTimeout(close, signal?.aborted ? 0 : windowMs);
+  const cancelTimer = after(signal?.aborted ? 0 : windowMs, close);
   signal?.addEventListener("abort", close);
   try {
     for await (const _ of changesOf(journal, window.signal)) {
@@ -50,7 +51,7 @@ export async function probeCompletion(options: ProbeOptions): Promise<ProbeResul
     }
     return look() ?? { completed: false };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
     signal?.removeEventListener("abort", close);
   }
 }

@@ -119,3 +119,12 @@ test("no garbage is taken for a completion, or hides one", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test("a window longer than Node's longest timer stays open", async () => {
+  const { journal, result } = await probing("", { windowMs: Number.POSITIVE_INFINITY });
+  // Timers fire in order, so one that had overflowed to 1 ms has fired after this.
+  await new Promise((resolve) => setTimeout(resolve, 1));
+  await new Promise(setImmediate);
+  appendFileSync(journal, completed(0));
+  expect(await result).toEqual(exitedWith(0));
+});
