@@ -84,10 +84,12 @@ export class Controller {
     this.reintroduce();
   }
 
-  /** Tells the providers, which may be new, of the live panes. */
+  /** Tells the providers, which may be new, of the live panes. Their labels follow, as some may have been missed. */
   reintroduce(): void {
-    for (const view of this.#pool.views.values())
+    for (const view of this.#pool.views.values()) {
       void this.#call(view, "adopt", (provider) => provider.adopt?.(view.pane));
+      this.#labeller.forget(view);
+    }
   }
 
   /** Where the multiplexer keeps dead panes on show, ours is closed. */

@@ -38,6 +38,11 @@ export class Labeller {
     this.#shown.set(view, JSON.stringify(label));
   }
 
+  /** The next refresh sends the label, changed or not. */
+  forget(view: ViewRecord): void {
+    this.#shown.delete(view);
+  }
+
   refresh(view: ViewRecord): void {
     if (this.#busy.has(view)) return;
     const label = labelOf(this.#state, view);

@@ -1,25 +1,13 @@
-import { spawn } from "node-pty";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createMyProvider, startMyServer } from "../../fixtures/my-surface.js";
 import { attemptsOf, gate, Project } from "../support/project.js";
+import { until } from "../support/until.js";
 import { start } from "./support.js";
 
-/** A whole provider, whose panes are terminals that nobody looks at. */
 function hiddenTerminals() {
-  const terminals = new Map();
-  const hangUp = (id) => terminals.get(id)?.kill();
-  onTestFinished(() => [...terminals.keys()].forEach(hangUp));
-  const provider = {
-    name: "hidden",
-    async open({ argv: [program, ...args] }) {
-      const id = args.at(-1);
-      terminals.set(id, spawn(program, args, { env: {} }));
-      terminals.get(id).onExit(() => terminals.delete(id));
-      return { id, server: "one" };
-    },
-    inspect: async ({ id }) => (terminals.has(id) ? "alive" : "pane-closed"),
-    close: async ({ id }) => hangUp(id),
-  };
-  return { provider, hangUp };
+  const server = startMyServer();
+  onTestFinished(server.cleanUp);
+  return { provider: createMyProvider(server.socket), hangUp: server.closePane };
 }
 
 const FAULTS = {
@@ -57,8 +45,8 @@ describe.each(Object.entries(FAULTS))("a provider that %s", (_, fault) => {
     project.open("kept");
     const status = await run.wait();
     expect(attemptsOf(status)).toEqual({
-      kept: ["hidden:succeeded"],
-      lost: ["hidden:lost", "headless:succeeded"],
+      kept: ["mine:succeeded"],
+      lost: ["mine:lost", "headless:succeeded"],
     });
     expect(status.tasks[1].attempts[0].lostTo).toBe("unknown");
   });
@@ -73,4 +61,18 @@ test("a pane that never runs the view is closed, and its task runs headless", as
   };
   const status = await (await start(new Project(), { team: { tasks: { a: "true" } }, surface })).wait();
   expect([attemptsOf(status), closed]).toEqual([{ a: ["headless:succeeded"] }, ["empty"]]);
+});
+
+test("unlock sends the labels again, since a surface that was in trouble may have missed them", async () => {
+  const project = new Project();
+  const sent = [];
+  const label = async (_, { task, status }) => {
+    if (sent.push(`${task}: ${status}`) === 1) throw new Error("broken");
+  };
+  const surface = { ...hiddenTerminals().provider, label };
+  const run = await start(project, { team: { tasks: { a: "true" } }, surface, keepOpen: true });
+  await until("the label has been refused", () => sent.length > 0);
+  await run.unlock();
+  await until("the label is sent again", () => sent.length > 1);
+  expect(sent).toEqual(["a: succeeded", "a: succeeded"]);
 });

@@ -10,7 +10,8 @@ import { Tmux } from "../support/tmux.js";
 import { runModule } from "./support.js";
 
 const read = (path) => readFileSync(join(CHECKOUT, path), "utf8");
-const programs = [...read("docs/library.md").matchAll(/^```js\n(.*?)^```/gms)].map(([, source]) => source);
+const programsIn = (page) => [...read(page).matchAll(/^```js\n(.*?)^```/gms)].map(([, source]) => source);
+const programs = programsIn("docs/library.md");
 const [onTheFly, teamRunner] = programs;
 const scratch = mkdtempSync(join(tmpdir(), "pw-pack-"));
 
@@ -99,5 +100,30 @@ describe("the programs in docs/library.md", () => {
       ["tmux", "headless"],
       ["headless"],
     ]);
+  });
+});
+
+describe("the program in docs/providers.md", () => {
+  async function checkProvider(source) {
+    const project = consumer();
+    project.write("package.json", '{"type": "module"}');
+    project.write("my-surface.js", source);
+    project.env.NODE_OPTIONS = "--test-reporter=tap";
+    const { code, stdout } = await runModule(project, "main.js", programsIn("docs/providers.md")[0]).done;
+    const cases = (verdict) => stdout.match(new RegExp(`(?<=^${verdict} \\d+ - ).*`, "gm")) ?? [];
+    return { code, passed: cases("ok").length, failed: cases("not ok") };
+  }
+
+  test("passes a provider that keeps the contract", async () => {
+    expect(await checkProvider(read("fixtures/my-surface.js"))).toEqual({ code: 0, passed: 8, failed: [] });
+  });
+
+  test("fails one that takes a dead server for a closed pane", async () => {
+    const broken = read("fixtures/my-surface.js").replace('"mux-dead"', '"pane-closed"');
+    expect(await checkProvider(broken)).toEqual({
+      code: 1,
+      passed: 7,
+      failed: ["says mux-dead when the server is killed"],
+    });
   });
 });
