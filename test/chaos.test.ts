@@ -1,23 +1,36 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { MUTANTS } from "../scripts/chaos/mutants.mjs";
 import { lacks } from "./support/programs.js";
 
 const CHAOS = fileURLToPath(new URL("../scripts/chaos/main.mjs", import.meta.url));
 
-test.skipIf(process.platform !== "linux" || lacks("tmux") || lacks("flock"))(
-  "a team survives fifteen kills of its panes, server, runner and keeper",
-  { timeout: 300_000 },
-  async ({ signal }) => {
-    const args = [CHAOS, "--faults", "15", "--seed", "1", "--json"];
-    const { exitCode, stdout, stderr } = await execa(process.execPath, args, {
-      reject: false,
-      cancelSignal: signal,
+async function chaos(args, { exits, signal }) {
+  const argv = [CHAOS, "--seed", "1", "--json", ...args];
+  const { exitCode, stdout, stderr } = await execa(process.execPath, argv, {
+    reject: false,
+    cancelSignal: signal,
+  });
+  expect(exitCode, stderr).toBe(exits);
+  return JSON.parse(stdout);
+}
+
+describe.skipIf(process.platform !== "linux" || lacks("tmux") || lacks("flock"))(
+  "the chaos run",
+  { timeout: 600_000 },
+  () => {
+    test("finds no harm in fifteen kills of a team's panes, server, runner and keeper", async ({ signal }) => {
+      const { faults, activity, harm } = await chaos(["--faults", "15"], { exits: 0, signal });
+      expect(faults).toBe(15);
+      expect(activity["attempts started in a pane"]).toBeGreaterThan(0);
+      expect(Object.values(harm)).toEqual([0, 0, 0, 0, 0]);
     });
-    expect(exitCode, stderr).toBe(0);
-    const { faults, activity, harm } = JSON.parse(stdout);
-    expect(faults).toBe(15);
-    expect(activity["attempts started in a pane"]).toBeGreaterThan(0);
-    expect(Object.values(harm)).toEqual([0, 0, 0, 0, 0]);
+
+    // It stops after the first round that shows the harm.
+    test.for(Object.keys(MUTANTS))("catches an engine whose %s is broken", async (mutant, { signal }) => {
+      const { harm } = await chaos(["--faults", "500", "--break", mutant], { exits: 1, signal });
+      expect(harm[MUTANTS[mutant].harm]).toBeGreaterThan(0);
+    });
   },
 );

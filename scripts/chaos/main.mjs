@@ -42,15 +42,15 @@ async function play({ seed, faults: wanted, break: mutant }, project, signal) {
   while (report.faults < wanted) {
     const random = randomOf(seed, ++report.rounds);
     const cli = join(project, "dist/paneward.js");
-    const round = await playRound({ cli, random, faults: wanted - report.faults, signal });
+    const round = await playRound({ cli, random, faults: wanted - report.faults, keepFailed: !mutant, signal });
     report.faults += round.faults.length;
     for (const name of round.faults) add(report.byKind, name);
     for (const [name, count] of Object.entries(round.activity)) add(report.activity, name, count);
     for (const [name] of round.findings) add(harm, name);
     const told = round.findings.map(([, message]) => `  ${message}\n`).join("");
     process.stderr.write(`round ${report.rounds}: ${report.faults} of ${wanted} faults\n${told}`);
-    if (told) process.stderr.write(`  The round is kept in ${round.folder}\n`);
-    if (told && mutant) break;
+    if (told && !mutant) process.stderr.write(`  The round is kept in ${round.folder}\n`);
+    if (mutant && harm[MUTANTS[mutant].harm] > 0) break;
   }
   return report;
 }

@@ -5,19 +5,26 @@ import { fileURLToPath } from "node:url";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Faults put into the engine on purpose, to show that the simulator and the chaos run can fail. */
+/**
+ * Faults put into the engine on purpose, to show that the checks can fail. The simulator must find `promise`
+ * broken, and the chaos run `harm` done.
+ */
 export const MUTANTS = {
   // Any token that a task ever had speaks for its live attempt.
   fencing: {
     file: "src/core/requests/index.ts",
     from: "if (attempt) return { task, attempt };",
     to: "if (attempt) return { task, attempt: task.attempts.at(-1) ?? attempt };",
+    promise: "fenced",
+    harm: "stale tokens accepted",
   },
   // A lost attempt's task is requeued while its processes may still be alive.
   order: {
     file: "src/core/decide/attempts.ts",
     from: "if (attempt.endedAtMs === null) {",
     to: 'if (attempt.endedAtMs === null && attempt.outcome !== "lost") {',
+    promise: "never twice at once",
+    harm: "overlaps",
   },
 };
 

@@ -18,7 +18,7 @@ function randomTeam(stage, random, pick, size) {
     const run = ["sh", WORKER, stage.folder, steps, pick(MANNERS), ...needs];
     tasks[`t${number}`] = { run, needs, onSurfaceLoss: pick(["requeue", "requeue", "continue"]) };
   }
-  return { concurrency: 4, lockoutAfter: pick([1, 3]), tasks };
+  return { concurrency: 4, lockoutAfter: pick([1, 3, 100]), tasks };
 }
 
 const lastOf = (events, ...types) => events.findLast(({ type }) => types.includes(type));
@@ -56,8 +56,8 @@ async function injectFaults(stage, { random, pick, most, isOver }) {
   return faults;
 }
 
-/** Runs one team to its end under at most `faults` faults. The folder of a round that fails is kept. */
-export async function playRound({ cli, random, faults: wanted, signal }) {
+/** Runs one team to its end under at most `faults` faults. With `keepFailed`, a failed round leaves its folder. */
+export async function playRound({ cli, random, faults: wanted, keepFailed, signal }) {
   const pick = (items) => items[Math.floor(random() * items.length)];
   const most = Math.min(wanted, MOST_FAULTS);
   const stage = new Stage(cli);
@@ -84,6 +84,6 @@ export async function playRound({ cli, random, faults: wanted, signal }) {
     return { ...result, faults, folder: stage.folder };
   } finally {
     over = true;
-    stage.dispose({ keepFolder: findings.length > 0 });
+    stage.dispose({ keepFolder: keepFailed && findings.length > 0 });
   }
 }

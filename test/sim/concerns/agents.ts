@@ -1,20 +1,17 @@
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { failureOf } from "../../../src/core/requests/agents.js";
-import { attemptAt } from "../../../src/core/select.js";
 
 const ACCOUNTS = ["claude", "codex", "pi"];
 const TRANSIENT = ["rate_limit", "rate_limit", "server_error", "usage_limit"];
-const NEVER_RETRIED = ["auth", "not_installed", "preflight_failed", "invalid_request"];
+export const NEVER_RETRIED = ["auth", "not_installed", "preflight_failed", "invalid_request"];
 
-/** Agents and their providers' errors: tiers, recovery, cool-downs and canaries. */
+/** Agents and their providers' errors. What must follow from those is checked in recovery.ts. */
 export function agents(world) {
   const { random } = world;
   const share = random.pick([0, 0.5, 1]);
   const accounts = ACCOUNTS.slice(0, random.int(1, 3));
   /** By account: what its API answers, and until when. */
   const outages = new Map();
-  /** By task: when its scheduled recovery is due, and how many it has had. */
-  const [dueAtMs, recoveries] = [new Map(), new Map()];
 
   function beginOutage() {
     const errorClass = random.pick(random.chance(0.85) ? TRANSIENT : NEVER_RETRIED);
@@ -52,26 +49,6 @@ export function agents(world) {
     const { reply } = yield* tree.ask("signal", { sessionId: null, signal });
     const heard = reply && (tree.error || (yield* takeTurns(tree)));
     if (!tree.hasPane || !heard) tree.exitAs(tree.error ? 1 : 0);
-  }
-
-  function checkStart({ taskId, attempt, data }, nowMs) {
-    const { state } = world;
-    world.check(nowMs >= (dueAtMs.get(taskId) ?? 0), "bounded", `${taskId} does not wait out its back-off`);
-    const last = attemptAt(state, { taskId, attempt: attempt - 1 });
-    const { cause } = attemptAt(state, { taskId, attempt });
-    const repeats = last?.agent.name === data.agent && NEVER_RETRIED.includes(last.failure?.errorClass);
-    world.check(
-      !repeats || cause === "asked" || cause === "recovery",
-      "bounded",
-      `${taskId} repeats a lost cause`,
-    );
-    const cooldown = state.accounts.get(data.agent)?.cooldown;
-    if (!cooldown || cooldown.exhausted) return;
-    world.check(nowMs >= cooldown.untilMs && data.canary, "bounded", `${taskId} starts during a cool-down`);
-    const canaries = [...state.index.active]
-      .map(({ attempts }) => attempts.at(-1))
-      .filter((other) => other.agent?.name === data.agent && other.startedAtMs >= cooldown.untilMs);
-    world.check(canaries.length === 1, "bounded", `${data.agent} has ${canaries.length} canaries`);
   }
 
   return {
@@ -121,21 +98,6 @@ export function agents(world) {
           error ? { ...tree.exit, error: failureOf(error) } : tree.exit,
         );
       },
-    },
-
-    afterEvent(event, writer) {
-      const { type, taskId, data } = event;
-      if (writer === "duplicate") return;
-      if (type === "task.started" && data.agent) checkStart(event, world.nowMs);
-      if (type === "task.retried" || type === "task.fell_over") dueAtMs.delete(taskId);
-      if (["task.retried", "task.skipped", "task.cancelled"].includes(type)) recoveries.delete(taskId);
-      if (type === "task.skipped" || type === "task.cancelled") dueAtMs.delete(taskId);
-      if (type !== "recovery.scheduled") return;
-      dueAtMs.set(taskId, data.dueAtMs);
-      if (data.errorClass === "usage_limit") return;
-      recoveries.set(taskId, (recoveries.get(taskId) ?? 0) + 1);
-      const { maxAttempts } = world.setup.team.recovery;
-      world.check(recoveries.get(taskId) <= maxAttempts, "bounded", `${taskId} has too many recoveries`);
     },
   };
 }

@@ -3,20 +3,55 @@ import { APPROVAL_MODES } from "../../../src/core/team.js";
 import { ask } from "../model/requests.js";
 import { OUTSIDE } from "../world.js";
 
+const STANDING = ["pending", "approved", "denied"];
+
 /** Held calls: decided once, run only if approved, and then at most once. */
 export function approvals(world) {
   const { random } = world;
   /** By call: the first decision on record, and how often its command really ran. */
   const [decisions, runs] = [new Map(), new Map()];
-  /** Whether any mode but `manual` may ever have held. */
+  /** Whether the team or a `mode` command may have chosen any mode but `manual`. */
   let loosened = false;
+  /** The calls that somebody has tried to approve with `--always`. */
+  const always = new Set();
 
-  function* decideLater(id) {
-    yield random.pick([0, 0, 200, 3000, 70_000]);
-    const params = { id, approve: random.chance(0.7), always: random.chance(0.1) };
-    loosened ||= params.always;
+  function* decideLater({ id, expiresAtMs }, delayMs) {
+    yield delayMs;
+    const params = { id, approve: random.chance(0.6), always: random.chance(0.2) };
+    if (params.approve && params.always) always.add(id);
+    const late = world.nowMs >= expiresAtMs;
     const { reply } = yield* ask(world, { method: "decide", params });
-    if (reply?.status === "approved") world.check(params.approve, "decided once", `a denial approved ${id}`);
+    if (!reply) return;
+    const { status } = reply;
+    world.check(status === decisions.get(id), "decided once", `the operator is told that ${id} is ${status}`);
+    if (status !== "approved" && status !== "denied") return;
+    world.check(params.approve === (status === "approved"), "decided once", `${id} gets the other decision`);
+    world.check(!late, "decided once", `${id} is ${status} after its expiry`);
+  }
+
+  /** A child takes its parent's mode. */
+  function wasRaised(task) {
+    if (!task) return false;
+    const won = task.calls.some(({ id }) => always.has(id) && decisions.get(id) === "approved");
+    return won || wasRaised(world.state.tasks.get(task.parent));
+  }
+
+  function* killRunner() {
+    yield;
+    world.runner.die();
+  }
+
+  function onRequested(task, request) {
+    const twin = task.calls.find(
+      ({ id, key, status, claim }) =>
+        id !== request.id && key === request.key && STANDING.includes(status) && !claim,
+    );
+    world.check(!twin, "held once", `${request.id} has the key of ${twin?.id}`);
+    // Left to chance, two decisions would hardly ever meet, least of all while the runner changes.
+    if (random.chance(0.3)) world.spawn(OUTSIDE, killRunner());
+    const delayMs = random.pick([0, 0, 200, request.expiresAtMs - world.nowMs - 1, 3000, 70_000]);
+    for (let people = random.int(1, 3); people > 0; people--)
+      world.spawn(OUTSIDE, decideLater(request, delayMs + random.pick([0, 0, 100])));
   }
 
   function* runOnce(tree, id) {
@@ -24,7 +59,7 @@ export function approvals(world) {
     const pane = random.chance(0.3) && world.multiplexer.panes.find(({ shows }) => shows === tree);
     if (pane) world.multiplexer.close(pane);
     if (pane) yield random.int(0, 2500);
-    const { reply } = yield* tree.ask("claim", { id, claimer: tree.identity });
+    const { reply } = yield* tree.ask("claim", { id, claimer: world.newProcess() });
     if (reply?.state !== "yours") return;
     world.check(decisions.get(id) === "approved", "decided once", `${id} runs, and is ${decisions.get(id)}`);
     world.check(!runs.has(id), "run at most once", `${id} is run by ${runs.get(id)} and by ${tree.name}`);
@@ -69,16 +104,15 @@ export function approvals(world) {
     },
 
     afterEvent({ type, taskId, data }, writer) {
-      if (type === "approval.requested" && writer !== "duplicate") {
-        for (let people = random.int(1, 2); people > 0; people--) world.spawn(OUTSIDE, decideLater(data.id));
-      }
-      const call =
-        type === "approval.decided" && world.state.tasks.get(taskId).calls.find(({ id }) => id === data.id);
+      const task = world.state.tasks.get(taskId);
+      if (type === "approval.requested" && writer !== "duplicate") onRequested(task, data);
+      const call = type === "approval.decided" && task.calls.find(({ id }) => id === data.id);
       if (!call) return;
+      const mayPass = loosened || wasRaised(task);
       if (!decisions.has(data.id)) decisions.set(data.id, data.status);
       world.check(call.status === decisions.get(data.id), "decided once", `${data.id} is decided again`);
       world.check(
-        loosened || !data.by.startsWith("mode"),
+        mayPass || !data.by.startsWith("mode"),
         "decided once",
         `${data.id} passes in manual mode`,
       );

@@ -19,7 +19,7 @@ export function children(world) {
         while (random.chance(0.7)) {
           const question = (yield* tree.ask("await-child", { id })).reply?.questions[0];
           if (!question) return;
-          yield* tree.ask("answer", { id: question.id, text: `about ${question.id}` });
+          yield* tree.ask("answer", { id: question.id, text: `about ${question.id}, by its parent` });
         }
       },
     },

@@ -3,6 +3,9 @@ import { ask } from "../model/requests.js";
 import { Runner } from "../model/runner.js";
 import { OUTSIDE } from "../world.js";
 
+/** Why a task may need attention in place of the retry that was asked for. */
+const BARS_A_RETRY = ["cooldown_exhausted", "still_running", "dispatch_in_doubt"];
+
 /** Whether anybody has asked one of these of the task, of an ancestor, or of the whole run. */
 export function wasOrdered(world, taskId, methods) {
   const line = [null];
@@ -55,7 +58,7 @@ export function control(world) {
       for (const [id, least] of leastAttempts) {
         const { phase, error } = world.state.tasks.get(id);
         const excused =
-          wasOrdered(world, id, ["cancel"]) || phase === "skipped" || error?.code === "cooldown_exhausted";
+          wasOrdered(world, id, ["cancel"]) || phase === "skipped" || BARS_A_RETRY.includes(error?.code);
         world.check(attemptsOf(id) >= least || excused, "never lost", `${id} was to be retried, and was not`);
       }
     },

@@ -7,6 +7,7 @@ import { fencing } from "./fencing.js";
 import { jobs } from "./jobs.js";
 import { outcomes } from "./outcomes.js";
 import { processes } from "./processes.js";
+import { recovery } from "./recovery.js";
 import { replay } from "./replay.js";
 import { surface } from "./surface.js";
 import { talk } from "./talk.js";
@@ -30,6 +31,7 @@ export const CONCERNS = [
   crashes,
   control,
   agents,
+  recovery,
   jobs,
   approvals,
   talk,

@@ -58,7 +58,7 @@ export function outcomes(world) {
       const task = world.state.tasks.get(taskId);
       if (type === "task.retried") requeues.delete(taskId);
       if (!task || task.phase === phaseBefore || phaseBefore === undefined) return;
-      if (phaseBefore === "succeeded" || type === "task.retried") {
+      if (!["queued", "active"].includes(phaseBefore) || type === "task.retried") {
         world.check(
           wasOrdered(world, taskId, ["retry"]),
           "never a false success",
@@ -74,6 +74,16 @@ export function outcomes(world) {
       for (const need of state.tasks.get(taskId).plan.needs) {
         const met = state.tasks.get(need).attempts.some(({ outcome }) => outcome === "succeeded");
         world.check(met, "never a false success", `${taskId} starts before ${need} has succeeded`);
+      }
+    },
+    atRest({ state, windingDown }) {
+      // Neither another task's back-off nor a cool-down keeps a plain command from starting.
+      if (windingDown || state.cancelling) return;
+      if (state.index.active.size >= state.policy.concurrency) return;
+      for (const { plan, phase, parent } of state.tasks.values()) {
+        if (phase !== "queued" || plan.kind !== "command" || parent !== null) continue;
+        const met = plan.needs.every((need) => state.tasks.get(need).phase === "succeeded");
+        world.check(!met, "never lost", `${plan.id} could start, and does not`);
       }
     },
     atEnd() {

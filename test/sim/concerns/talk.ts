@@ -7,11 +7,15 @@ export function talk(world) {
   /** By a message's text: who was given it. */
   const readers = new Map();
 
-  function* answerLater(id) {
-    for (let refusal = "disk_full"; refusal === "disk_full"; ) {
+  function* answerLater(taskId, id) {
+    const text = `about ${id}, ${world.serial()}`;
+    let refusal;
+    do {
       yield random.pick([0, 500, 30_000]);
-      ({ refusal } = yield* ask(world, { method: "answer", params: { id, text: `about ${id}` } }));
-    }
+      ({ refusal } = yield* ask(world, { method: "answer", params: { id, text } }));
+    } while (refusal === "disk_full");
+    const { answer } = world.state.tasks.get(taskId).questions.find((question) => question.id === id) ?? {};
+    world.check(refusal || answer === text, "decided once", `an answer to ${id} is accepted, and dropped`);
   }
 
   function read(text, reader) {
@@ -29,7 +33,7 @@ export function talk(world) {
         const { reply: asked } = yield* tree.ask("ask", { text: random.pick(["Which?", "Why?"]) });
         const { reply } = asked ? yield* tree.ask("await-answer", asked) : {};
         if (reply?.answer)
-          world.check(reply.answer === `about ${asked.id}`, "delivered once", "a wrong answer");
+          world.check(reply.answer.startsWith(`about ${asked.id},`), "delivered once", "a wrong answer");
       },
       *inbox(tree) {
         yield* tree.ask("inbox", {});
@@ -46,7 +50,8 @@ export function talk(world) {
 
     afterEvent({ type, taskId, attempt, data }, writer) {
       if (writer === "duplicate") return;
-      if (type === "question.asked") world.spawn(OUTSIDE, answerLater(data.id));
+      for (let people = type === "question.asked" ? random.int(1, 2) : 0; people > 0; people--)
+        world.spawn(OUTSIDE, answerLater(taskId, data.id));
       if (type !== "worker.started") return;
       const { messages, attempts } = world.state.tasks.get(taskId);
       for (const { id, text } of messages) {

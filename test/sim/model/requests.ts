@@ -31,7 +31,8 @@ function* askRunner(runner, call) {
 function* decideOffline(world, call) {
   const { events, ...outcome } = decide(world, world.state, call);
   if (events.length > 0) {
-    yield;
+    // Long enough, now and then, for a runner to come back.
+    yield world.random.pick([undefined, undefined, 6000]);
     if (world.diskFull) return { refusal: "disk_full" };
     world.append(events, call.tree ?? "operator");
     if (mustAskAgain(call.request, events)) return yield* decideOffline(world, call);
@@ -59,7 +60,7 @@ function* asWorker(world, call) {
 
 function* asOperator(world, call) {
   if (world.runner.alive) return yield () => !world.runner.alive || world.runner.listening;
-  yield () => !world.operatorLock?.alive;
+  if (world.operatorLock?.alive) return yield () => !world.operatorLock?.alive || world.runner.alive;
   world.operatorLock = call.process;
   call.outcome = yield* decideOffline(world, call);
   world.operatorLock = null;

@@ -115,15 +115,17 @@ export class Runner {
   *#step() {
     const world = this.#world;
     this.tasks.blocked = true;
+    // A step never returns to the event loop, so a request that comes meanwhile waits for the next.
+    const calls = [...this.pending];
+    this.woken = false;
     this.sync();
     for (;;) {
-      this.woken = false;
       const context = { nowMs: world.nowMs, random: world.random.next, windingDown: this.windingDown };
       const { events, effects, wakeAtMs } = advance(this.state, context);
       const offset = this.#offset;
       if (events.length > 0) yield;
       if (events.length > 0) this.record(events);
-      else if (this.pending.size > 0) yield* this.#serve();
+      else yield* this.#serve(calls.filter((call) => this.pending.has(call)));
       if (this.#offset !== offset) continue;
       this.#effects.update(effects);
       this.#wakeAtMs = wakeAtMs ?? Infinity;
@@ -133,8 +135,8 @@ export class Runner {
     world.tell("atRest", this);
   }
 
-  *#serve() {
-    for (const call of this.pending) {
+  *#serve(calls) {
+    for (const call of calls) {
       const { events, ...outcome } = call.process.alive
         ? decide(this.#world, this.state, call)
         : { reply: null };
