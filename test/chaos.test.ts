@@ -20,7 +20,9 @@ describe.skipIf(process.platform !== "linux" || lacks("tmux") || lacks("flock"))
   "the chaos run",
   { timeout: 600_000 },
   () => {
-    test("finds no harm in fifteen kills of a team's panes, server, runner and keeper", async ({ signal }) => {
+    test("finds no harm in fifteen kills of a team's panes, server, runner and keeper", async ({
+      signal,
+    }) => {
       const { faults, activity, harm } = await chaos(["--faults", "15"], { exits: 0, signal });
       expect(faults).toBe(15);
       expect(activity["attempts started in a pane"]).toBeGreaterThan(0);

@@ -42,7 +42,13 @@ async function play({ seed, faults: wanted, break: mutant }, project, signal) {
   while (report.faults < wanted) {
     const random = randomOf(seed, ++report.rounds);
     const cli = join(project, "dist/paneward.js");
-    const round = await playRound({ cli, random, faults: wanted - report.faults, keepFailed: !mutant, signal });
+    const round = await playRound({
+      cli,
+      random,
+      faults: wanted - report.faults,
+      keepFailed: !mutant,
+      signal,
+    });
     report.faults += round.faults.length;
     for (const name of round.faults) add(report.byKind, name);
     for (const [name, count] of Object.entries(round.activity)) add(report.activity, name, count);

@@ -3,10 +3,16 @@ import { completeTurn } from "../core/decide/agents.js";
 import { refusal } from "../core/errors.js";
 import { formatDuration } from "../core/format.js";
 import { commandFor } from "../core/quote.js";
-import { alreadyDecided, findCall } from "../core/requests/calls.js";
+import { findCall } from "../core/requests/calls.js";
 import { requireUnfinished } from "../core/requests/control.js";
 import type { RequestContext } from "../core/requests/handler.js";
-import { answerRequest, isWorkerMethod, mustAskAgain, requireWorker } from "../core/requests/index.js";
+import {
+  answerRequest,
+  isWorkerMethod,
+  mustAskAgain,
+  refusalIfOvertaken,
+  requireWorker,
+} from "../core/requests/index.js";
 import { createRequestParser, type Method, type Request } from "../core/requests/schema.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { markerOf } from "../journal/setup.js";
@@ -46,6 +52,8 @@ function decide(store: RunStore, request: Request): unknown {
   };
   const { events, reply } = answerRequest(store.state, request, context);
   store.append(events);
+  const overtaken = refusalIfOvertaken(store.state, request, reply);
+  if (overtaken) throw overtaken;
   return mustAskAgain(request, events) ? decide(store, request) : reply;
 }
 
@@ -120,11 +128,7 @@ async function asWorker(
 function decideAsOperator(store: RunStore, request: Request): unknown {
   store.sync();
   if (request.method === "add-task") requireUnfinished(store.state);
-  const reply = decide(store, request);
-  if (request.method !== "decide") return reply;
-  const { call } = findCall(store.state, request.params.id);
-  if (call.status !== (reply as { status: string }).status) throw alreadyDecided(store.state, call);
-  return reply;
+  return decide(store, request);
 }
 
 async function asOperator(store: RunStore, address: BrokerAddress, request: Request): Promise<unknown> {

@@ -3,7 +3,7 @@ import { Broker } from "../broker/server.js";
 import { advance, finalStatus } from "../core/decide/advance.js";
 import { runEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
-import { answerRequest, mustAskAgain } from "../core/requests/index.js";
+import { answerRequest, mustAskAgain, refusalIfOvertaken } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
 import type { FinalStatus } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
@@ -209,6 +209,8 @@ export class Runner {
       },
     });
     this.#store.append(events);
+    const overtaken = refusalIfOvertaken(this.#store.state, request, reply);
+    if (overtaken) throw overtaken;
     return mustAskAgain(request, events) ? this.#answer(request) : reply;
   }
 

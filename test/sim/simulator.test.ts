@@ -1,9 +1,10 @@
-import { rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { build } from "tsup";
 import { expect, onTestFinished, test } from "vitest";
-import { brokenCopy } from "../../scripts/chaos/mutants.mjs";
+import { brokenCopy, MUTANTS, PROJECT } from "../../scripts/chaos/mutants.mjs";
 import { CONCERNS } from "./concerns/index.js";
 import { explore, replay } from "./simulate.js";
 import { World } from "./world.js";
@@ -16,40 +17,51 @@ const MUST_HAPPEN = `surface.degraded surface.locked_out surface.unlocked surfac
   recovery.exhausted backpressure.released backpressure.exhausted approval.executed inbox.joined
   question.answered message.sent child.returned`.split(/\s+/);
 
+/** Bundled and loaded by Node itself, the simulator runs several times as fast as under vitest's loader. */
+async function simulatorOf(project) {
+  const outDir = mkdtempSync(join(tmpdir(), "pw-sim-"));
+  onTestFinished(() => rmSync(outDir, { recursive: true, force: true }));
+  const entry = { simulate: join(project, "test/sim/simulate.ts") };
+  await build({ entry, outDir, format: "cjs", noExternal: [/./], config: false, silent: true });
+  return createRequire(import.meta.url)(join(outDir, "simulate.cjs"));
+}
+
 test.runIf(SIM_SEED)("the schedule of SIM_SEED keeps every promise", () => {
   process.stdout.write(`${replay(Number(SIM_SEED)).join("\n")}\n`);
   expect(explore(Number(SIM_SEED), 1).failure).toBeNull();
 });
 
-test.skipIf(SIM_SEED)("random teams under random faults keep every promise", { timeout: 3_600_000 }, () => {
-  const { seen, failure } = explore(Number(SIM_FIRST_SEED), Number(SIM_SCHEDULES));
-  if (failure) {
-    const ending = replay(failure.seed).slice(-25).join("\n");
-    expect.fail(`Seed ${failure.seed} fails. All of it: SIM_SEED=${failure.seed} npm run sim\n${ending}`);
-  }
-  const faults = Object.keys(new World(1, CONCERNS, () => {}).gather("faults")).map(
-    (name) => `fault: ${name}`,
-  );
-  expect([...MUST_HAPPEN, ...faults, "torn batch"].filter((what) => !seen.has(what))).toEqual([]);
-});
+test.skipIf(SIM_SEED)(
+  "random teams under random faults keep every promise",
+  { timeout: 3_600_000 },
+  async () => {
+    const { seen, failure } = (await simulatorOf(PROJECT)).explore(
+      Number(SIM_FIRST_SEED),
+      Number(SIM_SCHEDULES),
+    );
+    if (failure) {
+      const ending = replay(failure.seed).slice(-25).join("\n");
+      expect.fail(`Seed ${failure.seed} fails. All of it: SIM_SEED=${failure.seed} npm run sim\n${ending}`);
+    }
+    const faults = Object.keys(new World(1, CONCERNS, () => {}).gather("faults")).map(
+      (name) => `fault: ${name}`,
+    );
+    expect([...MUST_HAPPEN, ...faults, "torn batch"].filter((what) => !seen.has(what))).toEqual([]);
+  },
+);
 
 test.skipIf(SIM_SEED)("a seed gives the same schedule each time, and another seed another", () => {
   expect(replay(7)).toEqual(replay(7));
   expect(replay(7)).not.toEqual(replay(8));
 });
 
-test.skipIf(SIM_SEED).each([
-  { mutant: "fencing", promise: "fenced" },
-  { mutant: "order", promise: "never twice at once" },
-])("an engine whose $mutant is broken is caught breaking $promise", async ({ mutant, promise }) => {
+test.skipIf(SIM_SEED).each(Object.keys(MUTANTS))("an engine whose %s is broken is caught", async (mutant) => {
   const copy = brokenCopy(mutant);
   onTestFinished(() => rmSync(copy, { recursive: true, force: true }));
-  const entry = { simulate: join(copy, "test/sim/simulate.ts") };
-  await build({ entry, outDir: join(copy, "dist"), format: "esm", config: false, silent: true });
-  const broken = await import(pathToFileURL(join(copy, "dist/simulate.js")).href);
+  const broken = await simulatorOf(copy);
 
-  const { failure } = broken.explore(1, 2000);
-  expect(failure).toMatchObject({ promise });
+  const { failure } = broken.explore(1, 3000);
+  expect(failure).toMatchObject({ promise: MUTANTS[mutant].promise });
   expect(broken.replay(failure.seed).at(-1)).toBe(failure.message);
   expect(explore(failure.seed, 1).failure).toBeNull();
 });

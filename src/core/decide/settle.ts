@@ -77,7 +77,8 @@ export function settle(state: RunState, task: Task, attempt: Attempt, context: C
     return [attemptEvent(key, "task.succeeded", {})];
   }
   if (cancelled || attempt.outcome === "cancelled") {
-    return [endTask(state, task, "cancelled", { code: "cancelled", message: "Cancelled while it ran." })];
+    const message = attempt.survived ? `Cancelled. ${attempt.warning}` : "Cancelled while it ran.";
+    return [endTask(state, task, "cancelled", { code: "cancelled", message })];
   }
   return attempt.outcome === "lost"
     ? [settleLost(state, task, attempt)]

@@ -15,8 +15,9 @@ export const runEvents = {
   "keeper.started": identity,
   "surface.locked_out": () => z.object({ cause: z.enum(["degrade", "spawn-fail"]) }),
   "surface.unlocked": () => z.object({ provider: z.nullable(z.string()) }),
-  /** A null mode clears the choice. Without a task it is the run's. */
-  "mode.changed": () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
+  /** A null mode clears the choice. Without a task it is the run's. With `call`, it counts only if that is approved. */
+  "mode.changed": () =>
+    z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()), call: maybe(z.string()) }),
   "backpressure.started": () =>
     z.object({ account: z.string(), errorClass: errorClass(), untilMs: z.number() }),
   "backpressure.released": () => z.object({ account: z.string(), deferred: z.int() }),

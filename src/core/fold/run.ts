@@ -56,7 +56,9 @@ export const runFolders: Folders<RunEventType, RunScope> = {
     const hidden = live.filter((attempt) => attempt.carriedOn && !attempt.wantsPane);
     for (const attempt of hidden.slice(0, Math.max(0, room))) attempt.wantsPane = provider !== null;
   },
-  "mode.changed": ({ state }, { mode, task }) => {
+  "mode.changed": ({ state }, { mode, task, call }) => {
+    const calls = state.tasks.get(task ?? "")?.calls ?? [];
+    if (calls.some(({ id, status }) => id === call && status !== "approved")) return;
     const target = typeof task === "string" ? state.tasks.get(task) : state;
     if (target) target.mode = mode;
   },

@@ -143,7 +143,7 @@ export const decisionHandlers: OperatorHandlers<"decide" | "mode"> = {
     const events: Draft[] = [decided(task, id, status, by, reason ?? null)];
     const raised = modeAllowing(call.effect);
     if (approve && always && isLooser(raised, reply.mode)) {
-      events.push(runEvent("mode.changed", { mode: raised, task: task.plan.id }));
+      events.push(runEvent("mode.changed", { mode: raised, task: task.plan.id, call: id }));
       reply.mode = modeOf(state, { ...task, mode: raised });
     }
     return { events, reply: { ...reply, status } };

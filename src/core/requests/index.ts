@@ -3,13 +3,13 @@ import { refusal } from "../errors.js";
 import { isHeard } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { agentHandlers } from "./agents.js";
-import { callHandlers, decisionHandlers } from "./calls.js";
+import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./calls.js";
 import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
 import { reportHandlers } from "./reports.js";
-import type { Method, Request } from "./schema.js";
-import { listenHandlers, tellHandlers } from "./talk.js";
+import type { Method, Reply, Request } from "./schema.js";
+import { alreadyAnswered, findQuestion, listenHandlers, tellHandlers } from "./talk.js";
 
 const workerHandlers = {
   ...reportHandlers,
@@ -66,6 +66,17 @@ const FIRST_COME: readonly Method[] = ["claim", "inbox"];
 /** Another process may have appended just before `events`, and then only the fold says whether they count. */
 export function mustAskAgain({ method }: Request, events: Answer["events"]): boolean {
   return events.length > 0 && FIRST_COME.includes(method);
+}
+
+/** Likewise for a person's decision, which is told what won if another was appended just before it. */
+export function refusalIfOvertaken(state: RunState, request: Request, reply: unknown): Error | null {
+  if (request.method === "decide") {
+    const { call } = findCall(state, request.params.id);
+    return call.status === (reply as Reply<"decide">).status ? null : alreadyDecided(state, call);
+  }
+  if (request.method !== "answer") return null;
+  const { question } = findQuestion(state, state.tasks.values(), request.params.id);
+  return question.answer === request.params.text ? null : alreadyAnswered(state, question);
 }
 
 type AnyHandler = (scope: object, params: unknown) => Answer;

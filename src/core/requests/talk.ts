@@ -20,7 +20,7 @@ function checkText(what: string, text: string): void {
   checkSize(what, text, LIMITS.messageBytes);
 }
 
-function findQuestion(
+export function findQuestion(
   state: RunState,
   tasks: Iterable<Task>,
   id: string,
@@ -32,7 +32,7 @@ function findQuestion(
   throw refusal("unknown_question", `No question has the id "${id}".`, commandFor(state.runId, "approvals"));
 }
 
-function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
+export function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
   const message = `Question ${id} is already ${status} (by ${answeredBy}).`;
   return refusal("already_answered", message, commandFor(state.runId, "approvals"));
 }

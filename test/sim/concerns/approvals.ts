@@ -111,11 +111,7 @@ export function approvals(world) {
       const mayPass = loosened || wasRaised(task);
       if (!decisions.has(data.id)) decisions.set(data.id, data.status);
       world.check(call.status === decisions.get(data.id), "decided once", `${data.id} is decided again`);
-      world.check(
-        mayPass || !data.by.startsWith("mode"),
-        "decided once",
-        `${data.id} passes in manual mode`,
-      );
+      world.check(mayPass || !data.by.startsWith("mode"), "decided once", `${data.id} passes in manual mode`);
     },
     atRest({ state }) {
       for (const task of state.index.asking) {

@@ -7,6 +7,7 @@ export function recovery(world) {
   const [dueAtMs, recoveries] = [new Map(), new Map()];
   /** By account: when its cool-down began, when it ends, and the canaries sent since. */
   const cooldowns = new Map();
+  const failedCanaries = new Set();
   const check = (holds, message) => world.check(holds, "bounded", message);
   let wasFinished = false;
 
@@ -33,16 +34,17 @@ export function recovery(world) {
     const count = (recoveries.get(taskId) ?? 0) + 1;
     recoveries.set(taskId, count);
     check(count <= maxAttempts, `${taskId} has too many recoveries`);
-    const { endedAtMs, agent } = attemptAt(world.state, event);
-    check(data.dueAtMs >= endedAtMs + backoffMs[count - 1], `${taskId} backs off too briefly`);
+    const attempt = attemptAt(world.state, event);
+    check(data.dueAtMs >= attempt.endedAtMs + backoffMs[count - 1], `${taskId} backs off too briefly`);
     check(data.dueAtMs >= (world.treeOf(event).error.retryAtMs ?? 0), `${taskId} ignores its retry-after`);
-    check(!agent.canary || !cooldowns.has(agent.name), `the canary ${taskId} spends its own budget`);
+    check(!failedCanaries.has(attempt), `the canary ${taskId} spends its own budget`);
   }
 
   function checkCooldown({ account, untilMs }) {
-    const { sinceMs = world.nowMs } = cooldowns.get(account) ?? {};
+    const { sinceMs = world.nowMs, canaries = [] } = cooldowns.get(account) ?? {};
     const inTime = !cooldowns.has(account) || untilMs - sinceMs <= world.setup.team.recovery.maxWaitMs;
     check(inTime, `${account} cools down beyond maxWait`);
+    for (const canary of canaries) failedCanaries.add(canary);
     cooldowns.set(account, { sinceMs, untilMs, canaries: [] });
   }
 

@@ -9,7 +9,7 @@ export function talk(world) {
 
   function* answerLater(taskId, id) {
     const text = `about ${id}, ${world.serial()}`;
-    let refusal;
+    let refusal = null;
     do {
       yield random.pick([0, 500, 30_000]);
       ({ refusal } = yield* ask(world, { method: "answer", params: { id, text } }));

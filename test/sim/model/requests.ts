@@ -1,7 +1,12 @@
 import { completeTurn } from "../../../src/core/decide/agents.js";
 import { PanewardError } from "../../../src/core/errors.js";
 import { planOf } from "../../../src/core/initial-state.js";
-import { answerRequest, isWorkerMethod, mustAskAgain } from "../../../src/core/requests/index.js";
+import {
+  answerRequest,
+  isWorkerMethod,
+  mustAskAgain,
+  refusalIfOvertaken,
+} from "../../../src/core/requests/index.js";
 import { attemptAt } from "../../../src/core/select.js";
 
 const NEED_A_RUNNER = ["hold", "ask", "add-child", "add-task"];
@@ -21,6 +26,11 @@ export function decide(world, state, { request }) {
   }
 }
 
+/** The code of the refusal, if the call's events were appended and did not count. */
+export function lostRace(state, { request }, reply) {
+  return refusalIfOvertaken(state, request, reply)?.code;
+}
+
 function* askRunner(runner, call) {
   runner.pending.add(call);
   runner.woken = true;
@@ -36,6 +46,8 @@ function* decideOffline(world, call) {
     if (world.diskFull) return { refusal: "disk_full" };
     world.append(events, call.tree ?? "operator");
     if (mustAskAgain(call.request, events)) return yield* decideOffline(world, call);
+    const refusal = lostRace(world.state, call, outcome.reply);
+    if (refusal) return { refusal };
   }
   return outcome.reply === undefined && !outcome.refusal ? null : outcome;
 }

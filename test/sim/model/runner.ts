@@ -6,7 +6,7 @@ import { mustAskAgain } from "../../../src/core/requests/index.js";
 import { EffectSet } from "../../../src/runner/effect-set.js";
 import { HALT } from "../scheduler.js";
 import { Keeper } from "./keeper.js";
-import { decide } from "./requests.js";
+import { decide, lostRace } from "./requests.js";
 
 /** Follows src/runner/runner.ts, around the real core. Other processes may act wherever it yields. */
 export class Runner {
@@ -20,6 +20,8 @@ export class Runner {
   #keeper = null;
   #effects;
   #offset = 0;
+  /** How much of the journal the loop has been woken for. An effect may have read further. */
+  #noticed = 0;
   #wakeAtMs = Infinity;
 
   /** With `windingDown`, it is the runner that `cancel` starts when there is none. */
@@ -99,7 +101,7 @@ export class Runner {
     const chosen = world.setup.team.surface === "headless" ? null : "tmux";
     const provider = this.windingDown ? this.state.surface.provider : chosen;
     this.record([runEvent("runner.started", { ...world.newProcess(), provider })]);
-    const until = () => this.woken || this.#offset < world.journal.length || !this.#keeper.alive;
+    const until = () => this.woken || this.#noticed < world.journal.length || !this.#keeper.alive;
     for (;;) {
       if (!this.#keeper?.alive) yield* this.#connect();
       yield* this.#step();
@@ -118,6 +120,7 @@ export class Runner {
     // A step never returns to the event loop, so a request that comes meanwhile waits for the next.
     const calls = [...this.pending];
     this.woken = false;
+    this.#noticed = world.journal.length;
     this.sync();
     for (;;) {
       const context = { nowMs: world.nowMs, random: world.random.next, windingDown: this.windingDown };
@@ -143,12 +146,13 @@ export class Runner {
       if (events?.length > 0) {
         yield;
         this.record(events, call.tree ?? "operator");
+        outcome.refusal = lostRace(this.state, call, outcome.reply);
         yield;
         // Like any request that is left waiting, it is put again.
         if (mustAskAgain(call.request, events)) continue;
       }
       if (outcome.reply === undefined && !outcome.refusal) continue;
-      call.outcome = outcome;
+      call.outcome = outcome.refusal ? { refusal: outcome.refusal } : outcome;
       this.pending.delete(call);
     }
   }
