@@ -4,7 +4,7 @@
 name: parallel-agents
 
 approvals:
-  mode: accept-edits # Edits go through; anything else waits in `paneward approvals`.
+  mode: accept-edits # Edits go through; a commit or other command waits in `paneward approvals`.
 
 defaults:
   agent: [claude, codex] # At a usage limit, the next one takes over.

@@ -35,6 +35,8 @@ export interface AgentAttempt {
   prompts: { fresh: string; resumed: string };
   /** How long a hook must be allowed to wait for a person. */
   hookTimeoutMs: number;
+  /** False in a run that waits for no limit, where the agent's own retries must not sit one out either. */
+  mayRetry: boolean;
 }
 
 export interface AgentLaunch {

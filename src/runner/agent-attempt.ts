@@ -102,5 +102,6 @@ export function describeAgentAttempt(
     earlierUsage: totalUsage(earlier.map(({ agent }) => agent?.usage)),
     prompts: { fresh, resumed: hasPrompt && bareNote !== null ? bareNote : fresh },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
+    mayRetry: store.state.policy.recovery.maxWaitMs > 0,
   };
 }

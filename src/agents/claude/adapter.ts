@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
+import type { Environment } from "../../core/team.js";
 import {
   type Adapter,
   agentHome,
@@ -32,14 +33,14 @@ const HOOK_EVENTS = [
 ];
 
 /** Each gives way to the user's own value. */
-const DEFAULT_ENV = {
+const defaultEnv = ({ mayRetry }: AgentAttempt): Environment => ({
   // Its own ten retries take three minutes, even for a wrong key.
-  CLAUDE_CODE_MAX_RETRIES: "2",
+  CLAUDE_CODE_MAX_RETRIES: mayRetry ? "2" : "0",
   // Past a few in a row, it would drop the text that a Stop hook gives it.
   CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000",
   // Headless on a busy machine, its first turn would start without paneward's tools.
   MCP_CONNECT_TIMEOUT_MS: "15000",
-};
+});
 
 function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSession): AgentSession | null {
   const projects = join(agentHome(attempt, "CLAUDE_CONFIG_DIR", ".claude"), "projects");
@@ -102,7 +103,9 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
     ...(work.maxTurns === null || interactive ? [] : [`--max-turns=${work.maxTurns}`]),
     ...args,
   ];
-  const env = Object.fromEntries(Object.entries(DEFAULT_ENV).filter(([name]) => !(name in attempt.env)));
+  const env = Object.fromEntries(
+    Object.entries(defaultEnv(attempt)).filter(([name]) => !(name in attempt.env)),
+  );
   return { argv, env, stdinFile: plan.promptFile, captureStdout: !interactive };
 }
 

@@ -36,7 +36,7 @@ function findRollout(attempt: AgentAttempt, sessionId: string): string | null {
 }
 
 /** Codex refuses settings for its built-in providers, so only a provider of the user's own can be hurried. */
-function retryFlags(config: unknown, args: string[]): string[] {
+function retryFlags({ mayRetry }: AgentAttempt, config: unknown, args: string[]): string[] {
   const endless = "unbounded_connection_retries";
   const chosen = at(config, `features.${endless}`) !== undefined || args.some((arg) => arg.includes(endless));
   const provider = `model_providers.${textAt(config, "model_provider")}`;
@@ -45,7 +45,7 @@ function retryFlags(config: unknown, args: string[]): string[] {
     .filter((key) => textAt(config, `${provider}.name`) && typeof at(config, key) !== "number");
   return [
     ...(chosen ? [] : setting(`features.${endless}`, false)),
-    ...unset.flatMap((key) => setting(key, 1)),
+    ...unset.flatMap((key) => setting(key, mayRetry ? 1 : 0)),
   ];
 }
 
@@ -85,7 +85,7 @@ function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config, chosen }
   const flags = [
     ...args,
     ...(work.model === null ? [] : [`--model=${work.model}`]),
-    ...retryFlags(config, args),
+    ...retryFlags(attempt, config, args),
     ...writableFlags(attempt, config, args),
     // A login shell's profile may set PATH anew, which would take `paneward` off it.
     ...(chosen.includes("allow_login_shell") ? [] : setting("allow_login_shell", false)),

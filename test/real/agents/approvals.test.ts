@@ -1,15 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { panewardTool, say, shell } from "../../support/agents/model-api.js";
-import { AGENTS, BOTH_SURFACES, startAgent } from "../../support/agents/rig.js";
+import { panewardTool, say, shell, UNSANDBOXED, writeLine } from "../../support/agents/model-api.js";
+import { AGENTS, BOTH_SURFACES, count, startAgent } from "../../support/agents/rig.js";
+import { kill } from "../../support/project.js";
 
 const MANUAL = { approvalMode: "manual" };
 
-/** Codex asks only to leave its sandbox. */
-const touch = (request, file) =>
-  shell(request, `touch ${file}`, {
-    sandbox_permissions: "require_escalated",
-    justification: "It must be made.",
-  });
+const touch = (request, file) => shell(request, `touch ${file}`, UNSANDBOXED);
 
 const touchThenEnd =
   (...files) =>
@@ -17,15 +13,6 @@ const touchThenEnd =
     const file = files[request.results.length];
     return file ? touch(request, file) : say("Over.");
   };
-
-function write(agent, request, cwd) {
-  if (agent === "claude") return { tool: "Write", input: { file_path: `${cwd}/new.txt`, content: "hi\n" } };
-  if (agent !== "codex") return { tool: "write", input: { path: "new.txt", content: "hi\n" } };
-  return shell(
-    request,
-    "apply_patch <<'END'\n*** Begin Patch\n*** Add File: new.txt\n+hi\n*** End Patch\nEND",
-  );
-}
 
 describe.each(AGENTS)("%s", (agent) => {
   test.each(BOTH_SURFACES)(
@@ -62,10 +49,35 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(await run.approvals()).toMatchObject([{ id, status: "approved" }]);
   });
 
+  test("a steering message takes the place of a held call, which never runs", async () => {
+    const run = await startAgent(agent, { task: MANUAL, script: touchThenEnd("unwanted") });
+    await run.held("touch unwanted");
+    await run.cli("steer", "work", "Leave it be.");
+    await run.succeeds();
+    expect(run.read("unwanted")).toBeNull();
+    expect(await run.approvals()).toMatchObject([{ status: "superseded" }]);
+    expect(run.requests.map(({ text }) => count(text, "Leave it be."))).toEqual([0, 1]);
+  });
+
+  test("with no runner alive, a held call is approved and the turn's end is kept for `resume`", async () => {
+    const run = await startAgent(agent, { surface: "tmux", task: MANUAL, script: touchThenEnd("wanted") });
+    const id = await run.held("touch wanted");
+    // The foreground would start another runner.
+    await kill(run.foreground.child.pid);
+    await kill((await run.project.status()).runnerPid);
+    await run.cli("approve", id);
+    await run.turnEnds("Over.");
+    expect(run.events("runner.started")).toHaveLength(1);
+    await run.cli("resume");
+    expect(await run.succeeds()).toMatchObject({ result: "Over.", attempts: [{ outcome: "succeeded" }] });
+    expect(run.read("wanted")).toBe("");
+  });
+
   test("`accept-edits` lets an edit through, and records it", async () => {
     const run = await startAgent(agent, {
       task: { approvalMode: "accept-edits", args: agent === "codex" ? ["--sandbox", "read-only"] : [] },
-      script: (request, index) => (index === 0 ? write(agent, request, run.dir) : say("Over.")),
+      script: (request, index) =>
+        index === 0 ? writeLine(request, `${run.dir}/new.txt`, "hi") : say("Over."),
     });
     await run.succeeds();
     expect(run.read("new.txt")).toBe("hi\n");

@@ -35,6 +35,47 @@ describe.each(AGENTS)("%s", (agent) => {
       attempts: [{ outcome: "failed" }],
     });
   });
+
+  test("a wrong key needs attention, and the pasted remedy finishes the task", async () => {
+    const run = await startAgent(agent, {
+      task: { retries: 2 },
+      script: () => (run.events("task.retried").length > 0 ? say("In.") : refuse(401, "Unknown key.")),
+    });
+    const task = await run.ends();
+    expect(task).toMatchObject({ status: "needs_attention", error: { code: "auth" }, attempts: [{}] });
+    expect((await run.foreground.done).code).toBe(2);
+    await run.cli(...task.error.remedy.split(" ").slice(1));
+    expect((await run.succeeds()).result).toBe("In.");
+    expect(count(run.requests.at(-1).text, PROMPT)).toBe(1);
+  });
+});
+
+describe.each(["claude", "codex", "pi"])("%s", (agent) => {
+  test.each(BOTH_SURFACES)(
+    "with no other tier, a usage limit's reset is waited for (%s)",
+    async (surface) => {
+      const resetsAt = inAnHour();
+      const run = await startAgent(agent, { surface, script: () => usageLimit(resetsAt) });
+      await run.waitsAfter("recovery.scheduled");
+      const [{ data }] = run.events("recovery.scheduled");
+      expect(data.errorClass).toBe("usage_limit");
+      // Codex gives the time to the minute.
+      expect(data.dueAtMs).toBeGreaterThanOrEqual(resetsAt * 1000);
+      expect(data.dueAtMs).toBeLessThanOrEqual((resetsAt + 60) * 1000);
+    },
+  );
+});
+
+// Claude Code keeps a retry-after to itself, and Codex waits it out.
+test.each(BOTH_SURFACES)("a long retry-after that pi meets is honoured (%s)", async (surface) => {
+  const earliestMs = Date.now() + 3_600_000;
+  const run = await startAgent("pi", {
+    surface,
+    script: () => refuse(429, "Slow down.", { "retry-after": "3600" }),
+  });
+  const { data } = await run.event("recovery.scheduled");
+  expect(data.errorClass).toBe("rate_limit");
+  expect(data.dueAtMs).toBeGreaterThanOrEqual(earliestMs);
 });
 
 test.each([

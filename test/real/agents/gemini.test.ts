@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { quoteCommand } from "../../../src/core/quote.js";
 import { programOf } from "../../support/agents/install.js";
 import { never, refuse, say, shell } from "../../support/agents/model-api.js";
@@ -11,7 +11,7 @@ const MODEL = "gemini-2.5-pro";
 /** The recipe as the manual gives it, with the pinned program for `gemini`. */
 function recipe() {
   const manual = readFileSync(new URL("../../../docs/agents.md", import.meta.url), "utf8");
-  const { command, resume } = parse(/### Gemini CLI.*?```yaml(.*?)```/s.exec(manual)[1]).agents.gemini;
+  const { command, resume } = load(/### Gemini CLI.*?```yaml(.*?)```/s.exec(manual)[1]).agents.gemini;
   const pinned = (script) =>
     script.replace(/^gemini /gm, `${quoteCommand([process.execPath, programOf("gemini")])} `);
   return { command: pinned(command), resume: pinned(resume) };
@@ -51,6 +51,6 @@ test("Gemini CLI finishes headless when its pane closes, with its prompt and the
 });
 
 test("Gemini CLI with a wrong key needs attention", async () => {
-  const run = await start({ script: () => refuse(401, "API key not valid") });
+  const run = await start({ task: {}, script: () => refuse(401, "API key not valid") });
   expect(await run.ends()).toMatchObject({ status: "needs_attention", error: { code: "auth" } });
 });

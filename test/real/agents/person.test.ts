@@ -11,6 +11,9 @@ test.each(["claude", "codex", "pi"])(
       files: { ".pi/settings.json": "{}" },
       script: () => say("Trusted."),
     });
+    // A slow start is reported too, before any dialog is drawn.
+    const reasons = () => run.events("agent.blocked").map(({ data }) => data.reason);
+    await run.until("the dialog is known", () => /trust/.test(reasons().join()));
     expect((await run.waitsAfter("agent.blocked")).message).toMatch(/trust this folder.*pane %\d/);
     expect(run.requests).toEqual([]);
     if (agent === "claude") await run.pressUntil("Down", "Yes is chosen", () => /❯ Yes/.test(run.screen()));

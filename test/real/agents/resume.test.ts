@@ -69,5 +69,6 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(attempts[1].sessionId).not.toBe(attempts[0].sessionId);
     expect({ prompts: count(text, PROMPT), results }).toEqual({ prompts: 1, results: [] });
     expect(text).toMatch(/interrupted/);
+    expect((await run.foreground.done).stderr).toContain("starts afresh");
   });
 });

@@ -41,6 +41,7 @@ export function makeAttempt({ definition = {}, work = {}, env = {}, ...rest } = 
     earlierUsage: null,
     prompts: { fresh: "The whole prompt.", resumed: "Carry on." },
     hookTimeoutMs: 60_000,
+    mayRetry: true,
     ...rest,
   };
 }

@@ -39,6 +39,20 @@ export function shell(request, command, extra = {}) {
   return { tool, input: { command } };
 }
 
+/** For `shell`: Codex asks for approval only to leave its sandbox. */
+export const UNSANDBOXED = { sandbox_permissions: "require_escalated", justification: "It must be done." };
+
+/** Writes one line to a new file, with the agent's own tool for edits. */
+export function writeLine(request, file, line) {
+  const content = `${line}\n`;
+  if (request.tools.includes("Write")) return { tool: "Write", input: { file_path: file, content } };
+  if (request.tools.includes("write")) return { tool: "write", input: { path: file, content } };
+  return shell(
+    request,
+    `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${file}\n+${content}*** End Patch\nEND`,
+  );
+}
+
 /** Calls one of paneward's MCP tools, by whatever name the agent gave it. */
 export function panewardTool(request, name, input) {
   const tool = request.tools.find((offered) => offered.includes("paneward") && offered.endsWith(name));

@@ -150,19 +150,23 @@ class AgentRun {
   }
 }
 
+/** What keeps a task's `npm` off the network. */
+const NPM_OFFLINE = { npm_config_offline: "true", npm_config_update_notifier: "false" };
+
 /**
- * Starts a run whose task `work` is given to `agent`, with `script` as its model. `others` gives the scripts of
- * further agents. Every agent has a throwaway HOME, a made-up key and an API on loopback, and is named by its path.
+ * Makes a repository with a team.yaml whose task `work` is given to `agent`, with `script` as its model. `others`
+ * gives the scripts of further agents. Every agent has a throwaway HOME, a made-up key and an API on loopback, and
+ * is named by its path.
  */
-export async function startAgent(agent, options) {
+export async function prepareAgent(agent, options) {
   const { script, others = {}, surface = "headless", trusted = true, files = {} } = options;
   const tmux = surface === "tmux" ? new Tmux() : null;
   const PATH = `${dirname(process.execPath)}:${process.env.PATH}`;
-  const project = new Project(null, { env: { PATH, TERM: "xterm-256color", ...tmux?.env } });
-  const git = (...args) => execFileSync("git", args, { cwd: project.dir, env: project.env, stdio: "pipe" });
-  git("init");
-  git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Start");
+  const project = new Project(null, { env: { PATH, TERM: "xterm-256color", ...NPM_OFFLINE, ...tmux?.env } });
   for (const [name, text] of Object.entries(files)) project.write(name, text);
+  project.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+  for (const args of [["init"], ["add", "."], ["commit", "--allow-empty", "-m", "Start"]])
+    execFileSync("git", args, { cwd: project.dir, env: project.env, stdio: "pipe" });
 
   const agents = { ...options.agents };
   const apis = {};
@@ -176,14 +180,19 @@ export async function startAgent(agent, options) {
     });
   }
   Object.assign(agents[agent], options.definition);
+  Object.assign(agents[agent].env, options.env);
   const tasks = { work: { agent, prompt: PROMPT, ...options.task }, ...options.tasks };
   project.write(
     "team.yaml",
     JSON.stringify({ surface, approvals: { mode: "auto" }, agents, tasks, ...options.team }),
   );
+  return new AgentRun(project, tmux, apis[agent].requests);
+}
 
-  const run = new AgentRun(project, tmux, apis[agent].requests);
+/** As `prepareAgent`, and starts the run. */
+export async function startAgent(agent, options) {
+  const run = await prepareAgent(agent, options);
   // A script may need the run as soon as the agent starts, so nothing is awaited from here on.
-  project.run();
+  run.foreground = run.project.run();
   return run;
 }

@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { appendFileSync, cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { expect, test } from "vitest";
+import { say, usageLimit, writeLine } from "../../support/agents/model-api.js";
+import { PROMPT, prepareAgent, startAgent } from "../../support/agents/rig.js";
+
+const OWN_HOOK = { type: "command", command: "echo own >> hooked" };
+
+const teamOf = (run) => JSON.parse(run.read("team.yaml"));
+
+/** The configuration that a person gets by trusting their one hook in Codex's dialog. */
+async function codexTrust(run) {
+  const { command, env } = teamOf(run).agents.codex;
+  const server = spawn(command[0], [...command.slice(1), "app-server"], {
+    cwd: run.dir,
+    env: { ...run.project.env, ...env },
+  });
+  const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } });
+  let hook = null;
+  for await (const line of createInterface({ input: server.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id === 1) send({ id: 2, method: "hooks/list", params: { cwds: [run.dir] } });
+    if (id !== 2) continue;
+    [hook] = result.data[0].hooks;
+    server.stdin.end();
+  }
+  return `[hooks.state.${JSON.stringify(hook.key)}]\ntrusted_hash = "${hook.currentHash}"\n`;
+}
+
+const ADD_OWN_HOOK = {
+  claude(run) {
+    const file = "../home/.claude/settings.json";
+    run.project.write(file, JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [OWN_HOOK] }] } }));
+    return file;
+  },
+  async codex(run) {
+    const file = "../home/.codex/config.toml";
+    const hook = `[[hooks.UserPromptSubmit]]\nhooks = [{ type = "command", command = "${OWN_HOOK.command}" }]\n`;
+    appendFileSync(run.project.path(file), hook);
+    appendFileSync(run.project.path(file), await codexTrust(run));
+    return file;
+  },
+};
+
+test.each(["claude", "codex"])("%s's own hook still runs, and its settings are left alone", async (agent) => {
+  const run = await prepareAgent(agent, { script: () => say("Over.") });
+  const file = await ADD_OWN_HOOK[agent](run);
+  const before = run.read(file);
+  run.project.run();
+  await run.succeeds();
+  expect([run.read("hooked"), run.read(file)]).toEqual(["own\n", before]);
+});
+
+test("a second account of Claude Code takes over from the first, in a session of its own", async () => {
+  const run = await prepareAgent("claude", {
+    surface: "tmux",
+    task: { agent: ["claude", "claude-work"] },
+    script: (request) => {
+      if (run.events("task.fell_over").length === 0) return usageLimit(Math.floor(Date.now() / 1000) + 3600);
+      return say(request.text.includes(PROMPT) ? "Taken over." : "Lost.");
+    },
+  });
+  const team = teamOf(run);
+  const { claude } = team.agents;
+  team.agents["claude-work"] = { ...claude, env: { ...claude.env, CLAUDE_CONFIG_DIR: "~/.claude-work" } };
+  run.project.write("team.yaml", JSON.stringify(team));
+  const { HOME } = run.project.env;
+  cpSync(join(HOME, ".claude.json"), join(HOME, ".claude-work/.claude.json"));
+  run.project.run();
+  expect((await run.succeeds()).result).toBe("Taken over.");
+  expect(await run.saved("Taken over.")).toContain(join(HOME, ".claude-work/projects"));
+});
+
+test("Claude Code's question leaves its task waiting, and the answer in the pane lets it finish", async () => {
+  const options = ["Wax", "Oil"].map((label) => ({ label, description: `With ${label}.` }));
+  const questions = [{ question: "Which polish?", header: "Polish", multiSelect: false, options }];
+  const run = await startAgent("claude", {
+    surface: "tmux",
+    script: ({ results }) =>
+      results.length === 0 ? { tool: "AskUserQuestion", input: { questions } } : say(results[0]),
+  });
+  const reason = "Claude Code asks a question.";
+  await run.event("agent.blocked", { reason });
+  expect((await run.waitsAfter("agent.blocked")).message).toContain(reason);
+  await run.shows(/Which polish/);
+  await run.pressUntil("Enter", "the answer is sent", () => run.requests.length > 1);
+  expect((await run.succeeds()).result).toContain("Wax");
+});
+
+test("Codex in an untrusted repository is read-only headless, so its edit is held", async () => {
+  const run = await startAgent("codex", {
+    trusted: false,
+    task: { approvalMode: "manual" },
+    script: (request, index) => (index === 0 ? writeLine(request, "new.txt", "hi") : say("Over.")),
+  });
+  const id = await run.held("new.txt");
+  expect(run.read("new.txt")).toBeNull();
+  await run.cli("approve", id);
+  await run.succeeds();
+  expect(run.read("new.txt")).toBe("hi\n");
+});
+
+test("Codex outside a repository fails with the flag that it wants, and works with it", async () => {
+  const run = await prepareAgent("codex", {
+    trusted: false,
+    tasks: { allowed: { agent: "codex", prompt: PROMPT, args: ["--skip-git-repo-check"] } },
+    script: () => say("Over."),
+  });
+  rmSync(run.project.path(".git"), { recursive: true });
+  run.project.run();
+  expect((await run.ends()).error.message).toContain("--skip-git-repo-check");
+  await run.succeeds("allowed");
+});
