@@ -30,9 +30,9 @@ export function createAgentHost(): AgentHost {
     definition.adapter === "command" ? null : adapters[definition.adapter];
   const preflights = createMemo<AgentFailure | null>();
   return {
-    check: async (attempt) =>
+    check: async (attempt, sinceMs) =>
       checkInstalled(attempt) ??
-      (await preflights([attempt.name, attempt.definition], () => runPreflight(attempt))) ??
+      (await preflights([attempt.name, attempt.definition], () => runPreflight(attempt), sinceMs)) ??
       probe(builtIn(attempt), attempt),
     launch: (attempt) => launchAgent(builtIn(attempt) ?? commandLauncher, attempt),
     observe(attempt, _progress, report, signal) {

@@ -70,8 +70,8 @@ export interface AgentVerdict {
 
 /** All that the runner needs of agents. There is one per run. */
 export interface AgentHost {
-  /** Whether the agent is installed and passes its preflight. It makes no model call. */
-  check(attempt: AgentAttempt): Promise<AgentFailure | null>;
+  /** Whether the agent is installed and passes a preflight begun since `sinceMs`. It makes no model call. */
+  check(attempt: AgentAttempt, sinceMs?: number): Promise<AgentFailure | null>;
   /** Writes the attempt's files, and says how to start it. It may be called again for the same attempt. */
   launch(attempt: AgentAttempt): Promise<AgentLaunch>;
   /** Follows the live agent's own records for what no hook reports, until `signal` is aborted. */

@@ -41,7 +41,9 @@ export class AgentEffects {
 
   /** Gives false, with the attempt's failure on record, if the agent is not fit to start. */
   async check(subject: Subject, setting: Setting): Promise<boolean> {
-    const failure = await this.#host.check(this.#describe(subject, setting));
+    // Whoever asks for a retry may have mended what a remembered preflight found.
+    const askedAtMs = subject.task.attempts.findLast(({ cause }) => cause === "asked")?.startedAtMs;
+    const failure = await this.#host.check(this.#describe(subject, setting), askedAtMs);
     if (failure && !subject.signal.aborted) {
       this.#context.record([
         attemptEvent(subject.attempt, "worker.completed", { exitCode: null, error: failureOf(failure) }),

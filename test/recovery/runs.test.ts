@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { kill, Project } from "../support/project.js";
+import { gate, kill, Project } from "../support/project.js";
 
 const refusing = {
   command: "echo start >> starts; echo 'rate limit' >&2; exit 1",
@@ -61,6 +61,20 @@ test("a failing preflight is run once for many tasks", async () => {
     Array(4).fill(["preflight_failed", null]),
   );
   expect(project.read("preflights")).toBe("x\n");
+});
+
+test("`retry` in a live run asks a failed preflight again", async () => {
+  const project = new Project({
+    agents: { absent: { command: ["no-such-agent"] }, mended: { command: "cat", preflight: "test -e well" } },
+    tasks: { work: { agent: ["absent", "mended"], prompt: "p" }, other: gate("other") },
+  });
+  const run = project.run();
+  await project.event("task.needs_attention");
+  project.write("well", "");
+  project.start(["retry", "work"]);
+  await project.event("task.retried");
+  project.open("other");
+  expect((await run.done).json.status).toBe("succeeded");
 });
 
 test("a parent is told of its child's exhausted budget", async () => {
