@@ -22,6 +22,14 @@ export function writeFailure({ runDir, runId }: RunAddress, cause: unknown): Pan
   });
 }
 
+export function journalLost({ runDir, runId }: RunAddress): PanewardError {
+  return new PanewardError("journal_lost", {
+    message: `The journal of run ${runId} in ${runDir} was removed or cut short. Live workers go on, and no new work is started.`,
+    remedy:
+      "Once they have ended, run what is left with a --state-dir that no clean-up (git clean -x) reaches.",
+  });
+}
+
 function endsInTornLine(fd: number): boolean {
   const { size } = fstatSync(fd);
   const last = Buffer.allocUnsafe(1);

@@ -32,6 +32,15 @@ export function lockHolder(runDir: string, name: LockName): ProcessIdentity | nu
   return latest(runDir, name).holder;
 }
 
+/** An empty file takes no room, so a lock can be let go on a full disk. One whose folder is gone is free already. */
+function release(nextFile: string): void {
+  try {
+    writeFileSync(nextFile, "", { mode: 0o600 });
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
 export type LockResult = { release: () => void } | { holder: ProcessIdentity };
 
 export function acquireLock(runDir: string, name: LockName): LockResult {
@@ -43,8 +52,7 @@ export function acquireLock(runDir: string, name: LockName): LockResult {
     try {
       writeFileSync(draft, JSON.stringify(identify(process.pid)), { mode: 0o600 });
       linkSync(draft, lockFile(runDir, name, number + 1));
-      // An empty file takes no room, so the lock can be let go on a full disk.
-      return { release: () => writeFileSync(lockFile(runDir, name, number + 2), "", { mode: 0o600 }) };
+      return { release: () => release(lockFile(runDir, name, number + 2)) };
     } catch (error) {
       if (codeOf(error) !== "EEXIST") throw error;
     } finally {

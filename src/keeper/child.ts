@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { findProgram } from "../process/find-program.js";
+import { JOB_CONTROL } from "./keep-children.js";
 import type { OnOutput } from "./output.js";
 import type { Size, WorkerSpec } from "./protocol.js";
 import { Pty } from "./pty.js";
@@ -37,9 +38,7 @@ function wrappedArgv(
   onPty: boolean,
 ): string[] {
   const redirects = `${stdinFile ? ' <"$i"' : ""}${stdout ? ' >"$o"' : ""}`;
-  // When a session's leader exits, the terminal hangs up on the group in its foreground. Under job control
-  // the command has a group of its own, so the children that it leaves are spared.
-  const script = onPty && keepChildren ? `set -m; "$@"${redirects}; exit $?` : `exec "$@"${redirects}`;
+  const script = onPty && keepChildren ? `${JOB_CONTROL} "$@"${redirects}; exit $?` : `exec "$@"${redirects}`;
   if (script === 'exec "$@"') return argv;
   const names = `paneward_in=$1 paneward_out=$2; shift 2; `;
   const command = names + script.replace("$i", "$paneward_in").replace("$o", "$paneward_out");

@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { sha256 } from "../core/digest.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey } from "../core/events/index.js";
-import { endProcess, ProcessTree } from "../process/tree.js";
+import { ProcessTree } from "../process/tree.js";
+import { endCommandOnly } from "./keep-children.js";
 import type { KeeperParams, ViewRecord } from "./protocol.js";
 import type { View, Views } from "./views.js";
 import { GRACE_MS, survivorsOf, Worker, type WorkerHost } from "./worker.js";
@@ -90,7 +91,7 @@ export class Workers {
     this.#sweeps++;
     const { marker, leader, recent, keepChildren } = params;
     const tree = new ProcessTree(this.#host.table, { marker, leader, trust: recent ? "watched" : "stale" });
-    if (keepChildren && leader) await endProcess(this.#host.table, leader, GRACE_MS);
+    if (keepChildren && leader) await endCommandOnly(this.#host.table, leader, GRACE_MS);
     const left = keepChildren ? [] : await tree.end(GRACE_MS);
     this.#host.recorder.fact(
       attemptEvent(params, "worker.ended", { exitCode: null, exited: false, ...survivorsOf(left) }),

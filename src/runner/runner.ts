@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { Broker } from "../broker/server.js";
 import { advance, finalStatus } from "../core/decide/advance.js";
 import { runEvent } from "../core/events/draft.js";
@@ -8,6 +8,7 @@ import type { Request } from "../core/requests/schema.js";
 import type { FinalStatus } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
 import type { JobProvider } from "../jobs/provider.js";
+import { journalLost } from "../journal/append.js";
 import { BackgroundFlush } from "../journal/background-flush.js";
 import { FORMAT } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
@@ -52,6 +53,7 @@ export class Runner {
   readonly #flusher: BackgroundFlush;
   #failure: { error: unknown } | null = null;
   #leaving = false;
+  #readUpTo = 0;
   #cancelTimer = (): void => {};
 
   constructor(store: RunStore, options: RunnerOptions) {
@@ -172,6 +174,7 @@ export class Runner {
   #step(): void {
     const store = this.#store;
     store.sync();
+    if (store.offset < this.#readUpTo || !existsSync(store.journal)) throw journalLost(store);
     for (;;) {
       const context = {
         nowMs: Date.now(),
@@ -189,6 +192,7 @@ export class Runner {
       if (wakeAtMs !== null) this.#cancelTimer = after(wakeAtMs - context.nowMs, this.#wakeup.wake);
       break;
     }
+    this.#readUpTo = store.offset;
     this.#controller.refreshLabels();
     this.#notifier.flush();
     store.saveSnapshot(false);

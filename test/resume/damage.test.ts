@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { attemptsOf, gate, kill, Project } from "../support/project.js";
+import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
 
 const edit = (path, change) => writeFileSync(path, change(readFileSync(path, "utf8")));
 const garble = (type) => (dir) =>
@@ -50,6 +50,40 @@ test.each(["events.jsonl", "team.json"])(
     expect((await project.cli(["list", "--json"])).json.runs).toMatchObject([{ status: "unreadable" }]);
   },
 );
+
+test.each([
+  {
+    damage: "the state folder is removed",
+    harm: (project) => rmSync(project.path(".paneward"), { recursive: true, maxRetries: 3 }),
+  },
+  {
+    damage: "the journal is emptied",
+    harm: (project) => writeFileSync(`${project.runDir()}/events.jsonl`, ""),
+  },
+])("when $damage under it, a run stops with an error and repeats nothing", async ({ harm }) => {
+  const project = new Project({
+    tasks: {
+      a: "echo a >> starts",
+      b: { run: `echo b >> starts; echo $$ > up; ${gate("b")}`, needs: ["a"] },
+    },
+  });
+  const run = project.run();
+  const worker = Number(await project.written("up"));
+  await project.event("worker.started", { taskId: "b" });
+  const [{ keeperPid }, sockets] = [await project.status(), project.socketFolder()];
+  onTestFinished(async () => {
+    for (const pid of [worker, keeperPid]) await kill(pid);
+    rmSync(sockets, { recursive: true, force: true });
+  });
+  harm(project);
+  const { code, json } = await run.done;
+  expect([code, json.error.code, project.read("starts"), alive(worker)]).toEqual([
+    1,
+    "journal_lost",
+    "a\nb\n",
+    true,
+  ]);
+});
 
 test("a run folder of format 1 opens whole, and resumes", async () => {
   const project = new Project();
