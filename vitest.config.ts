@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           name: "real",
           include: ["test/real/**/*.test.ts"],
-          globalSetup: ["test/support/agents/install.ts"],
+          globalSetup: ["test/support/agents/install.ts", "test/support/temporal/install.ts"],
           testTimeout: 240_000,
           hookTimeout: 900_000,
         },

@@ -1,11 +1,13 @@
 import { Context } from "@temporalio/activity";
-import type { Client } from "@temporalio/client";
+import { ActivityCancelledError, type Client } from "@temporalio/client";
 import { sha256 } from "../../core/digest.js";
 import type { SurfaceChoice } from "../../core/team.js";
+import { withDeadline } from "../../process/timer.js";
+import { reasonOf } from "../replies.js";
 import { holdLease } from "./lease.js";
 import { LocalRun } from "./local-run.js";
 import type { Workplace } from "./local-team.js";
-import { type Ending, type Home, orderSchema } from "./messages.js";
+import { type Ending, type Home, orderSchema, type Progress } from "./messages.js";
 
 export interface Machine extends Workplace {
   name: string;
@@ -22,6 +24,22 @@ export interface Machine extends Workplace {
 function runIdFor(taskId: string, workflowId: string): string {
   const readable = taskId.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
   return `${readable.slice(0, 30) || "task"}-${sha256(workflowId).slice(0, 12)}`;
+}
+
+/**
+ * Gives null once the server has a heartbeat of this delivery, and otherwise the ending of a task that was not
+ * run. The context's own heartbeats are not acknowledged.
+ */
+async function claim(machine: Machine, progress: Progress, withinMs: number): Promise<Ending | null> {
+  const { taskToken } = Context.current().info;
+  try {
+    await withDeadline("Temporal", withinMs, () => machine.client.activity.heartbeat(taskToken, progress));
+    return null;
+  } catch (error) {
+    if (error instanceof ActivityCancelledError) return { ...progress, state: "stopped" };
+    const message = `${machine.name} could not claim the task, and did not run it: ${reasonOf(error)}`;
+    return { ...progress, state: "failed", message };
+  }
 }
 
 /** The body of the one activity. */
@@ -58,8 +76,13 @@ export async function runTask(input: unknown, machine: Machine): Promise<Ending>
     done.signal,
   );
 
-  machine.tell(`[${taskId}] started as run ${home.runId}`);
-  const ending = await local.perform(order, machine.surface, stop.signal).finally(() => done.abort());
+  const perform = async (): Promise<Ending> => {
+    const unclaimed = await claim(machine, local.progress(), order.silenceMs);
+    if (unclaimed) return unclaimed;
+    machine.tell(`[${taskId}] started as run ${home.runId}`);
+    return local.perform(order, machine.surface, stop.signal);
+  };
+  const ending = await perform().finally(() => done.abort());
   await lease;
   const { cancelRequested } = context.cancellationDetails ?? {};
   if (ending.state === "stopped" && stop.signal.reason === "halted") {

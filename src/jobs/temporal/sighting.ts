@@ -8,8 +8,7 @@ type Payloads = NonNullable<HistoryEvent["activityTaskCompletedEventAttributes"]
 /** The history of a workflow that no machine has looked at yet is shorter. */
 const EVENTS_BEFORE_AN_ENDING = 5;
 
-/** From the server's `PendingActivityState` and `TimeoutType`. */
-const SCHEDULED = 1;
+/** From the server's `TimeoutType`. */
 const SCHEDULE_TO_START = 2;
 
 export interface Sighting extends Omit<JobResult, "jobId"> {
@@ -27,6 +26,11 @@ function progressIn(payloads: Payloads): Partial<Progress> {
   return progressSchema.safeParse(decoded(payloads)).data ?? {};
 }
 
+/** A machine's first heartbeat comes before it starts anything. */
+function isClaim(heartbeat: Payloads): boolean {
+  return Boolean(heartbeat?.payloads?.length);
+}
+
 function endingIn(event: HistoryEvent): Sighting | null {
   const completed = event.activityTaskCompletedEventAttributes;
   if (completed) return { ...endingSchema.parse(decoded(completed.result)), mayBeRunning: false };
@@ -42,6 +46,7 @@ function endingIn(event: HistoryEvent): Sighting | null {
     const message = "The machine that holds the session is not serving, so the follow-up was not run";
     return { state: "failed", message, mayBeRunning: false };
   }
+  if (!isClaim(timeout.lastHeartbeatDetails)) return null;
   const progress = progressIn(timeout.lastHeartbeatDetails);
   const where = progress.home ? `${progress.home.machine} (run ${progress.home.runId})` : "Its machine";
   const message = `${where} has gone silent, and may have done some or all of the task. Look there before you retry`;
@@ -57,7 +62,7 @@ export async function sight(client: Client, workflowId: string): Promise<Sightin
   const { status, historyLength, raw } = await handle.describe();
   const [pending] = raw.pendingActivities ?? [];
   const isOpen = status.name === "RUNNING";
-  const taken = Boolean(pending && pending.state !== SCHEDULED);
+  const taken = isClaim(pending?.heartbeatDetails);
   const progress = progressIn(pending?.heartbeatDetails);
   if (isOpen && taken) return { ...progress, state: "running", mayBeRunning: true };
   if (isOpen && (pending || historyLength <= EVENTS_BEFORE_AN_ENDING)) {
@@ -68,6 +73,10 @@ export async function sight(client: Client, workflowId: string): Promise<Sightin
     if (ending) return ending;
   }
   if (isOpen) return { state: "queued", mayBeRunning: false };
+  if (status.name === "FAILED") {
+    const message = "No machine confirmed that it had received the task, so it was not run";
+    return { state: "failed", message, mayBeRunning: false };
+  }
   const message = `Its workflow is ${status.name.toLowerCase().replaceAll("_", " ")}`;
   return { ...progress, state: "stopped", message, mayBeRunning: taken };
 }

@@ -1,9 +1,17 @@
-import { ActivityCancellationType, proxyActivities } from "@temporalio/workflow";
+import { ActivityCancellationType, proxyActivities, TimeoutFailure } from "@temporalio/workflow";
 import type { Activities, Ending, Order } from "./messages.js";
 
 // Temporal bundles this file and runs it in a sandbox, so it imports nothing else but types.
 
-/** One activity, tried once: the server must never run a task again by itself. */
+const MOST_DELIVERIES = 3;
+
+/** A machine starts nothing until the server has a heartbeat from it, so with none the task has not run. */
+function wasNeverClaimed(error: unknown): boolean {
+  const { cause } = error as Error;
+  return cause instanceof TimeoutFailure && cause.timeoutType === "HEARTBEAT" && !cause.lastHeartbeatDetails;
+}
+
+/** The server must never run a task again by itself. It can lose a delivery, and only that is repeated. */
 export async function panewardTask(order: Order): Promise<Ending["state"]> {
   const { runTask } = proxyActivities<Activities>({
     retry: { maximumAttempts: 1 },
@@ -15,5 +23,11 @@ export async function panewardTask(order: Order): Promise<Ending["state"]> {
     allowEagerDispatch: false,
     ...(order.parent && { taskQueue: order.parent.queue, scheduleToStartTimeout: order.silenceMs }),
   });
-  return (await runTask(order)).state;
+  for (let deliveries = 1; ; deliveries++) {
+    try {
+      return (await runTask(order)).state;
+    } catch (error) {
+      if (deliveries === MOST_DELIVERIES || !wasNeverClaimed(error)) throw error;
+    }
+  }
 }

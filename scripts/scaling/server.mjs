@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+async function freePort() {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const { port } = listener.address();
+  await once(listener.close(), "close");
+  return port;
+}
+
+/** Starts Temporal's development server on loopback, with its state in memory and the namespace `other`. */
+export async function startTemporal(program) {
+  const HOME = mkdtempSync(join(tmpdir(), "pw-temporal-"));
+  const port = await freePort();
+  const flags = [
+    ...["--headless", "--ip", "127.0.0.1", "--port", String(port), "--namespace", "other"],
+    // Otherwise it asks its makers for news of a release.
+    ...["--dynamic-config-value", "frontend.enableServerVersionCheck=false"],
+  ];
+  const child = spawn(program, ["server", "start-dev", ...flags], { env: { HOME } });
+  const closed = once(child, "close").finally(() => rmSync(HOME, { recursive: true, force: true }));
+  let printed = "";
+  await new Promise((resolve, reject) => {
+    const hear = (text) => {
+      printed += text;
+      if (printed.includes("/metrics")) resolve();
+    };
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", hear);
+    closed.then(() => reject(new Error(`Temporal's server has stopped:\n${printed}`)), reject);
+  });
+  return {
+    pid: child.pid,
+    port,
+    address: `127.0.0.1:${port}`,
+    metricsUrl: /http:\S+\/metrics/.exec(printed)[0],
+    stop: () => child.kill("SIGKILL") && closed,
+  };
+}
