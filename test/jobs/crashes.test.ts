@@ -29,6 +29,14 @@ const MILESTONES = [
   "result",
 ];
 
+test("the request is flushed before start is called, and the job's id right after", async () => {
+  const project = new Project(team);
+  await project.run([], { env: { SERVICE_DIR: project.dir } }).done;
+  expect(project.read("trace")).toMatch(
+    /^job.dispatching\nflushed\n(.*\n)*start, before the job\nstart, after the job\njob.started\nflushed\n/m,
+  );
+});
+
 test("with find, a runner killed at any step leaves exactly one job", { timeout: 600_000 }, async () => {
   const seen = [];
   for await (const { diedAt, code, task, starts } of deaths({ HAS_FIND: "1" })) {

@@ -3,11 +3,13 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 
 // A provider whose jobs are lines of a file. It kills its runner once, at step number DIE_AT: a step is
-// either side of one of its own calls, or the end of one of the runner's writes.
+// either side of one of its own calls, or the end of one of the runner's writes. The file `trace` lists the
+// steps, and when the journal was flushed.
 
 const { SERVICE_DIR, DIE_AT, HAS_FIND } = process.env;
 const real = { ...fs };
-const [startsFile, deathFile] = [join(SERVICE_DIR, "starts"), join(SERVICE_DIR, "died")];
+const [startsFile, deathFile, traceFile] = ["starts", "died", "trace"].map((name) => join(SERVICE_DIR, name));
+const journal = fs.statSync(join(SERVICE_DIR, ".paneward/runs/r1/events.jsonl"));
 const isArmed = !fs.existsSync(deathFile);
 let steps = 0;
 let isOwnWrite = false;
@@ -19,7 +21,9 @@ function append(file, line) {
 }
 
 function step(name) {
-  if (!isArmed || isOwnWrite || ++steps !== Number(DIE_AT)) return;
+  if (!isArmed || isOwnWrite) return;
+  append(traceFile, name);
+  if (++steps !== Number(DIE_AT)) return;
   append(deathFile, name);
   process.kill(process.pid, "SIGKILL");
 }
@@ -29,6 +33,12 @@ for (const name of ["writeSync", "writeFileSync", "renameSync"]) {
     const result = real[name](...args);
     step(/"type":"([\w.]+)"/.exec(args[1])?.[1] ?? name);
     return result;
+  };
+}
+for (const name of ["fsyncSync", "fdatasyncSync"]) {
+  fs[name] = (fd) => {
+    real[name](fd);
+    if (fs.fstatSync(fd).ino === journal.ino) append(traceFile, "flushed");
   };
 }
 syncBuiltinESMExports();

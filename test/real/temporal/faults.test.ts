@@ -103,13 +103,18 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     const losing = new AbortController();
     const { workflowService, connection } = server.client;
     const poll = { namespace: "default", taskQueue: { name: fleet.taskQueue } };
-    const loseOne = () => workflowService.pollActivityTaskQueue(poll);
+    // The server refuses a poll that has no deadline.
+    const loseOne = () =>
+      connection.withDeadline(Date.now() + 70_000, () => workflowService.pollActivityTaskQueue(poll));
     const loseAll = async () => {
       for (;;) await loseOne();
     };
 
-    connection.withAbortSignal(losing.signal, loseAll).catch(() => {});
-    const [failed] = (await project.run().done).json.tasks;
+    const { json } = await Promise.race([
+      project.run().done,
+      connection.withAbortSignal(losing.signal, loseAll),
+    ]);
+    const [failed] = json.tasks;
     losing.abort();
     expect(failed).toMatchObject({
       status: "failed",
