@@ -13,34 +13,47 @@ const shared: Options = {
   esbuildPlugins: [licenceNotices("dist/THIRD-PARTY-NOTICES.txt")],
 };
 
+const LAUNCH = "src/process/launch.ts";
+
+/** Makes a bundle the function that the launcher calls. */
+const forLauncher: NonNullable<Options["plugins"]>[number] = {
+  name: "for-launcher",
+  renderChunk: (code) => ({
+    code: `(function (require, __filename, importModule) {${code.replace(/(?<![\w.$])import\(/g, "importModule(")}\n})`,
+  }),
+};
+
+// The programs find each other by these names, in one folder. As CommonJS they start without the module loader.
 export default defineConfig([
   {
     ...shared,
-    // The programs find each other by these names, in one folder.
+    entry: { paneward: LAUNCH, runner: LAUNCH, keeper: LAUNCH, view: "src/keeper/view.ts" },
+    format: "cjs",
+  },
+  {
+    ...shared,
     entry: {
-      paneward: "src/cli/main.ts",
-      runner: "src/runner/main.ts",
-      "pi-extension": "src/agents/pi/extension.ts",
+      "paneward.bundle": "src/cli/main.ts",
+      "runner.bundle": "src/runner/main.ts",
+      "keeper.bundle": "src/keeper/main.ts",
+    },
+    format: "cjs",
+    shims: true,
+    plugins: [forLauncher],
+  },
+  {
+    ...shared,
+    entry: {
       index: "src/index.ts",
       testing: "src/testing/index.ts",
+      "pi-extension": "src/agents/pi/extension.ts",
     },
     format: "esm",
     splitting: true,
-    banner: {
-      // For bundled CommonJS packages that require Node's own modules.
-      js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);',
-    },
   },
   {
     ...shared,
-    // One is in every pane and one in every run. As CommonJS they start without the module loader.
-    entry: { keeper: "src/keeper/main.ts", view: "src/keeper/view.ts" },
-    format: "cjs",
-    shims: true,
-  },
-  {
-    ...shared,
-    // `serve` hands it to Temporal's own bundler, whose sandbox has no place for the banner above.
+    // `serve` hands it to Temporal's own bundler, whose sandbox has no place for shared chunks.
     entry: { "temporal-workflow": "src/jobs/temporal/workflow.ts" },
     format: "esm",
   },

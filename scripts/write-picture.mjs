@@ -12,7 +12,7 @@ const TITLE =
 const MOMENT = /carries on headless.*resume note.*scratch folder: \d+ rows are done[^\n]*\n[^\n]*copy \d+/s;
 const PATIENCE_MS = 60_000;
 
-const cli = fileURLToPath(new URL("../dist/paneward.js", import.meta.url));
+const cli = fileURLToPath(new URL("../dist/paneward.cjs", import.meta.url));
 const folder = mkdtempSync("/tmp/paneward_picture-");
 const env = { PATH: process.env.PATH, HOME: folder, LANG: "C.UTF-8" };
 const tmux = (...args) =>

@@ -51,12 +51,12 @@ test("imports point inward", () => {
 });
 
 test("the keeper and the view load no package", () => {
-  for (const program of ["keeper.cjs", "view.cjs"])
+  for (const program of ["keeper.cjs", "keeper.bundle.cjs", "view.cjs"])
     expect(read("dist", program)).not.toMatch(/^\/\/ node_modules\/(?!tsup)/m);
 });
 
 test("no module has mutable state, but for those that are programs", () => {
-  const isProgram = (file) => /(^|\/)(main|view|worker-program)\.ts$/.test(file);
+  const isProgram = (file) => /(^|\/)(main|view|launch)\.ts$/.test(file);
   const mutable = /^(export )?(let|var) |^(export )?const \w+(: [^=]+)? = new (Weak)?(Map|Set)(<.*>)?\(\)/m;
   expect(sources.filter((file) => !isProgram(file) && mutable.test(read("src", file)))).toEqual([]);
 });

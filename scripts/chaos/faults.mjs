@@ -17,7 +17,7 @@ export const FAULTS = {
     inject: async (stage) => (await stage.tmux("kill-server")).exitCode === 0,
   },
   "server killed": { weight: 1, inject: (stage, pick) => killOne(stage.servers(), pick) },
-  "runner killed": { weight: 2, inject: (stage, pick) => killOne(stage.running("runner.js"), pick) },
+  "runner killed": { weight: 2, inject: (stage, pick) => killOne(stage.running("runner.cjs"), pick) },
   "keeper killed": { weight: 2, inject: (stage, pick) => killOne(stage.running("keeper.cjs"), pick) },
   "everything killed": {
     weight: 0.5,

@@ -41,7 +41,7 @@ async function play({ seed, faults: wanted, break: mutant }, project, signal) {
   const add = (table, name, count = 1) => Object.assign(table, { [name]: (table[name] ?? 0) + count });
   while (report.faults < wanted) {
     const random = randomOf(seed, ++report.rounds);
-    const cli = join(project, "dist/paneward.js");
+    const cli = join(project, "dist/paneward.cjs");
     const round = await playRound({
       cli,
       random,

@@ -35,7 +35,7 @@ async function operate(stage) {
   );
   if (stalled) await stage.paneward("retry", stalled.taskId, "--detach");
   else if (lastOf(events, "run.finished", "task.retried")?.type === "run.finished") return true;
-  else if (stage.running("runner.js").length === 0) await stage.paneward("resume", "--detach");
+  else if (stage.running("runner.cjs").length === 0) await stage.paneward("resume", "--detach");
   else if (
     restarted ||
     lastOf(events, "surface.locked_out", "surface.unlocked")?.type === "surface.locked_out"

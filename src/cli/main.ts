@@ -1,12 +1,12 @@
-#!/usr/bin/env node
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { fail } from "./fail.js";
-import type { Invocation } from "./invocation.js";
+import { EXIT, type Invocation } from "./invocation.js";
 
 const words = process.argv.slice(2);
 const [name, ...args] = words;
 const env = { ...process.env } as Environment;
+let exitCode: number | undefined;
 
 // A worker reports completion also after its pane has gone.
 if (name === "done") process.on("SIGHUP", () => {});
@@ -15,7 +15,7 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
     if (!["EPIPE", "EIO"].includes(codeOf(error) ?? "")) throw error;
     // The reader has gone, as after `| head`, or the terminal has. A run goes on without us.
-    if (stream === process.stdout) process.exit(process.exitCode ?? 0);
+    if (stream === process.stdout) process.exit(exitCode ?? EXIT.success);
   });
 }
 
@@ -27,15 +27,20 @@ function quickCommand(): Promise<{ default(invocation: Invocation): Promise<numb
   return name === "done" ? import("./commands/done.js") : null;
 }
 
-try {
-  const quick = await quickCommand();
-  process.exitCode = quick
-    ? await quick.default({ args, options: {}, cwd: ".", env })
-    : await (await import("./program.js")).runProgram(words, env);
-} catch (error) {
-  const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
-  process.exitCode =
-    name === "dispatch"
-      ? (await import("./commands/dispatch.js")).printRefusal(error)
-      : fail(error, ours.includes("--json"));
+async function main(): Promise<number> {
+  try {
+    const quick = await quickCommand();
+    if (quick) return await quick.default({ args, options: {}, cwd: ".", env });
+    return await (await import("./program.js")).runProgram(words, env);
+  } catch (error) {
+    if (name === "dispatch") return (await import("./commands/dispatch.js")).printRefusal(error);
+    const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+    return fail(error, ours.includes("--json"));
+  }
 }
+
+// If nothing is left that could end the command's wait, Node exits, and that is no success.
+process.exitCode = EXIT.failed;
+void main().then((code) => {
+  exitCode = process.exitCode = code;
+});

@@ -1,4 +1,3 @@
-import { execa } from "execa";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/errors.js";
 import { BUILT_IN_AGENTS } from "../core/team.js";
@@ -35,6 +34,7 @@ async function checkProgram(program: Program, { cwd, env }: Whereabouts): Promis
   const path = findProgram(name, cwd, env.PATH);
   if (!path) return check(name, "absent", `not on PATH; needed only for ${gives}`, remedy);
   const options = { cwd, env, extendEnv: false, stdin: "ignore", killSignal: "SIGKILL" } as const;
+  const { execa } = await import("execa");
   const child = execa(path, [flag], { ...options, timeout: CHECK_DEADLINE_MS });
   try {
     // A child that it leaves behind would hold its output open past the time-out.

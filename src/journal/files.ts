@@ -13,12 +13,12 @@ export function fsyncPath(path: string): void {
 /** Replaces a file so that a reader sees the old one or the new one, never a part. */
 export function writeWhole(
   path: string,
-  text: string,
+  content: string | Uint8Array,
   options: { fsync?: boolean; mode?: number } = {},
 ): void {
   const partial = `${path}.${process.pid}.part`;
   try {
-    writeFileSync(partial, text, { mode: options.mode ?? 0o600 });
+    writeFileSync(partial, content, { mode: options.mode ?? 0o600 });
     if (options.fsync) fsyncPath(partial);
     renameSync(partial, path);
     if (options.fsync) fsyncPath(dirname(path));

@@ -92,7 +92,7 @@ export function describeAgentAttempt(
     definition,
     work,
     ...where,
-    paneward: ownProgram("paneward.js"),
+    paneward: ownProgram("paneward.cjs"),
     runDir,
     taskDir: taskFolder(runDir, attempt.taskId),
     attemptDir,

@@ -19,7 +19,7 @@ export function spawnRunner(runDir: string, options: RunnerOptions, hasJobs: boo
     ...bareEnv(options.env),
     ...(hasJobs ? pickVariables(options.env, NODE_START_VARIABLES) : {}),
   };
-  const [node, script] = ownProgram("runner.js");
+  const [node, script] = ownProgram("runner.cjs");
   const child = spawn(node, [script], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
   child.stdin.on("error", () => {}).end(JSON.stringify({ runDir, options }));
 

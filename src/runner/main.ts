@@ -1,4 +1,4 @@
-import { writeSync } from "node:fs";
+import { readFileSync, writeSync } from "node:fs";
 import { parseObject } from "../wire/lines.js";
 import { problemOf } from "../wire/messages.js";
 import type { RunnerOptions } from "./runner.js";
@@ -17,23 +17,20 @@ function tell(message: object): void {
 
 process.on("SIGHUP", () => {});
 
-const chunks: Buffer[] = [];
-for await (const chunk of process.stdin) chunks.push(chunk);
-const orders = parseObject(Buffer.concat(chunks).toString()) as {
-  runDir: string;
-  options: RunnerOptions;
-} | null;
-
-try {
-  if (orders) {
-    // Job providers run in this process, and read their settings from its environment.
-    Object.assign(process.env, orders.options.env);
-    const { done, missingVariables } = await startRunner(orders.runDir, orders.options);
-    tell({ missingVariables });
-    await done;
-  }
-} catch (error) {
-  tell({ error: problemOf(error) });
-  process.exit(1);
+async function obey(): Promise<void> {
+  const orders = parseObject(readFileSync(0, "utf8")) as { runDir: string; options: RunnerOptions } | null;
+  if (!orders) return;
+  // Job providers run in this process, and read their settings from its environment.
+  Object.assign(process.env, orders.options.env);
+  const { done, missingVariables } = await startRunner(orders.runDir, orders.options);
+  tell({ missingVariables });
+  await done;
 }
-process.exit(0);
+
+obey().then(
+  () => process.exit(0),
+  (error) => {
+    tell({ error: problemOf(error) });
+    process.exit(1);
+  },
+);

@@ -32,7 +32,7 @@ export function installCommand({ runDir, socketFolder }: RunStore): string {
     "#!/bin/sh",
     "# These two slow Node's start, and a command that starts no other has no use for them.",
     'case "$1" in note | done | hook | inbox | ask) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac',
-    `exec ${quoteCommand(ownProgram("paneward.js"))} "$@"`,
+    `exec ${quoteCommand(ownProgram("paneward.cjs"))} "$@"`,
   ];
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeWhole(join(folder, "paneward"), `${script.join("\n")}\n`, { mode: 0o700 });

@@ -19,7 +19,7 @@ import { recordOn } from "../../src/journal/tail.js";
 import { isAlive, signalQuietly, systemTable } from "../../src/process/identity.js";
 import { until } from "./until.js";
 
-export const CLI = fileURLToPath(new URL("../../dist/paneward.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/paneward.cjs", import.meta.url));
 
 export function alive(pid) {
   return systemTable().get(pid) !== null;

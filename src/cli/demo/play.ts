@@ -92,7 +92,7 @@ export async function playDemo(invocation: Invocation, paint: Paint): Promise<De
   let live = false;
   // It does not wait for the event loop, so it also serves an exit that comes of a closed pipe.
   const cleanUp = (): void => {
-    const [node, cli] = ownProgram("paneward.js");
+    const [node, cli] = ownProgram("paneward.cjs");
     if (live)
       spawnSync(node, [cli, "cancel", "--state-dir", stateDir], {
         env,

@@ -54,7 +54,7 @@ export class Stage {
   /** Puts the dashboard above the workers, in the window that has `pane`. Leaving it detaches. */
   async arrange(pane: string, stateDir: string): Promise<void> {
     const colour = this.#env.NO_COLOR ? ["-e", "NO_COLOR=1"] : [];
-    const watch = [...ownProgram("paneward.js"), "watch", "--state-dir", stateDir];
+    const watch = [...ownProgram("paneward.cjs"), "watch", "--state-dir", stateDir];
     await this.#call(
       ["select-window", "-t", pane],
       [

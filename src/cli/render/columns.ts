@@ -1,13 +1,12 @@
-import stringWidth from "string-width";
 import type { Paint } from "./style.js";
-import { wrap } from "./width.js";
+import { widthOf, wrap } from "./width.js";
 
 const NARROWEST_REMARK = 24;
 
 /** Lines up rows of cells. The last cell of a row is left as long as it is. */
 export function columns(rows: string[][]): string[] {
   const measured = rows.map((row) =>
-    row.map((cell, index) => (index < row.length - 1 ? stringWidth(cell) : 0)),
+    row.map((cell, index) => (index < row.length - 1 ? widthOf(cell) : 0)),
   );
   const widths: number[] = [];
   for (const row of measured)
@@ -24,7 +23,7 @@ export function columns(rows: string[][]): string[] {
 export function columnsWithRemarks(rows: string[][], paint: Paint, width = Infinity): string[] {
   // A mark in place of each remark keeps the padding before it.
   const starts = columns(rows.map((row) => [...row.slice(0, -1), "."])).map((line) => line.slice(0, -1));
-  const indent = stringWidth(starts[0] ?? "");
+  const indent = widthOf(starts[0] ?? "");
   return starts.flatMap((start, index) => {
     const remark = rows[index]?.at(-1) ?? "";
     const parts = width - indent < NARROWEST_REMARK ? [remark] : wrap(remark, width - indent, true);

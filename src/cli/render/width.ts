@@ -1,14 +1,17 @@
-import stringWidth from "string-width";
 import { harmless } from "../../core/plain-text.js";
 
 /** ASCII and the dashboard's own marks, which need no measuring. */
 const NARROW = /^[\x20-\x7e·…›←-↓─-▟▸✓✗❯⊘]*$/;
+const COLOURS = /\x1b\[[\d;]*m/g;
 
 // Intl.Segmenter takes quadratic time on a long line.
 const CHARACTERS = /\p{RI}{2}|.(?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic}?)*/gsu;
 
 export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
+  const plain = text.includes("\x1b") ? text.replace(COLOURS, "") : text;
+  if (NARROW.test(plain)) return plain.length;
+  // Loaded on use: compiling its emoji patterns takes as long as starting Node.
+  return (require("string-width") as typeof import("string-width")).default(plain);
 }
 
 export function charactersOf(text: string): string[] {

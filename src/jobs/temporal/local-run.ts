@@ -26,7 +26,7 @@ const ENDINGS: Partial<Record<TaskStatusName, Ending["state"]>> = {
  * beside it. The shell's `read` fails when `serve` dies. The returned function dismisses it.
  */
 function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void {
-  const cancel = [...ownProgram("paneward.js"), "cancel", "--run", runId, "--state-dir", stateDir];
+  const cancel = [...ownProgram("paneward.cjs"), "cancel", "--run", runId, "--state-dir", stateDir];
   const guard = spawn("/bin/sh", ["-c", 'read -r line || exec "$@"', "paneward-guard", ...cancel], {
     cwd: "/",
     env: bareEnv(env),

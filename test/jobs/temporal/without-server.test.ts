@@ -27,7 +27,7 @@ test("without the SDK, a task and serve give the install command, and other task
   }
   const options = { cwd: project.dir, env: project.env, extendEnv: false, reject: false };
   const cli = (...args) =>
-    execa(process.execPath, [join(to, "dist/paneward.js"), ...args, "--json"], options);
+    execa(process.execPath, [join(to, "dist/paneward.cjs"), ...args, "--json"], options);
 
   expect(JSON.parse((await cli("run")).stdout).tasks).toMatchObject([
     { status: "failed", error: { remedy: "npm install @temporalio/client @temporalio/envconfig" } },

@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { readFileSync, statSync } from "node:fs";
+import { Script } from "node:vm";
+import { writeWhole } from "../journal/files.js";
+
+// Built as NAME.cjs for each of paneward's programs, this runs NAME.bundle.cjs. Compiling a bundle takes
+// longer than starting Node, so what V8 compiled is kept beside it, where only the code's owner can write.
+
+const EXIT_USAGE = 3;
+
+const bundle = __filename.replace(/cjs$/, "bundle.cjs");
+const { ctimeMs, uid } = statSync(bundle);
+// V8 compiles only the functions that are called, so each command has a cache of its own. It checks no more
+// of the source than its length, which is why the name holds the bundle's time.
+const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "main";
+const cacheFile = `${bundle}.${command}.${process.version}-${Math.floor(ctimeMs)}.cache`;
+
+function readCache(): { cachedData?: Buffer } {
+  try {
+    return { cachedData: readFileSync(cacheFile) };
+  } catch {
+    return {};
+  }
+}
+
+const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, ...readCache() });
+
+if (script.cachedDataRejected !== false && uid === process.getuid?.()) {
+  process.once("exit", (code) => {
+    try {
+      if (code !== EXIT_USAGE) writeWhole(cacheFile, script.createCachedData(), { fsync: true, mode: 0o644 });
+    } catch {
+      // An install that cannot be written to only starts more slowly.
+    }
+  });
+}
+
+// Cached code cannot use `import()`, so the build has it call this one.
+script.runInThisContext()(require, __filename, (specifier: string) => import(specifier));
