@@ -15,13 +15,13 @@ const shared: Options = {
 
 const LAUNCH = "src/process/launch.ts";
 
-/** Makes a bundle the function that the launcher calls. */
-const forLauncher: NonNullable<Options["plugins"]>[number] = {
-  name: "for-launcher",
-  renderChunk: (code) => ({
-    code: `(function (require, __filename, importModule) {${code.replace(/(?<![\w.$])import\(/g, "importModule(")}\n})`,
-  }),
-};
+/** Makes a bundle the function that the launcher calls, in ASCII, which takes no decoding and half the memory. */
+function forLauncher(code: string): { code: string } {
+  const body = code
+    .replace(/(?<![\w.$])import\(/g, "importModule(")
+    .replace(/[^\x00-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return { code: `(function (require, __filename, importModule) {${body}\n})` };
+}
 
 // The programs find each other by these names, in one folder. As CommonJS they start without the module loader.
 export default defineConfig([
@@ -39,7 +39,7 @@ export default defineConfig([
     },
     format: "cjs",
     shims: true,
-    plugins: [forLauncher],
+    plugins: [{ name: "for-launcher", renderChunk: forLauncher }],
   },
   {
     ...shared,

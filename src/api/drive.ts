@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
-import { type Environment, SURFACE_CHOICES, type Team } from "../core/team.js";
+import { type Environment, SURFACE_CHOICES } from "../core/team.js";
+import type { RunStore } from "../journal/store.js";
 import type { RunnerHandle } from "../runner/handle.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import type { DriveOptions } from "./options.js";
@@ -35,8 +36,7 @@ export function checkDriveOptions({ detached, surface, jobProviders = {} }: Driv
 
 /** Starts a runner for a run's folder, here or in a process of its own. */
 export async function drive(
-  runDir: string,
-  team: Team,
+  store: RunStore,
   env: Environment,
   options: DriveOptions & { windingDown?: boolean },
 ): Promise<RunnerHandle> {
@@ -49,8 +49,6 @@ export async function drive(
     windingDown,
     jobProviders,
   };
-  if (!options.detached) return (await import("../runner/start.js")).startRunner(runDir, orders);
-  const hasJobs =
-    Object.keys(team.jobProviders).length > 0 || team.tasks.some(({ work }) => work.kind === "job");
-  return (await import("../runner/detached.js")).spawnRunner(runDir, orders, hasJobs);
+  if (!options.detached) return (await import("../runner/start.js")).startRunner(store.runDir, orders);
+  return (await import("../runner/detached.js")).spawnRunner(store, orders);
 }

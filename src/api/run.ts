@@ -36,7 +36,7 @@ export class Run {
   readonly id: string;
   /** The run's folder. */
   readonly dir: string;
-  readonly #store: RunStore;
+  #store: RunStore;
   readonly #env: Environment;
   #runner: RunnerHandle | null = null;
 
@@ -61,6 +61,8 @@ export class Run {
   async wait(): Promise<RunStatus> {
     await this.#runner?.done;
     await untilGone(this.#store, ["runner"]);
+    // The snapshot that the runner left is quicker to read than all that happened meanwhile.
+    this.#store = new RunStore(this.dir);
     return this.status();
   }
 
@@ -103,7 +105,7 @@ export class Run {
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
-    const runner = await drive(this.dir, this.#store.setup.team, this.#env, options);
+    const runner = await drive(this.#store, this.#env, options);
     this.#runner = runner;
     // A run that ends by itself in that moment has nothing left to cancel.
     const cancel = (): void => void this.cancel().catch(() => {});
@@ -138,8 +140,7 @@ export class Run {
     await this.#ask("cancel", { task: taskId ?? null });
     if (lockHolder(this.dir, "runner")) return;
     try {
-      await (await drive(this.dir, this.#store.setup.team, this.#env, { detached: true, windingDown: true }))
-        .done;
+      await (await drive(this.#store, this.#env, { detached: true, windingDown: true })).done;
     } catch (error) {
       // Another runner has come meanwhile, and reads the request in the journal.
       if (codeOf(error) !== "run_locked") throw error;

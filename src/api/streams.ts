@@ -8,7 +8,7 @@ import { LogReader } from "../journal/log-reader.js";
 import { rendererFor } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
-import { changesOf, Wakeup, watchChanges } from "../journal/watch.js";
+import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../journal/watch.js";
 import { LineSplitter } from "../wire/lines.js";
 import { whileAlive } from "./presence.js";
 
@@ -53,7 +53,7 @@ export async function* streamEvents(
   if (options.follow ?? true) {
     const alive = whileAlive(store, options.signal);
     try {
-      for await (const _ of changesOf(store.journal, alive.signal)) {
+      for await (const _ of batchedChangesOf(store.journal, alive.signal)) {
         yield* fresh();
         if (finished) return;
       }

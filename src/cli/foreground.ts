@@ -110,14 +110,18 @@ export async function withPlainProgress(
   say(invocation, `Run ${run.id}`);
   const tell = progressTeller(run, painterFor(progressStream(invocation), invocation.env));
   const over = new AbortController();
+  const unsaid: string[] = [];
+  const flush = (): void => void (unsaid.length > 0 && say(invocation, unsaid.splice(0).join("\n")));
   const show = async (): Promise<void> => {
     for await (const event of run.events({ onlyNew: joined, signal: over.signal })) {
       const lines = tell(event);
-      say(invocation, ...lines);
+      // One write for all the events of a batch.
+      if (lines.length > 0 && unsaid.length === 0) setImmediate(flush);
+      unsaid.push(...lines);
       if (lines.length > 0 && needsPerson(event)) ring(invocation);
     }
   };
-  const showing = show();
+  const showing = show().finally(flush);
   return wait().finally(() => {
     over.abort();
     return showing;

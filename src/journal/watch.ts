@@ -1,7 +1,9 @@
 import { watch } from "node:fs";
 import { basename, dirname } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 
 const FALLBACK_POLL_MS = 25;
+const BETWEEN_BATCHES_MS = 50;
 
 /**
  * Calls back when a file may have changed, until the returned function is called. The folder is watched,
@@ -59,7 +61,7 @@ export async function* changesOf(
   path: string,
   signal?: AbortSignal,
   wakeup = new Wakeup(),
-): AsyncGenerator<void> {
+): AsyncGenerator<void, void> {
   const stop = watchChanges(path, wakeup.wake);
   signal?.addEventListener("abort", wakeup.wake);
   try {
@@ -70,5 +72,25 @@ export async function* changesOf(
   } finally {
     stop();
     signal?.removeEventListener("abort", wakeup.wake);
+  }
+}
+
+/**
+ * Like `changesOf`, for those who only look on. A lone change comes at once, and a stream of them in batches,
+ * between which the process is not even woken: that would take a third of what a run of quick tasks costs.
+ */
+export async function* batchedChangesOf(path: string, signal: AbortSignal): AsyncGenerator<void> {
+  while (!signal.aborted) {
+    const dueAtMs = performance.now() + BETWEEN_BATCHES_MS;
+    const changes = changesOf(path, signal);
+    try {
+      await changes.next();
+      yield;
+      await changes.next();
+    } finally {
+      await changes.return();
+    }
+    const restMs = dueAtMs - performance.now();
+    if (restMs > 0) await pause(restMs, null, { signal }).catch(() => {});
   }
 }

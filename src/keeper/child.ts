@@ -115,9 +115,11 @@ export class Child {
     for (const source of this.#sources()) {
       const abandoned = source.drain();
       if (!abandoned && keptLog !== null) this.#spawner.handOver(source, keptLog);
-      source.close();
       const pipe = this.#pipes.find((candidate) => candidate.source === source);
-      if (abandoned && pipe) this.#spawner.recycle(pipe);
+      if (abandoned && pipe && source.open) this.#spawner.recycle(pipe);
+      else source.close();
     }
+    // A pipe may be another worker's by the time that this one's log asks for more.
+    this.#pipes.length = 0;
   }
 }

@@ -1,13 +1,15 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
+import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import type { RunAddress } from "../journal/append.js";
 import { lockHolder } from "../journal/lock.js";
+import { identify, isAlive, systemTable } from "../process/identity.js";
 import { bareEnv, ownProgram } from "../process/own-programs.js";
 import { dial, errorFrom, onMessages, send } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
@@ -15,6 +17,7 @@ import type { KeeperOp, KeeperParams, KeeperReply } from "./protocol.js";
 
 const START_DEADLINE_MS = 20_000;
 const MAX_STARTS = 5;
+const POLL_MS = 2;
 
 /** The keeper died before it answered. Whether it acted is told by the journal. */
 export class KeeperGone extends Error {}
@@ -58,37 +61,41 @@ export class KeeperClient {
 
 type KeeperAddress = RunAddress & { socketFolder: string };
 
-/** Settles when the keeper listens, or has exited. */
-export function spawnKeeper({ runDir, runId, socketFolder }: KeeperAddress, env: Environment): Promise<void> {
+/** Starts a keeper, which exits at once if the run has one. */
+export function spawnKeeper(
+  { runDir, runId, socketFolder }: KeeperAddress,
+  env: Environment,
+): ProcessIdentity {
   const [node, script] = ownProgram("keeper.cjs");
   const log = openSync(join(runDir, "keeper.log"), "a", 0o600);
   const child = spawn(node, [script, runDir, runId, socketFolder], {
     cwd: "/",
     env: bareEnv(env),
     detached: true,
-    stdio: ["ignore", "pipe", log],
+    stdio: ["ignore", "ignore", log],
   });
   closeSync(log);
-  child.unref();
-  return new Promise<void>((resolve, reject) => {
-    child.once("error", reject);
-    child.stdout?.once("data", () => resolve()).once("close", resolve);
-  }).finally(() => child.stdout?.destroy());
+  // One that could not be started is told by its identity, which matches no process.
+  child.on("error", () => {}).unref();
+  return identify(child.pid ?? 0);
 }
 
-/** Connects to the run's keeper, and starts one if none is alive. */
-export async function connectKeeper(run: KeeperAddress, env: Environment): Promise<KeeperClient> {
+/** Connects to the run's keeper, and starts one if none is alive. `starting` is one that may have no lock yet. */
+export async function connectKeeper(
+  run: KeeperAddress,
+  env: Environment,
+  starting: ProcessIdentity | null,
+): Promise<KeeperClient> {
   const deadline = performance.now() + START_DEADLINE_MS;
-  for (let starts = 0; starts < MAX_STARTS && performance.now() < deadline; ) {
-    const socket = await dial(keeperSocket(run.socketFolder)).catch(() => null);
+  const path = keeperSocket(run.socketFolder);
+  const table = systemTable();
+  for (let starts = 0, latest = starting; performance.now() < deadline; await pause(POLL_MS)) {
+    const socket = existsSync(path) ? await dial(path).catch(() => null) : null;
     if (socket) return new KeeperClient(socket);
-    // A keeper that holds the lock and does not listen is just starting, or just leaving.
-    if (lockHolder(run.runDir, "keeper")) {
-      await pause(3);
-    } else {
-      starts++;
-      await spawnKeeper(run, env);
-    }
+    // A keeper that is alive and does not listen is just starting, or just leaving.
+    if (isAlive(latest, table) || lockHolder(run.runDir, "keeper")) continue;
+    if (++starts > MAX_STARTS) break;
+    latest = spawnKeeper(run, env);
   }
   const holder = lockHolder(run.runDir, "keeper");
   const resume = commandFor(run.runId, "resume");

@@ -1,4 +1,3 @@
-import { writeSync } from "node:fs";
 import { acquireLock } from "../journal/lock.js";
 import { Keeper } from "./keeper.js";
 
@@ -9,11 +8,5 @@ process.on("SIGHUP", () => {});
 process.stderr.on("error", () => {});
 
 if ("release" in acquireLock(runDir, "keeper")) {
-  void new Keeper({ runDir, runId }, socketFolder, () => process.exit(0)).start().then(() => {
-    try {
-      writeSync(1, "ready\n");
-    } catch {
-      // Whoever started us has died since. A later runner finds the socket.
-    }
-  });
+  void new Keeper({ runDir, runId }, socketFolder, () => process.exit(0)).start();
 }

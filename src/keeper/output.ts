@@ -12,16 +12,16 @@ export type OnOutput = (bytes: Buffer) => void;
 /** The reading end of a worker's pipe or pty. */
 export class OutputSource {
   readonly fd: number;
+  onOutput: OnOutput;
   readonly #stream: Socket;
   readonly #buffer: Buffer;
-  readonly #onOutput: OnOutput;
 
   /** Every source may share one `buffer`, so that memory stays flat whatever the workers print. */
   constructor(fd: number, kind: "pipe" | "pty", buffer: Buffer, onOutput: OnOutput) {
     this.fd = fd;
     this.#buffer = buffer;
-    this.#onOutput = onOutput;
-    const onread = { buffer, callback: (count: number) => onOutput(buffer.subarray(0, count)) };
+    this.onOutput = onOutput;
+    const onread = { buffer, callback: (count: number) => this.onOutput(buffer.subarray(0, count)) };
     const options = { onread, writable: false } as SocketConstructorOpts;
     this.#stream =
       kind === "pty" ? new ReadStream(fd, options) : new Socket({ ...options, fd, readable: true });
@@ -49,7 +49,7 @@ export class OutputSource {
         const count = readSync(this.fd, this.#buffer, 0, this.#buffer.length, null);
         if (count === 0) return true;
         total += count;
-        this.#onOutput(this.#buffer.subarray(0, count));
+        this.onOutput(this.#buffer.subarray(0, count));
       }
       return !this.open;
     } catch (error) {

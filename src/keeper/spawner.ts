@@ -20,6 +20,7 @@ export class Spawner {
   readonly #buffer = Buffer.allocUnsafe(64 * 1024);
   readonly #devNull = openSync("/dev/null", "r+");
   readonly #freeFifos: string[] = [];
+  readonly #sparePipes: Pipe[] = [];
   readonly #ptys = new Set<OutputSource>();
   #fifosMade = 0;
 
@@ -34,15 +35,27 @@ export class Spawner {
   }
 
   openPipe(onOutput: OnOutput): Pipe {
+    const spare = this.#sparePipes.pop();
+    if (spare) {
+      spare.source.onOutput = onOutput;
+      spare.source.resume();
+      return spare;
+    }
     const path = this.#freeFifos.pop() ?? this.#makeFifos();
     const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const writeFd = openSync(path, constants.O_WRONLY);
     return { path, writeFd, source: new OutputSource(readFd, "pipe", this.#buffer, onOutput) };
   }
 
-  /** Only for a pipe that no process holds any more. */
-  recycle({ path }: Pipe): void {
-    this.#freeFifos.push(path);
+  /** Only for a pipe that no process holds any more, and before its reader has been told of that. */
+  recycle({ path, source }: Pipe): void {
+    source.onOutput = () => {};
+    try {
+      this.#sparePipes.push({ path, source, writeFd: openSync(path, constants.O_WRONLY) });
+    } catch {
+      // The next worker gets a new pipe, or is told why there is none.
+      source.close();
+    }
   }
 
   #makeFifos(): string {

@@ -23,7 +23,7 @@ function readCache(): { cachedData?: Buffer } {
   }
 }
 
-const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle, ...readCache() });
+const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ...readCache() });
 
 if (script.cachedDataRejected !== false && uid === process.getuid?.()) {
   process.once("exit", (code) => {

@@ -4,7 +4,9 @@ import type { Environment } from "../core/team.js";
 import { MARKERS_VARIABLE } from "./tree.js";
 
 /** The argv of one of paneward's own programs. The build puts them, and every chunk, in one folder. */
-export function ownProgram(name: "paneward.cjs" | "runner.cjs" | "keeper.cjs" | "view.cjs"): [string, string] {
+export function ownProgram(
+  name: "paneward.cjs" | "runner.cjs" | "keeper.cjs" | "view.cjs",
+): [string, string] {
   return [process.execPath, join(dirname(fileURLToPath(import.meta.url)), name)];
 }
 

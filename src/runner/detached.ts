@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import type { RunStore } from "../journal/store.js";
+import { spawnKeeper } from "../keeper/client.js";
 import { bareEnv, ownProgram, pickVariables } from "../process/own-programs.js";
 import { LineSplitter, parseObject } from "../wire/lines.js";
 import { errorFrom } from "../wire/messages.js";
@@ -14,14 +16,19 @@ const NODE_START_VARIABLES = /^(NODE_EXTRA_CA_CERTS|NODE_OPTIONS|SSL_CERT_(FILE|
  * Starts a runner in a process session of its own, so that it outlives this process and its terminal.
  * It settles once the runner takes requests.
  */
-export function spawnRunner(runDir: string, options: RunnerOptions, hasJobs: boolean): Promise<RunnerHandle> {
+export function spawnRunner(store: RunStore, options: RunnerOptions): Promise<RunnerHandle> {
+  const { runDir } = store;
+  const { jobProviders, tasks } = store.setup.team;
+  const hasJobs = Object.keys(jobProviders).length > 0 || tasks.some(({ work }) => work.kind === "job");
   const env: Environment = {
     ...bareEnv(options.env),
     ...(hasJobs ? pickVariables(options.env, NODE_START_VARIABLES) : {}),
   };
   const [node, script] = ownProgram("runner.cjs");
   const child = spawn(node, [script], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
-  child.stdin.on("error", () => {}).end(JSON.stringify({ runDir, options }));
+  // Starting Node is most of what a new run waits for, so its two processes start side by side.
+  const keeper = store.state.keeper === null ? spawnKeeper(store, options.env) : null;
+  child.stdin.on("error", () => {}).end(JSON.stringify({ runDir, options: { ...options, keeper } }));
 
   return new Promise((resolve, reject) => {
     const lines = new LineSplitter(1024 * 1024);

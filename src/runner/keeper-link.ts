@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
+import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
@@ -25,9 +26,11 @@ export class KeeperLink {
   #client: KeeperClient | null = null;
   #deathsAtMs: number[] = [];
   readonly #store: RunStore;
+  readonly #firstKeeper: ProcessIdentity | null;
 
-  constructor(store: RunStore, callerEnv: Environment) {
+  constructor(store: RunStore, callerEnv: Environment, firstKeeper: ProcessIdentity | null) {
     this.#store = store;
+    this.#firstKeeper = firstKeeper;
     this.env = inheritedEnv(callerEnv);
   }
 
@@ -60,7 +63,7 @@ export class KeeperLink {
     onLost: () => void;
   }): Promise<ViewRecord[]> {
     while (this.#deathsAtMs.length < MAX_DEATHS) {
-      const client = await connectKeeper(this.#store, this.env);
+      const client = await connectKeeper(this.#store, this.env, this.#firstKeeper);
       try {
         const hello = await withDeadline("The keeper", HELLO_DEADLINE_MS, () =>
           client.call("hello", { env: this.env }),

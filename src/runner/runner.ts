@@ -5,7 +5,7 @@ import { runEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
 import { answerRequest, mustAskAgain, refusalIfOvertaken } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
-import type { FinalStatus } from "../core/state.js";
+import type { FinalStatus, ProcessIdentity } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
 import type { JobProvider } from "../jobs/provider.js";
 import { journalLost } from "../journal/append.js";
@@ -35,6 +35,8 @@ export interface RunnerOptions extends CallerPlace {
   jobProviders?: Record<string, JobProvider> | undefined;
   /** Only stop what is to be stopped, and then leave the run as it is. */
   windingDown?: boolean | undefined;
+  /** A keeper that is starting beside this runner. */
+  keeper?: ProcessIdentity | null;
 }
 
 /** The loop: take in what has happened, decide, append, perform. Whoever makes one must hold the run's lock. */
@@ -61,7 +63,7 @@ export class Runner {
     this.#store = store;
     this.#options = options;
     makeSocketFolder(store.socketFolder);
-    this.#link = new KeeperLink(store, options.env);
+    this.#link = new KeeperLink(store, options.env, options.keeper ?? null);
     this.#surfaces = new Surfaces(options.surface ?? team.surface, options);
     const secrets = () => [
       this.#link.env,

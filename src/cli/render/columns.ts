@@ -5,9 +5,7 @@ const NARROWEST_REMARK = 24;
 
 /** Lines up rows of cells. The last cell of a row is left as long as it is. */
 export function columns(rows: string[][]): string[] {
-  const measured = rows.map((row) =>
-    row.map((cell, index) => (index < row.length - 1 ? widthOf(cell) : 0)),
-  );
+  const measured = rows.map((row) => row.map((cell, index) => (index < row.length - 1 ? widthOf(cell) : 0)));
   const widths: number[] = [];
   for (const row of measured)
     for (const [index, width] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, width);

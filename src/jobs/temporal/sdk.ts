@@ -8,7 +8,8 @@ export async function withSdk<T>(use: keyof typeof PACKAGES, load: () => Promise
   try {
     return await load();
   } catch (error) {
-    if (!codeOf(error)?.endsWith("MODULE_NOT_FOUND") || !messageOf(error).includes("@temporalio/")) throw error;
+    if (!codeOf(error)?.endsWith("MODULE_NOT_FOUND") || !messageOf(error).includes("@temporalio/"))
+      throw error;
     throw usageError(
       "temporal_not_installed",
       "Temporal's SDK is not installed beside paneward. If paneward is installed globally, add -g.",
