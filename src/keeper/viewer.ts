@@ -5,8 +5,12 @@ import type { Size } from "./protocol.js";
 /** How far a viewer may fall behind before it skips ahead. */
 const MAX_BEHIND_BYTES = 1024 * 1024;
 
-/** A viewer that could not keep up is left alone this long, so that a flood costs its terminal little. */
-const REST_MS = 100;
+/** More than this in one stretch is a flood: nobody can read it, and drawing it takes a core from the work. */
+const FLOOD_BYTES = 2 * 1024 * 1024;
+const STRETCH_MS = 250;
+
+/** A viewer that skips ahead is left alone this long. */
+const REST_MS = 400;
 
 const MAX_SIDE = 10_000;
 
@@ -31,6 +35,7 @@ export class Viewer {
   size: Size | null;
   shown: Shown | null = null;
   #behind = false;
+  #stretch = { untilMs: 0, bytes: 0 };
   /** What to show on catching up, once the worker has ended. */
   #parting: Buffer | null = null;
 
@@ -53,13 +58,20 @@ export class Viewer {
   write(bytes: Buffer | string): void {
     if (this.#behind || !this.socket.writable) return;
     // A copy, because the reader reuses its buffer.
-    this.socket.write(Buffer.from(bytes));
-    if (this.socket.writableLength <= MAX_BEHIND_BYTES) return;
+    const drained = this.socket.write(Buffer.from(bytes));
+    const nowMs = performance.now();
+    if (nowMs > this.#stretch.untilMs) this.#stretch = { untilMs: nowMs + STRETCH_MS, bytes: 0 };
+    this.#stretch.bytes += bytes.length;
+    if (this.socket.writableLength <= MAX_BEHIND_BYTES && this.#stretch.bytes <= FLOOD_BYTES) return;
     this.#behind = true;
-    this.socket.once("drain", () => setTimeout(() => this.#catchUp(), REST_MS));
+    const rest = (): void => void setTimeout(() => this.#catchUp(), REST_MS);
+    if (drained) rest();
+    else this.socket.once("drain", rest);
   }
 
   #catchUp(): void {
+    if (!this.#behind) return;
+    this.#stretch.bytes = 0;
     const screen = this.shown?.replay() ?? this.#parting;
     this.#behind = false;
     this.#parting = null;
@@ -75,5 +87,12 @@ export class Viewer {
     if (last) this.socket.end(bytes);
     else if (this.#behind) this.#parting = bytes;
     else this.write(bytes);
+    // The flood is over, and the next task may be about to print.
+    if (!last && !this.socket.writableNeedDrain) this.#catchUp();
+  }
+
+  /** Ends the connection, however far behind it is, with the last screen and then `words`. */
+  end(words: string, onSent: () => void): void {
+    this.socket.end(Buffer.concat([this.#parting ?? Buffer.alloc(0), Buffer.from(words)]), onSent);
   }
 }

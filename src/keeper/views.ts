@@ -69,7 +69,7 @@ export class Views {
     if (linger) {
       await new Promise<void>((resolve) => {
         setTimeout(resolve, 500);
-        view.viewer.socket.end(` Press any key to close this pane.${LINGER}`, resolve);
+        view.viewer.end(` Press any key to close this pane.${LINGER}`, resolve);
       });
       return;
     }

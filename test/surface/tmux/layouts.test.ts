@@ -59,6 +59,15 @@ describe.skipIf(lacks("tmux"))("layouts", () => {
     expect(ours("#{pane_title}")).toEqual(["b: failed", "c: failed"]);
   });
 
+  test("a kept pane ends on the last words of a task that flooded it", async () => {
+    const { tmux, ours, run } = started({
+      keepFailedPanes: true,
+      tasks: { a: "yes 0123456789012345678901234567890123456789 | head -n 200000; echo the evidence; false" },
+    });
+    await run.done;
+    await tmux.shows(ours()[0], /the evidence.*Press any key/s);
+  });
+
   test("a pane is not kept for an attempt that a retry made good", async () => {
     const { ours, run } = started({
       keepFailedPanes: true,
