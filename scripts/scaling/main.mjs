@@ -18,7 +18,7 @@ import { anonymousMiB, sum } from "../bench/usage.mjs";
 import { bytesUnder, countingRelay, familyCpuMs, serverCounts } from "./meters.mjs";
 import { startTemporal } from "./server.mjs";
 
-const PANEWARD = [process.execPath, fileURLToPath(new URL("../../dist/paneward.js", import.meta.url))];
+const PANEWARD = [process.execPath, fileURLToPath(new URL("../../dist/paneward.cjs", import.meta.url))];
 const QUICK_TASKS = 40;
 const LONG_TASKS = 20;
 
