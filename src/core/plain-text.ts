@@ -20,13 +20,19 @@ export function harmlessLine(text: string): string {
   return harmless(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
 }
 
+/** Spinners and progress bars go back to the line's start with either a return or this. */
+const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
+const LINE_ERASED = /\r\x1b\[[02]?K|\x1b\[2K\r/;
+
+function lastStateOf(line: string): string {
+  const drawn = line.replace(TO_FIRST_COLUMN, "\r").split(LINE_ERASED).at(-1) ?? "";
+  const states = drawn.replace(ESCAPE_SEQUENCES, "").split("\r");
+  return (states.findLast((state) => state !== "") ?? "").replace(UNSAFE, "").trimEnd();
+}
+
 /** What a terminal's output reads as: no sequences, and of a line that was drawn over, its last state. */
 export function plainOutput(output: string): string {
-  return output
-    .replace(ESCAPE_SEQUENCES, "")
-    .split("\n")
-    .map((line) => (line.split("\r").findLast((state) => state !== "") ?? "").replace(UNSAFE, "").trimEnd())
-    .join("\n");
+  return output.split("\n").map(lastStateOf).join("\n");
 }
 
 export function lastLines(text: string, count: number): string[] {

@@ -5,7 +5,7 @@ import { createKeyReader } from "../../../src/cli/dashboard/keys.js";
 import { cell } from "../../../src/cli/dashboard/text.js";
 import { columnsWithRemarks } from "../../../src/cli/render/columns.js";
 import { wrap } from "../../../src/cli/render/width.js";
-import { harmless } from "../../../src/core/plain-text.js";
+import { harmless, plainOutput } from "../../../src/core/plain-text.js";
 
 const pieces = ["a", " ", "漢", "e\u0301", "👩‍👩‍👧", "🇸🇪", "✓", "\x1b[2J", "\x07", "\u202e", "\r", "\x9b"];
 const text = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
@@ -47,6 +47,16 @@ test("a summary's long remark goes on under itself", () => {
     "      six seven",
     "b",
   ]);
+});
+
+test.each([
+  ["⠙\x1b[1G\x1b[0K⠹\x1b[1G\x1b[0Kadded 3 packages\r\n⠸\x1b[1G\x1b[0K", "added 3 packages\n"],
+  ["10%\r\x1b[K50%\r\x1b[K", ""],
+  ["10%\x1b[2K\x1b[Gdone\r\n", "done\n"],
+  ["10%\r50%\r", "50%"],
+  ["\x1b[31m\x1b[Kmatch\x1b[m\x1b[K here\x1b[K\r\n", "match here\n"],
+])("the output %j reads as %j", (output, text) => {
+  expect(plainOutput(output)).toBe(text);
 });
 
 test.each([
