@@ -6,7 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { terminalSvg } from "./terminal-svg.mjs";
 
-const SIZE = { columns: 92, rows: 31 };
+const SIZE = { columns: 92, rows: 29 };
 const TITLE =
   "paneward demo: the dashboard above two workers' panes. A third pane was closed, and its task goes on headless.";
 const MOMENT = /carries on headless.*resume note.*scratch folder: \d+ rows are done[^\n]*\n[^\n]*copy \d+/s;

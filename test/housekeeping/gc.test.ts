@@ -88,6 +88,9 @@ test("removes clean and merged worktrees with their branches, and keeps all othe
   git("merge", "-q", "paneward/r1/merged");
   git("config", "status.showUntrackedFiles", "no");
   const foretold = await gc(project, "--keep", "0", "--dry-run");
+  expect((await project.cli(["gc", "--dry-run"])).stdout).toContain(
+    "Would remove worktree .paneward/runs/r1/worktrees/idle (branch paneward/r1/idle)\n",
+  );
   expect(branches()).toHaveLength(6);
 
   const report = await gc(project, "--keep", "0");

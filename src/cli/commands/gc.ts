@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { collectGarbage, type GcItem } from "../../housekeeping/gc.js";
@@ -23,9 +24,10 @@ function readLimits({ keep, olderThan = keep === undefined ? "7d" : "0" }: GcFla
   return { olderThanMs, keep: Number(keep ?? 0) };
 }
 
-function describe({ kind, path, runId, branch }: GcItem): string {
+function describe({ kind, path, runId, branch }: GcItem, cwd: string): string {
   if (kind === "run") return `run ${runId}`;
-  return `${kind.replace("-", " ")} ${path}${branch ? ` (branch ${branch})` : ""}`;
+  const shown = path.startsWith(`${cwd}/`) ? relative(cwd, path) : path;
+  return `${kind.replace("-", " ")} ${shown}${branch ? ` (branch ${branch})` : ""}`;
 }
 
 export default async function gc(invocation: Invocation<GcFlags>): Promise<number> {
@@ -34,8 +36,8 @@ export default async function gc(invocation: Invocation<GcFlags>): Promise<numbe
   const stateDir = findStateFolder({ cwd, env, stateDir: options.stateDir });
   const { removed, kept } = await collectGarbage(stateDir, { ...readLimits(options), dryRun, env });
   const lines = [
-    ...removed.map((item) => `${dryRun ? "Would remove" : "Removed"} ${describe(item)}`),
-    ...kept.map((item) => `Keeping ${describe(item)}: ${item.reason}`),
+    ...removed.map((item) => `${dryRun ? "Would remove" : "Removed"} ${describe(item, cwd)}`),
+    ...kept.map((item) => `Keeping ${describe(item, cwd)}: ${item.reason}`),
     ...(removed.length === 0 ? ["Nothing to remove."] : []),
   ];
   return report(invocation, { dryRun, removed, kept }, lines.map((line) => harmlessLine(line)).join("\n"));

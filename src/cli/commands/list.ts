@@ -2,9 +2,11 @@ import { listRuns } from "../../api/open-run.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { type Invocation, report } from "../invocation.js";
-import { columns } from "../render/columns.js";
+import { columnsWithRemarks } from "../render/columns.js";
 import { describeCounts } from "../render/facts.js";
 import { LOOKS, painterFor, statusWords } from "../render/style.js";
+
+const HEADING = ["RUN", "STATE", "STARTED", "TEAM", "TASKS"];
 
 export default function list(invocation: Invocation): number {
   const { cwd, env, options } = invocation;
@@ -17,9 +19,12 @@ export default function list(invocation: Invocation): number {
     harmlessLine(name ?? ""),
     harmlessLine(error?.message ?? describeCounts(tasks)),
   ]);
+  // A script that takes the first line gets the latest run.
+  if (process.stdout.isTTY && rows.length > 0) rows.unshift(HEADING);
   return report(
     invocation,
     { runs },
-    columns(rows).join("\n") || "There are no runs yet. Start one with: paneward run",
+    columnsWithRemarks(rows, paint, process.stdout.columns).join("\n") ||
+      "There are no runs yet. Start one with: paneward run",
   );
 }

@@ -8,6 +8,11 @@ export default function status(invocation: Invocation): number {
   const current = run.status();
   if (invocation.options.json) return report(invocation, current);
   const paint = painterFor(process.stdout, invocation.env);
-  const lines = statusLines(current, { summary: false, paint, lastOutput: (id) => run.lastOutput(id, 5) });
+  const lines = statusLines(current, {
+    summary: false,
+    paint,
+    width: process.stdout.columns,
+    lastOutput: (id) => run.lastOutput(id, 5),
+  });
   return report(invocation, current, lines.join("\n"));
 }

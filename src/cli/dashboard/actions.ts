@@ -1,7 +1,7 @@
 import type { Run } from "../../api/run.js";
 import { codeOf } from "../../core/errors.js";
 import type { ApprovalStatus } from "../../core/report/types.js";
-import { hasEnded } from "../../core/select.js";
+import { hasEnded, liveChildren } from "../../core/select.js";
 import type { Attempt, Task } from "../../core/state.js";
 import type { Environment } from "../../core/team.js";
 import type { Board } from "./board.js";
@@ -15,6 +15,7 @@ export interface Desk {
   env: Environment;
   board: Board;
   screen: Screen;
+  reachesPane(attempt: Attempt): boolean;
   open(dialog: Dialog): void;
   /** Does some work, and then shows the sentence that it gives, or its error. */
   perform(work: () => Promise<string> | string): void;
@@ -43,6 +44,7 @@ export function attach(desk: Desk, task: Task): void {
 export function goTo(desk: Desk, task: Task): void {
   const attempt = liveAttempt(task);
   if (!attempt) showLog(desk, task);
+  else if (!desk.reachesPane(attempt)) attach(desk, task);
   else
     desk.perform(async () =>
       (await (await import("./jump.js")).focusPane(attempt, desk.env)) ? "" : attachTo(desk, task),
@@ -61,7 +63,7 @@ function firstOf<T extends { taskId: string }>(asks: T[], task: Task): T | undef
 function askWhyNot(desk: Desk, { id, taskId }: ApprovalStatus): void {
   const deny = (reason: string): void =>
     request(desk, () => desk.run.deny(id, { reason: reason || undefined }), `Denied ${id}.`);
-  desk.open(new TextPrompt(`Deny ${id} of ${taskId}, with a reason or none`, deny, { optional: true }));
+  desk.open(new TextPrompt(`Deny ${id} of ${taskId}. Reason, if any`, deny, { optional: true }));
 }
 
 export function deny(desk: Desk, task: Task): void {
@@ -145,13 +147,15 @@ export function resume(desk: Desk): void {
 
 export function cancelTask(desk: Desk, task: Task): void {
   const { id } = task.plan;
-  desk.open(
-    confirmation(`Cancel ${id}?`, () => request(desk, () => desk.run.cancel(id), `Cancelled ${id}.`)),
-  );
+  const cancel = (): void => request(desk, () => desk.run.cancel(id), `Cancelled ${id}.`);
+  if (hasEnded(task) && liveChildren(desk.board.store.state, task).length === 0)
+    desk.perform(() => `${id} has ended.`);
+  else desk.open(confirmation(`Cancel ${id}?`, cancel));
 }
 
 export function cancelRun(desk: Desk): void {
-  desk.open(confirmation("Cancel the whole run?", () => request(desk, () => desk.run.cancel(), "")));
+  if (desk.board.run.endedAt) desk.perform(() => "The run has ended.");
+  else desk.open(confirmation("Cancel the whole run?", () => request(desk, () => desk.run.cancel(), "")));
 }
 
 export function unlock(desk: Desk): void {

@@ -7,7 +7,7 @@ interface Binding {
   key: string;
   help: string;
   /** Its word in the footer, where it is of use for this task. */
-  hint?(task: Task): string | false;
+  hint?(task: Task, desk: actions.Desk): string | false;
   act(desk: actions.Desk, task: Task): void;
 }
 
@@ -29,7 +29,10 @@ export const BINDINGS: Binding[] = [
   {
     key: "enter",
     help: "go to the task's pane, or else attach to it",
-    hint: (task) => !!actions.liveAttempt(task) && (task.attempts.at(-1)?.pane ? "pane" : "attach"),
+    hint: (task, desk) => {
+      const attempt = actions.liveAttempt(task);
+      return !!attempt && (desk.reachesPane(attempt) ? "pane" : "attach");
+    },
     act: actions.goTo,
   },
   { key: "t", help: "attach to the task's terminal here; Ctrl-] comes back", act: actions.attach },
@@ -62,14 +65,14 @@ export function allKeys(ownsRun: boolean): Hint[] {
   ];
 }
 
-export function footerFor(task: Task | undefined, width: number): Line {
+export function footerFor(desk: actions.Desk, task: Task | undefined, width: number): Line {
   const always = hints([
     ["?", "keys"],
     ["q", "leave"],
   ]);
   const useful: Hint[] = [["↑↓", "select"]];
   for (const { key, hint } of BINDINGS) {
-    const word = task && hint?.(task);
+    const word = task && hint?.(task, desk);
     if (word && lineWidth([...hints([...useful, [key, word]]), ...always]) + 2 <= width)
       useful.push([key, word]);
   }

@@ -12,6 +12,7 @@ import { Board } from "./board.js";
 import type { Dialog } from "./dialogs.js";
 import type { Key } from "./keys.js";
 import { helpPage } from "./pages.js";
+import { reachFrom } from "./reach.js";
 import { Screen } from "./screen.js";
 import { TaskList } from "./task-list.js";
 import type { Line } from "./text.js";
@@ -34,6 +35,7 @@ export class Dashboard implements Desk {
   readonly env: Environment;
   readonly board: Board;
   readonly screen: Screen;
+  readonly reachesPane: Desk["reachesPane"];
   /** Settles when the person leaves, and fails if the run can no longer be read. */
   readonly left: Promise<void>;
   readonly #ownsRun: boolean;
@@ -49,6 +51,7 @@ export class Dashboard implements Desk {
   constructor(run: Run, { env, ownsRun }: DashboardOptions) {
     this.run = run;
     this.env = env;
+    this.reachesPane = reachFrom(env);
     this.#ownsRun = ownsRun;
     this.board = new Board(run.dir);
     this.#list = new TaskList(this.board);
@@ -122,7 +125,7 @@ export class Dashboard implements Desk {
       const body = this.#dialog?.body?.(width, height - 1) ?? this.#list.lines(width, height - 1);
       const footer = [
         ...this.#footer(width),
-        ...(this.#dialog ? [] : [footerFor(this.#list.selected, width)]),
+        ...(this.#dialog ? [] : [footerFor(this, this.#list.selected, width)]),
       ];
       const above = Array.from({ length: height - footer.length }, (_, row) => body[row] ?? []);
       this.screen.draw([...above, ...footer]);

@@ -31,6 +31,8 @@ export function confirmation(question: string, onYes: () => void): Dialog {
   };
 }
 
+const LABEL_SHARE = 0.6;
+
 /** One line of typing. */
 export class TextPrompt implements Dialog {
   readonly #label: string;
@@ -46,7 +48,8 @@ export class TextPrompt implements Dialog {
   }
 
   footer(width: number): Line {
-    const label = clip([[`${this.#label}: `, "yellow", "bold"]], Math.floor(width / 2));
+    const words = clip([[this.#label, "yellow", "bold"]], Math.floor(width * LABEL_SHARE));
+    const label: Line = [...words, [": ", "yellow", "bold"]];
     const keys = hints([
       ["enter", "send"],
       ["esc", "back"],

@@ -6,6 +6,7 @@ import { waitingOf } from "../../core/report/waiting.js";
 import type { Task } from "../../core/state.js";
 import { describeLockout } from "../render/facts.js";
 import { LOOKS, statusWords } from "../render/style.js";
+import { wrap } from "../render/width.js";
 import { type Board, nameOf } from "./board.js";
 import { type Hint, hints, type Line, spread } from "./text.js";
 
@@ -74,18 +75,20 @@ function progressLine({ counts, inOrder }: Board, width: number): Line {
 
 type Notice = [text: Line, hint?: Hint];
 
-function needOf({ store }: Board, task: Task, nowMs: number): Notice {
+/** Keys act on the selected task, so only its line may name them. */
+function needOf({ store }: Board, task: Task, selected: boolean, nowMs: number): Notice {
   const waiting = waitingOf(store.state, task, nowMs);
   const text: Line = [
     [`! ${nameOf(task)}`, "yellow", "bold"],
     [`  ${(waiting ?? task.error)?.message}`, "yellow"],
   ];
+  if (!selected) return [text, ["tab", "select"]];
   if (!waiting) return [text, ["r", "retry"]];
   if (waiting.on === "approval") return [text, ["a", "review"]];
   return [text, waiting.on === "answer" ? ["a", "answer"] : ["enter", "go there"]];
 }
 
-function runNotices({ run }: Board, nowMs: number): Notice[] {
+function runNotices({ run }: Board, nowMs: number, width: number): Notice[] {
   const { lockout, provider, attachCommand } = run.surface;
   const notices: Notice[] = [];
   if (run.status === "interrupted")
@@ -107,17 +110,25 @@ function runNotices({ run }: Board, nowMs: number): Notice[] {
     const when = leftMs > 0 ? `${clock(leftMs + 999)} left` : "one task is trying it";
     notices.push([[[`${account} is cooling down (${errorClass}): ${when}, ${deferred} deferred`, "yellow"]]]);
   }
-  if (attachCommand && !lockout) notices.push([[[`Panes: ${attachCommand}`, "dim"]]]);
+  // A command that is cut short is of no use.
+  if (attachCommand && !lockout)
+    for (const row of wrap(`Panes: ${attachCommand}`, width, true)) notices.push([[[row, "dim"]]]);
   return notices;
 }
 
 /** The run's state and progress, then whatever needs a person, then what holds the run back. */
-export function headerLines(board: Board, nowMs: number, width: number, height: number): Line[] {
+export function headerLines(
+  board: Board,
+  selected: Task | undefined,
+  nowMs: number,
+  width: number,
+  height: number,
+): Line[] {
   const room = Math.max(1, Math.floor(height / 6));
-  const needs = board.blocked.slice(0, room).map((task) => needOf(board, task, nowMs));
+  const needs = board.blocked.slice(0, room).map((task) => needOf(board, task, task === selected, nowMs));
   const more = board.blocked.length - needs.length;
   if (more > 0) needs.push([[[`  and ${more} more`, "yellow"]], ["tab", "next"]]);
-  const notices = [...needs, ...runNotices(board, nowMs)];
+  const notices = [...needs, ...runNotices(board, nowMs, width)];
   return [
     titleLine(board, nowMs, width),
     progressLine(board, width),

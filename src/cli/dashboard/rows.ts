@@ -72,7 +72,10 @@ export function tableLines(
       ];
       const state = status.status === "needs_attention" ? "attention" : status.status;
       const fellBack = task.attempts.some(({ lostTo, headlessReason }) => lostTo || headlessReason);
-      const surface: Span = [surfaceOf(status), fellBack ? "yellow" : "dim"];
+      const last = task.attempts.at(-1);
+      // An attempt is on record as headless until its pane has opened.
+      const opening = last?.wantsPane && !last.pane && last.endedAtMs === null;
+      const surface: Span = [opening ? "" : surfaceOf(status), fellBack ? "yellow" : "dim"];
       return row(
         [name, [[state, tone]], [surface], [[timeOf(status, nowMs)]], [[costOf(status.usage)]]],
         newsOf(board, task, status, nowMs),
@@ -89,7 +92,7 @@ export function detailLines(board: Board, task: Task, nowMs: number, width: numb
   const facts = [
     last?.agent,
     attempts.length > 1 && `attempt ${attempts.length}`,
-    lost ? `in attempt ${lost.attempt} ${describeLoss(lost.lostTo)}` : last?.headlessReason,
+    lost ? `${describeLoss(lost.lostTo)} in attempt ${lost.attempt}` : last?.headlessReason,
     describeUsage(usage),
     worktree && describeWorktree(worktree),
   ].filter(Boolean);

@@ -45,7 +45,11 @@ export class TaskList {
   lines(width: number, height: number): Line[] {
     const board = this.#board;
     const nowMs = Date.now();
-    const header = [...headerLines(board, nowMs, width, height), ...(height >= 16 ? [[]] : [])];
+    this.choose(this.#chosen);
+    const header = [
+      ...headerLines(board, this.selected, nowMs, width, height),
+      ...(height >= 16 ? [[]] : []),
+    ];
     const room = Math.max(1, height - header.length - 1);
     const count = board.inOrder.length;
     const fits = count <= room;
@@ -53,7 +57,6 @@ export class TaskList {
     // Rows keep the team's order for as long as they all fit.
     this.#order = fits ? board.inOrder : board.byUrgency;
     this.#page = fits ? count : Math.max(1, room - detailRows - 1);
-    this.choose(this.#chosen);
 
     const at = this.selected ? this.#order.indexOf(this.selected) : 0;
     const wanted = Math.max(at - this.#page + 1, Math.min(this.#chosen ? this.#top : 0, at));
@@ -62,7 +65,7 @@ export class TaskList {
     const range: Line = [
       [`    ${this.#top + 1}-${this.#top + shown.length} of ${count}, the most urgent first`, "dim"],
     ];
-    const gap: Line[] = fits && detailRows > 8 ? [[]] : [];
+    const gap: Line[] = fits && detailRows > 6 ? [[]] : [];
     return [
       ...header,
       ...tableLines(board, shown, this.selected, nowMs, width),

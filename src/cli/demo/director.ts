@@ -7,7 +7,7 @@ import { CUES, VICTIM, WORKERS } from "./team.js";
 /** Each fits one line of an 80-column terminal. */
 function captionFor(event: RunEvent): string | null {
   if (event.type === "run.finished")
-    return event.data.status === "succeeded" ? "All done. A pane was lost, and no work was." : null;
+    return event.data.status === "succeeded" ? "All done: a pane was lost, but no work." : null;
   if (!("taskId" in event) || event.taskId !== VICTIM) return null;
   if (event.type === "task.requeued")
     return `${VICTIM} has lost its pane, and carries on headless from where it stopped.`;

@@ -69,6 +69,8 @@ export class Stage {
         "sh",
         ...watch,
       ],
+      // Until the dashboard has started, the title would be the machine's name.
+      ["select-pane", "-T", "paneward watch"],
       ARRANGE,
     );
   }

@@ -2,12 +2,14 @@ import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import type { Paint } from "./style.js";
+import { wrap } from "./width.js";
+
+const MARGIN_WIDTH = 6;
 
 /** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
-export function quoted(text: string, paint: Paint): string[] {
-  return harmless(text)
-    .split("\n")
-    .map((line) => `    ${paint("dim", "│")} ${line}`);
+export function quoted(text: string, paint: Paint, width?: number): string[] {
+  const lines = width ? wrap(text, width - MARGIN_WIDTH) : harmless(text).split("\n");
+  return lines.map((line) => `    ${paint("dim", "│")} ${line}`);
 }
 
 export function remedyLine(remedy: string, paint: Paint): string {

@@ -17,16 +17,25 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
-/** Lines up rows whose last cell is a plain remark. Given a width, a long remark goes on under itself. */
-export function columnsWithRemarks(rows: string[][], paint: Paint, width = Infinity): string[] {
+/** Plain text after a start that may be painted. Given a width, a long text goes on under itself. */
+export function hanging(
+  start: string,
+  text: string,
+  width?: number,
+  paint = (part: string) => part,
+): string[] {
+  const indent = width ? widthOf(start) : 0;
+  const parts = !width || width - indent < NARROWEST_REMARK ? [text] : wrap(text, width - indent, true);
+  return parts.map((part, line) =>
+    ((line > 0 ? " ".repeat(indent) : start) + paint(part.trimEnd())).trimEnd(),
+  );
+}
+
+/** Lines up rows whose last cell is a plain remark. */
+export function columnsWithRemarks(rows: string[][], paint: Paint, width?: number): string[] {
   // A mark in place of each remark keeps the padding before it.
   const starts = columns(rows.map((row) => [...row.slice(0, -1), "."])).map((line) => line.slice(0, -1));
-  const indent = widthOf(starts[0] ?? "");
-  return starts.flatMap((start, index) => {
-    const remark = rows[index]?.at(-1) ?? "";
-    const parts = width - indent < NARROWEST_REMARK ? [remark] : wrap(remark, width - indent, true);
-    return parts.map((part, line) =>
-      ((line > 0 ? " ".repeat(indent) : start) + paint("dim", part.trimEnd())).trimEnd(),
-    );
-  });
+  return starts.flatMap((start, index) =>
+    hanging(start, rows[index]?.at(-1) ?? "", width, (part) => paint("dim", part)),
+  );
 }

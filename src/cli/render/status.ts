@@ -4,7 +4,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
-import { columnsWithRemarks } from "./columns.js";
+import { columnsWithRemarks, hanging } from "./columns.js";
 import {
   countStatuses,
   describeCounts,
@@ -93,7 +93,15 @@ function noticeLines(run: RunStatus, nowMs: number, paint: Paint): string[] {
   ];
 }
 
-function troubleLines(task: TaskStatus, lastOutput: (taskId: string) => string[], paint: Paint): string[] {
+interface StatusOptions {
+  summary: boolean;
+  lastOutput: (taskId: string) => string[];
+  paint: Paint;
+  /** A terminal's, which would otherwise break lines inside words and under the margin. */
+  width?: number | undefined;
+}
+
+function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOptions): string[] {
   const { error, waiting, status, worktree, attempts } = task;
   const name = paint("bold", harmlessLine(task.id));
   const trouble = status === "failed" || status === "needs_attention" ? error : null;
@@ -102,9 +110,13 @@ function troubleLines(task: TaskStatus, lastOutput: (taskId: string) => string[]
   const warning = attempts.at(-1)?.warning;
   return [
     ...(trouble
-      ? [`${name} ${paint(LOOKS[status].tone, statusWords(status))}: ${harmlessLine(trouble.message)}`]
+      ? hanging(
+          `${name} ${paint(LOOKS[status].tone, statusWords(status))}: `,
+          harmlessLine(trouble.message),
+          width,
+        )
       : []),
-    ...(output.length > 0 ? quoted(output.join("\n"), paint) : []),
+    ...(output.length > 0 ? quoted(output.join("\n"), paint, width) : []),
     ...(trouble ? [remedyLine(trouble.remedy, paint)] : []),
     ...(stall ? [`${name}: ${harmlessLine(stall.message)}`, remedyLine(stall.remedy ?? "", paint)] : []),
     ...(warning && !trouble?.message.includes(warning) ? [`${name}: ${harmlessLine(warning)}`] : []),
@@ -117,15 +129,7 @@ function isPlain({ status, attempts, usage }: TaskStatus): boolean {
 }
 
 /** A run as `status` shows it, and as `run` sums it up. */
-export function statusLines(
-  run: RunStatus,
-  options: {
-    summary: boolean;
-    lastOutput: (taskId: string) => string[];
-    paint: Paint;
-    width?: number | undefined;
-  },
-): string[] {
+export function statusLines(run: RunStatus, options: StatusOptions): string[] {
   const { paint } = options;
   const nowMs = Date.now();
   const shown =
@@ -138,7 +142,7 @@ export function statusLines(
       paint,
       options.width,
     ),
-    run.tasks.flatMap((task) => troubleLines(task, options.lastOutput, paint)),
+    run.tasks.flatMap((task) => troubleLines(task, options)),
     noticeLines(run, nowMs, paint),
   ];
   // A summary ends with its verdict, which is then what stays in sight.

@@ -80,7 +80,15 @@ describe.skipIf(lacks("tmux"))("the dashboard's keys", () => {
     await terminal.press("Home", "try 2");
     await terminal.press("Left", "attempt 1 of 2 · failed");
     await terminal.press("g", "try 1");
-    await terminal.press(["q", "c", "y"], "Run r1 has already ended");
+    await terminal.press(["q", "c"], "a has ended.");
+    await terminal.press("C", "The run has ended.");
+  });
+
+  test("a key is offered only for the task that it would act on", async () => {
+    const { terminal } = running({ one: "paneward ask Why", two: "paneward hold --key k" });
+    await terminal.shows(/! one .* a answer\n! two .* tab select\n/);
+    await terminal.press("Tab", /! one .* tab select\n! two .* a review\n/);
+    await terminal.press("d", "Deny a1 of two. Reason, if any: ");
   });
 
   test("inside tmux, Enter goes to the task's pane, and u lifts the lockout that its loss brings", async () => {

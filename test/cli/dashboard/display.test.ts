@@ -1,15 +1,21 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../../support/programs.js";
 import { gate, kill, Project } from "../../support/project.js";
 import { Terminal } from "../../support/terminal.js";
+import { Tmux } from "../../support/tmux.js";
 
 async function watched(team, options) {
   const project = new Project(team);
   await project.run(["--detach"]).done;
   return { project, terminal: new Terminal(project, ["watch"], options) };
+}
+
+function append(project, type, data, whose = {}) {
+  const event = { v: 1, ts: new Date().toISOString(), type, runId: "r1", ...whose, data };
+  appendFileSync(join(project.runDir(), "events.jsonl"), `${JSON.stringify(event)}\n`);
 }
 
 describe.skipIf(lacks("tmux"))("what the dashboard shows", () => {
@@ -102,11 +108,45 @@ describe.skipIf(lacks("tmux"))("what the dashboard shows", () => {
     }
   });
 
+  test("an agent's cost shows in its row, and the run's at the top", async () => {
+    const { project, terminal } = await watched({
+      agents: { mine: `echo thinking; ${gate("go")}` },
+      tasks: { paid: { agent: "mine", prompt: "Go." }, free: { agent: "mine", prompt: "Go." } },
+    });
+    expect(await terminal.shows(/paid .* thinking\n.*free .* thinking/)).not.toContain("COST");
+    for (const [taskId, costUsd] of [
+      ["paid", 1.5],
+      ["free", null],
+    ]) {
+      const usage = { inputTokens: 12_000, outputTokens: 400, cachedTokens: 0, costUsd };
+      append(project, "agent.usage", { usage }, { taskId, attempt: 1 });
+    }
+    await terminal.shows(/^.* \$1\.50\n(.*\n)+.*COST.*\n.*paid .* \$1\.50 .*\n.*free .* 12k tok/);
+  });
+
+  test("with its panes out of reach, it gives the whole command for them, and Enter attaches", async () => {
+    const { project, terminal } = await watched(
+      { surface: "tmux", tasks: { a: gate("go") } },
+      { size: [64, 24] },
+    );
+    await terminal.shows(/Panes: tmux -S.*\spaneward-r1\n.*a +running.*enter attach/s);
+    project.open("go");
+    await project.event("run.finished");
+  });
+
+  test("a task whose pane is still opening is not called headless", async () => {
+    const project = new Project({ tasks: { a: "true" } });
+    await project.run([], { env: new Tmux().env }).done;
+    const journal = join(project.runDir(), "events.jsonl");
+    writeFileSync(journal, /^.*?"task\.started"[^\n]*\n/s.exec(readFileSync(journal, "utf8"))[0]);
+    rmSync(join(project.runDir(), "manifest.json"), { force: true });
+    expect(await new Terminal(project, ["watch"]).shows(/a +running/)).not.toContain("headless");
+  });
+
   test("a cool-down counts down", async () => {
     const { project, terminal } = await watched({ tasks: { a: gate("go") } });
     const data = { account: "claude", errorClass: "rate_limit", untilMs: Date.now() + 600_000 };
-    const event = { v: 1, ts: new Date().toISOString(), type: "backpressure.started", runId: "r1", data };
-    appendFileSync(join(project.runDir(), "events.jsonl"), `${JSON.stringify(event)}\n`);
+    append(project, "backpressure.started", data);
     const [, left] = /: (\w+) left/.exec(
       await terminal.shows(/claude is cooling down \(rate_limit\): \w+ left/),
     );

@@ -50,6 +50,14 @@ describe.skipIf(lacks("tmux"))("the ways out of the dashboard", () => {
     await terminal.hearsBell();
   });
 
+  test("a summary's long lines keep to their margins, and a list has a heading", async () => {
+    const project = new Project({ tasks: { a: `echo ${"x".repeat(50)}; exec ${"long-".repeat(4)}name` } });
+    const terminal = new Terminal(project, ["run"], { size: [50, 24] });
+    await terminal.shows(/│ x{44}\n {4}│ x{6}\n/);
+    await terminal.shows(/a failed: The program.*\n {10}\S/);
+    await new Terminal(project, ["list"]).shows(/RUN +STATE +STARTED.*\n\S+ +failed/);
+  });
+
   test("a closed terminal leaves the run going, also when SIGTERM comes before the hang-up is heard", async () => {
     const { project, terminal } = await showing("run");
     const pid = await terminal.pid();
