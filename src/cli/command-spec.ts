@@ -15,6 +15,8 @@ export interface CommandSpec {
   summary: string;
   examples: string[];
   options?: OptionSpec[];
+  /** What to say of an option that may be meant for a command among the arguments. */
+  strayOption?: string;
   /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
   scope?: "run" | "folder";
   /** Each command is loaded on use, so none pays for another's imports. */

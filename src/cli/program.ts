@@ -7,6 +7,44 @@ import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "./command-
 import { EXIT, type Invocation } from "./invocation.js";
 import { COMMAND_GROUPS } from "./table/index.js";
 
+const FIRST_STEPS = `
+New here? Try \`paneward demo\`, and then \`paneward init\` in a project.
+\`paneward COMMAND --help\` has a command's options and an example.`;
+
+/** What other tools call a command. */
+const SYNONYMS = {
+  run: ["start", "up"],
+  cancel: ["stop", "kill", "down", "abort"],
+  retry: ["restart", "rerun"],
+  status: ["ps", "show"],
+  list: ["ls", "runs"],
+  watch: ["top", "dashboard", "ui"],
+  logs: ["tail"],
+  validate: ["check", "lint"],
+  deny: ["reject"],
+  gc: ["clean", "prune"],
+};
+
+function unknownCommand(typed: string, names: string[]): Error {
+  const [meant = typed] = Object.entries(SYNONYMS).find(([, words]) => words.includes(typed)) ?? [];
+  return usageError(
+    "bad_usage",
+    `There is no command "${typed}".${didYouMean(meant, names)}`,
+    "paneward --help",
+  );
+}
+
+function badUsage({ code, message }: CommanderError, spec: CommandSpec | undefined): Error {
+  const fault =
+    code === "commander.help"
+      ? "Name a command"
+      : message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
+  const sentences = [fault.replace(/\n\((.*)\)/, ". $1").replace(/([^.?])$/, "$1.")];
+  if (code === "commander.unknownOption" && spec?.usage.includes("...") && !message.includes("Did you mean"))
+    sentences.push(spec.strayOption ?? "If it is part of the text or the command, put -- before that.");
+  return usageError("bad_usage", sentences.join(" "), `paneward ${spec ? `${nameOf(spec)} ` : ""}--help`);
+}
+
 function parseValue({ kind, choices }: OptionSpec, text: string, earlier: unknown): unknown {
   if (kind === "list") return [...((earlier as string[] | undefined) ?? []), text];
   if (kind === "count" && !/^[1-9]\d*$/.test(text))
@@ -36,8 +74,12 @@ export async function runProgram(words: string[], env: Environment): Promise<num
   let exitCode: number = EXIT.success;
   const program = new Command("paneward")
     .description(manifest.description)
-    .version(manifest.version)
-    .helpCommand(true)
+    .version(manifest.version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    .addHelpText("after", FIRST_STEPS)
+    // Or `exec node --version` would print ours.
+    .enablePositionalOptions()
     .exitOverride()
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
@@ -59,18 +101,18 @@ export async function runProgram(words: string[], env: Environment): Promise<num
     (word, index) => !word.startsWith("-") && !["--run", "--state-dir"].includes(words[index - 1] ?? ""),
   );
   const ordered = at > 0 ? [words[at] as string, ...words.slice(0, at), ...words.slice(at + 1)] : words;
+  const asksForHelp = ordered.length === 0 || ordered[0] === "help";
+  const line = asksForHelp ? [...ordered.filter((word) => word !== "help"), "--help"] : ordered;
+  const [name = ""] = line;
+  const names = specs.map(({ spec }) => nameOf(spec));
+  const spec = specs[names.indexOf(name)]?.spec;
+  if (!spec && !name.startsWith("-")) throw unknownCommand(name, names);
   try {
-    await program.parseAsync(ordered.length > 0 ? ordered : ["--help"], { from: "user" });
+    await program.parseAsync(line, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return EXIT.success;
-    const known = specs.some(({ spec }) => nameOf(spec) === ordered[0]);
-    const fault =
-      error.code === "commander.help"
-        ? "Name a command"
-        : error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
-    const message = fault.replace(/\n\((.*)\)/, ". $1").replace(/([^.?])$/, "$1.");
-    throw usageError("bad_usage", message, known ? `paneward ${ordered[0]} --help` : "paneward --help");
+    throw badUsage(error, spec);
   }
   return exitCode;
 }

@@ -31,8 +31,18 @@ export function closest(typed: string, known: Iterable<string>): string | null {
   return best;
 }
 
+const SHORTEST_PART = 3;
+
+/** The one word that holds `typed`, as when a person gives the end of a run's id. */
+function onlyHolder(typed: string, words: string[]): string | null {
+  const part = typed.toLowerCase();
+  const [first = null, second] = words.filter((word) => word.toLowerCase().includes(part));
+  return part.length >= SHORTEST_PART && second === undefined ? first : null;
+}
+
 /** ` Did you mean "x"?` with its leading space, or nothing. */
 export function didYouMean(typed: string, known: Iterable<string>): string {
-  const word = closest(typed, known);
+  const words = [...known];
+  const word = closest(typed, words) ?? onlyHolder(typed, words);
   return word === null ? "" : ` Did you mean "${word}"?`;
 }

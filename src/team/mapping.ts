@@ -24,6 +24,8 @@ export interface SectionOptions {
   synonyms?: Record<string, string>;
   /** Where an unknown key does belong, as a remedy. */
   belongs?: (key: string) => string | null;
+  /** What to do with any other unknown key, in place of "Remove it". */
+  otherwise?: string;
   /** True where unknown keys may hold YAML anchors for use further down. */
   holdsAnchors?: boolean;
 }
@@ -67,7 +69,12 @@ function refuseKey(
   const unknown = `Unknown key ${quoted(entry.key)} ${name === "" ? "at the top level" : `in ${name}`}.`;
   if (meant !== null)
     reading.problems.add(entry.line, `${unknown} Did you mean "${meant}"?`, `Write ${meant}.`);
-  else reading.problems.add(entry.line, unknown, home ?? `Remove it, or use one of: ${known.join(", ")}.`);
+  else
+    reading.problems.add(
+      entry.line,
+      unknown,
+      home ?? `${options.otherwise ?? "Remove it"}, or use one of: ${known.join(", ")}.`,
+    );
 }
 
 /** A mapping with fixed keys, in any spelling. */

@@ -50,11 +50,16 @@ export function wholeNumber(least: number): Field<number> {
 
 export function oneOf<const T extends string>(choices: readonly T[]): Field<T> {
   const listed = `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}`;
-  return scalar<T>(
-    () => z.enum(choices),
-    (value) => choices.find((choice) => spelling(choice) === spelling(value.text)),
-    { is: listed, remedy: `Write ${listed}.` },
-  );
+  return {
+    schema: () => z.enum(choices),
+    read(value, name, reading) {
+      const typed = value.kind === "scalar" ? value.text : "";
+      const chosen = choices.find((choice) => spelling(choice) === spelling(typed));
+      if (chosen !== undefined) return chosen;
+      const remedy = reading.problems.suggest(typed, choices).trim() || `Write ${listed}.`;
+      return mismatch(value, name, reading, { is: listed, remedy });
+    },
+  };
 }
 
 const DURATION = { is: "a duration", remedy: "Write it like 500ms, 30s, 10m, 1.5h, 1h30m or 7d." };

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { quoteCommand } from "../core/quote.js";
 import { didYouMean } from "../core/suggest.js";
 import type { Environment } from "../core/team.js";
 import { kindOf, resolvePath } from "./paths.js";
@@ -15,8 +16,10 @@ export interface TeamFile {
   baseDir: string;
 }
 
-function missing(message: string): TeamError {
-  const remedy = "Name an existing team file, or write one with: paneward init";
+function missing(
+  message: string,
+  remedy = "Name an existing team file, or write one with: paneward init",
+): TeamError {
   return new TeamError([{ file: null, line: null, message, remedy }], "team_file_missing");
 }
 
@@ -35,13 +38,27 @@ export function teamFileIn(folder: string): string | undefined {
   return TEAM_FILE_NAMES.find(isFile) ?? filesIn(folder).find(isAlike);
 }
 
+/** The nearest team file above `folder`. It is never run unasked, since it may be another project's. */
+function teamFileAbove(folder: string): string | undefined {
+  const parent = dirname(folder);
+  if (parent === folder) return undefined;
+  const name = teamFileIn(parent);
+  return name === undefined ? teamFileAbove(parent) : join(parent, name);
+}
+
 /** The file that `typed` names. A folder, or nothing, stands for the team file in that folder or in `cwd`. */
 export function findTeamFile(typed: string | undefined, cwd: string, env: Environment): TeamFile {
   const path = resolvePath(typed ?? ".", resolve(cwd), env);
   const kind = kindOf(path);
   if (kind === null) {
+    const alike = filesIn(dirname(path)).filter((name) => /\.(ya?ml|json)$/i.test(name));
+    const guess = didYouMean(basename(path), alike);
+    const mayBeTask = typed !== undefined && !/[./]/.test(typed) && teamFileIn(cwd) !== undefined;
     throw missing(
-      `There is no team file ${typed ?? path}.${didYouMean(basename(path), filesIn(dirname(path)))}`,
+      `There is no team file ${typed ?? path}.${guess}`,
+      mayBeTask
+        ? `Name a file. To run one task: ${quoteCommand(["paneward", "run", "--only", typed])}`
+        : undefined,
     );
   }
   if (kind === "file") {
@@ -50,6 +67,12 @@ export function findTeamFile(typed: string | undefined, cwd: string, env: Enviro
     return { path, label: typed ?? path, baseDir: isPiped ? resolve(cwd) : dirname(path) };
   }
   const name = teamFileIn(path);
-  if (name === undefined) throw missing(`There is no team.yaml, team.yml or team.json in ${path}.`);
+  if (name === undefined) {
+    const above = typed === undefined ? teamFileAbove(path) : undefined;
+    throw missing(
+      `There is no team.yaml, team.yml or team.json in ${path}.`,
+      above && `Go to the folder of ${relative(path, above)}, or write a team here with: paneward init`,
+    );
+  }
   return { path: join(path, name), label: join(typed ?? ".", name), baseDir: path };
 }

@@ -131,6 +131,7 @@ export type TeamKeys = Section<typeof TEAM_KEYS>;
 export const team: Field<TeamKeys> = sectionOf(TEAM_KEYS, {
   example: "concurrency: 4",
   holdsAnchors: true,
+  otherwise: 'If it is a task, indent it under "tasks:". Else remove it',
   synonyms: { jobs: "tasks", steps: "tasks", environment: "env", parallel: "concurrency" },
   belongs: (key) => (Object.hasOwn(TASK_KEYS, key) ? "Indent it under a task, or under defaults." : null),
 });

@@ -136,6 +136,11 @@ test("a missing file is refused with its likely name, or the way to write one", 
   });
 });
 
+test("a team file further up is pointed to, and not run", () => {
+  const options = optionsIn(join(folderWith({ "team.yml": "tasks: {a: x}", "src/deep/": "" }), "src/deep"));
+  expect(refusalOf(() => loadTeamFile(undefined, options)).remedy).toContain("../../team.yml");
+});
+
 test("a file with no tasks supplies agents, but cannot be run", () => {
   const options = optionsIn(folderWith({ "team.yaml": "agents: {mine: cat}" }));
   expect(loadAgents("team.yaml", options).agents.mine.command).toBe("cat");
@@ -166,6 +171,8 @@ test.each([
   ["- a", /top level must be a mapping/],
   ["tasks: [a]", /tasks must be a mapping.*no dash/],
   ['tasks: {a: x}\nname: "\\e[1m"', /name holds a control character/],
+  ["build: make", /If it is a task, indent it under "tasks:"/],
+  ["tasks: {a: x}\nsurface: tmxu", /^2: .*Did you mean "tmux"/],
   ["jobs: {a: x}", /Did you mean "tasks"/],
   ["tasks: {a: x}\ntimeout: 1m", /^2: .*under a task, or under defaults/],
   ["tasks: {a: {comand: x}}", /Did you mean "run"/],

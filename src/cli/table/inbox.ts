@@ -36,7 +36,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "mode <mode> [task]",
-    summary: "Set which calls are held: manual, accept-edits, auto or default",
+    summary: "Set the approval mode: manual, accept-edits or auto",
     examples: ["mode accept-edits", "mode auto docs", "mode default docs"],
     scope: "run",
     load: () => import("../commands/mode.js"),

@@ -11,7 +11,7 @@ const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave
 /** The options of every command that starts a run. */
 export const START_OPTIONS: OptionSpec[] = [
   surface,
-  { flags: "--concurrency <n>", help: "how many tasks at once", kind: "count" },
+  { flags: "--concurrency <n>", help: "how many tasks at once (default: the team's, else 4)", kind: "count" },
   { flags: "--run-id <id>", help: "name the run" },
   detach,
 ];
@@ -23,14 +23,14 @@ export const RUN_COMMANDS: CommandSpec[] = [
     examples: ["run", "run release.yaml --surface tmux --only test"],
     options: [
       ...START_OPTIONS,
-      { flags: "--only <task>", help: "run this task and what it needs", kind: "list" },
+      { flags: "--only <task>", help: "run this task and what it needs; may be repeated", kind: "list" },
     ],
     scope: "folder",
     load: () => import("../commands/run.js"),
   },
   {
     usage: "demo",
-    summary: "See a pane being lost and its work finishing, in 15 seconds",
+    summary: "See a pane get lost, and its work finish anyway",
     examples: ["demo"],
     load: () => import("../commands/demo.js"),
   },
@@ -39,12 +39,13 @@ export const RUN_COMMANDS: CommandSpec[] = [
     summary: "Run shell commands side by side, with no team file",
     examples: ['exec "npm test" "npm run lint"'],
     options: START_OPTIONS,
+    strayOption: "If it is part of a command, put all of that command in quotes.",
     scope: "folder",
     load: () => import("../commands/exec.js"),
   },
   {
     usage: "dispatch",
-    summary: "Give one prompt to the first agent that can serve it, and print JSON",
+    summary: "Give one prompt to the first agent that can serve it",
     examples: ["dispatch --agent codex,claude --prompt-file review.md --timeout 20m"],
     options: [
       {

@@ -17,7 +17,7 @@ export const WORKER_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "hold [command...]",
-    summary: "Wait for approval; with a command, run it once if approved",
+    summary: "Wait for approval, then run the command at most once",
     examples: ["hold --key deploy -- ./deploy.sh prod", 'hold --key wipe --summary "Drop the test database"'],
     options: [
       { flags: "--key <key>", help: "names the call within its task, across attempts (required)" },
@@ -40,7 +40,7 @@ export const WORKER_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "add <id> [command...]",
-    summary: "Start a child task; adding its id again starts no second one",
+    summary: "Start a child task, unless that id has been added",
     examples: ["add lint --wait -- npm run lint", 'add docs --agent claude --prompt "Update the manual."'],
     options: [
       { flags: "--wait", help: "wait for the child, and print its result" },

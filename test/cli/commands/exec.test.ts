@@ -10,6 +10,15 @@ test("runs its commands side by side, and fails if one does", async () => {
   ]);
   expect(code).toBe(1);
   expect(stdout).toMatch(/Exited with code 7[\s\S]*broken/);
+  expect(stdout).not.toContain("If you meant one");
+});
+
+test("single words that fail may have been meant as one command, and it says so", async () => {
+  const project = new Project();
+  expect((await project.cli(["exec", "echo", "no-such-word"])).stdout).toMatch(
+    /meant one:\n {2}paneward exec 'echo no-such-word'\n$/,
+  );
+  expect((await project.cli(["exec", "echo", "true"])).stdout).not.toContain("meant one");
 });
 
 test("names each task after its command", async () => {
