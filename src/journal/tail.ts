@@ -69,27 +69,29 @@ export class JournalTail {
     return this.#position.offset - this.#lines.pendingBytes;
   }
 
-  /** The records in the next stretch of the file, or null at its end. */
-  next(): JsonObject[] | null {
-    return withFile<JsonObject[] | null>(this.#path, null, (fd) => {
-      if (!seamAt(fd, this.#position.offset).equals(this.#position.seam)) {
-        this.#position = { offset: 0, seam: Buffer.alloc(0) };
-        this.#lines = new LineSplitter(MAX_RECORD_BYTES);
-      }
-      const { offset, seam } = this.#position;
-      const bytes = this.#chunk.subarray(0, readSync(fd, this.#chunk, 0, CHUNK_BYTES, offset));
-      if (bytes.length === 0) return null;
-      // Advance by bytes, not characters: a read can end inside a multi-byte character.
-      const recent = Buffer.concat([seam, bytes.subarray(-SEAM_BYTES)]);
-      this.#position = { offset: offset + bytes.length, seam: recent.subarray(-SEAM_BYTES) };
-      return this.#lines
-        .push(bytes)
-        .map((line) => (line ? recordOn(line) : null))
-        .filter((record) => record !== null);
-    });
+  #nextStretch(fd: number): Buffer {
+    if (!seamAt(fd, this.#position.offset).equals(this.#position.seam)) {
+      this.#position = { offset: 0, seam: Buffer.alloc(0) };
+      this.#lines = new LineSplitter(MAX_RECORD_BYTES);
+    }
+    const { offset, seam } = this.#position;
+    const bytes = this.#chunk.subarray(0, readSync(fd, this.#chunk, 0, CHUNK_BYTES, offset));
+    if (bytes.length === 0) return bytes;
+    // Advance by bytes, not characters: a read can end inside a multi-byte character.
+    const recent = Buffer.concat([seam, bytes.subarray(-SEAM_BYTES)]);
+    this.#position = { offset: offset + bytes.length, seam: recent.subarray(-SEAM_BYTES) };
+    return bytes;
   }
 
+  /** The new records, up to where the file ended when its last stretch was read. */
   *read(): Generator<JsonObject> {
-    for (let records = this.next(); records; records = this.next()) yield* records;
+    for (let more = true; more; ) {
+      const bytes = withFile<Buffer | null>(this.#path, null, (fd) => this.#nextStretch(fd));
+      more = bytes?.length === CHUNK_BYTES;
+      for (const line of bytes ? this.#lines.push(bytes) : []) {
+        const record = line && recordOn(line);
+        if (record) yield record;
+      }
+    }
   }
 }

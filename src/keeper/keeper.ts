@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
 import { runEvent } from "../core/events/draft.js";
 import { commandFor } from "../core/quote.js";
@@ -35,6 +36,7 @@ export class Keeper {
   #runner: Socket | null = null;
   #callerEnv: Environment | null = null;
   #idleTimer: NodeJS.Timeout | undefined;
+  #nextTurn: Promise<void> = Promise.resolve();
 
   constructor(run: RunAddress, socketFolder: string, exit: () => void) {
     const table = systemTable();
@@ -135,11 +137,22 @@ export class Keeper {
     return viewer;
   }
 
+  /** Calls keep their order. A start blocks for milliseconds, so exits and keys are taken in after each. */
+  #takeTurn(op: KeeperOp): Promise<void> {
+    const turn = this.#nextTurn;
+    if (op === "start") this.#nextTurn = turn.then(() => setImmediate());
+    return turn;
+  }
+
   async #answer(socket: Socket, { id, op, params }: JsonObject): Promise<void> {
     try {
       if (!isWellFormed(op, params)) {
         throw refusal("bad_request", "The keeper knows no such request.", "Use the paneward command.");
       }
+      // A view may be on its way already, and is turned away unless it is expected.
+      if (op !== "expect-view") await this.#takeTurn(op);
+      // The next runner asks again for whatever is still called for.
+      if (socket.destroyed) return;
       const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
       send(socket, { id, reply: await handler(params, socket) });
     } catch (error) {

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { codeOf, messageOf } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
-import type { AttemptEventType, EventData } from "../core/events/index.js";
+import type { AttemptEventType, Draft, EventData } from "../core/events/index.js";
 import { LIMITS } from "../core/limits.js";
 import type { Outcome, ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
@@ -157,13 +157,15 @@ export class Worker {
     const afterCtrlC = performance.now() - this.#ctrlCAtMs;
     const byCtrlC = afterCtrlC < (exit.signal === "SIGINT" || exit.exitCode === 130 ? Infinity : CTRL_C_MS);
     const data = { ...exit, ...(byCtrlC && !succeeded ? { interrupted: true } : {}) };
-    if (!this.spec.isAgent) this.#record("worker.completed", { ...data, ...this.#notFound(exit) });
+    const completion = this.spec.isAgent
+      ? []
+      : [attemptEvent(this.spec, "worker.completed", { ...data, ...this.#notFound(exit) })];
     const words = succeeded
       ? this.spec.isAgent
         ? "exited"
         : "succeeded"
       : `failed: ${exit.signal ?? `exit ${exit.exitCode}`}`;
-    void this.#end(words, data, succeeded && this.spec.keepChildren);
+    void this.#end(words, data, succeeded && this.spec.keepChildren, completion);
   }
 
   /** A shell that cannot find a program exits 127, and only its last words name the program. */
@@ -209,19 +211,25 @@ export class Worker {
   }
 
   /** `exit` is given when the worker ended by itself. */
-  async #end(words: string, exit: Exit | null, keepChildren: boolean): Promise<void> {
+  async #end(words: string, exit: Exit | null, keepChildren: boolean, facts: Draft[] = []): Promise<void> {
     if (this.#phase === "ending") return;
     const graceMs = this.#phase === "hung-up" ? GRACE_AFTER_HANG_UP_MS : GRACE_MS;
     this.#phase = "ending";
     this.#clock?.pause();
     this.#cancelWindow?.();
     const live = this.#live;
-    if (live && keepChildren) await endCommandOnly(this.#host.table, live.leader, graceMs);
-    const left = live && !keepChildren ? await live.tree.end(graceMs) : [];
+    let left: ProcessInfo[] = [];
+    // A quick task that leaves nothing behind ends in one write, which the runner takes in one step.
+    if (live && !(live.tree.isYoung && live.tree.members().length === 0)) {
+      this.#host.recorder.fact(...facts.splice(0));
+      if (keepChildren) await endCommandOnly(this.#host.table, live.leader, graceMs);
+      else left = await live.tree.end(graceMs);
+    }
     live?.child.close(keepChildren ? attemptFile(this.#host.runDir, this.spec, "log") : null);
     for (const log of this.#logs) log.close();
     this.audience.dismiss(words, words === "succeeded" || words === "exited");
     this.#host.onEnded(this);
-    this.#record("worker.ended", { exitCode: null, ...exit, exited: exit !== null, ...survivorsOf(left) });
+    const ending = { exitCode: null, ...exit, exited: exit !== null, ...survivorsOf(left) };
+    this.#host.recorder.fact(...facts, attemptEvent(this.spec, "worker.ended", ending));
   }
 }

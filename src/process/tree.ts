@@ -35,10 +35,14 @@ export class ProcessTree {
     if (roots.leader?.boot === table.boot()) this.#known.set(roots.leader.pid, roots.leader.startTime);
   }
 
+  /** A young tree's members are found at a glance, and any other's by a look at every process. */
+  get isYoung(): boolean {
+    return this.#roots.trust === "started" && performance.now() - this.#bornMs < YOUNG_MS;
+  }
+
   #candidates(): ProcessInfo[] {
-    const { leader, trust } = this.#roots;
-    const young = leader !== null && trust === "started" && performance.now() - this.#bornMs < YOUNG_MS;
-    return (young ? this.#table.since(leader.pid) : null) ?? this.#table.all();
+    const { leader } = this.#roots;
+    return (leader && this.isYoung ? this.#table.since(leader.pid) : null) ?? this.#table.all();
   }
 
   /** People and other runs may have moved into a multiplexer that a worker started. */
