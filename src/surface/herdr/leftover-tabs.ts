@@ -6,7 +6,7 @@ import type { CallOptions } from "../provider.js";
 import { call } from "./client.js";
 import { listOccupants } from "./occupants.js";
 import { herdrSocketPath } from "./socket-path.js";
-import { plain, TAB_PREFIX } from "./text.js";
+import { plain, runIdIn } from "./text.js";
 
 export interface LeftoverTab {
   tabId: string;
@@ -23,9 +23,10 @@ export interface LeftoverTab {
 export async function listLeftoverTabs(env: Environment, { signal }: CallOptions): Promise<LeftoverTab[]> {
   const socket = herdrSocketPath(env);
   setMaxListeners(0, signal);
-  const labelled = (await call(socket, "tab.list", {}, signal)).tabs.filter(({ label }) =>
-    label.startsWith(TAB_PREFIX),
-  );
+  const labelled = (await call(socket, "tab.list", {}, signal)).tabs.flatMap((tab) => {
+    const runId = runIdIn(tab.label);
+    return runId === null ? [] : { ...tab, runId };
+  });
   if (labelled.length === 0) return [];
   const [{ panes }, occupants] = await Promise.all([
     call(socket, "pane.list", {}, signal),
@@ -35,10 +36,10 @@ export async function listLeftoverTabs(env: Environment, { signal }: CallOptions
   const inUse = panes.filter((pane) => views.some(({ paneId }) => paneId === pane.pane_id));
   return labelled
     .filter(({ tab_id }) => !inUse.some((pane) => pane.tab_id === tab_id))
-    .map(({ tab_id, label }) => ({
+    .map(({ tab_id, label, runId }) => ({
       tabId: tab_id,
       label: plain(label),
-      runId: plain(label.slice(TAB_PREFIX.length)),
+      runId,
       closeCommand: quoteCommand(["herdr", "tab", "close", tab_id]),
     }));
 }

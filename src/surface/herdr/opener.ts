@@ -4,7 +4,7 @@ import { call, failedWith, HerdrError } from "./client.js";
 import { occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer, Life } from "./server.js";
-import { paneTitle, tabLabel } from "./text.js";
+import { ownTabLabel, paneTitle, tabLabel } from "./text.js";
 import { findWorkspace } from "./workspace.js";
 
 interface Home {
@@ -33,15 +33,16 @@ export class Opener {
     }
   }
 
-  private async start({ runId, argv, label }: PaneRequest, signal: AbortSignal): Promise<PaneRecord> {
+  private async start({ runId, argv, label, layout }: PaneRequest, signal: AbortSignal): Promise<PaneRecord> {
     const { socket } = this.server;
     const { life, workspaceId } = await this.findHome(signal);
     const root = { type: "pane", command: argv, label: paneTitle(label) };
-    const params = { workspace_id: workspaceId, tab_label: tabLabel(runId), focus: false, root };
+    const tab_label = layout === "windows" ? ownTabLabel(runId, label.task) : tabLabel(runId);
+    const params = { workspace_id: workspaceId, tab_label, focus: false, root };
     const id = (await call(socket, "layout.apply", params, signal)).layout.root.pane_id;
     const occupant = await occupantOf(socket, id, signal);
     if (!occupant) throw new HerdrError("exited", `The program in herdr's pane ${id} exited at once.`);
-    return { ...life, id, socket, runId, pid: occupant.pid, view: argv.at(-1) ?? "" };
+    return { ...life, id, socket, runId, layout, pid: occupant.pid, view: argv.at(-1) ?? "" };
   }
 
   private findHome(signal: AbortSignal): Promise<Home> {

@@ -6,6 +6,7 @@ const paneData = z.object({
   /** The socket file that the server had when the pane was opened. */
   stamp: z.string(),
   runId: z.string(),
+  layout: z.optional(z.string()),
   /** The view's pid and the last word of its argv, which together prove a pane ours. */
   pid: z.number().check(z.positive()),
   view: z.string(),

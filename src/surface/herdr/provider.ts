@@ -68,7 +68,12 @@ class HerdrProvider implements SurfaceProvider {
 
   async label(pane: Pane, label: PaneLabel, { signal }: CallOptions): Promise<void> {
     const record = toRecord(pane);
-    if (record) await this.link(record.socket).sidebar.show(record, label, shared(signal));
+    if (!record) return;
+    const { tabs, sidebar } = this.link(record.socket);
+    await Promise.all([
+      sidebar.show(record, label, shared(signal)),
+      record.layout === "windows" && tabs.name(record, label.task, signal),
+    ]);
   }
 
   adopt(pane: Pane): void {

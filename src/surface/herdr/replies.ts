@@ -43,6 +43,7 @@ export const RESULTS = {
   "pane.report_agent": unread,
   ping: unread,
   "tab.list": z.object({ tabs: z.array(tab) }),
+  "tab.rename": unread,
   "workspace.create": z.object({ workspace: z.object({ workspace_id: z.string() }) }),
   "workspace.list": z.object({
     workspaces: z.array(z.object({ workspace_id: z.string(), focused: z.boolean() })),

@@ -1,8 +1,8 @@
-import { call } from "./client.js";
+import { call, tolerate } from "./client.js";
 import { chooseSplit, ratiosToEven } from "./grid.js";
 import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer } from "./server.js";
-import { tabLabel } from "./text.js";
+import { ownTabLabel, runIdIn, tabLabel } from "./text.js";
 
 const PANES_PER_TAB = 9;
 
@@ -40,6 +40,21 @@ export class Tabs {
       if (!this.placed.delete(record.view)) return;
       for (const tab of (await this.survey(record.runId)).tabs) await this.even(tab.tabId);
     });
+  }
+
+  /** Names a pane's own tab for its task, unless the user has renamed the tab or moved the pane to theirs. */
+  async name(record: PaneRecord, task: string, signal: AbortSignal): Promise<void> {
+    const { socket } = this.server;
+    const paneId = await this.server.lastKnownId(record, signal);
+    const [{ panes }, { tabs }] = await Promise.all([
+      call(socket, "pane.list", {}, signal),
+      call(socket, "tab.list", {}, signal),
+    ]);
+    const tab_id = panes.find((pane) => pane.pane_id === paneId)?.tab_id;
+    const shown = tabs.find((tab) => tab.tab_id === tab_id)?.label ?? "";
+    const label = ownTabLabel(record.runId, task);
+    if (shown !== label && runIdIn(shown) === record.runId)
+      await call(socket, "tab.rename", { tab_id, label }, signal).catch(tolerate("tab_not_found"));
   }
 
   private enqueue(step: () => Promise<void>): void {

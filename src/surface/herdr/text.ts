@@ -3,8 +3,6 @@ import type { PaneLabel } from "../provider.js";
 
 const MAX_CHARS = 200;
 
-export const TAB_PREFIX = "paneward ";
-
 /** herdr stores a label as it is given, escape codes and newlines included. */
 export function plain(text: string): string {
   // Its JSON parser refuses half of a surrogate pair.
@@ -18,7 +16,17 @@ export function plain(text: string): string {
 }
 
 export function tabLabel(runId: string): string {
-  return plain(TAB_PREFIX + runId);
+  return plain(`paneward ${runId}`);
+}
+
+/** For a tab that one pane has to itself. */
+export function ownTabLabel(runId: string, task: string): string {
+  return `${plain(task)} (${tabLabel(runId)})`;
+}
+
+/** The run that either kind of tab label names. */
+export function runIdIn(label: string): string | null {
+  return (/^paneward ([\w.-]+)$/.exec(label) ?? / \(paneward ([\w.-]+)\)$/.exec(label))?.[1] ?? null;
 }
 
 export function paneTitle({ task, status }: PaneLabel): string {

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { listLeftoverTabs } from "../../../src/surface/herdr/leftover-tabs.js";
 import { createHerdrProvider } from "../../../src/surface/herdr/provider.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
 import { herdrName, startHerdrTrial } from "../../support/herdr.js";
@@ -65,7 +66,27 @@ describe(`on ${herdrName}`, () => {
     await openMany(trial, 2, { layout: "windows" });
     await openMany(trial, 2, { runId: "r2" });
     const tabs = await herdr.untilTabsHold(1, 1, 2);
-    expect(tabs.map((tab) => tab.label)).toEqual(["paneward r1", "paneward r1", "paneward r2"]);
+    expect(tabs.map((tab) => tab.label)).toEqual([
+      "build (paneward r1)",
+      "build (paneward r1)",
+      "paneward r2",
+    ]);
+  });
+
+  test("a pane's own tab is named for its next task, unless the user has named it", async () => {
+    const { herdr, trial } = await startHerdrTrial();
+    const opened = await openMany(trial, 2, { layout: "windows" });
+    await herdr.call("tab.rename", { tab_id: "w1:t3", label: "mine" });
+    const label = { task: "test", status: "running", activity: "working" };
+    for (const { pane } of opened) await trial.provider.label(pane, label, patiently());
+    const labels = (await herdr.untilTabsHold(1, 1)).map((tab) => tab.label);
+    expect(labels).toEqual(["test (paneward r1)", "mine"]);
+
+    await herdr.stop();
+    await herdr.start();
+    expect(await listLeftoverTabs(herdr.callerEnv, patiently())).toMatchObject([
+      { tabId: "w1:t2", runId: "r1" },
+    ]);
   });
 
   test("a zoomed tab stays zoomed, and new panes gather in another", async () => {
