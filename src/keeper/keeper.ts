@@ -12,6 +12,7 @@ import type { JsonObject } from "../wire/lines.js";
 import { listen, onMessages, problemOf, send } from "../wire/messages.js";
 import { keeperSocket, makeSocketFolder } from "../wire/socket-folder.js";
 import { type KeeperOp, type KeeperParams, type KeeperReply, PROTOCOL } from "./protocol.js";
+import { loadNative } from "./pty.js";
 import { Recorder } from "./recorder.js";
 import { Spawner } from "./spawner.js";
 import { sizeIn, Viewer } from "./viewer.js";
@@ -87,9 +88,11 @@ export class Keeper {
       });
       return { protocol: PROTOCOL, env: this.#callerEnv, views: this.#views.handOver() };
     },
-    "expect-view": async ({ viewId, deadlineMs }) => ({
-      connected: await this.#views.expect(viewId, deadlineMs),
-    }),
+    "expect-view": async ({ viewId, deadlineMs }) => {
+      // It is loaded while the view starts. If that fails, the pane's task runs headless for that reason.
+      loadNative();
+      return { connected: await this.#views.expect(viewId, deadlineMs) };
+    },
     "drop-view": ({ viewId, linger }) => this.#views.drop(viewId, linger).then(() => ({})),
     start: (params) => this.#workers.start(params),
     show: (params) => this.#workers.show(params),

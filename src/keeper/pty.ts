@@ -27,7 +27,7 @@ interface Native {
   resize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
 }
 
-function loadNative(): { native: Native; helper: string } {
+export function loadNative(): { native: Native; helper: string } {
   const require = createRequire(import.meta.url);
   const utils = require.resolve("node-pty/lib/utils.js");
   const { dir, module } = require(utils).loadNativeModule("pty") as { dir: string; module: Native };

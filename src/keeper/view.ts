@@ -34,5 +34,6 @@ stdin.on("data", (keys: Buffer) =>
   lingering ? leave() : send({ op: "keys", base64: keys.toString("base64") }),
 );
 
-if (stdin.isTTY) makeTerminalRaw();
 send({ op: "view", viewId, pid: process.pid, term: process.env.TERM ?? null, ...size() });
+// After the hello, so that the worker starts meanwhile, and before any of its output is read.
+if (stdin.isTTY) socket.once("connect", makeTerminalRaw);
