@@ -32,6 +32,10 @@ test("when the keeper dies, what is left of a worker is ended before its task ru
     [],
   ]);
   expect(project.read("note")).toContain("keeper");
+  expect(attemptsOf((await project.cli(["retry", "once", "--json"])).json).once).toEqual([
+    "headless:lost",
+    "headless:succeeded",
+  ]);
 });
 
 test("a task that loses its keeper again and again needs attention", async () => {
@@ -43,6 +47,18 @@ test("a task that loses its keeper again and again needs attention", async () =>
   }
   const { json } = await run.done;
   expect([json.tasks[0].error.code, json.tasks[0].attempts.length]).toEqual(["lost_repeatedly", 4]);
+});
+
+test("with neither runner nor keeper, `cancel` still ends a worker's whole tree", async () => {
+  const project = new Project({ tasks: { a: `${STUBBORN_KIDS}\n${firstAttemptWaits("a")}` } });
+  await project.run(["--detach"]).done;
+  await project.written("a.up");
+  await project.event("worker.started");
+  const { runnerPid, keeperPid } = await project.status();
+  for (const pid of [runnerPid, keeperPid]) await kill(pid);
+  expect((await project.cli(["cancel", "--json"])).json.status).toBe("cancelled");
+  expect(project.read("kids").trim().split("\n").map(Number).map(alive)).toEqual([false, false, false]);
+  expect(project.processes()).toEqual([]);
 });
 
 test("after a reboot, finished work stays finished, the rest runs again, and missing variables are named", async () => {

@@ -119,6 +119,20 @@ test("spent retries stay spent", async () => {
 });
 
 describe.skipIf(lacks("tmux"))("in tmux", () => {
+  test("a server that dies while there is no runner counts once, and costs `continue` nothing", async () => {
+    const tmux = new Tmux();
+    const tasks = { a: firstAttemptWaits("a"), b: { run: gate("b"), onSurfaceLoss: "continue" } };
+    const project = new Project({ tasks }, { env: tmux.env });
+    await interrupted(project, 2);
+    await kill(tmux.pid);
+    await project.event("surface.hung_up", {}, { nth: 2 });
+    project.open("b");
+    await project.event("worker.completed", { taskId: "b" });
+    const { json } = await project.cli(["resume", "--json"]);
+    expect(attemptsOf(json)).toEqual({ a: ["tmux:lost", "headless:succeeded"], b: ["headless:succeeded"] });
+    expect(json.surface.lockout.counts).toEqual({ pane: 0, mux: 1 });
+  });
+
   test("`resume` adopts panes, keeps the losses counted, and closes them all at the end", async () => {
     const tmux = new Tmux();
     const tasks = {

@@ -15,12 +15,18 @@ export function approvals(world) {
   /** The calls that somebody has tried to approve with `--always`. */
   const always = new Set();
 
-  function* decideLater({ id, expiresAtMs }, delayMs) {
+  function* decideLater(task, { id, expiresAtMs }, delayMs) {
     yield delayMs;
-    const params = { id, approve: random.chance(0.6), always: random.chance(0.2) };
+    const params = { id, approve: random.chance(0.6), always: random.chance(0.4) };
     if (params.approve && params.always) always.add(id);
     const late = world.nowMs >= expiresAtMs;
     const { reply } = yield* ask(world, { method: "decide", params });
+    const mayBeRaised = loosened || wasRaised(task);
+    world.check(
+      mayBeRaised || task.mode === null,
+      "decided once",
+      `${id} is not approved, and raises a mode`,
+    );
     if (!reply) return;
     const { status } = reply;
     world.check(status === decisions.get(id), "decided once", `the operator is told that ${id} is ${status}`);
@@ -51,7 +57,7 @@ export function approvals(world) {
     if (random.chance(0.3)) world.spawn(OUTSIDE, killRunner());
     const delayMs = random.pick([0, 0, 200, request.expiresAtMs - world.nowMs - 1, 3000, 70_000]);
     for (let people = random.int(1, 3); people > 0; people--)
-      world.spawn(OUTSIDE, decideLater(request, delayMs + random.pick([0, 0, 100])));
+      world.spawn(OUTSIDE, decideLater(task, request, delayMs + random.pick([0, 0, 100])));
   }
 
   function* runOnce(tree, id) {
@@ -62,6 +68,8 @@ export function approvals(world) {
     const { reply } = yield* tree.ask("claim", { id, claimer: world.newProcess() });
     if (reply?.state !== "yours") return;
     world.check(decisions.get(id) === "approved", "decided once", `${id} runs, and is ${decisions.get(id)}`);
+    const { claim } = world.state.tasks.get(tree.taskId).calls.find((call) => call.id === id);
+    world.check(claim, "recorded first", `${id} runs, and its claim does not count`);
     world.check(!runs.has(id), "run at most once", `${id} is run by ${runs.get(id)} and by ${tree.name}`);
     runs.set(id, tree.name);
     world.note("held command", id);

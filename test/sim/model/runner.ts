@@ -144,7 +144,8 @@ export class Runner {
         ? decide(this.#world, this.state, call)
         : { reply: null };
       if (events?.length > 0) {
-        yield;
+        // Long enough, now and then, for the keeper to close a classify window.
+        yield this.#world.random.chance(0.1) ? 3000 : undefined;
         this.record(events, call.tree ?? "operator");
         outcome.refusal = lostRace(this.state, call, outcome.reply);
         yield;
