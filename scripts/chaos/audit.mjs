@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 
 /** The runner writes `run.finished` just before it exits, and a foreground `run` then prints its summary. */
@@ -41,6 +41,7 @@ async function findOrphans(stage) {
     const names = [
       ...left.map(({ pid, argv }) => `process ${pid} (${argv.join(" ")})`),
       ...(await stage.panes()),
+      ...[stage.socketFolder].filter((path) => existsSync(path)),
     ];
     const stillExiting = left.some(({ argv }) => /\/(runner|paneward)\.js$/.test(argv[1]));
     if (!stillExiting || performance.now() > deadline) return names;

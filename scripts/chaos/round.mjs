@@ -73,6 +73,8 @@ export async function playRound({ cli, random, faults: wanted, keepFailed, signa
     const deadline = performance.now() + PATIENCE_MS;
     const goOn = () => !signal.aborted && performance.now() < deadline;
     while (goOn() && !lastOf(stage.events(), "worker.started")) await pause(20);
+    signal.throwIfAborted();
+    stage.findSocketFolder();
 
     const injecting = injectFaults(stage, { random, pick, most, isOver: () => over });
     while (goOn() && !(await operate(stage))) await pause(100);

@@ -1,4 +1,12 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { kill, processesWith } from "./processes.mjs";
@@ -7,6 +15,8 @@ import { kill, processesWith } from "./processes.mjs";
 export class Stage {
   // Short, because a socket's path is.
   folder = realpathSync(mkdtempSync("/tmp/pw-chaos-"));
+  /** The run's, once `findSocketFolder` has been called. */
+  socketFolder = null;
   #cli;
   #env;
   #inPane = {};
@@ -85,6 +95,14 @@ export class Stage {
     return this.processes().filter(({ argv }) => argv[1]?.endsWith(`/${program}`));
   }
 
+  /** Only a keeper's arguments name it, so it stays null for a run that is over before any fault. */
+  findSocketFolder() {
+    const [keeper] = this.running("keeper.cjs");
+    if (!keeper) return;
+    this.socketFolder = keeper.argv.find((word) => /\/paneward-[0-9a-f]+$/.test(word));
+    if (!this.socketFolder) throw new Error("The keeper's arguments no longer name its socket folder.");
+  }
+
   servers() {
     const pid = Number(this.#inPane.TMUX?.split(",")[1]);
     return this.processes().filter((candidate) => candidate.pid === pid);
@@ -111,9 +129,8 @@ export class Stage {
   }
 
   dispose({ keepFolder }) {
-    const sockets = this.running("keeper.cjs").map(({ argv }) => argv[4]);
     this.killAll();
-    for (const path of keepFolder ? sockets : [...sockets, this.folder])
+    for (const path of [this.socketFolder, !keepFolder && this.folder].filter(Boolean))
       rmSync(path, { recursive: true, force: true });
   }
 }
