@@ -7,11 +7,11 @@ export type { CallerOptions, DriveOptions, OpenOptions, StartOptions } from "./a
 export type { CallDecision } from "./api/run.js";
 export { startRun } from "./api/start-run.js";
 export type { EventOptions, LogOptions } from "./api/streams.js";
-export type { Usage } from "./core/agent-signals.js";
 export { PanewardError, type Problem } from "./core/errors.js";
 export type { EventType, RunEvent } from "./core/events/index.js";
 export type * from "./core/report/types.js";
 export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
+export type { Usage } from "./core/usage.js";
 export type { JobHandle, JobProvider, JobRequest, JobResult, JobState } from "./jobs/provider.js";
 export { type ProbeOptions, type ProbeResult, probeCompletion } from "./journal/probe.js";
 export type {

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Usage } from "../core/agent-signals.js";
 import type { Environment } from "../core/team.js";
+import type { Usage } from "../core/usage.js";
+import { LONGEST_TIMER_MS } from "../process/timer.js";
 import type { ApiError } from "./classify.js";
 import type { AgentAttempt, AgentLaunch, AgentSession } from "./host.js";
 import type { Plan } from "./plan.js";
@@ -48,9 +49,6 @@ export interface Adapter extends Launcher {
   };
 }
 
-/** Timers overflow past this, and then fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
 /** How long a hook or an MCP call may take, in whole seconds. */
 export function patienceSeconds(attempt: AgentAttempt): number {
   return Math.min(Math.ceil(attempt.hookTimeoutMs / 1000), Math.floor(LONGEST_TIMER_MS / 1000) - 3600);
@@ -93,15 +91,4 @@ export function roleOf({ definition, work }: AgentAttempt): string | null {
 export function agentHome(attempt: AgentAttempt, variable: string, name: string): string {
   const env: Partial<Environment> = attempt.env;
   return resolve(attempt.cwd, env[variable] || resolve(env.HOME || homedir(), name));
-}
-
-export function sumUsage(parts: Iterable<Usage>): Usage {
-  const sum: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: null };
-  for (const part of parts) {
-    sum.inputTokens += part.inputTokens;
-    sum.outputTokens += part.outputTokens;
-    sum.cachedTokens += part.cachedTokens;
-    if (part.costUsd !== null) sum.costUsd = (sum.costUsd ?? 0) + part.costUsd;
-  }
-  return sum;
 }

@@ -1,26 +1,15 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { AgentFailure } from "../core/agent-signals.js";
 import { toArgv } from "../core/team.js";
+import { findProgram } from "../process/find-program.js";
 import { failure } from "./classify.js";
 import type { AgentAttempt } from "./host.js";
 import { runBeside, SIDE_DEADLINE_MS } from "./side-process.js";
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** What a shell string runs is the shell's to find: its exit code 127 tells the same, later. */
 export function checkInstalled({ name, definition, env, cwd }: AgentAttempt): AgentFailure | null {
   const [program = ""] = toArgv(definition.command ?? [definition.adapter]);
-  const folders = program.includes("/") ? [""] : (env.PATH ?? "/usr/bin:/bin").split(delimiter);
-  if (folders.some((folder) => isProgram(resolve(cwd, folder, program)))) return null;
+  if (findProgram(program, cwd, env.PATH)) return null;
   const missing = program.includes("/") ? "is not a program" : "is not on PATH";
   return failure(`The agent ${name} is not installed: ${program} ${missing}.`, "not_installed");
 }

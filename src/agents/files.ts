@@ -1,27 +1,10 @@
-import { closeSync, existsSync, type FSWatcher, fstatSync, openSync, readSync, watch } from "node:fs";
+import { existsSync, type FSWatcher, fstatSync, readSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import { codeOf } from "../core/errors.js";
-import { parseObject } from "./json.js";
+import { withFile } from "../journal/files.js";
+import { LineSplitter, parseObject } from "../wire/lines.js";
 
 const CHUNK_BYTES = 256 * 1024;
-const NEWLINE = 0x0a;
 const UNWATCHED_POLL_MS = 1000;
-
-/** Calls `use` with the open file and its size. A missing file gives `absent`. */
-function withFile<T>(file: string, absent: T, use: (fd: number, size: number) => T): T {
-  let fd: number;
-  try {
-    fd = openSync(file, "r");
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return absent;
-    throw error;
-  }
-  try {
-    return use(fd, fstatSync(fd).size);
-  } finally {
-    closeSync(fd);
-  }
-}
 
 function readAt(fd: number, offset: number, bytes: number): Buffer {
   const buffer = Buffer.allocUnsafe(bytes);
@@ -29,12 +12,13 @@ function readAt(fd: number, offset: number, bytes: number): Buffer {
 }
 
 export function sizeOf(file: string): number {
-  return withFile(file, 0, (_fd, size) => size);
+  return withFile(file, 0, (fd) => fstatSync(fd).size);
 }
 
 /** At most the last `bytes` of a file, from a character's start. A missing file is empty. */
 export function readEnd(file: string, bytes: number): string {
-  return withFile(file, "", (fd, size) => {
+  return withFile(file, "", (fd) => {
+    const { size } = fstatSync(fd);
     const end = readAt(fd, Math.max(0, size - bytes), Math.min(size, bytes));
     const start = end.findIndex((byte) => (byte & 0xc0) !== 0x80);
     return end.toString("utf8", Math.max(0, start));
@@ -44,23 +28,14 @@ export function readEnd(file: string, bytes: number): string {
 /** Gives a function that hands `take` each JSON line that the file has gained since the last call. */
 export function tailEntries(file: string, startOffset: number, take: (entry: unknown) => void): () => void {
   let offset = startOffset;
-  // Kept as bytes: a read can end inside a multi-byte character.
-  let unfinished: Buffer[] = [];
+  const lines = new LineSplitter(Infinity);
   return () =>
     withFile(file, undefined, (fd) => {
-      for (
-        let chunk = readAt(fd, offset, CHUNK_BYTES);
-        chunk.length > 0;
-        chunk = readAt(fd, offset, CHUNK_BYTES)
-      ) {
+      for (;;) {
+        const chunk = readAt(fd, offset, CHUNK_BYTES);
+        if (chunk.length === 0) return;
         offset += chunk.length;
-        for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-          const entry = parseObject(Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString());
-          unfinished = [];
-          chunk = chunk.subarray(end + 1);
-          if (entry !== undefined) take(entry);
-        }
-        if (chunk.length > 0) unfinished.push(chunk);
+        for (const entry of lines.push(chunk).map((line) => parseObject(line ?? ""))) if (entry) take(entry);
       }
     });
 }

@@ -1,11 +1,13 @@
 // Every hook of every built-in agent comes here, in the format that Claude Code and Codex share.
+
 import { readFileSync } from "node:fs";
 import type { HookApi } from "../broker/worker-api.js";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import { parseObject } from "../wire/lines.js";
 import { toolsListed } from "./claude/mcp-start.js";
 import type { AgentSession } from "./host.js";
-import { at, listAt, parseObject, textAt } from "./json.js";
+import { at, listAt, textAt } from "./json.js";
 import { decidePermission, refuseOver, steeringText } from "./permission.js";
 import { ATTEMPT_DIR_VARIABLE, addMark, type Mark, type Plan, readPlan, tailMarks } from "./plan.js";
 import { callOf, inputOf } from "./tool-call.js";
@@ -120,13 +122,8 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   return handle?.({ event, input, api, attemptDir, plan, marks, session }) ?? "";
 }
 
-/** Gives the hook's stdout. The event is named in `stdin`, so there are no arguments. */
-export async function runHook(
-  _args: string[],
-  stdin: string,
-  api: HookApi,
-  env: Environment,
-): Promise<string> {
+/** Gives the hook's stdout. The event is named in `stdin`. */
+export async function runHook(stdin: string, api: HookApi, env: Environment): Promise<string> {
   const input = parseObject(stdin);
   const event = textAt(input, "hook_event_name") ?? "";
   try {

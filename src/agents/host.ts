@@ -1,5 +1,6 @@
-import type { AgentFailure, AgentSignal, Usage } from "../core/agent-signals.js";
+import type { AgentFailure, AgentSignal } from "../core/agent-signals.js";
 import type { AgentDefinition, AgentWork, Environment } from "../core/team.js";
+import type { Usage } from "../core/usage.js";
 
 export interface AgentSession {
   sessionId: string;

@@ -1,16 +1,6 @@
 // Agents add and drop fields between versions, so their JSON is read a field at a time: a schema for a
 // whole line would lose the line over one field that is not needed.
 
-/** The value of a line of JSON, or undefined when it is not a JSON object. */
-export function parseObject(line: string): unknown {
-  if (!line.trimStart().startsWith("{")) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Follows a dotted path. */
 export function at(value: unknown, path: string): unknown {
   return path

@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { writeWhole } from "../journal/files.js";
 import { type Launcher, patienceSeconds } from "./adapter.js";
 import { withoutMarkers } from "./caller.js";
 import { sizeOf } from "./files.js";
 import type { AgentAttempt, AgentLaunch } from "./host.js";
-import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan, writePlan, writeWhole } from "./plan.js";
+import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan, writePlan } from "./plan.js";
 
 function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
   const { definition, interactive, cwd, paneward, prompts } = attempt;

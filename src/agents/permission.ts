@@ -14,7 +14,7 @@ const REFUSALS: Record<Exclude<HoldOutcome["status"], "approved">, string> = {
   superseded: "The operator sent a message instead of approving this call.",
 };
 
-export function replyWith(decision: Decision): string {
+function replyWith(decision: Decision): string {
   return JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
 }
 

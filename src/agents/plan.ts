@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentDefinition } from "../core/team.js";
+import { writeWhole } from "../journal/files.js";
 import { tailEntries } from "./files.js";
 import type { AgentSession } from "./host.js";
 
@@ -31,13 +32,6 @@ export interface Mark {
   /** With `failure`: the agent's words, and the headers of the API's answer where it shows them. */
   message?: string;
   headers?: unknown;
-}
-
-/** Replaces a file in one step, because a live agent may be reading it. Gives its path. */
-export function writeWhole(file: string, text: string): string {
-  writeFileSync(`${file}.new`, text, { mode: 0o600 });
-  renameSync(`${file}.new`, file);
-  return file;
 }
 
 const planFile = (attemptDir: string): string => join(attemptDir, "agent-plan.json");

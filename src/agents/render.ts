@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { AgentDefinition } from "../core/team.js";
-import { at, contentAt, listAt, parseObject, textAt } from "./json.js";
+import { parseObject } from "../wire/lines.js";
+import { at, contentAt, listAt, textAt } from "./json.js";
 import { summarize } from "./tool-call.js";
 
 const OUTPUT_LINES = 8;

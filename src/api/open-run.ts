@@ -1,4 +1,5 @@
 import { PanewardError, type Problem } from "../core/errors.js";
+import { countStatuses } from "../core/report/status.js";
 import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
@@ -29,9 +30,7 @@ export function openRun(options: OpenOptions = {}): Run {
 function summarize(runDir: string, runId: string): RunSummary {
   try {
     const { name, status, startedAt, endedAt, tasks } = new Run(runDir, {}).status();
-    const counts: RunSummary["tasks"] = {};
-    for (const task of tasks) counts[task.status] = (counts[task.status] ?? 0) + 1;
-    return { runId, name, status, startedAt, endedAt, tasks: counts, error: null };
+    return { runId, name, status, startedAt, endedAt, tasks: countStatuses(tasks), error: null };
   } catch (error) {
     if (!(error instanceof PanewardError)) throw error;
     return {

@@ -1,17 +1,14 @@
-import { isatty } from "node:tty";
-import type { DriveOptions } from "../api/options.js";
 import type { Run } from "../api/run.js";
-import { codeOf } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
 import type { RunStatus } from "../core/report/types.js";
+import { mayNeedPerson } from "../core/report/waiting.js";
 import type { SurfaceChoice } from "../core/team.js";
-import { EXIT, type Invocation, printJson, report, say, warn } from "./invocation.js";
-import { needsPerson, progressTeller } from "./render/progress.js";
+import { EXIT, type Invocation, printJson, report, say } from "./invocation.js";
+import { progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";
 import { painterFor } from "./render/style.js";
-import { BELL, dieBy, hasScreen } from "./terminal.js";
-
-const MAX_SELF_RESUMES = 3;
+import { superviseRun } from "./supervise.js";
+import { BELL, hasScreen } from "./terminal.js";
 
 export interface ForegroundOptions {
   surface?: SurfaceChoice;
@@ -31,64 +28,6 @@ const EXIT_CODES: Record<RunStatus["status"], number> = {
 
 export function exitCodeOf({ status }: RunStatus): number {
   return EXIT_CODES[status];
-}
-
-/** Ctrl-C or SIGTERM cancels the run, and a second one stops waiting for that. A hang-up ends only this process. */
-export function cancelOnSignals(): AbortSignal {
-  const abort = new AbortController();
-  const onTerminal = isatty(1);
-  const onSignal = (): void => {
-    // herdr follows its hang-up with SIGTERM, and a busy process may hear of the two in either order.
-    if (onTerminal && !isatty(1)) dieBy("SIGHUP");
-    if (abort.signal.aborted) process.exit(EXIT.cancelled);
-    abort.abort();
-  };
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-  return abort.signal;
-}
-
-/** Gives the run a detached runner, and says which variables its workers have lost. */
-export async function resumeRun(run: Run, { surface }: Pick<DriveOptions, "surface">): Promise<void> {
-  const { missingVariables } = await run.resume({ surface, detached: true });
-  if (missingVariables.length === 0) return;
-  warn(`paneward: the run began with variables that are not set here: ${missingVariables.join(", ")}`);
-}
-
-/** Resumes the run unless it has a runner. */
-export async function ensureRunner(run: Run, options: Pick<DriveOptions, "surface">): Promise<void> {
-  if (run.status().status !== "interrupted") return;
-  await resumeRun(run, options).catch((error) => {
-    if (codeOf(error) !== "run_locked") throw error;
-  });
-}
-
-/** Waits for the run's end, and replaces a runner that dies. */
-export async function superviseRun(
-  run: Run,
-  options: ForegroundOptions,
-  cancelled: AbortSignal,
-  tell: (line: string) => void,
-): Promise<RunStatus> {
-  const cancel = (): void => {
-    tell("Cancelling the run. Press Ctrl-C again to stop waiting for it.");
-    run
-      .cancel()
-      .catch(
-        (error) => codeOf(error) === "run_ended" || tell(`The run could not be cancelled: ${error.message}`),
-      );
-  };
-  if (cancelled.aborted) cancel();
-  cancelled.addEventListener("abort", cancel);
-  let status = await run.wait();
-  for (let resumes = 1; status.status === "interrupted" && resumes <= MAX_SELF_RESUMES; resumes++) {
-    tell(`The runner has died. Resuming the run (${resumes} of ${MAX_SELF_RESUMES}).`);
-    await ensureRunner(run, options).catch((error) => {
-      if (codeOf(error) !== "runner_died") throw error;
-    });
-    status = await run.wait();
-  }
-  cancelled.removeEventListener("abort", cancel);
-  return status;
 }
 
 function progressStream({ options }: Invocation): NodeJS.WriteStream {
@@ -118,7 +57,7 @@ export async function withPlainProgress(
       // One write for all the events of a batch.
       if (lines.length > 0 && unsaid.length === 0) setImmediate(flush);
       unsaid.push(...lines);
-      if (lines.length > 0 && needsPerson(event)) ring(invocation);
+      if (lines.length > 0 && mayNeedPerson(event.type)) ring(invocation);
     }
   };
   const showing = show().finally(flush);

@@ -1,7 +1,6 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import {
   closeSync,
-  constants,
   createReadStream,
   existsSync,
   fsyncSync,
@@ -15,6 +14,7 @@ import { constants as system } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { codeOf, messageOf } from "../core/errors.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
+import { makeFifos, openFifo } from "../process/fifo.js";
 import { tell } from "./own-worker.js";
 
 type Sink = NodeJS.WriteStream & { fd: number };
@@ -25,7 +25,6 @@ const DRAIN_BYTES = 1024 * 1024;
 
 /** One output of a command, passed on and kept in a file. */
 class Tee {
-  /** A real pipe. Node's own are sockets, on which `echo x >/dev/stderr` fails. */
   readonly writer: number;
   readonly #reader: number;
   readonly #stream: Socket;
@@ -37,9 +36,8 @@ class Tee {
 
   constructor(path: string, sink: Sink) {
     const fifo = `${path}.fifo`;
-    execFileSync("mkfifo", ["-m", "600", fifo], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } });
-    this.#reader = openSync(fifo, constants.O_RDONLY | constants.O_NONBLOCK);
-    this.writer = openSync(fifo, constants.O_WRONLY);
+    makeFifos([fifo]);
+    ({ readFd: this.#reader, writeFd: this.writer } = openFifo(fifo));
     rmSync(fifo);
     this.#file = openSync(path, "w", 0o600);
     this.#path = path;

@@ -1,12 +1,5 @@
 import type { ErrorClass } from "./team.js";
-
-/** What one attempt used. Where an agent reports totals for its session, earlier attempts are subtracted. */
-export interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  cachedTokens: number;
-  costUsd: number | null;
-}
+import type { Usage } from "./usage.js";
 
 export interface AgentFailure {
   /** Null for an ordinary failure. */

@@ -52,7 +52,6 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     spent: unspent(),
     headlessOnly: false,
     tier: 0,
-    passedOver: [],
     worktree: null,
     parent,
     children: [],

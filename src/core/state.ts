@@ -1,10 +1,10 @@
-import type { Usage } from "./agent-signals.js";
 import type { Problem } from "./errors.js";
 import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
 import type { Failure, WorktreeReport } from "./events/worker.js";
 import type { JobRun } from "./fold/jobs.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
+import type { Usage } from "./usage.js";
 
 export type ProcessIdentity = EventData<"keeper.started">;
 export type PaneRecord = EventData<"surface.spawned">["pane"];
@@ -27,7 +27,6 @@ export interface AgentRun {
   name: string;
   session: Session | null;
   usage: Usage | null;
-  afresh: boolean;
   canary: boolean;
   replied: boolean;
   /** A person has typed into the session, so it ends when they say. */
@@ -121,8 +120,6 @@ export interface Task {
   /** It has been requeued for a lost surface, which happens once. */
   headlessOnly: boolean;
   tier: number;
-  /** Agents passed over without an attempt, because their account was cooling down. */
-  passedOver: { agent: string; reason: ErrorClass }[];
   worktree: WorktreeReport | null;
   parent: string | null;
   children: string[];

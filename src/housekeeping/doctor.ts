@@ -7,6 +7,7 @@ import { withDeadline } from "../process/timer.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { type LeftoverTab, listLeftoverTabs } from "../surface/herdr/leftover-tabs.js";
 import { herdrSocketPath } from "../surface/herdr/socket-path.js";
+import { tmuxCallerOf } from "../surface/tmux/caller.js";
 import { runTmux } from "../surface/tmux/client.js";
 import { type Check, check } from "./check.js";
 import { checkPrograms } from "./programs.js";
@@ -62,8 +63,7 @@ async function askServers(
       if (name === inside) fault = messageOf(error);
       return null;
     });
-  // TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas.
-  const socket = env.TMUX?.replace(/,[^,]*,[^,]*$/, "") ?? "";
+  const socket = tmuxCallerOf(env)?.socket ?? null;
   if (inside === "tmux") await ask("tmux", (signal) => runTmux(socket, [["list-sessions"]], env, signal));
   const hasHerdr = inside === "herdr" || existsSync(herdrSocketPath(env));
   const tabs = hasHerdr ? await ask("herdr", (signal) => listLeftoverTabs(env, { signal })) : null;

@@ -17,7 +17,7 @@ const LONGEST_POLL_MS = 5000;
 const LONGEST_BACKOFF_MS = 60_000;
 
 /** However many jobs a run follows, it asks about no more than this many a second. */
-export const POLLS_PER_SECOND = 200;
+const POLLS_PER_SECOND = 200;
 
 /** A tenth of the job's age, so that a short job is seen to end soon and a long one is seldom asked about. */
 export function pollDelayMs(ageMs: number, jobsFollowed: number): number {

@@ -39,6 +39,7 @@ export class Providers {
   readonly #context: RunnerContext;
   readonly #loaded = new Map<string, Promise<JobProvider>>();
   readonly #temporal: TemporalProvider[] = [];
+  #temporalModule: Promise<{ TemporalProvider: typeof TemporalProvider }> | undefined;
 
   constructor(context: RunnerContext) {
     this.#context = context;
@@ -63,7 +64,9 @@ export class Providers {
   }
 
   async #loadTemporal(options: JobWork["options"]): Promise<JobProvider> {
-    const { TemporalProvider } = await withSdk("run", () => import("./temporal/provider.js"));
+    // In a bundle, a module that failed to load is empty the second time.
+    this.#temporalModule ??= withSdk("run", () => import("./temporal/provider.js"));
+    const { TemporalProvider } = await this.#temporalModule;
     const provider = new TemporalProvider(options, this.#context.env());
     this.#temporal.push(provider);
     return provider;

@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { hasEnded } from "../core/select.js";
 import type { RunStore } from "../journal/store.js";
+import { knownProviders } from "../team/team.js";
 import type { JobProvider } from "./provider.js";
 
 export function notPassed(name: string): Error {
@@ -16,7 +17,7 @@ export function requireJobProviders(
   { setup: { team }, state }: RunStore,
   passed: Record<string, JobProvider> = {},
 ): void {
-  const known = new Set(["temporal", ...Object.keys(team.jobProviders), ...Object.keys(passed)]);
+  const known = knownProviders(team.jobProviders, { jobProviders: Object.keys(passed) });
   for (const { id, work } of team.tasks) {
     if (work.kind !== "job" || known.has(work.provider)) continue;
     const task = state.tasks.get(id);

@@ -1,7 +1,7 @@
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { codeOf } from "../core/errors.js";
 import { formatBytes } from "../core/limits.js";
+import { withFile } from "./files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -28,17 +28,10 @@ function partsOf(log: string): Part[] {
 
 /** Gives null when the part has just been removed to make room. */
 function readPart({ path, start, end }: Part, offset: number, maxBytes: number): Buffer | null {
-  let fd: number | undefined;
-  try {
-    fd = openSync(path, "r");
+  return withFile<Buffer | null>(path, null, (fd) => {
     const bytes = Buffer.allocUnsafe(Math.min(maxBytes, end - offset));
     return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, offset - start));
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return null;
-    throw error;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
+  });
 }
 
 /** Reads a log that may still be growing, through all its parts, saying where bytes were dropped. */

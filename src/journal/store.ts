@@ -110,11 +110,11 @@ export class RunStore {
 
   readonly read = (payload: Payload): string => readPayload(this.runDir, payload);
 
-  status(): RunStatus {
+  status({ withTasks = true } = {}): RunStatus {
     // The lock is looked at first: a runner that has let go of it has written all it had to.
     const runner = lockHolder(this.runDir, "runner");
     this.sync();
-    return runStatus(this.state, {
+    return runStatus(withTasks ? this.state : { ...this.state, tasks: new Map() }, {
       nowMs: Date.now(),
       name: this.setup.team.name,
       runDir: this.runDir,

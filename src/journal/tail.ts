@@ -1,6 +1,6 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import { codeOf } from "../core/errors.js";
+import { readSync } from "node:fs";
 import { type JsonObject, LineSplitter, parseObject } from "../wire/lines.js";
+import { withFile } from "./files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_RECORD_BYTES = 16 * 1024 * 1024;
@@ -23,21 +23,6 @@ export function recordOn(line: string): JsonObject | null {
     if (record) return record;
   }
   return null;
-}
-
-function withFile<T>(path: string, missing: T, use: (fd: number) => T): T {
-  let fd: number;
-  try {
-    fd = openSync(path, "r");
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return missing;
-    throw error;
-  }
-  try {
-    return use(fd);
-  } finally {
-    closeSync(fd);
-  }
 }
 
 function seamAt(fd: number, offset: number): Buffer {

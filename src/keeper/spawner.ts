@@ -1,13 +1,12 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../core/team.js";
+import { makeFifos, openFifo, systemEnv } from "../process/fifo.js";
 import { type OnOutput, OutputSource } from "./output.js";
 
 const FIFOS_AT_ONCE = 8;
-const SYSTEM_PATH = `${process.env.PATH}:/usr/bin:/bin`;
 
-/** A real pipe. What Node calls a pipe is a socket, on which `echo x >/dev/stderr` fails. */
 export interface Pipe {
   path: string;
   writeFd: number;
@@ -42,8 +41,7 @@ export class Spawner {
       return spare;
     }
     const path = this.#freeFifos.pop() ?? this.#makeFifos();
-    const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writeFd = openSync(path, constants.O_WRONLY);
+    const { readFd, writeFd } = openFifo(path);
     return { path, writeFd, source: new OutputSource(readFd, "pipe", this.#buffer, onOutput) };
   }
 
@@ -62,10 +60,7 @@ export class Spawner {
     const paths = Array.from({ length: FIFOS_AT_ONCE }, () =>
       join(this.#folder, `${process.pid}-${++this.#fifosMade}.fifo`),
     );
-    const { status, error, stderr } = spawnSync("mkfifo", ["-m", "600", ...paths], {
-      env: { PATH: SYSTEM_PATH },
-    });
-    if (status !== 0) throw new Error(`mkfifo failed: ${error?.message ?? stderr}`);
+    makeFifos(paths);
     this.#freeFifos.push(...paths.slice(1));
     return paths[0] as string;
   }
@@ -96,7 +91,7 @@ export class Spawner {
   handOver(source: OutputSource, logFile: string): void {
     const log = openSync(logFile, "a", 0o600);
     const argv = ["/bin/sh", "-c", "exec cat 2>/dev/null"];
-    this.spawn(argv, "/", { PATH: SYSTEM_PATH }, source.fd, log)
+    this.spawn(argv, "/", systemEnv(), source.fd, log)
       .on("error", (error) => console.error(error))
       .unref();
     closeSync(log);

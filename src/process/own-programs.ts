@@ -1,17 +1,13 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Environment } from "../core/team.js";
-import { MARKERS_VARIABLE } from "./tree.js";
+import { MARKERS_VARIABLE } from "../core/worker-variables.js";
 
 /** The argv of one of paneward's own programs. The build puts them, and every chunk, in one folder. */
 export function ownProgram(
   name: "paneward.cjs" | "runner.cjs" | "keeper.cjs" | "view.cjs",
 ): [string, string] {
   return [process.execPath, join(dirname(fileURLToPath(import.meta.url)), name)];
-}
-
-export function currentEnv(): Environment {
-  return { ...process.env } as Environment;
 }
 
 export function pickVariables(env: Environment, names: RegExp): Environment {

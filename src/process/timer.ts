@@ -1,5 +1,5 @@
 /** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Calls back after a delay of any length, unless the returned function is called first. */
 export function after(delayMs: number, callback: () => void): () => void {

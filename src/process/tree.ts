@@ -3,9 +3,6 @@ import type { ProcessIdentity } from "../core/state.js";
 import { isAlive, signalQuietly } from "./identity.js";
 import type { ProcessInfo, ProcessTable } from "./table.js";
 
-/** Holds one marker for each run that a process is nested in. */
-export const MARKERS_VARIABLE = "PANEWARD_MARKERS";
-
 /** Pids cannot go all the way round in this time, so a young tree is among the pids given out since. */
 const YOUNG_MS = 500;
 const GIVE_UP_AFTER_KILL_MS = 20_000;

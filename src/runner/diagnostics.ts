@@ -8,7 +8,7 @@ const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH/i;
 const SHORTEST_SECRET = 6;
 
 /** Replaces the value of every variable whose name suggests a secret. */
-export function redact(text: string, envs: Environment[]): string {
+function redact(text: string, envs: Environment[]): string {
   const secrets = envs
     .flatMap(Object.entries)
     .filter(([name, value]) => SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET);

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../core/events/index.js";
-import { waitingOf } from "../core/report/waiting.js";
+import { mayNeedPerson, waitingOf } from "../core/report/waiting.js";
 import type { RunState } from "../core/state.js";
 import { toArgv } from "../core/team.js";
 import type { Controller } from "../surface/controller.js";
@@ -8,15 +8,9 @@ import type { RunnerContext } from "./context.js";
 const NOTIFY_DEADLINE_MS = 10_000;
 const LONGEST_NOTICE = 200;
 
-const MAY_NEED_A_PERSON = ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"];
-
 /** What to tell a person of an event, if it leaves a task needing one. */
-export function noticeOf(
-  state: RunState,
-  event: RunEvent,
-): { message: string; remedy: string | null } | null {
-  const task =
-    "taskId" in event && MAY_NEED_A_PERSON.includes(event.type) ? state.tasks.get(event.taskId) : undefined;
+function noticeOf(state: RunState, event: RunEvent): { message: string; remedy: string | null } | null {
+  const task = "taskId" in event && mayNeedPerson(event.type) ? state.tasks.get(event.taskId) : undefined;
   if (!task) return null;
   if (
     event.type === "approval.requested" &&
@@ -45,7 +39,7 @@ export class Notifier {
   }
 
   see(event: RunEvent): void {
-    if (MAY_NEED_A_PERSON.includes(event.type)) this.#events.push(event);
+    if (mayNeedPerson(event.type)) this.#events.push(event);
   }
 
   /** Called once the state is at rest, so that a call which its mode lets through disturbs nobody. */

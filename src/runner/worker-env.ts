@@ -3,24 +3,24 @@ import { delimiter, join } from "node:path";
 import type { AttemptKey } from "../core/events/index.js";
 import { quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
+import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js";
 import { writeWhole } from "../journal/files.js";
 import { scratchFolder } from "../journal/layout.js";
 import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
 import { ownProgram } from "../process/own-programs.js";
-import { MARKERS_VARIABLE } from "../process/tree.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import { brokerSocket } from "../wire/socket-folder.js";
 
-/** What describes the caller's own terminal or shell, or the attempt of an outer run. */
-const NOT_INHERITED =
-  /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL|PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE|RESULTS))$/;
+/** What describes the caller's own terminal or shell. */
+const SHELL_VARIABLES = /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL)$/;
 
 export function inheritedEnv(callerEnv: Environment): Environment {
   const ofTmux = (name: string): boolean =>
     name.startsWith("TERM_PROGRAM") && callerEnv.TERM_PROGRAM === "tmux";
   const keeps = (name: string): boolean =>
-    !MULTIPLEXER_VARIABLES.test(name) && !NOT_INHERITED.test(name) && !ofTmux(name);
+    ![MULTIPLEXER_VARIABLES, SHELL_VARIABLES, ATTEMPT_VARIABLES].some((names) => names.test(name)) &&
+    !ofTmux(name);
   return Object.fromEntries(Object.entries(callerEnv).filter(([name]) => keeps(name)));
 }
 

@@ -2,6 +2,7 @@ import type { Environment } from "../core/team.js";
 import { systemTable } from "../process/identity.js";
 import type { ProcessInfo } from "../process/table.js";
 import { isInsideHerdr } from "./herdr/socket-path.js";
+import { tmuxCallerOf } from "./tmux/caller.js";
 
 type Kind = "tmux" | "herdr";
 
@@ -23,8 +24,7 @@ export function detectMultiplexer(env: Environment, pid: number): Detection {
 /** Each leaks its variables into the other, so they cannot say which is inside. */
 export function innerMultiplexer(env: Environment, pid: number, processes: ProcessInfo[]): Detection {
   const byPid = new Map(processes.map((row) => [row.pid, row]));
-  // TMUX is "SOCKET,PID,SESSION", and the socket's path may hold commas.
-  const tmuxPid = Number(env.TMUX?.split(",").at(-2));
+  const tmuxPid = Number(tmuxCallerOf(env)?.serverPid);
   const inner = (kind: Kind, clue: string): Detection => ({
     kind,
     reason: `tmux and herdr are nested, and ${kind} is the inner one: ${clue}.`,

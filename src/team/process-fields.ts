@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { formatBytes } from "../core/limits.js";
 import type { Command, Environment } from "../core/team.js";
+import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { recordOf } from "./mapping.js";
 import { expandHome, resolvePath } from "./paths.js";
@@ -12,9 +13,6 @@ import { isEmpty } from "./value.js";
 const ARGUMENT_BYTES = 128 * 1024;
 
 const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
-const WORKER_VARIABLE =
-  /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE|RESULTS|MARKERS)$/;
-const AGENT_VARIABLE = /^PANEWARD_(AGENT_DIR|PROMPT_FILE|SESSION_ID|MODEL|ROLE|MAX_TURNS)$/;
 
 function passable(field: Field<string>): Field<string> {
   return refine(field, (typed, value, name, { problems }) => {
@@ -79,7 +77,7 @@ const variable = refine(passableText, (typed, value, _name, { env }) => {
 });
 
 export const variables: Field<Environment> = recordOf(variable, "NAME: value", (name) => {
-  if (WORKER_VARIABLE.test(name) || AGENT_VARIABLE.test(name)) {
+  if (ATTEMPT_VARIABLES.test(name) || name === MARKERS_VARIABLE) {
     return { fault: "is set by paneward itself", remedy: "Remove it, or choose another name." };
   }
   if (VARIABLE_NAME.test(name)) return null;

@@ -61,7 +61,7 @@ const worktree: Field<boolean | { from?: string }> = {
       : flag.read(value, name, reading),
 };
 
-export const DEFAULT_KEYS = {
+const DEFAULT_KEYS = {
   run: [command, "A command. A string runs in sh -c; a list is an argv."],
   agent: [tiers, "The coding agent: claude, codex, pi or a name from agents. A list is tried in order."],
   prompt: [prompt, "What the agent or job is asked to do."],

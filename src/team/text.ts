@@ -73,7 +73,7 @@ function decode(bytes: Buffer, path: string): string {
 }
 
 /** The line, counted from 1, that holds the character at `offset`. */
-export function lineAt(text: string, offset: number): number {
+function lineAt(text: string, offset: number): number {
   let line = 1;
   for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
   return line;

@@ -2,7 +2,8 @@ import { appendFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { runHook } from "../../src/agents/hook.js";
-import { writePlan, writeWhole } from "../../src/agents/plan.js";
+import { writePlan } from "../../src/agents/plan.js";
+import { writeWhole } from "../../src/journal/files.js";
 import { makeAttempt } from "../support/agents/attempt.js";
 import { until } from "../support/until.js";
 
@@ -28,7 +29,7 @@ async function startSession(adapter = "claude", interactive = true) {
       transcript_path: transcript,
       ...fields,
     });
-    return JSON.parse((await runHook([], stdin, api, { PANEWARD_AGENT_DIR: attemptDir })) || "null");
+    return JSON.parse((await runHook(stdin, api, { PANEWARD_AGENT_DIR: attemptDir })) || "null");
   };
   const ask = async (call) => (await fire("PermissionRequest", call))?.hookSpecificOutput.decision;
   await fire("SessionStart");
@@ -88,7 +89,7 @@ test("a call is refused when approval cannot be asked for", async () => {
   api.hold.mockRejectedValue(new Error("The token is revoked."));
   expect(await ask(BASH)).toEqual({ behavior: "deny", message: expect.stringContaining("revoked") });
   const stdin = JSON.stringify({ hook_event_name: "PermissionRequest", ...BASH });
-  expect(await runHook([], stdin, api, {})).toContain('"deny"');
+  expect(await runHook(stdin, api, {})).toContain('"deny"');
 });
 
 test.each([

@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
 import type { Environment } from "../../core/team.js";
+import { writeWhole } from "../../journal/files.js";
+import { parseObject } from "../../wire/lines.js";
 import {
   type Adapter,
   agentHome,
@@ -17,8 +19,8 @@ import {
 } from "../adapter.js";
 import { hasEntry } from "../files.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
-import { at, isObject, listAt, parseObject, textAt } from "../json.js";
-import { type Plan, writeWhole } from "../plan.js";
+import { at, listAt, textAt } from "../json.js";
+import type { Plan } from "../plan.js";
 import { withAnswersCopied } from "./mcp-start.js";
 import { claudeReader, claudeStatus } from "./records.js";
 
@@ -59,7 +61,7 @@ function givenSettings(attempt: AgentAttempt, value: string | undefined): Record
   if (value === undefined) return {};
   const file = resolve(attempt.cwd, value);
   const settings = parseObject(value) ?? (existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null);
-  if (isObject(settings)) return settings;
+  if (settings) return settings;
   const message = `The --settings of ${attempt.name} is neither a JSON object nor a file that holds one.`;
   throw usageError("invalid_agent_args", message, "Correct `args` in the team file.");
 }

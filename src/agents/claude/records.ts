@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Usage } from "../../core/agent-signals.js";
 import type { ErrorClass } from "../../core/team.js";
-import { type Adapter, type Reading, sumUsage } from "../adapter.js";
+import { totalUsage, type Usage } from "../../core/usage.js";
+import { parseObject } from "../../wire/lines.js";
+import type { Adapter, Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
 import { readEnd } from "../files.js";
-import { at, contentAt, listAt, numberAt, parseObject, textAt } from "../json.js";
+import { at, contentAt, listAt, numberAt, textAt } from "../json.js";
 
 const CLASSES: Record<string, ErrorClass> = {
   rate_limit: "rate_limit",
@@ -68,12 +69,12 @@ export function claudeReader(reading: Reading, earlierUsage: Usage | null): (ent
       const usage = usageOf(at(entry, "message.usage"));
       // Stdout gives a message's count from before its end.
       if (usage.outputTokens >= (messages.get(id)?.outputTokens ?? 0)) messages.set(id, usage);
-      Object.assign(reading, { replied: true, error: null, usage: sumUsage(messages.values()) });
+      Object.assign(reading, { replied: true, error: null, usage: totalUsage([...messages.values()]) });
     } else if (type === "result") {
       readResult(entry, reading);
       const sessionCost = numberAt(entry, "total_cost_usd");
       if (reading.usage === null || sessionCost === null) return;
-      reading.usage.costUsd = Math.max(0, sessionCost - (earlierUsage?.costUsd ?? 0));
+      reading.usage = { ...reading.usage, costUsd: Math.max(0, sessionCost - (earlierUsage?.costUsd ?? 0)) };
     } else if (
       type === "user" &&
       contentAt(entry, "message.content").startsWith("[Request interrupted by user")

@@ -1,9 +1,10 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { createInterface } from "node:readline";
 import { refusal } from "../../core/errors.js";
+import { parseObject } from "../../wire/lines.js";
 import { programOf, takeFlag, userArgs } from "../adapter.js";
 import type { AgentAttempt } from "../host.js";
-import { at, listAt, numberAt, parseObject, textAt } from "../json.js";
+import { at, listAt, numberAt, textAt } from "../json.js";
 import { rejectedFlag } from "../rejected-flag.js";
 import { runBeside } from "../side-process.js";
 import { CODEX, HOOK_EVENTS, hookCommand, hookFlags } from "./flags.js";

@@ -1,5 +1,5 @@
-import type { Usage } from "../../core/agent-signals.js";
 import type { ErrorClass } from "../../core/team.js";
+import type { Usage } from "../../core/usage.js";
 import type { Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
 import { at, isObject, numberAt, textAt } from "../json.js";

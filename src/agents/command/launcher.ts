@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { writeWhole } from "../../journal/files.js";
 import { type Invocation, type Launcher, roleOf, userArgs } from "../adapter.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
-import { type Plan, writeWhole } from "../plan.js";
+import type { Plan } from "../plan.js";
 import { fillCommand, mentions } from "./placeholders.js";
 
 /** Shaped as the UUID that most programs ask for. */

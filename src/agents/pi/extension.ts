@@ -1,8 +1,10 @@
 // Runs inside pi. It turns pi's events into the hook calls that Claude Code and Codex make themselves.
+
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { messageOf } from "../../core/errors.js";
-import { at, contentAt, listAt, parseObject, textAt } from "../json.js";
+import { parseObject } from "../../wire/lines.js";
+import { at, contentAt, listAt, textAt } from "../json.js";
 import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
 import type { Context, Pi } from "./api.js";

@@ -1,5 +1,5 @@
-import type { Usage } from "../../core/agent-signals.js";
-import { type Reading, sumUsage } from "../adapter.js";
+import { totalUsage, type Usage } from "../../core/usage.js";
+import type { Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
 import { at, contentAt, numberAt, textAt } from "../json.js";
 
@@ -33,7 +33,7 @@ export function piReader(reading: Reading): (entry: unknown) => void {
       stopReason === "error" ? errorOf(textAt(message, "errorMessage") ?? "pi gave no reason.") : null;
     if (stopReason === "error" || stopReason === "aborted") return;
     reading.replied = true;
-    reading.usage = sumUsage([...(reading.usage ? [reading.usage] : []), usageOf(at(message, "usage"))]);
+    reading.usage = totalUsage([reading.usage, usageOf(at(message, "usage"))]);
     if (stopReason !== "toolUse") reading.finalText = contentAt(message, "content");
   };
 }

@@ -1,8 +1,8 @@
 import { messageOf, PanewardError } from "../../core/errors.js";
 import { type DispatchRequest, dispatch } from "../../dispatch/dispatch.js";
 import { type DispatchOutcome, unserved } from "../../dispatch/outcome.js";
-import { cancelOnSignals } from "../foreground.js";
 import { EXIT, type Invocation, printJson } from "../invocation.js";
+import { cancelOnSignals } from "../supervise.js";
 
 function print(outcome: DispatchOutcome): number {
   printJson(outcome);

@@ -5,7 +5,7 @@ import { createHookApi } from "../../broker/hook-api.js";
 import { EXIT, type Invocation, pour } from "../invocation.js";
 
 /** What agents' hooks run. It is in no help text, since nobody else has a use for it. */
-export default async function hook({ args, env }: Invocation): Promise<number> {
-  await pour(await runHook(args, await text(process.stdin), createHookApi(workerAddress(env)), env));
+export default async function hook({ env }: Invocation): Promise<number> {
+  await pour(await runHook(await text(process.stdin), createHookApi(workerAddress(env)), env));
   return EXIT.success;
 }

@@ -1,6 +1,7 @@
 import { chosenRun } from "../chosen-run.js";
-import { cancelOnSignals, type ForegroundOptions, followRun, resumeRun } from "../foreground.js";
+import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
+import { cancelOnSignals, resumeRun } from "../supervise.js";
 
 export default async function resume(invocation: Invocation<ForegroundOptions>): Promise<number> {
   const run = chosenRun(invocation, "change");

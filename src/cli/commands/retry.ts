@@ -1,6 +1,7 @@
 import { chosenRun } from "../chosen-run.js";
-import { cancelOnSignals, ensureRunner, type ForegroundOptions, followRun } from "../foreground.js";
+import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
+import { cancelOnSignals, ensureRunner } from "../supervise.js";
 
 export default async function retry(
   invocation: Invocation<ForegroundOptions & { force?: boolean }>,

@@ -1,7 +1,8 @@
 import type { StartOptions } from "../../api/options.js";
 import { startRun } from "../../api/start-run.js";
-import { cancelOnSignals, type ForegroundOptions, followRun } from "../foreground.js";
+import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
+import { cancelOnSignals } from "../supervise.js";
 
 export interface StartFlags extends ForegroundOptions {
   concurrency?: number;

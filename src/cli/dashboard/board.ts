@@ -1,11 +1,10 @@
-import type { Usage } from "../../core/agent-signals.js";
 import { harmlessLine } from "../../core/plain-text.js";
-import { runStatus, totalUsage } from "../../core/report/status.js";
 import type { RunStatus, TaskStatusName } from "../../core/report/types.js";
 import { statusName, waitingOf } from "../../core/report/waiting.js";
 import type { Task } from "../../core/state.js";
-import { lockHolder } from "../../journal/lock.js";
+import { totalUsage, type Usage } from "../../core/usage.js";
 import { RunStore } from "../../journal/store.js";
+import { describeTask } from "../render/facts.js";
 import { widthOf } from "../render/width.js";
 import { Outputs } from "./outputs.js";
 
@@ -22,7 +21,7 @@ const URGENCY: TaskStatusName[] = [
 ];
 
 export function nameOf({ plan, parent }: Task): string {
-  return parent === null ? plan.id : `${parent} › ${plan.id}`;
+  return describeTask(plan.id, parent);
 }
 
 /** What the dashboard knows of a run. Only rows that are on the screen are ever worked out in full. */
@@ -42,17 +41,8 @@ export class Board {
   constructor(runDir: string) {
     this.store = new RunStore(runDir);
     this.outputs = new Outputs(this.store);
-    this.run = this.#look();
+    this.run = this.store.status({ withTasks: false });
     this.#sort();
-  }
-
-  #look(): RunStatus {
-    const { state, setup, runDir, read } = this.store;
-    // The lock is looked at first: a runner that has let go of it has written all it had to.
-    const runnerPid = lockHolder(runDir, "runner")?.pid ?? null;
-    this.store.sync();
-    const seen = { nowMs: Date.now(), name: setup.team.name, runDir, startedAt: setup.createdAt, read };
-    return runStatus({ ...state, tasks: new Map() }, { ...seen, runnerPid, keeperAlive: false });
   }
 
   #sort(): void {
@@ -81,7 +71,7 @@ export class Board {
   /** Takes in what has happened. With nothing new in the journal, its cost does not grow with the team. */
   refresh(): void {
     const before = this.store.offset;
-    this.run = this.#look();
+    this.run = this.store.status({ withTasks: false });
     if (this.store.offset !== before) this.#sort();
   }
 

@@ -1,9 +1,9 @@
-import type { Usage } from "../../core/agent-signals.js";
 import { formatDuration } from "../../core/format.js";
 import { commandFor } from "../../core/quote.js";
 import type { TaskStatusName } from "../../core/report/types.js";
 import { waitingOf } from "../../core/report/waiting.js";
 import type { Task } from "../../core/state.js";
+import type { Usage } from "../../core/usage.js";
 import { describeLockout } from "../render/facts.js";
 import { LOOKS, statusWords } from "../render/style.js";
 import { wrap } from "../render/width.js";

@@ -1,6 +1,7 @@
 import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import { describeTask } from "./facts.js";
 import type { Paint } from "./style.js";
 import { wrap } from "./width.js";
 
@@ -17,7 +18,7 @@ export function remedyLine(remedy: string, paint: Paint): string {
 }
 
 function asker({ taskId, parent }: { taskId: string; parent: string | null }): string {
-  return harmlessLine(parent === null ? taskId : `${parent} › ${taskId}`);
+  return harmlessLine(describeTask(taskId, parent));
 }
 
 /** A held call exactly as it is, and while it is pending, the commands that decide it. */

@@ -1,6 +1,6 @@
-import type { Usage } from "../../core/agent-signals.js";
 import { formatDuration, plural } from "../../core/format.js";
 import type { Lockout, TaskStatus, WorktreeStatus } from "../../core/report/types.js";
+import type { Usage } from "../../core/usage.js";
 import { statusWords } from "./style.js";
 
 // Short phrases that the status, the summary and the dashboard share. Users' text in them is not yet harmless.
@@ -64,8 +64,7 @@ export function describeCounts(counts: Partial<Record<string, number>>): string 
   );
 }
 
-export function countStatuses(tasks: TaskStatus[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const { status } of tasks) counts[status] = (counts[status] ?? 0) + 1;
-  return counts;
+/** A child task is shown under its parent. */
+export function describeTask(id: string, parent: string | null): string {
+  return parent === null ? id : `${parent} › ${id}`;
 }

@@ -82,11 +82,6 @@ function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | nul
   }
 }
 
-/** Whether an event that is worth a line is also worth the bell. */
-export function needsPerson({ type }: RunEvent): boolean {
-  return ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"].includes(type);
-}
-
 /** Gives a function that tells in plain lines what an event means to whoever is watching a run. */
 export function progressTeller(run: Run, paint: Paint): (event: RunEvent) => string[] {
   let attachCommand: string | undefined;

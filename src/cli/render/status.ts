@@ -2,14 +2,15 @@ import { describeLoss } from "../../core/decide/settle.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
+import { countStatuses } from "../../core/report/status.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
 import {
-  countStatuses,
   describeCounts,
   describeJob,
   describeLockout,
+  describeTask,
   describeUsage,
   describeWorktree,
   elapsedOf,
@@ -48,7 +49,7 @@ function detailOf(task: TaskStatus, nowMs: number): string {
 
 function taskRow(task: TaskStatus, nowMs: number, paint: Paint): string[] {
   const { mark, tone } = LOOKS[task.status];
-  const name = harmlessLine(task.parent === null ? task.id : `${task.parent} › ${task.id}`);
+  const name = harmlessLine(describeTask(task.id, task.parent));
   const state = paint(tone, statusWords(task.status));
   return [
     `  ${paint(tone, mark)} ${name}`,

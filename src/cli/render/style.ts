@@ -4,7 +4,6 @@ import type { Environment } from "../../core/team.js";
 const CODES = {
   bold: "1",
   dim: "2",
-  inverse: "7",
   red: "31",
   green: "32",
   yellow: "33",

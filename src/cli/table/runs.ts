@@ -9,7 +9,7 @@ const surface: OptionSpec = {
 const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
 
 /** The options of every command that starts a run. */
-export const START_OPTIONS: OptionSpec[] = [
+const START_OPTIONS: OptionSpec[] = [
   surface,
   { flags: "--concurrency <n>", help: "how many tasks at once (default: the team's, else 4)", kind: "count" },
   { flags: "--run-id <id>", help: "name the run" },

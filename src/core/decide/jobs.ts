@@ -13,7 +13,7 @@ import { settle } from "./settle.js";
 export type JobStep = "dispatch" | "find" | "follow" | "last-look" | "stop";
 
 /** How often one request is sent, when its runner dies each time before the provider has it. */
-export const MAX_SENDS = 3;
+const MAX_SENDS = 3;
 
 export function isOver(state: JobState | null): boolean {
   return state === "completed" || state === "failed" || state === "stopped";

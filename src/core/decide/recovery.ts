@@ -10,7 +10,7 @@ import { endTask } from "./end-task.js";
 const JITTER = 0.2;
 
 /** A limit that is still there after its own reset is waited for only so many times. */
-export const MAX_LIMIT_WAITS = 3;
+const MAX_LIMIT_WAITS = 3;
 
 export function nextTier(state: RunState, task: Task, reason: ErrorClass): Draft | null {
   const tier = task.tier + 1;

@@ -9,7 +9,7 @@ import type { Context } from "./decision.js";
 import { endTask } from "./end-task.js";
 import { recover } from "./recovery.js";
 
-export const MAX_CRASH_REQUEUES = 3;
+const MAX_CRASH_REQUEUES = 3;
 
 export function describeLoss(cause: Attempt["lostTo"]): string {
   switch (cause) {

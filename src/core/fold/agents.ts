@@ -6,7 +6,7 @@ import { type AttemptScope, type Folders, payload } from "./folder.js";
 import { accountNamed } from "./run.js";
 
 /** Whether waiting can cure an error. Only such errors cool an account down. */
-export function isTransient(errorClass: ErrorClass): boolean {
+function isTransient(errorClass: ErrorClass): boolean {
   return errorClass === "rate_limit" || errorClass === "server_error" || errorClass === "usage_limit";
 }
 
@@ -32,9 +32,7 @@ function whileHeard<Data>(
 }
 
 export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
-  "agent.prompted": whileHeard((agent, { afresh }) => {
-    agent.afresh = afresh;
-  }),
+  "agent.prompted": () => {},
   "agent.session": whileHeard((agent, session) => {
     if (agent.session && agent.session.sessionId !== session.sessionId) return;
     agent.session = { ...session, recordFile: session.recordFile ?? agent.session?.recordFile ?? null };

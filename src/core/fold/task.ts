@@ -22,7 +22,6 @@ function newAgentRun(name: string, canary: boolean): AgentRun {
     name,
     session: null,
     usage: null,
-    afresh: false,
     canary,
     replied: false,
     takenOver: false,
@@ -93,7 +92,6 @@ function revive(state: RunState, first: Task): void {
       stop: null,
       spent: unspent(),
       tier: 0,
-      passedOver: [],
       returned: false,
     });
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
@@ -115,10 +113,9 @@ export const taskFolders: Folders<Transition, TaskScope> = {
     if (cause === "surface-lost") task.headlessOnly = true;
     requeue(scope, cause);
   },
-  "task.fell_over": (scope, { from, tier, reason }) => {
+  "task.fell_over": (scope, { tier }) => {
     const { task } = scope;
     if (hasEnded(task) || tier !== task.tier + 1) return;
-    if (task.phase === "queued") task.passedOver.push({ agent: from, reason });
     task.tier = tier;
     requeue(scope, "next-tier");
   },

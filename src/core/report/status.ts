@@ -1,12 +1,19 @@
-import type { Usage } from "../agent-signals.js";
 import { deferredOn } from "../decide/backpressure.js";
 import { lossCounts } from "../decide/degrade.js";
 import type { JobRun } from "../fold/jobs.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
 import type { Attempt, RunState, Task } from "../state.js";
+import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
-import type { AttemptStatus, CooldownStatus, Lockout, RunStatus, TaskStatus } from "./types.js";
+import type {
+  AttemptStatus,
+  CooldownStatus,
+  Lockout,
+  RunStatus,
+  TaskStatus,
+  TaskStatusName,
+} from "./types.js";
 import { statusName, waitingOf } from "./waiting.js";
 
 /** What a status needs from outside the journal. */
@@ -20,25 +27,12 @@ export interface Observations {
   read: ReadPayload;
 }
 
-export function totalUsage(parts: (Usage | null | undefined)[]): Usage | null {
-  return parts.reduce<Usage | null>((sum, part) => {
-    if (!sum || !part) return sum ?? part ?? null;
-    return {
-      inputTokens: sum.inputTokens + part.inputTokens,
-      outputTokens: sum.outputTokens + part.outputTokens,
-      cachedTokens: sum.cachedTokens + part.cachedTokens,
-      costUsd:
-        sum.costUsd === null && part.costUsd === null ? null : (sum.costUsd ?? 0) + (part.costUsd ?? 0),
-    };
-  }, null);
-}
-
 function jobStatus({ jobId, state, request, url, links }: JobRun): Partial<AttemptStatus> {
   const { provider = null, requestId = null, parentJobId = null } = request ?? {};
   return { jobId, jobState: state, provider, requestId, parentJobId, url, links };
 }
 
-export function attemptStatus(attempt: Attempt): AttemptStatus {
+function attemptStatus(attempt: Attempt): AttemptStatus {
   const { agent, exit, job } = attempt;
   return {
     attempt: attempt.attempt,
@@ -118,4 +112,10 @@ export function runStatus(state: RunState, seen: Observations): RunStatus {
     ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read),
     tasks,
   };
+}
+
+export function countStatuses(tasks: TaskStatus[]): Partial<Record<TaskStatusName, number>> {
+  const counts: Partial<Record<TaskStatusName, number>> = {};
+  for (const { status } of tasks) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
 }

@@ -1,7 +1,7 @@
-import type { Usage } from "../agent-signals.js";
 import type { Problem } from "../errors.js";
 import type { JobState } from "../events/jobs.js";
 import type { ApprovalMode, ErrorClass } from "../team.js";
+import type { Usage } from "../usage.js";
 
 export type RunStatusName =
   "running" | "interrupted" | "succeeded" | "failed" | "cancelled" | "needs_attention";

@@ -1,3 +1,4 @@
+import type { EventType } from "../events/index.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
 import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
@@ -68,4 +69,9 @@ export function waitingOf(state: RunState, task: Task, nowMs: number): Waiting |
 export function statusName(task: Task, waiting: Waiting | null): TaskStatusName {
   if (waiting) return "waiting";
   return task.phase === "active" ? "running" : task.phase;
+}
+
+/** Whether an event of this type can leave its task needing a person. */
+export function mayNeedPerson(type: EventType): boolean {
+  return ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"].includes(type);
 }

@@ -1,6 +1,7 @@
 import { quoteCommand } from "../../core/quote.js";
 import type { Environment } from "../../core/team.js";
 import type { Pane, PaneRequest } from "../provider.js";
+import { type TmuxCaller, tmuxCallerOf } from "./caller.js";
 import { INSTALL_TMUX, runTmux, TmuxError } from "./client.js";
 import { labelCommands, windowCommands } from "./labels.js";
 import { hasRoom, ifOurs, isRowOf, type PaneRow, parseRows, ROW_FORMAT } from "./panes.js";
@@ -16,17 +17,15 @@ function checkVersion(version: string): void {
 /** Decides where each of a run's panes goes, and opens it there. */
 export class PaneOpener {
   readonly #env: Environment;
-  /** From TMUX, which is "SOCKET,PID,SESSION". The socket's path may hold commas. */
-  readonly #caller: { socket: string; serverPid: string; session: string } | null;
+  readonly #caller: TmuxCaller | null;
   #panes: Pane[] = [];
   #opened = false;
   /** The session that the run's windows go to. */
   #home: { server: string; session: string; attachCommand?: string } | null = null;
 
   constructor(env: Environment) {
-    const [, socket, serverPid = "", session] = /^(.+),(\d+),(-?\d+)$/s.exec(env.TMUX ?? "") ?? [];
     this.#env = env;
-    this.#caller = socket ? { socket, serverPid, session: `$${session}` } : null;
+    this.#caller = tmuxCallerOf(env);
   }
 
   adopt(pane: Pane): void {

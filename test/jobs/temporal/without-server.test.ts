@@ -18,7 +18,8 @@ async function requestFor(a, team = {}, project = new Project()) {
 }
 
 test("without the SDK, a task and serve give the install command, and other tasks run", async () => {
-  const project = new Project({ tasks: { a: { run: "true", job: "temporal" }, b: "true" } });
+  const elsewhere = { run: "true", job: { provider: "temporal", options: { taskQueue: "other" } } };
+  const project = new Project({ tasks: { a: { run: "true", job: "temporal" }, elsewhere, b: "true" } });
   const [from, to] = [dirname(dirname(CLI)), join(project.root, "install")];
   for (const name of ["dist", "package.json"]) cpSync(join(from, name), join(to, name), { recursive: true });
   mkdirSync(join(to, "node_modules"));
@@ -29,8 +30,13 @@ test("without the SDK, a task and serve give the install command, and other task
   const cli = (...args) =>
     execa(process.execPath, [join(to, "dist/paneward.cjs"), ...args, "--json"], options);
 
+  const failed = {
+    status: "failed",
+    error: { remedy: "npm install @temporalio/client @temporalio/envconfig" },
+  };
   expect(JSON.parse((await cli("run")).stdout).tasks).toMatchObject([
-    { status: "failed", error: { remedy: "npm install @temporalio/client @temporalio/envconfig" } },
+    failed,
+    failed,
     { status: "succeeded" },
   ]);
   const serve = await cli("serve");
