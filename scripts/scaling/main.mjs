@@ -62,6 +62,8 @@ class Cluster {
   async reaches(type, count) {
     // The limit of a wait starts anew with each sign of progress.
     for (let seen = 0; seen < count; seen = this.events(type).length) {
+      const [failed] = this.events("task.failed");
+      if (failed) throw new Error(JSON.stringify(failed));
       await until(`${type} has come ${count} times`, () => this.events(type).length > seen, 1000);
     }
   }

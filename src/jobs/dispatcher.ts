@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { damagedRecord, failJob, isOver, maySend } from "../core/decide/jobs.js";
 import { PanewardError, refusal } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
@@ -12,12 +13,17 @@ import type { Providers } from "./providers.js";
 import { checkHandle, reasonOf, refusalOf } from "./replies.js";
 import { type JobSubject, parentJobOf, requestOf } from "./request.js";
 
+/** How long requests are sent in a row before anything else gets a turn. */
+const SLICE_MS = 50;
+
 /** The only code that calls `start` and `followUp`. */
 export class Dispatcher {
   readonly #context: RunnerContext;
   readonly #providers: Providers;
   /** Calls that have not returned. They outlive their effects, since the answer is wanted however late. */
   readonly #calls = new Map<Attempt, Promise<void>>();
+  #sliceEndsAtMs = 0;
+  #nextSlice: Promise<void> | null = null;
 
   constructor(context: RunnerContext, providers: Providers) {
     this.#context = context;
@@ -42,6 +48,8 @@ export class Dispatcher {
       const problem = error instanceof PanewardError ? error.toJSON() : unknown;
       return signal.aborted ? undefined : record([failJob(attempt, problem)]);
     }
+    // Each request waits for the disk. Hundreds in a row would hold up the first ones' connections past their deadlines.
+    while (performance.now() > this.#sliceEndsAtMs) await this.#yield();
     // From this look to the call nothing is awaited, so a cancel comes either before it or after the request.
     if (signal.aborted || !maySend(job) || !this.#isStillWanted(subject)) return;
     const { requestId, promptDigest } = requestOf(store, subject);
@@ -56,6 +64,14 @@ export class Dispatcher {
     const call = this.#call(subject, provider, parentJobId).finally(() => this.#calls.delete(attempt));
     this.#calls.set(attempt, call);
     await call;
+  }
+
+  #yield(): Promise<void> {
+    this.#nextSlice ??= setImmediate().then(() => {
+      this.#nextSlice = null;
+      this.#sliceEndsAtMs = performance.now() + SLICE_MS;
+    });
+    return this.#nextSlice;
   }
 
   /** The runner acts on a cancel or a timeout at its next step, which may come after this one. */

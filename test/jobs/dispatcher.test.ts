@@ -121,6 +121,20 @@ test("a slow start is waited for through its keeper's death, and holds up no oth
   expect(slow.calls).toEqual(["start", "status", "result"]);
 });
 
+test("a burst of requests does not keep the first ones' answers waiting", async () => {
+  const service = new Service();
+  const order = [];
+  const start = (request) => {
+    order.push("sent");
+    // A slow disk.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+    return new Promise(setImmediate).then(() => order.push("answered") && service.create(request));
+  };
+  const task = { prompt: "x" };
+  await (await runJobs(service.provider({ start }), { a: task, b: task, c: task, d: task })).ended();
+  expect(order.indexOf("answered")).toBeLessThan(order.lastIndexOf("sent"));
+});
+
 test("a job whose id comes after the task has timed out is recorded and stopped", async () => {
   const service = new Service();
   const held = slowStart(service);

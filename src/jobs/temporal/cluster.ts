@@ -32,9 +32,11 @@ export function clusterOf({ address, namespace }: Whereto, env: Environment): Cl
 }
 
 export function unreachable({ connection, namespace }: Cluster, error: unknown): Error {
+  // The SDK's own message is the same for a wrong key as for a dead server.
+  const cause = (error as Error | null)?.cause ?? error;
   return usageError(
     "temporal_unreachable",
-    `Temporal at ${connection.address} (namespace ${namespace}) cannot be used: ${reasonOf(error)}`,
+    `Temporal at ${connection.address} (namespace ${namespace}) cannot be used: ${reasonOf(cause)}`,
     "Check the address and the TEMPORAL_ variables. To try it on one machine: temporal server start-dev",
   );
 }

@@ -61,7 +61,7 @@ export class TemporalProvider implements JobProvider {
     } catch (error) {
       const { cause } = error as Error;
       if (error instanceof NamespaceNotFoundError) throw unreachable(this.#cluster, error);
-      if (isGrpcServiceError(cause) && REFUSALS.includes(cause.code)) throw unreachable(this.#cluster, cause);
+      if (isGrpcServiceError(cause) && REFUSALS.includes(cause.code)) throw unreachable(this.#cluster, error);
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
     return { jobId: workflowId, state: "queued" };

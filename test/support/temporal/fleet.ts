@@ -28,10 +28,12 @@ class Machine extends Project {
     this.serving = this.start(["serve", "--json", ...flags]);
     const { child, output } = this.serving;
     const name = () => {
-      if (child.exitCode !== null) throw new Error(`serve has exited:\n${output()}`);
+      if (child.exitCode !== null) throw new Error("serve has exited.");
       return /"machine": ?"([^"]+)"/.exec(output())?.[1];
     };
-    this.name = await until("serve is ready", name, PATIENCE_MS);
+    this.name = await until("serve is ready", name, PATIENCE_MS).catch((error) => {
+      throw new Error(`${error.message} It printed:\n${output()}`);
+    });
     return this;
   }
 

@@ -44,8 +44,8 @@ export async function startCable(server) {
  * which is called in place of passing the reply back.
  */
 export function startGateway(server, judge, tls = null) {
-  const upstream = http2.connect(`http://${server.address}`).on("error", () => {});
-  onTestFinished(() => upstream.destroy());
+  let upstream = null;
+  onTestFinished(() => upstream?.destroy());
   const listener = tls ? http2.createSecureServer(tls) : http2.createServer();
   listener.on("stream", (near, headers) => {
     near.on("error", () => {});
@@ -55,6 +55,9 @@ export function startGateway(server, judge, tls = null) {
       return near.resume().respond(status, { endStream: true });
     }
     const { authorization: _, ...passed } = headers;
+    if (!upstream || upstream.closed || upstream.destroyed) {
+      upstream = http2.connect(`http://${server.address}`).on("error", () => {});
+    }
     const far = upstream.request({ ...passed, ":scheme": "http" }).on("error", () => {});
     let trailers = {};
     near.on("close", () => far.close(http2.constants.NGHTTP2_CANCEL)).pipe(far);
