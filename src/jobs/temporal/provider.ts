@@ -1,12 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import {
-  Client,
-  Connection,
-  isGrpcServiceError,
-  NamespaceNotFoundError,
-  WorkflowExecutionAlreadyStartedError,
-  WorkflowNotFoundError,
-} from "@temporalio/client";
+import { Client, Connection, WorkflowNotFoundError } from "@temporalio/client";
 import { codeOf, refusal } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
 import type { Environment } from "../../core/team.js";
@@ -17,9 +10,7 @@ import { type Order, WORKFLOW_TYPE } from "./messages.js";
 import { readOptions, type TemporalOptions } from "./options.js";
 import { orderOf } from "./order.js";
 import { type Sighting, sight } from "./sighting.js";
-
-/** gRPC's INVALID_ARGUMENT, PERMISSION_DENIED and UNAUTHENTICATED: the server has looked, and said no. */
-const REFUSALS = [3, 7, 16];
+import { Starter } from "./starter.js";
 
 /** No namespace may forget a closed workflow sooner. */
 const SHORTEST_RETENTION_MS = 60 * 60_000;
@@ -31,6 +22,7 @@ const POLLERS_KEPT_MS = 10_000;
 export class TemporalProvider implements JobProvider {
   readonly #options: TemporalOptions;
   readonly #cluster: Cluster;
+  readonly #starter: Starter;
   #connection: Promise<Connection> | null = null;
   #pollers: { atMs: number; any: Promise<boolean> } | null = null;
   /** Endings that `status` has read, until `result` asks for them. */
@@ -39,6 +31,7 @@ export class TemporalProvider implements JobProvider {
   constructor(options: Record<string, unknown>, env: Environment) {
     this.#options = readOptions(options);
     this.#cluster = clusterOf(this.#options, env);
+    this.#starter = new Starter(this.#cluster);
   }
 
   async #use<T>(call: (client: Client) => Promise<T>): Promise<T> {
@@ -54,16 +47,11 @@ export class TemporalProvider implements JobProvider {
   async #submit(workflowId: string, order: Order): Promise<JobHandle> {
     const { taskQueue } = this.#options;
     const once = { workflowId, workflowIdReusePolicy: "REJECT_DUPLICATE" } as const;
-    try {
-      await this.#use((client) =>
-        client.workflow.start(WORKFLOW_TYPE, { ...once, taskQueue, args: [order] }),
-      );
-    } catch (error) {
-      const { cause } = error as Error;
-      if (error instanceof NamespaceNotFoundError) throw unreachable(this.#cluster, error);
-      if (isGrpcServiceError(cause) && REFUSALS.includes(cause.code)) throw unreachable(this.#cluster, error);
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-    }
+    const send = (client: Client) =>
+      client.workflow.start(WORKFLOW_TYPE, { ...once, taskQueue, args: [order] });
+    // Before its turn, so that a dead server costs all waiting starts one deadline between them.
+    await this.#use(async () => {});
+    await this.#starter.start(workflowId, () => this.#use(send));
     return { jobId: workflowId, state: "queued" };
   }
 
@@ -137,6 +125,7 @@ export class TemporalProvider implements JobProvider {
       return { jobId: requestId, state: (await this.#sight(requestId)).state };
     } catch (error) {
       if (codeOf(error) !== "job_gone") throw error;
+      if (this.#starter.unanswered.has(requestId)) throw new Error("Temporal has no such workflow yet");
       if (Date.now() - sentAtMs < SHORTEST_RETENTION_MS) return undefined;
       throw new Error("Temporal has no such workflow, but the request is old enough to have run and expired");
     }

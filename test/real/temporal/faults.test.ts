@@ -56,6 +56,23 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     });
   });
 
+  test("a start with no clear answer is sent again under its id, and at last left to a person", async () => {
+    let [sent, unclear] = [0, 3];
+    const isStart = (headers) => headers[":path"].endsWith("/StartWorkflowExecution");
+    const address = await startGateway(
+      server,
+      (headers) => isStart(headers) && ++sent <= unclear && { refuse: 4 },
+    );
+    const project = new Fleet(server).team({ a: { run: "true", retries: 2 } }, { options: { address } });
+    const { tasks } = (await project.run().done).json;
+    expect({ sent, tasks }).toMatchObject({ sent: 3, tasks: [{ error: { code: "dispatch_in_doubt" } }] });
+
+    unclear = 5;
+    project.start(["retry", "a"]);
+    await project.event("job.started", { attempt: 2 });
+    expect(sent).toBe(6);
+  });
+
   test("a machine that is killed in mid-task ends its worker, and only retry runs the task again", async () => {
     const fleet = new Fleet(server);
     const first = await fleet.machine();

@@ -90,6 +90,17 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     expect((await machine.cli(["serve", "--json"], wrong)).json.error).toMatchObject(refused);
   });
 
+  test("a question is shown at home, and answered on the machine", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    const project = fleet.team({ a: `paneward done "$(paneward ask 'Which colour?')"` });
+    const { done } = project.run();
+    const asks = ({ data }) => data.text.includes(`On ${machine.name}: paneward answer q1`);
+    await until("the question is shown", () => project.events("worker.noted").some(asks));
+    await machine.cli(["answer", "q1", "Green"]);
+    expect((await done).json.tasks[0].result).toBe("Green");
+  });
+
   test("a namespace that is not there is a certain refusal, for a task and for serve", async () => {
     const fleet = new Fleet(server);
     const project = fleet.team({ a: "true" }, { options: { namespace: "absent" } });
