@@ -110,7 +110,7 @@ describe.each(AGENTS)("%s", (agent) => {
 });
 
 test.each([
-  ["1", "approved", ""],
+  ["Enter", "approved", ""],
   ["Escape", "denied", null],
 ])("pressing %s in Claude Code's own dialog leaves the call %s", async (key, status, content) => {
   const run = await startAgent("claude", { surface: "tmux", task: MANUAL, script: touchThenEnd("wanted") });

@@ -16,7 +16,7 @@ test("a dispatch passes a usage limit and a rate limit at once, and the third ag
   const { outcome } = await dispatch(
     "claude",
     {
-      script: () => usageLimit(Math.floor(Date.now() / 1000) + 3600),
+      script: () => usageLimit(),
       others: {
         codex: () => refuse(429, "Slow down.", { "retry-after": "3600" }),
         pi: ({ text }) => say(`Seen ${count(text, PROMPT)}.`),

@@ -71,10 +71,7 @@ test("parallel-agents.yaml: each branch is committed, tested and reviewed, thoug
     surface: "tmux",
     team: example("parallel-agents"),
     files: packageWith("cat work.txt"),
-    script: (request) =>
-      request.text.includes("cursor paging")
-        ? build(request, "paging")
-        : usageLimit(Math.floor(Date.now() / 1000) + 3600),
+    script: (request) => (request.text.includes("cursor paging") ? build(request, "paging") : usageLimit()),
     others: {
       codex: (request) =>
         request.text.includes("Review the two") ? review(request) : build(request, "flaky-tests"),

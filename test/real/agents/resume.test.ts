@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { signalQuietly } from "../../../src/process/identity.js";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
 import { AGENTS, count, PROMPT, startAgent } from "../../support/agents/rig.js";
 
@@ -63,7 +64,7 @@ describe.each(AGENTS)("%s", (agent) => {
     process.kill(-pid, "SIGSTOP");
     rmSync(await run.saved("TOOL-42"));
     process.kill((await run.project.status()).keeperPid, "SIGKILL");
-    process.kill(-pid, "SIGKILL");
+    signalQuietly(-pid, "SIGKILL");
     const { attempts } = await run.succeeds();
     const { text, results } = run.requests.at(-1);
     expect(attempts[1].sessionId).not.toBe(attempts[0].sessionId);

@@ -59,7 +59,7 @@ test("a second account of Claude Code takes over from the first, in a session of
     surface: "tmux",
     task: { agent: ["claude", "claude-work"] },
     script: (request) => {
-      if (run.events("task.fell_over").length === 0) return usageLimit(Math.floor(Date.now() / 1000) + 3600);
+      if (run.events("task.fell_over").length === 0) return usageLimit();
       return say(request.text.includes(PROMPT) ? "Taken over." : "Lost.");
     },
   });

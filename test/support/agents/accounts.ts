@@ -18,7 +18,11 @@ function piAccount(command) {
       models: [{ id: "m", contextWindow: 1e6 }],
     };
     write(join(home, ".pi/agent/models.json"), { providers: { scripted } });
-    write(join(home, ".pi/agent/settings.json"), { defaultProvider: "scripted", defaultModel: "m" });
+    write(join(home, ".pi/agent/settings.json"), {
+      defaultProvider: "scripted",
+      defaultModel: "m",
+      retry: { baseDelayMs: 50 },
+    });
     return {
       extends: "pi",
       command,

@@ -21,8 +21,10 @@ export function gate(reply) {
   return { promise, open };
 }
 
+export const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
+
 /** A subscription's limit, which ends at `resetsAt` (epoch seconds). */
-export const usageLimit = (resetsAt) => ({
+export const usageLimit = (resetsAt = inAnHour()) => ({
   ...refuse(429, "The usage limit has been reached.", {
     "anthropic-ratelimit-unified-status": "rejected",
     "anthropic-ratelimit-unified-reset": String(resetsAt),

@@ -137,13 +137,16 @@ class AgentRun {
     await this.shows(new RegExp(text));
   }
 
-  /** A UI ignores keys for a moment after it draws a dialog, and takes an Enter soon after text for a paste. */
-  async pressUntil(key, what, look) {
+  /**
+   * A UI ignores keys for a moment after it draws a dialog, and takes an Enter soon after text for a paste.
+   * A key that does harm when pressed twice needs an `apartMs` that outlasts any redraw.
+   */
+  async pressUntil(key, what, look, apartMs = 2000) {
     let nextPressMs = 0;
     await this.until(what, () => {
       if (look()) return true;
       if (Date.now() < nextPressMs) return false;
-      nextPressMs = Date.now() + 2000;
+      nextPressMs = Date.now() + apartMs;
       this.press(key);
       return false;
     });
