@@ -16,7 +16,8 @@ test.each(["claude", "codex", "pi"])(
     await run.until("the dialog is known", () => /trust/.test(reasons().join()));
     expect((await run.waitsAfter("agent.blocked")).message).toMatch(/trust this folder.*pane %\d/);
     expect(run.requests).toEqual([]);
-    if (agent === "claude") await run.pressUntil("Down", "Yes is chosen", () => /❯ Yes/.test(run.screen()), 10_000);
+    if (agent === "claude")
+      await run.pressUntil("Down", "Yes is chosen", () => /❯ Yes/.test(run.screen()), 10_000);
     await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 0);
     expect((await run.succeeds()).result).toBe("Trusted.");
     expect(count(run.requests[0].text, PROMPT)).toBe(1);
