@@ -27,12 +27,17 @@ if (positionals.some((id) => !all.some((known) => known.id === id)) || !(Number(
   process.exit(3);
 }
 
+// The measurement that is under way is seen out, so that its servers are stopped.
+const interruption = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interruption.abort());
+
 /** Tools take turns within each round, so that a change in the machine's load falls on all of them. */
 async function measure({ id, work, unit, tools, against, target, rounds = {}, roundsTimes = 1 }, root, env) {
   const present = Object.keys(tools).filter((tool) => !(tool in PEERS) || isInstalled(tool, env));
   const samples = Object.fromEntries(present.map((tool) => [tool, []]));
   for (let round = 0; round < Number(values.rounds) * roundsTimes; round++) {
     for (const tool of present.filter((name) => round < (rounds[name] ?? Infinity))) {
+      interruption.signal.throwIfAborted();
       const lab = new Lab(root, env);
       try {
         samples[tool].push(await tools[tool](lab));

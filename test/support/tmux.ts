@@ -93,7 +93,8 @@ export class Tmux {
   }
 
   screen(pane, ...flags) {
-    return this.call("capture-pane", "-p", "-J", "-t", pane, ...flags);
+    // tmux 3.2 pads each line with the spaces that it has room for.
+    return this.call("capture-pane", "-p", "-J", "-t", pane, ...flags).replace(/ +$/gm, "");
   }
 
   /** Waits until a pane shows the text, and gives its screen. */
