@@ -36,7 +36,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "mode <mode> [task]",
-    summary: "Set the approval mode: manual, accept-edits or auto",
+    summary: "Set the approval mode: manual, accept-edits or auto; default clears it",
     examples: ["mode accept-edits", "mode auto docs", "mode default docs"],
     scope: "run",
     load: () => import("../commands/mode.js"),

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { signalQuietly } from "../../../src/process/identity.js";
 import { lacks } from "../../support/programs.js";
 import { alive, CLI, gate, Project } from "../../support/project.js";
 import { Terminal } from "../../support/terminal.js";
@@ -64,7 +65,7 @@ describe.skipIf(lacks("tmux"))("the ways out of the dashboard", () => {
     process.kill(pid, "SIGSTOP");
     process.kill(pid, "SIGTERM");
     terminal.tmux.call("kill-pane", "-t", terminal.pane);
-    if (alive(pid)) process.kill(pid, "SIGCONT");
+    signalQuietly(pid, "SIGCONT");
     await until("the CLI is gone", () => !alive(pid));
     expect(await outcomeOf(project)).toBe("succeeded");
   });

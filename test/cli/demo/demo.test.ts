@@ -43,7 +43,7 @@ describe.skipIf(lacks("tmux"))("the demo, with tmux", () => {
       test: ["tmux:succeeded"],
       release: ["headless:succeeded"],
     });
-    expect(json.tasks[1].result).toMatch(/^resumed at row [4-7]\d{3} of 8000$/);
+    expect(json.tasks[1].result).toMatch(/^resumed at row (4\d{3}|5000) of 8000$/);
     expect(stderr).toContain("Try next:");
     await expectNothingLeft(project, dirname(dirname(dirname(json.runDir))));
   });
