@@ -48,7 +48,7 @@ export class TaskList {
     this.choose(this.#chosen);
     const header = [
       ...headerLines(board, this.selected, nowMs, width, height),
-      ...(height >= 16 ? [[]] : []),
+      ...(height >= 15 ? [[]] : []),
     ];
     const room = Math.max(1, height - header.length - 1);
     const count = board.inOrder.length;
@@ -65,7 +65,7 @@ export class TaskList {
     const range: Line = [
       [`    ${this.#top + 1}-${this.#top + shown.length} of ${count}, the most urgent first`, "dim"],
     ];
-    const gap: Line[] = fits && detailRows > 6 ? [[]] : [];
+    const gap: Line[] = fits && detailRows > 5 ? [[]] : [];
     return [
       ...header,
       ...tableLines(board, shown, this.selected, nowMs, width),

@@ -21,7 +21,11 @@ export const WORKER_COMMANDS: CommandSpec[] = [
     examples: ["hold --key deploy -- ./deploy.sh prod", 'hold --key wipe --summary "Drop the test database"'],
     options: [
       { flags: "--key <key>", help: "names the call within its task, across attempts (required)" },
-      { flags: "--effect <effect>", help: "what it does, external unless given", choices: ["edit", "external"] },
+      {
+        flags: "--effect <effect>",
+        help: "what it does, external unless given",
+        choices: ["edit", "external"],
+      },
       { flags: "--summary <text>", help: "one line for the operator" },
     ],
     load: () => import("../commands/hold.js"),
