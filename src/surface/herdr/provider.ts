@@ -94,7 +94,8 @@ class HerdrProvider implements SurfaceProvider {
   async notify(pane: Pane, text: string, { signal }: CallOptions): Promise<void> {
     const record = toRecord(pane);
     if (!record) return;
-    await call(record.socket, "notification.show", { title: "paneward", body: plain(text) }, signal);
+    const body = plain(text.replace(/^paneward: /, ""));
+    await call(record.socket, "notification.show", { title: "paneward", body }, signal);
   }
 
   dispose(): void {

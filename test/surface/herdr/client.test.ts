@@ -22,7 +22,12 @@ function makeFolder() {
 async function serve(answer) {
   const socket = join(makeFolder(), "s");
   const server = createServer((connection) =>
-    connection.on("error", () => {}).once("data", (line) => answer(connection, JSON.parse(line).method)),
+    connection
+      .on("error", () => {})
+      .once("data", (line) => {
+        const { method, params } = JSON.parse(line);
+        answer(connection, method, params);
+      }),
   );
   onTestFinished(() => void server.close());
   await once(server.listen(socket), "listening");
@@ -67,6 +72,23 @@ test.each([
     witnesses: "",
   };
   expect(await createHerdrProvider({}).inspect({ id: "w1:p2", server: "s", data }, patiently())).toBe(fate);
+});
+
+test("a notice names paneward once, in its title", async () => {
+  const sent = [];
+  const socket = await serve((connection, method, params) => {
+    sent.push({ method, params });
+    connection.end('{"result":{}}\n');
+  });
+  const data = { socket, stamp: "s", runId: "r1", pid: process.pid, view: "v1", witnesses: "" };
+  await createHerdrProvider({}).notify(
+    { id: "w1:p2", server: "s", data },
+    "paneward: a: Asks: Why?",
+    patiently(),
+  );
+  expect(sent).toEqual([
+    { method: "notification.show", params: { title: "paneward", body: "a: Asks: Why?" } },
+  ]);
 });
 
 test("a reply may come in pieces and hold unknown fields", async () => {
