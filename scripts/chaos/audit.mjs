@@ -41,7 +41,7 @@ async function findOrphans(stage) {
     const names = [
       ...left.map(({ pid, argv }) => `process ${pid} (${argv.join(" ")})`),
       ...(await stage.panes()),
-      ...[stage.socketFolder].filter((path) => existsSync(path)),
+      ...[stage.socketFolder].filter((path) => path && existsSync(path)),
     ];
     const stillExiting = left.some(({ argv }) => /\/(runner|paneward)\.js$/.test(argv[1]));
     if (!stillExiting || performance.now() > deadline) return names;
