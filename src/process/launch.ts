@@ -27,8 +27,11 @@ const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ..
 
 if (script.cachedDataRejected !== false && uid === process.getuid?.()) {
   process.once("exit", (code) => {
+    if (code === EXIT_USAGE) return;
+    // `paneward done` has its own worker ended just now, which would leave half a file each time.
+    process.on("SIGTERM", () => {});
     try {
-      if (code !== EXIT_USAGE) writeWhole(cacheFile, script.createCachedData(), { fsync: true, mode: 0o644 });
+      writeWhole(cacheFile, script.createCachedData(), { fsync: true, mode: 0o644 });
     } catch {
       // An install that cannot be written to only starts more slowly.
     }
