@@ -28,6 +28,18 @@ test("an answer that another overtakes is told so", () => {
   expect(bench.worker("t", "await-answer", { id })).toEqual({ answer: "This." });
 });
 
+test.each([
+  { method: "cancel", meanwhile: (bench) => bench.lose() },
+  { method: "retry", meanwhile: (bench) => bench.exit("t") },
+])("a $method that just misses its attempt is told so", ({ method, meanwhile }) => {
+  const bench = new Bench();
+  const params = { task: "t", force: true };
+  const { events, reply } = bench.consider(null, method, params);
+  meanwhile(bench);
+  bench.append(events);
+  expect(refusalIfOvertaken(bench.state, { method, params }, reply)?.code).toBe("task_moved_on");
+});
+
 test("a task that is cancelled after its time ran out says what may still be running", () => {
   const bench = new Bench();
   const event = (type, data) => ({ type, taskId: "t", attempt: 1, data });

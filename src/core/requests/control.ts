@@ -34,6 +34,15 @@ function checkRetry(state: RunState, task: Task, force: boolean): void {
   throw refusal("dependency_failed", message, remedy ?? commandFor(state.runId, "retry", broken.plan.id));
 }
 
+/** A stop names the attempt that its sender saw, so it counts for nothing if the task moved on just before. */
+export function missedStop(state: RunState, method: "cancel" | "retry", id: string): Error | null {
+  const task = requireTask(state, id);
+  const missed = method === "retry" ? hasEnded(task) : !hasEnded(task) && task.stop !== "cancel";
+  if (!missed) return null;
+  const remedy = commandFor(state.runId, method, id, ...(method === "retry" ? ["--force"] : []));
+  return refusal("task_moved_on", `Task ${id} moved on at that very moment, and nothing was done.`, remedy);
+}
+
 export const controlHandlers: OperatorHandlers<"cancel" | "retry" | "unlock" | "seal"> = {
   cancel: (scope, { task: id }) => {
     const { state } = scope;

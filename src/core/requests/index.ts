@@ -5,7 +5,7 @@ import type { Attempt, RunState, Task } from "../state.js";
 import { agentHandlers } from "./agents.js";
 import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./calls.js";
 import { addTaskHandlers, childHandlers } from "./children.js";
-import { controlHandlers } from "./control.js";
+import { controlHandlers, missedStop } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
 import { reportHandlers } from "./reports.js";
 import type { Method, Reply, Request } from "./schema.js";
@@ -68,11 +68,15 @@ export function mustAskAgain({ method }: Request, events: Answer["events"]): boo
   return events.length > 0 && FIRST_COME.includes(method);
 }
 
-/** Likewise for a person's decision, which is told what won if another was appended just before it. */
+/** Likewise for a person's decision or order, which is refused if what came just before made it void. */
 export function refusalIfOvertaken(state: RunState, request: Request, reply: unknown): Error | null {
   if (request.method === "decide") {
     const { call } = findCall(state, request.params.id);
     return call.status === (reply as Reply<"decide">).status ? null : alreadyDecided(state, call);
+  }
+  if (request.method === "cancel" || request.method === "retry") {
+    const { task } = request.params;
+    return typeof task === "string" ? missedStop(state, request.method, task) : null;
   }
   if (request.method !== "answer") return null;
   const { question } = findQuestion(state, state.tasks.values(), request.params.id);

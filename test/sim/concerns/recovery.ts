@@ -51,7 +51,7 @@ export function recovery(world) {
   function checkRelease({ account }) {
     const through = cooldowns.get(account)?.canaries.some((canary) => {
       const tree = world.treeOf(canary);
-      return tree && (!tree.error || canary.awaiting.length > 0);
+      return tree && (!tree.error || tree.saidDone || canary.awaiting.length > 0);
     });
     check(through, `${account} is released, and no canary got through`);
   }
