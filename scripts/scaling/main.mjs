@@ -16,6 +16,7 @@ import { fileURLToPath } from "node:url";
 import { Lab, nowMs, times, until } from "../bench/lab.mjs";
 import { anonymousMiB, sum } from "../bench/usage.mjs";
 import { bytesUnder, countingRelay, familyCpuMs, serverCounts } from "./meters.mjs";
+import { runnerAlone } from "./runner-alone.mjs";
 import { startTemporal } from "./server.mjs";
 
 const PANEWARD = [process.execPath, fileURLToPath(new URL("../../dist/paneward.cjs", import.meta.url))];
@@ -150,13 +151,23 @@ async function longTasks(cluster, what, run) {
   return { [`a second with ${LONG_TASKS} ${what} tasks`]: await cluster.costOf(() => pause(WINDOW_MS)) };
 }
 
+const onCluster = (measure) => async (lab, program) =>
+  measure(await Cluster.start(lab, program, String(LONG_TASKS)));
+
 const CASES = {
-  idle: async (cluster) => ({ "a second with no task": await cluster.costOf(() => pause(4 * WINDOW_MS)) }),
-  quick: (cluster) => quickTasks(cluster, 0),
-  silent: (cluster) => longTasks(cluster, "silent", "sleep 86400"),
-  printing: (cluster) => longTasks(cluster, "printing", "seq 5000; while sleep 2; do seq 100; done"),
-  400: (cluster) => quickTasks(cluster, 400),
-  4000: (cluster) => quickTasks(cluster, 4000),
+  idle: onCluster(async (cluster) => ({
+    "a second with no task": await cluster.costOf(() => pause(4 * WINDOW_MS)),
+  })),
+  quick: onCluster((cluster) => quickTasks(cluster, 0)),
+  silent: onCluster((cluster) => longTasks(cluster, "silent", "sleep 86400")),
+  printing: onCluster((cluster) =>
+    longTasks(cluster, "printing", "seq 5000; while sleep 2; do seq 100; done"),
+  ),
+  queued: onCluster((cluster) => quickTasks(cluster, 400)),
+  "beside-40": (lab) => runnerAlone(lab, 40, "running"),
+  "beside-400": (lab) => runnerAlone(lab, 400, "running"),
+  "beside-4000": (lab) => runnerAlone(lab, 4000, "running"),
+  "after-4000": (lab) => runnerAlone(lab, 4000, "completed"),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES);
@@ -174,7 +185,7 @@ try {
   for (const name of chosen) {
     const lab = new Lab(root, { PATH: process.env.PATH, HOME: root });
     try {
-      const rows = await CASES[name](await Cluster.start(lab, program, String(LONG_TASKS)));
+      const rows = await CASES[name](lab, program);
       const rounded = (_, value) => (typeof value === "number" ? Number(value.toPrecision(3)) : value);
       console.log(JSON.stringify({ ...rows, load: loadavg()[0] }, rounded));
     } finally {
