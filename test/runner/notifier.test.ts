@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { lacks } from "../support/programs.js";
-import { gate, Project } from "../support/project.js";
+import { gate, kill, Project } from "../support/project.js";
 import { Terminal } from "../support/terminal.js";
 import { Tmux } from "../support/tmux.js";
 import { until } from "../support/until.js";
@@ -93,14 +93,21 @@ describe.skipIf(lacks("tmux"))("tmux's own notice", () => {
     await noticed("paneward: Run r1 has ended: succeeded.");
   });
 
-  test("is left out while the run's dashboard is in sight, since it would freeze that", async () => {
-    const project = new Project({ tasks: { a: gate("go") } });
-    const { tmux, sees } = await attached(project);
-    const terminal = new Terminal(project, ["run", "--run-id", "r1"], { tmux, inside: true });
-    tmux.call("select-window", "-t", terminal.pane);
-    await sees(/a +running +tmux/);
-    project.open("go");
-    await sees("Run r1 succeeded");
-    expect(tmux.call("show-messages")).not.toContain("message: paneward");
-  });
+  test.each([false, true])(
+    "is left out while the run's dashboard is in sight, since it would freeze that (new runner: %s)",
+    async (resumed) => {
+      const project = new Project({ tasks: { a: gate("go") } });
+      const { tmux, sees } = await attached(project);
+      const terminal = new Terminal(project, ["run", "--run-id", "r1"], { tmux, inside: true });
+      tmux.call("select-window", "-t", terminal.pane);
+      await sees(/a +running +tmux/);
+      if (resumed) {
+        await kill((await project.status()).runnerPid);
+        await until("the run has a new runner", () => project.events("runner.started").length === 2);
+      }
+      project.open("go");
+      await sees("Run r1 succeeded");
+      expect(tmux.call("show-messages")).not.toContain("message: paneward");
+    },
+  );
 });

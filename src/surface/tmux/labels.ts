@@ -40,8 +40,8 @@ export function labelCommands(pane: Pane, { task, status }: PaneLabel): string[]
  * Shows a notice in the status line, unless the session's current window has the run's dashboard. That says
  * the same, and tmux stops drawing panes for as long as a notice shows.
  */
-export function noticeCommands(pane: Pane, text: string, runId: string): string[][] {
-  const watched = `#{W:#{?window_active,#{P:#{?#{==:#{pane_title},${dashboardTitle(runId)}},x,}},}}`;
+export function noticeCommands(pane: Pane, text: string): string[][] {
+  const watched = `#{W:#{?window_active,#{P:#{?#{==:#{pane_title},${dashboardTitle(String(pane.data?.runId))}},x,}},}}`;
   const show = ["display-message", "-d", "4000", "-t", pane.id, "#{@paneward_notice}"];
   return [
     ["set-option", "-p", "-t", pane.id, "--", "@paneward_notice", harmlessLine(text).replaceAll("#", "##")],

@@ -127,6 +127,7 @@ export class PaneOpener {
       id: row.id,
       server: row.server,
       data: {
+        runId,
         socket: row.socket,
         pid: row.pid,
         window: row.window.id,

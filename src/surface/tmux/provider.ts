@@ -12,7 +12,6 @@ export const createTmuxProvider: ProviderFactory = (env) => {
   const opener = new PaneOpener(env);
   const table = systemTable();
   let lastOpen: Promise<unknown> = Promise.resolve();
-  let runId = "";
 
   const run = (pane: Pane, commands: string[][], signal: AbortSignal): Promise<string> =>
     runTmux(String(pane.data?.socket), commands, env, signal);
@@ -54,7 +53,6 @@ export const createTmuxProvider: ProviderFactory = (env) => {
   return {
     name: "tmux",
     open(request, { signal }) {
-      runId = request.runId;
       const opening = lastOpen.then(() => opener.open(request, signal));
       lastOpen = opening.catch(() => {});
       return opening;
@@ -74,7 +72,7 @@ export const createTmuxProvider: ProviderFactory = (env) => {
       );
     },
     async notify(pane, text, { signal }) {
-      await act(pane, noticeCommands(pane, text, runId), signal).catch((error) => {
+      await act(pane, noticeCommands(pane, text), signal).catch((error) => {
         // Nobody is attached, so there is nobody to tell.
         if (!(error instanceof TmuxError && /no current client/.test(error.message))) throw error;
       });
