@@ -13,6 +13,7 @@ import { launchAgent } from "./launch.js";
 import { createMemo } from "./memo.js";
 import { observeAgent } from "./observe.js";
 import { pi } from "./pi/adapter.js";
+import { sharedPreflight } from "./shared-preflight.js";
 
 async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<AgentFailure | null> {
   try {
@@ -24,15 +25,20 @@ async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<Ag
   }
 }
 
-export function createAgentHost(): AgentHost {
+/** With `preflightFolder`, the outcomes of preflights are shared with other runs. */
+export function createAgentHost(preflightFolder: string | null = null): AgentHost {
   const adapters: Record<BuiltInAgent, Adapter> = { claude, codex: createCodex(), pi };
   const builtIn = ({ definition }: AgentAttempt): Adapter | null =>
     definition.adapter === "command" ? null : adapters[definition.adapter];
   const preflights = createMemo<AgentFailure | null>();
+  const preflight = (attempt: AgentAttempt, sinceMs?: number): Promise<AgentFailure | null> =>
+    preflightFolder !== null && sinceMs === undefined
+      ? sharedPreflight(attempt, preflightFolder)
+      : runPreflight(attempt);
   return {
     check: async (attempt, sinceMs) =>
       checkInstalled(attempt) ??
-      (await preflights([attempt.name, attempt.definition], () => runPreflight(attempt), sinceMs)) ??
+      (await preflights([attempt.name, attempt.definition], () => preflight(attempt, sinceMs), sinceMs)) ??
       probe(builtIn(attempt), attempt),
     launch: (attempt) => launchAgent(builtIn(attempt) ?? commandLauncher, attempt),
     observe(attempt, _progress, report, signal) {

@@ -4,7 +4,7 @@
  */
 export type Memo<T> = (key: unknown, work: () => Promise<T>, sinceMs?: number) => Promise<T>;
 
-const LIFETIME_MS = 3 * 60_000;
+export const LIFETIME_MS = 3 * 60_000;
 
 /** A rejection is not kept. */
 export function createMemo<T>(): Memo<T> {

@@ -1,4 +1,5 @@
 import { usageError } from "../core/errors.js";
+import type { RunSetup } from "../core/initial-state.js";
 import type { Team } from "../core/team.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import { inheritedEnv } from "../runner/worker-env.js";
@@ -42,7 +43,10 @@ function withOverrides(
 }
 
 /** Starts a run of a team that has been checked already. */
-export async function startTeam(checked: Team, options: Omit<StartOptions, "team" | "file">): Promise<Run> {
+export async function startTeam(
+  checked: Team,
+  options: Omit<StartOptions, "team" | "file"> & Pick<RunSetup, "sharesPreflights">,
+): Promise<Run> {
   const where = whereaboutsOf(options);
   const stateDir = stateFolderFor(where);
   checkDriveOptions(options);
@@ -54,6 +58,7 @@ export async function startTeam(checked: Team, options: Omit<StartOptions, "team
     team,
     userMode,
     open: options.keepOpen ?? false,
+    sharesPreflights: options.sharesPreflights,
     envNames: Object.keys(inheritedEnv(where.env)),
   });
   const run = new Run(runDir, where.env);

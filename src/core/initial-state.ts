@@ -13,6 +13,8 @@ export interface RunSetup {
   team: Team;
   userMode: ApprovalMode | null;
   open: boolean;
+  /** It is one of many short runs, which take each other's word for a recent preflight. */
+  sharesPreflights?: boolean;
   /** The names of the caller's variables. Their values live only in memory. */
   envNames: string[];
 }

@@ -64,7 +64,13 @@ async function declineToWait(run: Run): Promise<void> {
 async function serve(team: Team, where: Whereabouts, signal: AbortSignal): Promise<DispatchOutcome> {
   // A folder of their own, so that a dispatch is never "the latest run".
   const stateDir = join(findStateFolder(where), "dispatch");
-  const run = await startTeam(team, { ...where, stateDir, surface: "headless", signal });
+  const run = await startTeam(team, {
+    ...where,
+    stateDir,
+    surface: "headless",
+    signal,
+    sharesPreflights: true,
+  });
   const [{ tasks }] = await Promise.all([run.wait(), declineToWait(run)]);
   const [task] = tasks;
   if (!task) throw new Error("The dispatch's run has no task.");

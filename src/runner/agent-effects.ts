@@ -1,6 +1,6 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { createAgentHost } from "../agents/create-host.js";
-import type { AgentAttempt, AgentLaunch, AgentProgress } from "../agents/host.js";
+import type { AgentAttempt, AgentHost, AgentLaunch, AgentProgress } from "../agents/host.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import { failureOf, signalEvents } from "../core/requests/agents.js";
@@ -18,10 +18,12 @@ export interface Setting {
 /** What the runner does for agents' attempts that it does not do for commands. */
 export class AgentEffects {
   readonly #context: RunnerContext;
-  readonly #host = createAgentHost();
+  readonly #host: AgentHost;
 
   constructor(context: RunnerContext) {
+    const { setup, runDir } = context.store;
     this.#context = context;
+    this.#host = createAgentHost(setup.sharesPreflights ? join(runDir, "../../preflights") : null);
   }
 
   #describe(

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gate, Project } from "../support/project.js";
 
@@ -6,6 +6,7 @@ const agents = {
   echo: { command: "printf 'got: '; cat" },
   absent: { command: ["no-such-agent"] },
   unready: { command: "touch spent", preflight: "false" },
+  guarded: { command: "echo served", preflight: 'echo >> preflights; [ -n "$KEY" ]' },
   limited: { command: "echo 'usage limit reached' >&2; exit 1" },
   busy: { command: "echo 'HTTP 429' >&2; exit 1" },
   stranger: { command: "echo 'Not logged in' >&2; exit 1" },
@@ -121,4 +122,17 @@ test("dispatches at the same time keep their own prompts", async () => {
     return (await dispatch("paired", ["--prompt-file", word])).output;
   });
   expect(await Promise.all(outputs)).toEqual(["one", "two"]);
+});
+
+test("dispatches share a preflight's outcome, until it is old or the caller's variables change", async () => {
+  const { project, dispatch } = setUp();
+  const seen = async (env) => [(await dispatch("guarded", [], env)).tried, project.read("preflights").length];
+  expect(await seen({})).toEqual([["guarded:preflight_failed"], 1]);
+  expect(await seen({})).toEqual([["guarded:preflight_failed"], 1]);
+  expect(await seen({ KEY: "k" })).toEqual([["guarded:null"], 2]);
+  expect(await seen({ KEY: "k" })).toEqual([["guarded:null"], 2]);
+  const folder = project.path(".paneward/dispatch/preflights");
+  for (const name of readdirSync(folder)) utimesSync(`${folder}/${name}`, 0, 0);
+  expect(await seen({ KEY: "k" })).toEqual([["guarded:null"], 3]);
+  expect(readdirSync(folder)).toHaveLength(1);
 });
