@@ -3,6 +3,7 @@ import { didYouMean } from "../core/suggest.js";
 import { type Environment, SURFACE_CHOICES } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
 import type { RunnerHandle } from "../runner/handle.js";
+import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import type { DriveOptions } from "./options.js";
 
@@ -38,7 +39,7 @@ export function checkDriveOptions({ detached, surface, jobProviders = {} }: Driv
 export async function drive(
   store: RunStore,
   env: Environment,
-  options: DriveOptions & { windingDown?: boolean },
+  options: DriveOptions & { windingDown?: boolean; spareRunner?: SpareRunner },
 ): Promise<RunnerHandle> {
   checkDriveOptions(options);
   const { surface, windingDown, jobProviders } = options;
@@ -50,5 +51,5 @@ export async function drive(
     jobProviders,
   };
   if (!options.detached) return (await import("../runner/start.js")).startRunner(store.runDir, orders);
-  return (await import("../runner/detached.js")).spawnRunner(store, orders);
+  return (await import("../runner/detached.js")).spawnRunner(store, orders, options.spareRunner);
 }

@@ -13,6 +13,7 @@ import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
 import { pickVariables } from "../process/own-programs.js";
 import type { RunnerHandle } from "../runner/handle.js";
+import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
@@ -38,9 +39,11 @@ export class Run {
   readonly dir: string;
   #store: RunStore;
   readonly #env: Environment;
+  readonly #spareRunner: SpareRunner | undefined;
   #runner: RunnerHandle | null = null;
 
-  constructor(runDir: string, env: Record<string, string>) {
+  constructor(runDir: string, env: Record<string, string>, spareRunner?: SpareRunner) {
+    this.#spareRunner = spareRunner;
     this.#store = new RunStore(runDir);
     this.#env = env;
     this.id = this.#store.runId;
@@ -105,7 +108,7 @@ export class Run {
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
-    const runner = await drive(this.#store, this.#env, options);
+    const runner = await drive(this.#store, this.#env, { ...options, spareRunner: this.#spareRunner });
     this.#runner = runner;
     // A run that ends by itself in that moment has nothing left to cancel.
     const cancel = (): void => void this.cancel().catch(() => {});

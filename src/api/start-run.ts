@@ -2,6 +2,7 @@ import { usageError } from "../core/errors.js";
 import type { RunSetup } from "../core/initial-state.js";
 import type { Team } from "../core/team.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
+import type { SpareRunner } from "../runner/runner-process.js";
 import { inheritedEnv } from "../runner/worker-env.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
@@ -13,7 +14,11 @@ import { resolveFollowUps } from "./follow-ups.js";
 import type { StartOptions } from "./options.js";
 import { Run } from "./run.js";
 
-async function readTeam(options: StartOptions, caller: Whereabouts): Promise<Team> {
+interface TeamOptions extends Omit<StartOptions, "team" | "file">, Pick<RunSetup, "sharesPreflights"> {
+  spareRunner?: SpareRunner | undefined;
+}
+
+export async function readTeam(options: StartOptions, caller: Whereabouts): Promise<Team> {
   const { team, file, keepOpen, jobProviders = {} } = options;
   const where = { ...caller, jobProviders: Object.keys(jobProviders) };
   if (team !== undefined && file !== undefined) {
@@ -43,10 +48,7 @@ function withOverrides(
 }
 
 /** Starts a run of a team that has been checked already. */
-export async function startTeam(
-  checked: Team,
-  options: Omit<StartOptions, "team" | "file"> & Pick<RunSetup, "sharesPreflights">,
-): Promise<Run> {
+export async function startTeam(checked: Team, options: TeamOptions): Promise<Run> {
   const where = whereaboutsOf(options);
   const stateDir = stateFolderFor(where);
   checkDriveOptions(options);
@@ -61,7 +63,7 @@ export async function startTeam(
     sharesPreflights: options.sharesPreflights,
     envNames: Object.keys(inheritedEnv(where.env)),
   });
-  const run = new Run(runDir, where.env);
+  const run = new Run(runDir, where.env, options.spareRunner);
   const { surface, jobProviders, detached, signal } = options;
   await run.resume({ surface, jobProviders, detached, signal });
   return run;

@@ -1,4 +1,5 @@
 import type { Environment } from "../core/team.js";
+import type { SpareRunner } from "../runner/runner-process.js";
 
 export const EXIT = { success: 0, failed: 1, needsPerson: 2, usage: 3, cancelled: 130 } as const;
 
@@ -14,6 +15,7 @@ export interface Invocation<Options = object> {
   options: Options & CommonOptions;
   cwd: string;
   env: Environment;
+  spareRunner?: SpareRunner | undefined;
 }
 
 export type CommandModule = { default(invocation: Invocation<never>): Promise<number> | number };

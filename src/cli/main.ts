@@ -27,11 +27,23 @@ function quickCommand(): Promise<{ default(invocation: Invocation): Promise<numb
   return name === "done" ? import("./commands/done.js") : null;
 }
 
+async function runInFull(): Promise<number> {
+  const startsRun = name === "run" || name === "exec";
+  const spareRunner = startsRun
+    ? new (await import("../runner/runner-process.js")).SpareRunner(env)
+    : undefined;
+  try {
+    return await (await import("./program.js")).runProgram(words, { env, spareRunner });
+  } finally {
+    spareRunner?.dismiss();
+  }
+}
+
 async function main(): Promise<number> {
   try {
     const quick = await quickCommand();
     if (quick) return await quick.default({ args, options: {}, cwd: ".", env });
-    return await (await import("./program.js")).runProgram(words, env);
+    return await runInFull();
   } catch (error) {
     if (name === "dispatch") return (await import("./commands/dispatch.js")).printRefusal(error);
     const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;

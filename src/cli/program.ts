@@ -2,7 +2,6 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import manifest from "../../package.json" with { type: "json" };
 import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
-import type { Environment } from "../core/team.js";
 import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "./command-spec.js";
 import { EXIT, type Invocation } from "./invocation.js";
 import { COMMAND_GROUPS } from "./table/index.js";
@@ -70,7 +69,10 @@ function define(program: Command, heading: string, spec: CommandSpec): Command {
 }
 
 /** Parses the command line, runs the command and gives its exit code. */
-export async function runProgram(words: string[], env: Environment): Promise<number> {
+export async function runProgram(
+  words: string[],
+  given: Pick<Invocation, "env" | "spareRunner">,
+): Promise<number> {
   let exitCode: number = EXIT.success;
   const program = new Command("paneward")
     .description(manifest.description)
@@ -91,7 +93,7 @@ export async function runProgram(words: string[], env: Environment): Promise<num
   for (const { heading, spec } of specs) {
     const command = define(program, heading, spec);
     command.action(async () => {
-      const invocation = { args: command.args, options: command.opts(), cwd: process.cwd(), env };
+      const invocation = { args: command.args, options: command.opts(), cwd: process.cwd(), ...given };
       exitCode = await (await spec.load()).default(invocation as Invocation<never>);
     });
   }

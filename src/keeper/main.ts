@@ -1,4 +1,5 @@
 import { acquireLock } from "../journal/lock.js";
+import { preferQuickCompiler } from "../process/compiler.js";
 import { Keeper } from "./keeper.js";
 
 const [runDir = "", runId = "", socketFolder = ""] = process.argv.slice(2);
@@ -8,5 +9,6 @@ process.on("SIGHUP", () => {});
 process.stderr.on("error", () => {});
 
 if ("release" in acquireLock(runDir, "keeper")) {
+  preferQuickCompiler();
   void new Keeper({ runDir, runId }, socketFolder, () => process.exit(0)).start();
 }

@@ -1,34 +1,26 @@
-import { spawn } from "node:child_process";
 import { refusal } from "../core/errors.js";
-import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
 import { spawnKeeper } from "../keeper/client.js";
-import { bareEnv, ownProgram, pickVariables } from "../process/own-programs.js";
 import { LineSplitter, parseObject } from "../wire/lines.js";
 import { errorFrom } from "../wire/messages.js";
 import type { RunnerHandle } from "./handle.js";
 import type { RunnerOptions } from "./runner.js";
+import { type SpareRunner, startRunnerProcess } from "./runner-process.js";
 
-/** Node reads these only as it starts. They slow it, and only a job provider's own connections need them. */
-const NODE_START_VARIABLES = /^(NODE_EXTRA_CA_CERTS|NODE_OPTIONS|SSL_CERT_(FILE|DIR))$/;
-
-/**
- * Starts a runner in a process session of its own, so that it outlives this process and its terminal.
- * It settles once the runner takes requests.
- */
-export function spawnRunner(store: RunStore, options: RunnerOptions): Promise<RunnerHandle> {
+/** Gives the run a runner in a process of its own. It settles once the runner takes requests. */
+export function spawnRunner(
+  store: RunStore,
+  options: RunnerOptions,
+  spare?: SpareRunner,
+): Promise<RunnerHandle> {
   const { runDir } = store;
   const { jobProviders, tasks } = store.setup.team;
   const hasJobs = Object.keys(jobProviders).length > 0 || tasks.some(({ work }) => work.kind === "job");
-  const env: Environment = {
-    ...bareEnv(options.env),
-    ...(hasJobs ? pickVariables(options.env, NODE_START_VARIABLES) : {}),
-  };
-  const [node, script] = ownProgram("runner.cjs");
-  const child = spawn(node, [script], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  if (hasJobs) spare?.dismiss();
+  const child = spare?.take() ?? startRunnerProcess(options.env, hasJobs);
   // Starting Node is most of what a new run waits for, so its two processes start side by side.
   const keeper = store.state.keeper === null ? spawnKeeper(store, options.env) : null;
-  child.stdin.on("error", () => {}).end(JSON.stringify({ runDir, options: { ...options, keeper } }));
+  child.stdin.end(JSON.stringify({ runDir, options: { ...options, keeper } }));
 
   return new Promise((resolve, reject) => {
     const lines = new LineSplitter(1024 * 1024);

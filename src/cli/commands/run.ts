@@ -1,5 +1,5 @@
 import type { StartOptions } from "../../api/options.js";
-import { startRun } from "../../api/start-run.js";
+import { readTeam, startTeam } from "../../api/start-run.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
 import { cancelOnSignals } from "../supervise.js";
@@ -13,19 +13,12 @@ export async function startAndFollow(
   invocation: Invocation<StartFlags>,
   work: Pick<StartOptions, "team" | "file" | "only">,
 ): Promise<number> {
-  const { options, cwd, env } = invocation;
+  const { options, cwd, env, spareRunner } = invocation;
   const { surface, concurrency, runId, stateDir } = options;
   const cancelled = cancelOnSignals();
-  const started = await startRun({
-    ...work,
-    surface,
-    concurrency,
-    runId,
-    stateDir,
-    cwd,
-    env,
-    detached: true,
-  });
+  const team = await readTeam(work, { cwd, env });
+  const choices = { only: work.only, surface, concurrency, runId, stateDir };
+  const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   return followRun(started, invocation, cancelled, false);
 }
 
