@@ -60,9 +60,10 @@ export class Child {
 
   constructor(spawner: Spawner, { spec, env, terminal, onOutput, onStdout, onExit }: ChildOptions) {
     this.#spawner = spawner;
-    checkStartable(spec, env);
     try {
       const argv = wrappedArgv(spec, spec.stdoutFile ? this.#openPipe(onStdout) : null, terminal !== null);
+      // A plain spawn fails by itself, and is asked why only then. Any other would only exit.
+      if (terminal || argv !== spec.argv) checkStartable(spec, env);
       if (terminal) {
         const read = (fd: number) => spawner.readPty(fd, onOutput);
         this.pty = new Pty({
@@ -77,13 +78,12 @@ export class Child {
         return;
       }
       const child = spawner.spawn(argv, spec.cwd, env, null, this.#openPipe(onOutput).writeFd);
-      child
-        .on("exit", (exitCode, signal) => onExit({ exitCode, signal }))
-        .on("error", (error) => console.error(error));
+      child.on("exit", (exitCode, signal) => onExit({ exitCode, signal })).on("error", () => {});
       if (child.pid === undefined) throw new Error(`The system could not start "${spec.argv[0]}".`);
       this.pid = child.pid;
     } catch (error) {
       this.close(null);
+      checkStartable(spec, env);
       throw error;
     }
   }

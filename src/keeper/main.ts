@@ -1,5 +1,5 @@
 import { acquireLock } from "../journal/lock.js";
-import { preferQuickCompiler } from "../process/compiler.js";
+import { restOptimiser } from "../process/optimiser.js";
 import { Keeper } from "./keeper.js";
 
 const [runDir = "", runId = "", socketFolder = ""] = process.argv.slice(2);
@@ -9,6 +9,6 @@ process.on("SIGHUP", () => {});
 process.stderr.on("error", () => {});
 
 if ("release" in acquireLock(runDir, "keeper")) {
-  preferQuickCompiler();
+  restOptimiser();
   void new Keeper({ runDir, runId }, socketFolder, () => process.exit(0)).start();
 }

@@ -27,10 +27,16 @@ export class Recorder {
     }
   }
 
+  /** Records a fact within this turn of the event loop, so that a start which follows can take it along. */
+  factSoon(event: Draft): void {
+    this.#backlog.push(event);
+    setImmediate(() => this.fact());
+  }
+
   /** Records what is about to be done, or throws, in which case it must not be done. */
   intent(event: Draft, fsync: boolean): void {
-    this.flush();
-    appendEvents(this.#run, [event], { fsync });
+    appendEvents(this.#run, [...this.#backlog, event], { fsync });
+    this.#backlog = [];
   }
 
   flush(): void {

@@ -118,7 +118,7 @@ export class Worker {
         leader,
         tree: new ProcessTree(table, { marker: spec.marker, leader, trust: "started" }),
       };
-      this.#record("worker.started", { ...leader, surface });
+      this.#host.recorder.factSoon(attemptEvent(spec, "worker.started", { ...leader, surface }));
       this.#clock?.run();
     } catch (error) {
       const problem = { code: codeOf(error) ?? "start_failed", message: messageOf(error), remedy: "" };

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { sha256 } from "../core/digest.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey } from "../core/events/index.js";
@@ -60,7 +60,7 @@ export class Workers {
     const view = record && this.#freeView(record);
     if (record && !view) return { viewGone: true };
 
-    const token = randomBytes(24).toString("base64url");
+    const token = randomUUID();
     this.#host.recorder.intent(attemptEvent(spec, "token.issued", { tokenHash: sha256(token) }), spec.once);
     this.#seen.set(spec.taskId, spec.attempt);
     const worker = new Worker(this.#host, spec);

@@ -1,5 +1,5 @@
 import { readFileSync, writeSync } from "node:fs";
-import { preferQuickCompiler } from "../process/compiler.js";
+import { restOptimiser } from "../process/optimiser.js";
 import { parseObject } from "../wire/lines.js";
 import { problemOf } from "../wire/messages.js";
 import type { RunnerOptions } from "./runner.js";
@@ -25,7 +25,7 @@ async function obey(): Promise<void> {
   Object.assign(process.env, orders.options.env);
   const { done, missingVariables } = await startRunner(orders.runDir, orders.options);
   tell({ missingVariables });
-  preferQuickCompiler();
+  restOptimiser();
   await done;
 }
 

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { sha256 } from "../../core/digest.js";
 import { writeWhole } from "../../journal/files.js";
 import { type Invocation, type Launcher, roleOf, userArgs } from "../adapter.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
@@ -12,7 +12,7 @@ function newSession(attempt: AgentAttempt): AgentSession | null {
   if (resume === null && !mentions([command ?? [], userArgs(attempt)].flat(), "sessionId")) return null;
   // A program with a command for resuming refuses to start afresh under an id that it knows.
   const owner = resume === null ? attempt.taskDir : attempt.attemptDir;
-  const hex = createHash("sha256").update(`${owner}\0${attempt.name}`).digest("hex");
+  const hex = sha256(`${owner}\0${attempt.name}`);
   return {
     sessionId: hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5"),
     recordFile: null,

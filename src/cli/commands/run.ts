@@ -1,5 +1,6 @@
 import type { StartOptions } from "../../api/options.js";
 import { readTeam, startTeam } from "../../api/start-run.js";
+import { restOptimiser } from "../../process/optimiser.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
 import { cancelOnSignals } from "../supervise.js";
@@ -19,6 +20,7 @@ export async function startAndFollow(
   const team = await readTeam(work, { cwd, env });
   const choices = { only: work.only, surface, concurrency, runId, stateDir };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
+  restOptimiser();
   return followRun(started, invocation, cancelled, false);
 }
 

@@ -36,7 +36,12 @@ function tendUndecided(state: RunState, task: Task, attempt: Attempt, context: C
 /** The order here is the promise: fence the worker, end its whole tree, and only then move the task on. */
 function tendDecided(state: RunState, task: Task, attempt: Attempt, context: Context): Decision {
   const key = keyOf(task);
-  if (!attempt.revoked) return record(attemptEvent(key, "token.revoked", {}));
+  const next = afterRevocation(state, task, attempt, context);
+  return attempt.revoked ? next : record(attemptEvent(key, "token.revoked", {}), ...next.events);
+}
+
+function afterRevocation(state: RunState, task: Task, attempt: Attempt, context: Context): Decision {
+  const key = keyOf(task);
   if (attempt.endedAtMs === null) {
     const keepChildren = task.plan.keepChildren && attempt.outcome === "succeeded";
     return perform({ type: "end-process-tree", keepChildren, ...key });

@@ -3,13 +3,13 @@ const AFTER_START_MS = 20;
 
 /**
  * For a process whose time goes on system calls. V8's optimiser never earns back the core that it takes from
- * the workers, and its quick compiler does.
+ * the workers.
  */
-export function preferQuickCompiler(): void {
+export function restOptimiser(): void {
   setTimeout(() => {
     const { setFlagsFromString } = process.getBuiltinModule("node:v8");
-    setFlagsFromString("--no-opt --always-sparkplug");
+    setFlagsFromString("--no-opt");
     // The launcher saves compiled code on exit, and that too holds only under the usual flags.
-    process.prependListener("exit", () => setFlagsFromString("--opt --no-always-sparkplug"));
+    process.prependListener("exit", () => setFlagsFromString("--opt"));
   }, AFTER_START_MS).unref();
 }
