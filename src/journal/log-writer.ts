@@ -1,4 +1,6 @@
 import { closeSync, openSync, rmSync, writeSync } from "node:fs";
+import { codeOf } from "../core/errors.js";
+import { isDiskFull } from "./append.js";
 
 const RETRY_MS = 500;
 
@@ -17,7 +19,7 @@ export class LogWriter {
   #fd: number | null = null;
   #written = 0;
   #backlog: Buffer[] = [];
-  #closed = false;
+  #onStored: (() => void) | null = null;
 
   constructor(path: string, limitBytes: number, onRoom: () => void) {
     this.#path = path;
@@ -34,9 +36,15 @@ export class LogWriter {
     return false;
   }
 
-  close(): void {
-    this.#closed = true;
-    if (this.#backlog.length === 0) this.#closeFile();
+  /** Gives null if all is written, and otherwise a promise of that. */
+  close(): Promise<void> | null {
+    if (this.#backlog.length === 0) {
+      this.#closeFile();
+      return null;
+    }
+    return new Promise((resolve) => {
+      this.#onStored = resolve;
+    });
   }
 
   #closeFile(): void {
@@ -47,8 +55,8 @@ export class LogWriter {
   #retry(): void {
     const rest = Buffer.concat(this.#backlog.splice(0));
     if (!this.write(rest)) return;
-    if (this.#closed) this.#closeFile();
-    else this.#onRoom();
+    if (this.#onStored) this.#closeFile();
+    (this.#onStored ?? this.#onRoom)();
   }
 
   /** Gives the bytes that could not be written. */
@@ -65,8 +73,10 @@ export class LogWriter {
         this.#written += count;
         if (count === room) this.#closeFile();
       }
-    } catch {
-      // The caller holds the worker back until a retry succeeds, so nothing is lost.
+    } catch (error) {
+      // The caller holds the worker back until a retry succeeds, so nothing is lost. No wait would mend
+      // any other fault, such as a folder that has been removed.
+      if (!isDiskFull(error) && !["EMFILE", "ENFILE"].includes(codeOf(error) ?? "")) done = bytes.length;
     }
     return bytes.subarray(done);
   }

@@ -226,7 +226,12 @@ export class Worker {
       else left = await live.tree.end(graceMs);
     }
     live?.child.close(keepChildren ? attemptFile(this.#host.runDir, this.spec, "log") : null);
-    for (const log of this.#logs) log.close();
+    const unwritten = this.#logs.flatMap((log) => log.close() ?? []);
+    if (unwritten.length > 0) {
+      // Once the end is on record, the run may end too, and take with it what a full disk has not stored.
+      this.#host.recorder.fact(...facts.splice(0));
+      await Promise.all(unwritten);
+    }
     this.audience.dismiss(words, words === "succeeded" || words === "exited");
     this.#host.onEnded(this);
     const ending = { exitCode: null, ...exit, exited: exit !== null, ...survivorsOf(left) };

@@ -82,3 +82,8 @@ test("a worker's text cannot steer the terminal that shows the summary", async (
   expect(stdout).toContain("wiped");
   expect(stdout).not.toMatch(/[\x1b\x07]/);
 });
+
+test("a worker that removes the folder of its own log is not held back for it", async () => {
+  const project = new Project({ tasks: { a: 'rm -r "$(dirname "$PANEWARD_SCRATCH")"; seq 100000' } });
+  expect((await project.run().done).code).toBe(0);
+});

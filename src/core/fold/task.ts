@@ -79,6 +79,9 @@ function requeue({ state, task }: TaskScope, cause: RequeueCause, dueAtMs: numbe
 
 function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null): void {
   if (hasEnded(task)) return;
+  // A retry was asked for just after this ending was decided on, and has been promised.
+  const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
+  if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   Object.assign(task, { error, stop: null, next: null });
   setPhase(state, task, phase);
 }

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import type { Environment } from "../../core/team.js";
 import type { PaneRequest } from "../provider.js";
 import { call, failedWith, HerdrError } from "./client.js";
@@ -6,6 +7,8 @@ import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer, Life } from "./server.js";
 import { ownTabLabel, paneTitle, tabLabel } from "./text.js";
 import { findWorkspace } from "./workspace.js";
+
+const EXEC_POLL_MS = 5;
 
 interface Home {
   life: Life;
@@ -40,9 +43,15 @@ export class Opener {
     const tab_label = layout === "windows" ? ownTabLabel(runId, label.task) : tabLabel(runId);
     const params = { workspace_id: workspaceId, tab_label, focus: false, root };
     const id = (await call(socket, "layout.apply", params, signal)).layout.root.pane_id;
-    const occupant = await occupantOf(socket, id, signal);
+    const view = argv.at(-1) ?? "";
+    let occupant = await occupantOf(socket, id, signal);
+    // Between fork and exec it has the server's own argv, and would be taken for a stranger in our pane.
+    while (occupant?.argv && occupant.argv.at(-1) !== view) {
+      await pause(EXEC_POLL_MS, undefined, { signal });
+      occupant = await occupantOf(socket, id, signal);
+    }
     if (!occupant) throw new HerdrError("exited", `The program in herdr's pane ${id} exited at once.`);
-    return { ...life, id, socket, runId, layout, pid: occupant.pid, view: argv.at(-1) ?? "" };
+    return { ...life, id, socket, runId, layout, pid: occupant.pid, view };
   }
 
   private findHome(signal: AbortSignal): Promise<Home> {
