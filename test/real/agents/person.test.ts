@@ -2,6 +2,16 @@ import { describe, expect, test } from "vitest";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
 import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
 
+/** Against typing ahead, Claude Code takes back a choice made in a new dialog's first 150 ms. A later one stays. */
+async function chooseYes(run) {
+  let chosenAtMs = Infinity;
+  const hasStayed = () => {
+    chosenAtMs = /❯ Yes/.test(run.screen()) ? Math.min(chosenAtMs, Date.now()) : Infinity;
+    return Date.now() - chosenAtMs > 2000;
+  };
+  await run.pressUntil("Down", "Yes stays chosen", hasStayed, 6000);
+}
+
 test.each(["claude", "codex", "pi"])(
   "%s at its trust dialog is waiting, and goes on when answered",
   async (agent) => {
@@ -16,8 +26,7 @@ test.each(["claude", "codex", "pi"])(
     await run.until("the dialog is known", () => /trust/.test(reasons().join()));
     expect((await run.waitsAfter("agent.blocked")).message).toMatch(/trust this folder.*pane %\d/);
     expect(run.requests).toEqual([]);
-    if (agent === "claude")
-      await run.pressUntil("Down", "Yes is chosen", () => /❯ Yes/.test(run.screen()), 10_000);
+    if (agent === "claude") await chooseYes(run);
     await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 0);
     expect((await run.succeeds()).result).toBe("Trusted.");
     expect(count(run.requests[0].text, PROMPT)).toBe(1);
