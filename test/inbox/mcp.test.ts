@@ -1,5 +1,6 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, test } from "vitest";
 import { CLI, gate, Project } from "../support/project.js";
 import { puppet, puppetAgent, Stage } from "./stage.js";
@@ -40,7 +41,10 @@ test("a lead adds two children over MCP, reads their results and reports its own
   expect((await call("add", { id: "one", run: "false" })).text).toContain("was added before");
   expect((await call("wait", { id: "two" })).text).toMatch(/succeeded.\n```text\nsecond\n/);
   expect((await call("wait", { id: "one" })).text).toMatch(/succeeded.\n```text\nfirst\n/);
-  await call("done", { result: "both" });
+  // `done` ends the worker's processes, this server among them, so its reply may never be written.
+  await call("done", { result: "both" }).catch((error) =>
+    expect(error.code).toBe(ErrorCode.ConnectionClosed),
+  );
   expect(await stage.finished()).toMatchObject({
     status: "succeeded",
     tasks: [{ result: "both" }, { id: "one" }, { id: "two" }],
