@@ -4,6 +4,7 @@ export { createSurfaceController } from "./api/controller.js";
 export type * from "./api/controller-types.js";
 export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
 export type { CallerOptions, DriveOptions, OpenOptions, StartOptions } from "./api/options.js";
+export { probeCompletion } from "./api/probe.js";
 export type { CallDecision } from "./api/run.js";
 export { startRun } from "./api/start-run.js";
 export type { EventOptions, LogOptions } from "./api/streams.js";
@@ -13,7 +14,7 @@ export type * from "./core/report/types.js";
 export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
 export type { Usage } from "./core/usage.js";
 export type { JobHandle, JobProvider, JobRequest, JobResult, JobState } from "./jobs/provider.js";
-export { type ProbeOptions, type ProbeResult, probeCompletion } from "./journal/probe.js";
+export type { ProbeOptions, ProbeResult } from "./journal/probe.js";
 export type {
   CallOptions,
   Pane,

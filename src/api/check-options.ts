@@ -13,6 +13,11 @@ const isEnvironment = (value: unknown): boolean =>
 
 const TEXT: Rule = ["a string", isText];
 const FLAG: Rule = ["true or false", (value) => typeof value === "boolean"];
+const COUNT: Rule = ["a whole number, 0 or more", (value) => Number.isInteger(value) && Number(value) >= 0];
+const SIGNAL: Rule = [
+  "an AbortSignal",
+  (value) => isRecord(value) && typeof value.throwIfAborted === "function",
+];
 
 export const CALLER_OPTIONS: Rules = {
   cwd: TEXT,
@@ -24,7 +29,7 @@ export const DRIVE_OPTIONS: Rules = {
   surface: null,
   jobProviders: ["an object of providers by name", isRecord],
   detached: FLAG,
-  signal: ["an AbortSignal", (value) => isRecord(value) && typeof value.throwIfAborted === "function"],
+  signal: SIGNAL,
 };
 
 export const START_OPTIONS: Rules = {
@@ -53,8 +58,18 @@ export const CONTROLLER_OPTIONS: Rules = {
   ...CALLER_OPTIONS,
 };
 
-/** Every option has a default, so an untyped caller's slip would start `team.yaml` or open the latest run. */
-export function checkOptions(caller: string, options: unknown, rules: Rules): void {
+export const PROBE_OPTIONS: Rules = {
+  journal: TEXT,
+  runId: TEXT,
+  taskId: TEXT,
+  attempt: COUNT,
+  fromOffset: COUNT,
+  windowMs: ["a number of milliseconds", (value) => typeof value === "number" && value >= 0],
+  signal: SIGNAL,
+};
+
+/** Most options have a default, so an untyped caller's slip would start `team.yaml` or open the latest run. */
+export function checkOptions(caller: string, options: unknown, rules: Rules, required: string[] = []): void {
   const known = Object.keys(rules);
   const remedy = `Give an object with any of: ${known.join(", ")}.`;
   if (!isRecord(options)) throw usageError("bad_option", `${caller} takes an object of options.`, remedy);
@@ -65,4 +80,7 @@ export function checkOptions(caller: string, options: unknown, rules: Rules): vo
     if (value === undefined || !rule || rule[1](value)) continue;
     throw usageError("bad_option", `${caller} cannot use that "${name}".`, `Give ${rule[0]}.`);
   }
+  const missing = required.find((name) => options[name] === undefined);
+  if (missing)
+    throw usageError("bad_option", `${caller} needs "${missing}".`, `Give ${rules[missing]?.[0]}.`);
 }

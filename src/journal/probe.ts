@@ -29,8 +29,7 @@ function verdictOf(record: JsonObject, { runId, taskId, attempt }: ProbeOptions)
   return { completed: true, exitCode: exitCode as number | null, signal: signal ? String(signal) : null };
 }
 
-/** Waits for one attempt's `worker.completed`, for at most the window. It reads only new bytes. */
-export async function probeCompletion(options: ProbeOptions): Promise<ProbeResult> {
+export async function probeJournal(options: ProbeOptions): Promise<ProbeResult> {
   const { journal, fromOffset = 0, windowMs = 2000, signal } = options;
   const tail = new JournalTail(journal, positionAt(journal, fromOffset));
   const look = (): ProbeResult | null => {

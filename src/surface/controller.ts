@@ -5,7 +5,7 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey, Draft } from "../core/events/index.js";
 import { pane as paneShape } from "../core/events/shapes.js";
 import type { Attempt, LossCause } from "../core/state.js";
-import { probeCompletion } from "../journal/probe.js";
+import { probeJournal } from "../journal/probe.js";
 import type { RunStore } from "../journal/store.js";
 import { type KeeperClient, KeeperGone } from "../keeper/client.js";
 import type { ViewRecord } from "../keeper/protocol.js";
@@ -198,7 +198,7 @@ export class Controller {
       const { classifyWindowMs } = store.state.policy;
       const windowMs = Math.min(classifyWindowMs, hangUp.atMs + classifyWindowMs - Date.now());
       const where = { journal: store.journal, fromOffset: store.offset };
-      await probeCompletion({
+      await probeJournal({
         ...where,
         runId: store.runId,
         taskId,

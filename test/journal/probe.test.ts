@@ -1,7 +1,7 @@
 import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { probeCompletion } from "../../src/journal/probe.js";
+import { probeCompletion } from "../../src/api/probe.js";
 import { anyBytes } from "../support/pieces.js";
 import { ATTEMPT, lineOf, record, scratchJournal } from "./scratch-journal.js";
 
@@ -127,4 +127,18 @@ test("a window longer than Node's longest timer stays open", async () => {
   await new Promise(setImmediate);
   appendFileSync(journal, completed(0));
   expect(await result).toEqual(exitedWith(0));
+});
+
+test.each([
+  [{ attempt: undefined }, 'needs "attempt"'],
+  [{ attempt: "1" }, 'cannot use that "attempt"'],
+  [{ journal: undefined }, 'needs "journal"'],
+  [{ fromOffset: -1 }, 'cannot use that "fromOffset"'],
+  [{ windowMs: "2s" }, 'cannot use that "windowMs"'],
+  [{ taskID: "a" }, 'Did you mean "taskId"?'],
+])("%j is refused, and not taken for a worker that never completed", async (options, message) => {
+  await expect(probeCompletion({ journal: scratchJournal(), ...ATTEMPT, ...options })).rejects.toMatchObject({
+    code: "bad_option",
+    message: expect.stringContaining(message),
+  });
 });
