@@ -1,19 +1,10 @@
 import { spawn } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { lacks } from "../support/programs.js";
 import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
+import { reboot } from "../support/reboot.js";
 import { firstAttemptWaits, STUBBORN_KIDS, survivorsIn } from "../support/scripts.js";
 import { Tmux } from "../support/tmux.js";
-
-/** Kills the runner, then the keeper, then everything else, and makes the journal tell of another boot. */
-async function reboot(project, rewrite = (text) => text) {
-  const { runnerPid, keeperPid } = await project.status();
-  for (const pid of [runnerPid, keeperPid]) await kill(pid);
-  for (const pid of project.processes()) await kill(pid).catch(() => {});
-  const journal = `${project.runDir()}/events.jsonl`;
-  writeFileSync(journal, rewrite(readFileSync(journal, "utf8")));
-}
 
 test("when the keeper dies, what is left of a worker is ended before its task runs again with a note", async () => {
   const script = `if [ $PANEWARD_ATTEMPT = 1 ]; then\n${STUBBORN_KIDS}\nfi; ${firstAttemptWaits("a")}; ${survivorsIn("kids a.up")} > survivors; cp "$PANEWARD_RESUME_NOTE" note`;
@@ -70,7 +61,7 @@ test("after a reboot, finished work stays finished, the rest runs again, and mis
   });
   await project.run(["--detach"], { env: { ONLY_THEN: "1" } }).done;
   await project.written("second.up");
-  await reboot(project, (text) => text.replace(/"boot":"[^"]*"/g, '"boot":"earlier"'));
+  await reboot(project);
   const { code, stderr } = await project.cli(["resume"]);
   expect([code, project.read("firsts")]).toEqual([0, "x\n"]);
   expect(stderr).toContain("ONLY_THEN");

@@ -3,6 +3,8 @@ import { describe, expect, test } from "vitest";
 import { signalQuietly } from "../../../src/process/identity.js";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
 import { AGENTS, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+import { kill } from "../../support/project.js";
+import { reboot } from "../../support/reboot.js";
 
 const CALL = "echo ran >> calls; echo TOOL-$((6 * 7))";
 
@@ -45,6 +47,16 @@ describe.each(AGENTS)("%s", (agent) => {
     const run = await startInMidTurn(agent, { surface: "headless" });
     process.kill((await run.project.status()).keeperPid, "SIGKILL");
     expectResumed(run, await run.succeeds());
+  });
+
+  test("the machine reboots in mid-turn: `resume` continues the conversation", async () => {
+    const run = await startInMidTurn(agent, { surface: "headless" });
+    // It would resume the run by itself.
+    await kill(run.foreground.child.pid);
+    await reboot(run.project);
+    await run.cli("resume");
+    expectResumed(run, await run.succeeds());
+    expect(run.requests.at(-1).texts.join("\n")).toMatch(/machine restarted/);
   });
 
   test("with `onSurfaceLoss: continue`, the same process finishes", async () => {
