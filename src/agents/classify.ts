@@ -16,19 +16,25 @@ const MESSAGE_CHARACTERS = 1000;
 const USAGE_LIMIT =
   /usage.limit.(?:has been )?(?:reached|exceeded)|(?:hit|reached) your [\w -]{0,30}limit|out of (?:usage|credits)|insufficient.quota|exceeded your current quota|exhausted your (?:daily )?quota|daily quota|credit balance is too low/i;
 
+const NO_UNIT = "(?! ?(?:ms|bytes|tokens|lines|files|tests|errors|problems)\\b)";
+
 /** A number counts only on its own, and not in a path, a position, an id or a duration. */
 function status(codes: string): string {
-  return `(?<![\\w./#-]|\\w:|line )(?:${codes})(?![\\w/-]|[.:,]\\d| ?(?:ms|bytes|tokens|lines|files|tests)\\b)`;
+  return `(?<![\\w./#-]|\\w:|line )(?:${codes})(?![\\w/-]|[.:,]\\d)${NO_UNIT}`;
 }
 
-const NAMED_STATUS = "(?:status|status.code|code|http|api error)\\W{1,4}";
+/** For numbers that are too common to count without a word before them, or HTTP's own after them. */
+function namedStatus(codes: string): string {
+  const named = `(?:status|code|http(?:/[\\d.]+)?|error)\\W{1,4}(?:${codes})\\b(?![.,]\\d)${NO_UNIT}`;
+  return `${named}|\\b(?:${codes}):? (?:client error|server error|bad request|unauthorized|not found|request time-?out)`;
+}
 
 const PHRASES: [ErrorClass, RegExp][] = [
   ["usage_limit", USAGE_LIMIT],
   [
     "auth",
     new RegExp(
-      `not logged in|not authenticated|(?:invalid|incorrect|missing|no).(?:x-)?api.key|api key not valid|authentication.(?:failed|error|required)|please (?:run /?)?(?:log|sign) ?in|401 unauthorized|${NAMED_STATUS}401\\b`,
+      `not logged in|not authenticated|(?:invalid|incorrect|missing|no).(?:x-)?api.key|api key not valid|authentication.(?:failed|error|required)|please (?:run /?)?(?:log|sign) ?in|${namedStatus("401")}`,
       "i",
     ),
   ],
@@ -36,14 +42,14 @@ const PHRASES: [ErrorClass, RegExp][] = [
   [
     "server_error",
     new RegExp(
-      `overloaded|internal server error|service unavailable|bad gateway|gateway time-?out|api error: connection|^connection error|${NAMED_STATUS}(?:408|5\\d\\d)\\b`,
+      `overloaded|internal server error|service unavailable|bad gateway|gateway time-?out|api error: connection|^connection error|${namedStatus("408|5\\d\\d")}`,
       "im",
     ),
   ],
   [
     "invalid_request",
     new RegExp(
-      `model.not.found|unknown model|model \\S+ (?:is )?not found|prompt is too long|context.(?:length|window).exceeded|invalid_request_error|${NAMED_STATUS}40[04]\\b`,
+      `model.not.found|unknown model|model \\S+ (?:is )?not found|prompt is too long|context.(?:length|window).exceeded|invalid_request_error|${namedStatus("40[04]")}`,
       "i",
     ),
   ],

@@ -3,6 +3,7 @@ import type { AgentFailure } from "../core/agent-signals.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import type { Adapter } from "./adapter.js";
 import { classifyOutput, failure } from "./classify.js";
+import { withoutEcho } from "./command/echo.js";
 import { readEnd, sizeOf } from "./files.js";
 import { followAttempt, lastFailure } from "./follow.js";
 import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
@@ -21,8 +22,8 @@ function describe(name: string, { exitCode, signal }: Exit): string {
   return signal === null ? `${name} exited with code ${exitCode}` : `${name} was ended by ${signal}`;
 }
 
-function lastOutput(attempt: AgentAttempt): string {
-  return stripVTControlCharacters(readEnd(attempt.logFile, OUTPUT_BYTES)).replace(/\r\n?/g, "\n");
+function lastOutput(attempt: AgentAttempt, bytes = OUTPUT_BYTES): string {
+  return stripVTControlCharacters(readEnd(attempt.logFile, bytes)).replace(/\r\n?/g, "\n");
 }
 
 function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): AgentFailure {
@@ -74,11 +75,19 @@ function stdoutOf({ stdoutFile }: AgentAttempt): string {
   return notice + readEnd(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).trimEnd();
 }
 
+/** Enough is read to hold the whole of an echoed prompt, which a terminal lengthens. */
+function ownWords(attempt: AgentAttempt): string {
+  const promptFile = readPlan(attempt.attemptDir)?.promptFile ?? "";
+  const promptBytes = sizeOf(promptFile);
+  const prompt = stripVTControlCharacters(readEnd(promptFile, promptBytes));
+  return withoutEcho(lastOutput(attempt, OUTPUT_BYTES + 2 * promptBytes), prompt).slice(-OUTPUT_BYTES);
+}
+
 export function concludeCommand(attempt: AgentAttempt, exit: Exit): AgentVerdict {
   const succeeded = exit.exitCode === 0 && exit.signal === null;
   const stdout = stdoutOf(attempt);
   return {
-    failure: succeeded ? null : failureOfExit(attempt, exit, lastOutput(attempt)),
+    failure: succeeded ? null : failureOfExit(attempt, exit, ownWords(attempt)),
     result: succeeded || stdout !== "" ? stdout : null,
     usage: null,
     session: readPlan(attempt.attemptDir)?.session ?? null,

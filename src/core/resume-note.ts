@@ -2,6 +2,9 @@ import { describeLoss } from "./decide/settle.js";
 import { fence } from "./quote.js";
 import { childrenOf } from "./select.js";
 import type { Attempt, RunState, Task } from "./state.js";
+import type { ErrorClass } from "./team.js";
+
+const UNSTARTED: unknown[] = ["not_installed", "preflight_failed"] satisfies ErrorClass[];
 
 function causeOf(earlier: Attempt, next: Pick<Attempt, "cause">): string {
   const { attempt, outcome, lostTo, failure, agent } = earlier;
@@ -39,9 +42,11 @@ export function needsResumeNote(task: Task, next: Pick<Attempt, "attempt" | "rep
   return !ranItsCourse || earlier.agent !== null;
 }
 
-/** The last attempt before `attempt` whose worker ran. */
+/** The last attempt before `attempt` whose worker ran. A shell that could not find its agent did no work. */
 export function lastRunBefore(task: Task, attempt: number): Attempt | undefined {
-  return task.attempts.slice(0, attempt - 1).findLast((earlier) => earlier.process !== null);
+  return task.attempts
+    .slice(0, attempt - 1)
+    .findLast(({ process, failure }) => process !== null && !UNSTARTED.includes(failure?.errorClass));
 }
 
 export function resumeNote(

@@ -21,6 +21,17 @@ test.each([
   ['File "x.py", line 429', null],
   ["took 429 ms for 14290 files", null],
   ["500 tests failed", null],
+  ["error: 500 tests failed", null],
+  ["error 404.5 is out of range", null],
+  ["error TS5023: unknown option", null],
+  ["Error: 400 Bad Request", "invalid_request"],
+  ["HTTP Error 404: Not Found", "invalid_request"],
+  ["400 Client Error: Bad Request for url", "invalid_request"],
+  ["curl: (22) The requested URL returned error: 404", "invalid_request"],
+  ["401 Unauthorized", "auth"],
+  ["408 Request Timeout", "server_error"],
+  ["Error 502", "server_error"],
+  ["< HTTP/1.1 503", "server_error"],
 ])("a failed exit that prints %j is %s", (output, errorClass) => {
   expect(classOf(output)).toBe(errorClass);
 });

@@ -83,3 +83,27 @@ test("a parent is told of its child's exhausted budget", async () => {
   expect((await project.run().done).code).toBe(2);
   expect(project.read("heard")).toMatch(/paneward retry kid --run r1.*\n[12]\n$/s);
 });
+
+test("an echoed prompt is no error, although the error that it quotes is one when it comes again", async () => {
+  const command = `cat; if [ $PANEWARD_ATTEMPT -lt 3 ]; then echo "rate limit"; else echo "bad syntax"; fi; exit 1`;
+  const project = new Project({
+    agents: { echo: { command } },
+    recovery: { backoff: ["10ms"] },
+    tasks: { t: { agent: "echo", prompt: `${"Some filler.\n".repeat(3000)}Fix "usage limit reached".\n` } },
+  });
+  const [{ attempts, error }] = (await project.run().done).json.tasks;
+  expect(attempts.map(({ errorClass }) => errorClass ?? null)).toEqual(["rate_limit", "rate_limit", null]);
+  expect(error.message).toBe("echo exited with code 1: bad syntax");
+});
+
+test("a tier that is not installed does not hide what the one before it did", async () => {
+  const project = new Project({
+    agents: {
+      first: { command: "echo EDITED; echo usage limit reached; exit 1" },
+      absent: { command: "no-such-agent" },
+      last: { command: "cat" },
+    },
+    tasks: { t: { agent: ["first", "absent", "last"], prompt: "p" } },
+  });
+  expect((await project.run().done).json.tasks[0].result).toMatch(/Attempt 1, by first.*EDITED/s);
+});

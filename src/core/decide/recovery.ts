@@ -43,6 +43,12 @@ function waitForReset(state: RunState, task: Task, { nowMs }: Context): Draft | 
   return attemptEvent(keyOf(task), "recovery.scheduled", { errorClass: "usage_limit", count, ...soonest });
 }
 
+/** A sentence that names the agent once. */
+function causeOf({ agent, failure }: Attempt): string {
+  const message = (failure?.message ?? "").replace(/(?<![.!?…])$/, ".");
+  return message.startsWith(`${agent?.name} `) ? message : `${agent?.name}: ${message}`;
+}
+
 /** What follows an agent's classified error. */
 export function recover(
   state: RunState,
@@ -52,7 +58,7 @@ export function recover(
   context: Context,
 ): Draft[] {
   const key = keyOf(task);
-  const cause = `${attempt.agent?.name}: ${attempt.failure?.message}`;
+  const cause = causeOf(attempt);
   const giveUp = (message: string, code: string = errorClass): Draft =>
     endTask(state, task, "needs_attention", { code, message });
   const afterCooldown = attempt.agent?.excused
@@ -79,7 +85,7 @@ export function recover(
       const again = afterCooldown ?? backOff(state, task, attempt, errorClass, context);
       if (again) return [again];
       const count = task.spent.recoveries;
-      const message = `${cause} Gave up after ${plural(count, "recovery attempt")}.`;
+      const message = count > 0 ? `${cause} Gave up after ${plural(count, "recovery attempt")}.` : cause;
       return [
         attemptEvent(key, "recovery.exhausted", { errorClass, count }),
         nextTier(state, task, errorClass) ?? giveUp(message, "recovery_exhausted"),
