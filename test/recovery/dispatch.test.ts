@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { gate, Project } from "../support/project.js";
+import { alive, gate, Project } from "../support/project.js";
 
 const agents = {
   echo: { command: "printf 'got: '; cat" },
@@ -13,7 +13,7 @@ const agents = {
   own: { command: "echo 'the tank is dry' >&2; exit 1", errors: { usage_limit: ["tank is dry"] } },
   chatty: { command: "echo 'A rate limit (429) is a way to slow callers.'" },
   clumsy: { command: "echo 'the tests fail'; exit 9" },
-  slow: { command: "sleep 1000" },
+  slow: { command: "echo $$ > up; exec sleep 1000" },
   flags: { command: ["echo", "--as", "{role}", "--turns", "{maxTurns}"], roles: { reviewer: "critic" } },
   asker: { command: "paneward hold --key k; echo held $?" },
   paired: {
@@ -83,10 +83,18 @@ test.each([
     args: ["--role", "reviewer", "--max-turns", "4"],
     expected: { output: expect.stringContaining("--as critic --turns 4") },
   },
+  { tiers: "busy", expected: { output: "busy exited with code 1: HTTP 429." } },
   { tiers: "asker", expected: { output: expect.stringContaining("held 1") } },
-  { tiers: "nobody", expected: { exitCode: 3, attempts: [], output: expect.stringContaining("nobody") } },
+  {
+    tiers: "nobody",
+    expected: { exitCode: 3, attempts: [], output: expect.stringMatching(/^--agent .*nobody/) },
+  },
   { tiers: "echo", args: ["--nope"], expected: { exitCode: 3 } },
-  { tiers: "echo", args: ["--cwd", "nowhere"], expected: { exitCode: 3 } },
+  {
+    tiers: "echo",
+    args: ["--cwd", "nowhere"],
+    expected: { exitCode: 3, output: expect.stringContaining("--cwd") },
+  },
   {
     tiers: "absent",
     args: ["--prompt-file", "gone.md"],
@@ -136,3 +144,17 @@ test("dispatches share a preflight's outcome, until it is old or the caller's va
   expect(await seen({ KEY: "k" })).toEqual([["guarded:null"], 3]);
   expect(readdirSync(folder)).toHaveLength(1);
 });
+
+test.each(["SIGINT", "SIGTERM", "SIGHUP"])(
+  "%s ends the agent, and the JSON is still printed",
+  async (signal) => {
+    const { project } = setUp();
+    const { child, done } = project.start(
+      "dispatch --team team.yaml --agent slow --prompt-file prompt.md".split(" "),
+    );
+    const agent = Number(await project.written("up"));
+    child.kill(signal);
+    const { code, json } = await done;
+    expect([code, json.exitCode, alive(agent)]).toEqual([130, 130, false]);
+  },
+);

@@ -2,7 +2,6 @@ import { messageOf, PanewardError } from "../../core/errors.js";
 import { type DispatchRequest, dispatch } from "../../dispatch/dispatch.js";
 import { type DispatchOutcome, unserved } from "../../dispatch/outcome.js";
 import { EXIT, type Invocation, printJson } from "../invocation.js";
-import { cancelOnSignals } from "../supervise.js";
 
 function print(outcome: DispatchOutcome): number {
   printJson(outcome);
@@ -17,5 +16,8 @@ export function printRefusal(error: unknown): number {
 }
 
 export default async function run({ options, cwd, env }: Invocation<DispatchRequest>): Promise<number> {
-  return print(await dispatch(options, { cwd, env, stateDir: options.stateDir }, cancelOnSignals()));
+  const abort = new AbortController();
+  // A hang-up too: nobody is left to read the answer, and the agent must not work on unwatched.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => abort.abort());
+  return print(await dispatch(options, { cwd, env, stateDir: options.stateDir }, abort.signal));
 }
