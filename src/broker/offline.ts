@@ -14,11 +14,12 @@ import {
   requireWorker,
 } from "../core/requests/index.js";
 import { createRequestParser, type Method, type Request } from "../core/requests/schema.js";
+import { pendingAsks } from "../core/select.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { markerOf } from "../journal/setup.js";
 import { RunStore } from "../journal/store.js";
 import { changesOf, Wakeup } from "../journal/watch.js";
-import type { KeeperParams } from "../keeper/protocol.js";
+import type { KeeperOp, KeeperParams } from "../keeper/protocol.js";
 import { after } from "../process/timer.js";
 import { dial, send } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
@@ -57,30 +58,40 @@ function decide(store: RunStore, request: Request): unknown {
   return mustAskAgain(request, events) ? decide(store, request) : reply;
 }
 
-/** Does for a worker's last word what a runner would: completes a finished turn, and has the worker ended. */
-async function finishWorker(
+/** Where the keeper is out of reach too, the next runner does it. */
+async function tellKeeper<Op extends KeeperOp>(
+  store: RunStore,
+  op: Op,
+  params: KeeperParams<Op>,
+): Promise<void> {
+  const socket = await dial(keeperSocket(store.socketFolder)).catch(() => null);
+  if (!socket) return;
+  send(socket, { op, params });
+  await new Promise<void>((resolve) => socket.end(resolve));
+  socket.destroy();
+}
+
+/** Does what a runner would: completes a finished turn, and has the worker ended or its timeout go on. */
+async function tendWorker(
   store: RunStore,
   { task, attempt }: ReturnType<typeof requireWorker>,
 ): Promise<void> {
   const completion = attempt.outcome === null ? completeTurn(store.state, task, attempt) : null;
   store.append(completion ? [completion] : []);
-  if (attempt.outcome === null) return;
   const { taskId, outcome } = attempt;
-  const params: KeeperParams<"stop"> = {
-    taskId,
-    attempt: attempt.attempt,
-    outcome,
-    keepChildren: task.plan.keepChildren && outcome === "succeeded",
-    marker: markerOf(store.socketFolder, attempt),
-    leader: attempt.process,
-    recent: false,
-  };
-  // Where the keeper is out of reach too, the next runner ends the worker.
-  const socket = await dial(keeperSocket(store.socketFolder)).catch(() => null);
-  if (!socket) return;
-  send(socket, { op: "stop", params });
-  await new Promise<void>((resolve) => socket.end(resolve));
-  socket.destroy();
+  const key = { taskId, attempt: attempt.attempt };
+  if (outcome !== null) {
+    await tellKeeper(store, "stop", {
+      ...key,
+      outcome,
+      keepChildren: task.plan.keepChildren && outcome === "succeeded",
+      marker: markerOf(store.socketFolder, attempt),
+      leader: attempt.process,
+      recent: false,
+    });
+  } else if (task.plan.timeoutMs !== null && pendingAsks(task).length === 0) {
+    await tellKeeper(store, "set-clock", { ...key, paused: false });
+  }
 }
 
 async function asWorker(
@@ -111,7 +122,7 @@ async function asWorker(
       const worker = requireWorker(store.state, request.token);
       const reply = needsRunner ? undefined : decide(store, request);
       if (reply !== undefined) {
-        await finishWorker(store, worker);
+        await tendWorker(store, worker);
         return reply;
       }
       if ((needsRunner || request.method === "await-child") && !told) options.onWait?.();

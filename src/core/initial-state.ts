@@ -58,6 +58,7 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     parent,
     children: [],
     returned: false,
+    swept: false,
     mode: null,
     calls: [],
     questions: [],

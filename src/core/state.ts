@@ -125,6 +125,8 @@ export interface Task {
   children: string[];
   /** Its parent has been given its outcome. */
   returned: boolean;
+  /** It is, or was, cancelled only because its parent or the run was. */
+  swept: boolean;
   mode: ApprovalMode | null;
   calls: Call[];
   questions: Question[];

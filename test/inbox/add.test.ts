@@ -146,3 +146,11 @@ test("an agent whose turn has ended gets its child's question as a turn; left al
   await stage.ok("answer", "q1", "teal");
   expect(await next).toMatch(/"kid" has ended: succeeded.*teal/s);
 });
+
+test("`cancel` of a parent returns only once its children are gone too", async () => {
+  const { stage, lead } = await leading({ tasks: { lead: puppet("lead") } });
+  await lead("add", "kid", "--", "sh", "-c", `trap '' TERM; echo $$ > up; ${gate("never")}`).done;
+  const kid = Number(await stage.written("up"));
+  await stage.ok("cancel", "lead");
+  expect(alive(kid)).toBe(false);
+});

@@ -147,3 +147,16 @@ test.each([
   const bench = family({ tasks: { t: "true", other: "true" } });
   expect(refusalOf(() => bench.add("t", id, task))).toBe(code);
 });
+
+test.each(["t", null])(
+  "after a cancel of %s, a retried parent has back the children that went with it",
+  (task) => {
+    const bench = family();
+    bench.add("a", "deep");
+    bench.operator("cancel", { task: "b" });
+    bench.operator("cancel", { task });
+    if (task === null) bench.append([{ type: "run.finished", data: { status: "cancelled" } }]);
+    bench.operator("retry", { task: "t", force: false });
+    expect(statuses(bench)).toEqual({ t: "running", a: "running", b: "cancelled", deep: "running" });
+  },
+);

@@ -78,3 +78,14 @@ test("a new question waits for a runner and says so; answers and messages need n
   const reads = await Promise.all([1, 2, 3].map(() => worker("inbox").done));
   expect(reads.map(({ stdout }) => stdout).sort()).toEqual(["", "", "Go left.\n"]);
 });
+
+test("with no runner, a task's timeout goes on once its call is decided", async () => {
+  const run = "paneward hold --key k; sleep 1000";
+  const stage = await Stage.open({ tasks: { t: { run, timeout: "5s" } } });
+  await stage.event("approval.requested");
+  // A request that is answered comes after the step that stopped the clock.
+  await stage.ok("mode", "manual");
+  await stage.killRunner();
+  await stage.ok("approve", "a1");
+  expect(await stage.event("worker.timed_out")).toMatchObject({ taskId: "t" });
+});

@@ -1,28 +1,43 @@
 import type { Run } from "../../api/run.js";
 import { harmlessLine } from "../../core/plain-text.js";
+import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { chosenRun } from "../chosen-run.js";
 import { type Invocation, report } from "../invocation.js";
 import { statusWords } from "../render/style.js";
 
-function statusOf(run: Run, taskId: string): string {
-  return run.status().tasks.find(({ id }) => id === taskId)?.status ?? "cancelled";
+const isLive = ({ status }: TaskStatus): boolean => ["queued", "running", "waiting"].includes(status);
+
+/** A task and its descendants. A child always comes after its parent. */
+function familyOf({ tasks }: RunStatus, taskId: string): TaskStatus[] {
+  const ids = new Set<string | null>([taskId, taskId.normalize("NFC")]);
+  return tasks.filter(({ id, parent }) => (ids.has(id) || ids.has(parent)) && ids.add(id));
 }
 
 async function untilStopped(run: Run, taskId: string): Promise<void> {
-  const isLive = (): boolean => ["queued", "running", "waiting"].includes(statusOf(run, taskId));
   const events = run.events({ onlyNew: true });
-  if (!isLive() || run.status().status !== "running") return;
-  for await (const event of events) if ("taskId" in event && event.taskId === taskId && !isLive()) return;
+  const status = run.status();
+  const family = familyOf(status, taskId);
+  if (!family.some(isLive) || status.status !== "running") return;
+  for await (const event of events) {
+    const isOurs = "taskId" in event && family.some(({ id }) => id === event.taskId);
+    if (isOurs && !familyOf(run.status(), taskId).some(isLive)) return;
+  }
 }
 
-/** Returns once the processes are gone, so that a script can rely on that. */
+/** Returns once the processes are gone, so that a script can rely on that, or says what could not be stopped. */
 export default async function cancel(invocation: Invocation): Promise<number> {
   const [taskId] = invocation.args;
   const run = chosenRun(invocation, "change");
   await run.cancel(taskId);
   await (taskId === undefined ? run.wait() : untilStopped(run, taskId));
   const status = run.status();
+  const tasks = taskId === undefined ? status.tasks : familyOf(status, taskId);
   const [subject, state] =
-    taskId === undefined ? [`Run ${run.id}`, status.status] : [`Task ${taskId}`, statusOf(run, taskId)];
-  return report(invocation, status, `${harmlessLine(subject)}: ${statusWords(state)}.`);
+    taskId === undefined ? [`Run ${run.id}`, status.status] : [`Task ${taskId}`, tasks[0]?.status];
+  const warnings = tasks.flatMap(({ id, attempts }) => {
+    const warning = attempts.at(-1)?.warning;
+    return warning ? [`${id}: ${warning}`] : [];
+  });
+  const lines = [`${subject}: ${statusWords(state ?? "cancelled")}.`, ...warnings];
+  return report(invocation, status, lines.map(harmlessLine).join("\n"));
 }

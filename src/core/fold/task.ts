@@ -82,11 +82,12 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   // A retry was asked for just after this ending was decided on, and has been promised.
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
+  task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
   Object.assign(task, { error, stop: null, next: null });
   setPhase(state, task, phase);
 }
 
-/** Queues a task with whole budgets, and with it every dependant that ended only for its sake. */
+/** Queues a task with whole budgets, and with it every dependant and child that ended only for its sake. */
 function revive(state: RunState, first: Task): void {
   const revived = new Set([first]);
   for (const task of revived) {
@@ -96,11 +97,15 @@ function revive(state: RunState, first: Task): void {
       spent: unspent(),
       tier: 0,
       returned: false,
+      swept: false,
     });
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
     setPhase(state, task, "queued");
     for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
       if (dependant.phase === "skipped" || dependant.error?.code === "run_cancelled") revived.add(dependant);
+    }
+    for (const child of childrenOf(state, task)) {
+      if (child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
     }
   }
 }
@@ -125,7 +130,10 @@ export const taskFolders: Folders<Transition, TaskScope> = {
   "task.stop_requested": ({ state, task }, { next }) => {
     const family = new Set([task]);
     for (const member of family) {
-      if (!hasEnded(member)) member.stop = next;
+      if (!hasEnded(member)) {
+        if (member.stop !== "cancel") member.swept = member !== task;
+        member.stop = next;
+      }
       place(state.index, member);
       if (next === "cancel") for (const child of childrenOf(state, member)) family.add(child);
     }
