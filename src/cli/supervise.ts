@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isatty } from "node:tty";
 import type { DriveOptions } from "../api/options.js";
 import type { Run } from "../api/run.js";
@@ -56,7 +58,9 @@ export async function superviseRun(
   cancelled.addEventListener("abort", cancel);
   let status = await run.wait();
   for (let resumes = 1; status.status === "interrupted" && resumes <= MAX_SELF_RESUMES; resumes++) {
-    tell(`The runner has died. Resuming the run (${resumes} of ${MAX_SELF_RESUMES}).`);
+    const log = join(run.dir, "diagnostics.log");
+    const hint = existsSync(log) ? ` ${log} may say why.` : "";
+    tell(`The runner has died.${hint} Resuming the run (${resumes} of ${MAX_SELF_RESUMES}).`);
     await ensureRunner(run, options).catch((error) => {
       if (codeOf(error) !== "runner_died") throw error;
     });

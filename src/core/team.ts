@@ -113,8 +113,8 @@ export interface TaskSpec {
   work: CommandWork | AgentWork | JobWork;
   /** Includes the task that `followUp` or `worktree.from` names, when it is in this run. */
   needs: string[];
-  /** A null `runId` means this run. */
-  followUp: { runId: string | null; taskId: string } | null;
+  /** A null `runId` means this run. Without `ownCwd`, the task works where that one did. */
+  followUp: { runId: string | null; taskId: string; ownCwd?: true } | null;
   cwd: string;
   /** The team's variables, then those of `defaults`, then the task's own. */
   env: Environment;
@@ -128,6 +128,8 @@ export interface TaskSpec {
   approvalMode: ApprovalMode | null;
   /** `from` is the task whose branch this one starts from; null means the checkout's HEAD. */
   worktree: { from: string | null } | null;
+  /** For a task that came from another machine: the results of its needs there, by their ids. */
+  givenResults?: Record<string, string>;
 }
 
 export function toArgv(command: Command): string[] {

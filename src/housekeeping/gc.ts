@@ -39,6 +39,7 @@ export interface GcReport {
 const REASONS = {
   live: "it is live",
   interrupted: "it is interrupted; resume or cancel it",
+  ended: "a run that has not ended follows it up",
   unreadable: "it cannot be read",
 };
 
@@ -70,15 +71,18 @@ class Collector {
     const nowMs = Date.now();
     for (const path of halfRuns(stateDir, nowMs)) this.#remove({ kind: "half-run", path, runId: null });
     let place = 0;
+    // The latest runs come first, so each is met before those that it follows up.
+    const followed = new Set<string | null | undefined>();
     for (const run of surveyRuns(stateDir)) {
       const { state, setup } = run.store ?? {};
       const sinceMs = state?.finished?.atMs ?? (setup ? Date.parse(setup.createdAt) : 0);
       const isOld = place++ >= keep && nowMs - sinceMs >= olderThanMs;
       const item: GcItem = { kind: "run", path: run.runDir, runId: run.runId };
-      const reason =
-        run.standing === "ended"
-          ? await this.#collectEnded(run, run.store, isOld ? item : null).catch(messageOf)
-          : REASONS[run.standing];
+      const isNeeded = run.standing !== "ended" || followed.has(run.runId);
+      if (isNeeded) for (const { followUp } of setup?.team.tasks ?? []) followed.add(followUp?.runId);
+      const reason = isNeeded
+        ? REASONS[run.standing]
+        : await this.#collectEnded(run, run.store, isOld ? item : null).catch(messageOf);
       if (isOld && reason) this.report.kept.push({ ...item, reason });
     }
   }

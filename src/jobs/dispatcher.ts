@@ -11,7 +11,7 @@ import { cancelJob, PATIENCE } from "./patience.js";
 import type { JobHandle, JobProvider } from "./provider.js";
 import type { Providers } from "./providers.js";
 import { checkHandle, reasonOf, refusalOf } from "./replies.js";
-import { type JobSubject, parentJobOf, requestOf } from "./request.js";
+import { identityOf, type JobSubject, parentJobOf, requestOf } from "./request.js";
 
 /** How long requests are sent in a row before anything else gets a turn. */
 const SLICE_MS = 50;
@@ -52,7 +52,7 @@ export class Dispatcher {
     while (performance.now() > this.#sliceEndsAtMs) await this.#yield();
     // From this look to the call nothing is awaited, so a cancel comes either before it or after the request.
     if (signal.aborted || !maySend(job) || !this.#isStillWanted(subject)) return;
-    const { requestId, promptDigest } = requestOf(store, subject);
+    const { requestId, promptDigest } = identityOf(store, subject);
     const { provider, parentJobId } = ready;
     const send = (job.request?.send ?? 0) + 1;
     const request = { provider: work.provider, requestId, promptDigest, parentJobId, send };

@@ -10,7 +10,7 @@ import { backoffMs, cancelJob, PATIENCE, pause } from "./patience.js";
 import type { JobHandle } from "./provider.js";
 import { Providers } from "./providers.js";
 import { checkHandle, reasonOf } from "./replies.js";
-import { type JobSubject, requestOf } from "./request.js";
+import { identityOf, type JobSubject } from "./request.js";
 
 type Search = { found: JobHandle | null } | { unknown: string };
 
@@ -52,7 +52,7 @@ export class JobEffects {
   #faultOf(subject: JobSubject): string | null {
     const { store } = this.#context;
     const { request } = subject.job;
-    const expected = { ...requestOf(store, subject), provider: subject.work.provider };
+    const expected = { ...identityOf(store, subject), provider: subject.work.provider };
     const fields = ["promptDigest", "requestId", "provider"] as const;
     const wrong = fields.find((field) => request && request[field] !== expected[field]);
     if (wrong) return `its ${wrong} does not match the task`;
@@ -61,7 +61,7 @@ export class JobEffects {
 
   async #search(subject: JobSubject, tries: number, withinMs: number): Promise<Search> {
     const { attempt, work, signal } = subject;
-    const { requestId } = requestOf(this.#context.store, subject);
+    const { requestId } = identityOf(this.#context.store, subject);
     for (let failures = 1; ; failures++) {
       try {
         const provider = await this.#providers.get(work);

@@ -14,6 +14,8 @@ export interface JobRequest {
   /** The SHA-256 of the prompt in hex. No prompt counts as an empty one. */
   promptDigest: string;
   run: Command | null;
+  /** The results of the tasks that this one needs, by their ids. They are not in the prompt. */
+  results: Record<string, string>;
   cwd: string;
   /** The team file's folder. */
   baseDir: string;

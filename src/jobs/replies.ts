@@ -43,7 +43,9 @@ function check<T extends { jobId: string }>(
   if (!parsed.success) {
     const field = parsed.error.issues[0]?.path[0];
     const fault = field === undefined ? "is no object" : `has no valid ${String(field)}`;
-    throw new Error(`The reply to ${method}() ${fault}`);
+    // Where this leaves a start in doubt, whoever settles it needs the id.
+    const named = jobId === undefined && link.safeParse((reply as { jobId?: unknown } | null)?.jobId).data;
+    throw new Error(`The reply to ${method}() ${named ? `names job ${named}, but ` : ""}${fault}`);
   }
   if (jobId !== undefined && parsed.data.jobId !== jobId) {
     throw new Error(`The reply to ${method}() is about job ${parsed.data.jobId}, not ${jobId}`);

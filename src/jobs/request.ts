@@ -3,8 +3,9 @@ import { codeOf, refusal } from "../core/errors.js";
 import type { JobRun } from "../core/fold/jobs.js";
 import type { JobWork } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
-import { followedTask } from "../runner/agent-attempt.js";
 import type { Subject } from "../runner/context.js";
+import { followedTask } from "../runner/follow-up.js";
+import { resultsFor } from "../runner/handover.js";
 import type { JobRequest } from "./provider.js";
 
 export interface JobSubject extends Subject {
@@ -13,17 +14,29 @@ export interface JobSubject extends Subject {
 }
 
 /** It comes out the same for a later runner. The nonce keeps apart two projects' runs of one name. */
-export function requestOf({ setup, runId }: RunStore, { attempt, spec, work }: JobSubject): JobRequest {
+export function identityOf(
+  { setup }: RunStore,
+  { attempt, work }: JobSubject,
+): Pick<JobRequest, "requestId" | "promptDigest"> {
+  return {
+    requestId: `pw-${sha256(JSON.stringify([setup.nonce, attempt.taskId, attempt.attempt])).slice(0, 32)}`,
+    promptDigest: sha256(work.prompt ?? ""),
+  };
+}
+
+export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
+  const { setup, runId } = store;
+  const { spec, work } = subject;
   const { prompt, run, options, agent } = structuredClone(work);
   const { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode } = spec;
   const agents = Object.entries(setup.team.agents).filter(([name]) => agent?.tiers.includes(name));
   return {
-    requestId: `pw-${sha256(JSON.stringify([setup.nonce, attempt.taskId, attempt.attempt])).slice(0, 32)}`,
+    ...identityOf(store, subject),
     runId,
     taskId: spec.id,
     prompt,
-    promptDigest: sha256(prompt ?? ""),
     run,
+    results: Object.fromEntries(resultsFor(store, spec, prompt === null ? "reported" : "for-a-model")),
     cwd: spec.cwd,
     baseDir: setup.team.baseDir,
     options,

@@ -1,40 +1,25 @@
 import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import type { AgentAttempt } from "../agents/host.js";
 import { conversationBefore } from "../core/decide/agents.js";
 import { refusal } from "../core/errors.js";
 import { fence } from "../core/quote.js";
 import { resumeNote } from "../core/resume-note.js";
-import type { Attempt, Task } from "../core/state.js";
+import type { Attempt } from "../core/state.js";
 import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
 import { totalUsage } from "../core/usage.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
-import { resultOrOutput } from "../journal/output.js";
-import { runFolder } from "../journal/state-folder.js";
-import { RunStore } from "../journal/store.js";
+import type { RunStore } from "../journal/store.js";
 import { ownProgram } from "../process/own-programs.js";
 import type { Subject } from "./context.js";
-import { resumeNoteOf } from "./handover.js";
+import { followedTask } from "./follow-up.js";
+import { resultsFor, resumeNoteOf } from "./handover.js";
 
 /** A hook must outlast the call that it waits for. */
 const HOOK_SLACK_MS = 10 * 60_000;
 
-/** The task that a follow-up continues, in this run or an earlier one. */
-export function followedTask(
-  store: RunStore,
-  { followUp }: TaskSpec,
-): { store: RunStore; task: Task } | null {
-  if (!followUp) return null;
-  const home =
-    followUp.runId === null ? store : new RunStore(runFolder(dirname(dirname(store.runDir)), followUp.runId));
-  const task = home.state.tasks.get(followUp.taskId);
-  return task ? { store: home, task } : null;
-}
-
-function resultsSection(store: RunStore, task: Task): string[] {
-  const results = task.plan.needs.flatMap((id) => {
+function resultsSection(store: RunStore, spec: TaskSpec): string[] {
+  const results = resultsFor(store, spec, "for-a-model").flatMap(([id, result]) => {
     const need = store.state.tasks.get(id);
-    const result = need ? resultOrOutput(store, need) : "";
     const worktree = need?.worktree
       ? ` (its work is on branch ${need.worktree.branch}, in ${need.worktree.path})`
       : "";
@@ -82,7 +67,7 @@ export function describeAgentAttempt(
 
   const earlier = conversation(store, subject);
   const note = resumeNoteOf(store, subject);
-  const fresh = [work.prompt, ...resultsSection(store, task), ...(note === null ? [] : [note])].join("\n\n");
+  const fresh = [work.prompt, ...resultsSection(store, spec), ...(note === null ? [] : [note])].join("\n\n");
   // A follow-up's session is there whether or not its prompt ever arrived.
   const hasPrompt = !spec.followUp || conversationBefore(task, attempt).some(({ agent }) => agent?.replied);
   // A conversation that goes on holds its own last output, and better than a screen's text does.

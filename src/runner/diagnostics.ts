@@ -38,3 +38,12 @@ export function createDiagnostics(
     }
   };
 }
+
+/**
+ * For a runner that has a process to itself. A job provider's module shares that process, and a promise that it
+ * drops must not put every other start in doubt.
+ */
+export function logStrayErrors(warn: (message: string, error: unknown) => void, hasProviders: boolean): void {
+  process.on("uncaughtExceptionMonitor", (error) => warn("The runner died of an uncaught error.", error));
+  if (hasProviders) process.on("unhandledRejection", (error) => warn("A promise was left rejected.", error));
+}

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lastRunBefore, needsResumeNote, resumeNote } from "../core/resume-note.js";
-import type { Environment } from "../core/team.js";
+import type { Task } from "../core/state.js";
+import type { Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, scratchFolder } from "../journal/layout.js";
-import { lastOutput } from "../journal/output.js";
+import { lastOutput, resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
 import type { Subject } from "./context.js";
 
@@ -23,9 +24,28 @@ export function resumeNoteOf(
   );
 }
 
+/** The results of a task's needs, by their ids. A model is given a command's output where it reported nothing. */
+export function resultsFor(
+  store: RunStore,
+  { id, givenResults = {} }: TaskSpec,
+  kind: "reported" | "for-a-model",
+): [id: string, result: string][] {
+  const resultOf = (need: Task | undefined): string => {
+    if (need && kind === "for-a-model") return resultOrOutput(store, need);
+    const result = need?.attempts.at(-1)?.result;
+    return result ? store.read(result) : "";
+  };
+  const { tasks } = store.state;
+  const own = (tasks.get(id)?.plan.needs ?? []).map((need): [string, string] => [
+    need,
+    resultOf(tasks.get(need)),
+  ]);
+  return [...Object.entries(givenResults), ...own];
+}
+
 /** Writes what an attempt is handed: its scratch folder, its resume note and its needs' results. */
 export function writeHandover(store: RunStore, subject: Subject): Environment {
-  const { task, attempt } = subject;
+  const { attempt } = subject;
   const variables: Environment = {};
   mkdirSync(scratchFolder(store.runDir, attempt.taskId), { recursive: true, mode: 0o700 });
 
@@ -34,13 +54,11 @@ export function writeHandover(store: RunStore, subject: Subject): Environment {
     variables.PANEWARD_RESUME_NOTE = attemptFile(store.runDir, attempt, "resume.md");
     writeFileSync(variables.PANEWARD_RESUME_NOTE, note, { mode: 0o600 });
   }
-  if (task.plan.needs.length > 0) {
+  const results = resultsFor(store, subject.spec, "reported");
+  if (results.length > 0) {
     const folder = attemptFile(store.runDir, attempt, "results");
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const id of task.plan.needs) {
-      const result = store.state.tasks.get(id)?.attempts.at(-1)?.result;
-      writeFileSync(join(folder, id), result ? store.read(result) : "", { mode: 0o600 });
-    }
+    for (const [id, result] of results) writeFileSync(join(folder, id), result, { mode: 0o600 });
     variables.PANEWARD_RESULTS = folder;
   }
   return variables;

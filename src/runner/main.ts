@@ -23,7 +23,10 @@ async function obey(): Promise<void> {
   if (!orders) return;
   // Job providers run in this process, and read their settings from its environment.
   Object.assign(process.env, orders.options.env);
-  const { done, missingVariables } = await startRunner(orders.runDir, orders.options);
+  const { done, missingVariables } = await startRunner(orders.runDir, {
+    ...orders.options,
+    ownsProcess: true,
+  });
   tell({ missingVariables });
   restOptimiser();
   await done;

@@ -2,6 +2,7 @@ import type { Effect } from "../core/decide/decision.js";
 import { codeOf, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
+import type { WorktreeReport } from "../core/events/worker.js";
 import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
 import type { JobEffects } from "../jobs/effects.js";
 import { isDiskFull } from "../journal/append.js";
@@ -11,9 +12,10 @@ import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import type { Controller } from "../surface/controller.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
+import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import { workerEnv } from "./worker-env.js";
-import { Worktrees, worktreeOf } from "./worktrees.js";
+import { Worktrees } from "./worktrees.js";
 
 /** Whether an error is the run's trouble, and not one task's. */
 export function isFatal(error: unknown): boolean {
@@ -105,24 +107,10 @@ export class Performer {
     }
   }
 
-  /** A follow-up without a worktree of its own works where its conversation did. */
-  #folderOf(spec: TaskSpec): string {
-    const { store, specs } = this.#context;
-    for (
-      let step: TaskSpec | null = spec;
-      step;
-      step = step.followUp?.runId === null ? specs.of(step.followUp.taskId) : null
-    ) {
-      const worktree = step.worktree && worktreeOf(store.runDir, step.id);
-      if (worktree) return worktree.cwd;
-    }
-    return spec.cwd;
-  }
-
   #settingOf({ attempt, spec }: Subject): Setting {
     const { store, env, binFolder } = this.#context;
     const agentEnv = attempt.agent ? store.setup.team.agents[attempt.agent.name]?.env : undefined;
-    const cwd = this.#folderOf(spec);
+    const { cwd } = workplaceOf(this.#context, spec);
     return { cwd, env: workerEnv(store, attempt, cwd, binFolder, { ...env(), ...spec.env, ...agentEnv }) };
   }
 
@@ -169,6 +157,11 @@ export class Performer {
     await this.#controller.place(attempt, start, signal);
   }
 
+  async #reportWorktree(spec: TaskSpec): Promise<WorktreeReport | null> {
+    const { worktree } = workplaceOf(this.#context, spec);
+    return worktree && this.#worktrees.report(worktree);
+  }
+
   async #collect(subject: Subject): Promise<void> {
     const { record, warn } = this.#context;
     const { attempt, spec, signal } = subject;
@@ -181,8 +174,7 @@ export class Performer {
       warn(`What ${attempt.taskId}'s agent left could not be read.`, error);
       outcome.verdict = [attemptEvent(attempt, "worker.completed", failure(error))];
     }
-    const report = spec.worktree ? this.#worktrees.report(spec.id) : null;
-    const worktree = await report?.catch((error) =>
+    const worktree = await this.#reportWorktree(spec).catch((error) =>
       warn(`${attempt.taskId}'s worktree could not be read.`, error),
     );
     const collected = attemptEvent(attempt, "worker.collected", {

@@ -21,7 +21,7 @@ import type { SurfaceProvider } from "../surface/provider.js";
 import { type CallerPlace, Surfaces } from "../surface/surfaces.js";
 import { brokerSocket, makeSocketFolder } from "../wire/socket-folder.js";
 import type { RunnerContext } from "./context.js";
-import { createDiagnostics } from "./diagnostics.js";
+import { createDiagnostics, logStrayErrors } from "./diagnostics.js";
 import { EffectSet } from "./effect-set.js";
 import { KeeperLink } from "./keeper-link.js";
 import { Notifier } from "./notifier.js";
@@ -37,6 +37,8 @@ export interface RunnerOptions extends CallerPlace {
   windingDown?: boolean | undefined;
   /** A keeper that is starting beside this runner. */
   keeper?: ProcessIdentity | null;
+  /** False in a library user's process, whose errors are its own affair. */
+  ownsProcess?: boolean;
 }
 
 /** The loop: take in what has happened, decide, append, perform. Whoever makes one must hold the run's lock. */
@@ -79,6 +81,7 @@ export class Runner {
       record: (events) => this.#record(events),
       warn: createDiagnostics(store.runDir, secrets),
     };
+    if (options.ownsProcess) logStrayErrors(this.#context.warn, Object.keys(team.jobProviders).length > 0);
     this.#controller = new Controller({ ...this.#context, surfaces: this.#surfaces });
     this.#performer = new Performer(this.#context, this.#controller);
     this.#notifier = new Notifier(this.#context, this.#controller);

@@ -51,21 +51,33 @@ export class Worktrees {
     return made;
   }
 
+  /** A worker may have switched to a branch of its own, or to none. */
+  #lastBranch(taskId: string, { branch }: Worktree): string {
+    return this.#store.state.tasks.get(taskId)?.worktree?.branch ?? branch;
+  }
+
+  /** A folder, and what there names the commit that a new worktree starts from. */
+  #startingPoint(origin: string, from: string | null): [folder: string, revision: string] {
+    const source = from === null ? null : worktreeOf(this.#store.runDir, from);
+    if (from === null || !source) return [origin, "HEAD"];
+    return existsSync(source.path) ? [source.path, "HEAD"] : [origin, this.#lastBranch(from, source)];
+  }
+
   async #make({ id, cwd, worktree }: TaskSpec): Promise<Worktree> {
     const { runDir, runId } = this.#store;
     const run = (folder: string, ...args: string[]): Promise<string> => git(folder, this.#env(), ...args);
     const kept = worktreeOf(runDir, id);
     if (kept) {
       if (!existsSync(kept.path))
-        await run(kept.origin, "worktree", "add", "--force", kept.path, kept.branch);
+        await run(kept.origin, "worktree", "add", "--force", kept.path, this.#lastBranch(id, kept));
       return kept;
     }
 
     const [origin = "", prefix = ""] = (
       await run(cwd, "rev-parse", "--show-toplevel", "--show-prefix")
     ).split("\n");
-    const from = worktree?.from ? worktreeOf(runDir, worktree.from)?.branch : undefined;
-    const base = await run(origin, "rev-parse", "--verify", `${from ?? "HEAD"}^{commit}`);
+    const [folder, start] = this.#startingPoint(origin, worktree?.from ?? null);
+    const base = await run(folder, "rev-parse", "--verify", `${start}^{commit}`);
     const path = join(runDir, "worktrees", slug(id));
     // Another run may have had this id and left its branch, which is not ours to move.
     const wanted = `paneward/${slug(runId)}/${slug(id)}`;
@@ -83,14 +95,12 @@ export class Worktrees {
     return made;
   }
 
-  /** What has changed since the task's starting point, committed or not. */
-  async report(taskId: string): Promise<WorktreeReport | null> {
-    const worktree = worktreeOf(this.#store.runDir, taskId);
-    if (!worktree) return null;
-    const { path, branch, base } = worktree;
+  /** What has changed since the starting point, committed or not. With no branch checked out, it names the commit. */
+  async report({ path, base }: Worktree): Promise<WorktreeReport> {
     const lines = async (...args: string[]): Promise<string[]> =>
       (await git(path, { ...this.#env(), GIT_OPTIONAL_LOCKS: "0" }, ...args)).split("\n").filter(Boolean);
-    const [[commits], changes, dirty] = await Promise.all([
+    const [[head = "", ref = ""], [commits], changes, dirty] = await Promise.all([
+      lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"),
       lines("rev-list", "--count", `${base}..HEAD`),
       lines("diff", "--numstat", base, "--"),
       lines("status", "--porcelain", "--untracked-files=all"),
@@ -100,7 +110,7 @@ export class Worktrees {
     const filesChanged = changes.length + dirty.filter((line) => line.startsWith("??")).length;
     return {
       path,
-      branch,
+      branch: ref === "HEAD" ? head : ref.replace("refs/heads/", ""),
       commits: Number(commits),
       filesChanged,
       insertions: total(0),

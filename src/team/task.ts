@@ -29,7 +29,7 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
     id: draft.id,
     work,
     needs: links.needs,
-    followUp,
+    followUp: followUp && draft.values.cwd ? { ...followUp, ownCwd: true } : followUp,
     cwd,
     env: { ...defaults.env, ...draft.values.env },
     timeoutMs: keys.timeout ?? null,

@@ -245,3 +245,20 @@ test("a run whose provider was passed to the library is not driven without it", 
     code: "bad_option",
   });
 });
+
+test("a request has the results of its needs, beside the prompt", async () => {
+  const service = new Service();
+  await (
+    await runJobs(service.provider(), { a: { prompt: "this" }, b: { prompt: "that", needs: "a" } })
+  ).ended();
+  expect(service.get("job-2").request).toMatchObject({ prompt: "that", results: { a: "did this" } });
+});
+
+test("a start that is in doubt for its state still names its job", async () => {
+  const start = () => ({ jobId: "J7", state: "pending" });
+  const jobs = await runJobs(new Service().provider({ start, find: undefined }), { a: { prompt: "p" } });
+  expect((await jobs.ended()).error).toMatchObject({
+    code: "dispatch_in_doubt",
+    message: expect.stringContaining("names job J7"),
+  });
+});

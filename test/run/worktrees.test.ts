@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { expect, test } from "vitest";
-import { Project } from "../support/project.js";
+import { describe, expect, test } from "vitest";
+import { gate, Project } from "../support/project.js";
 
 function repository(team) {
   const project = new Project(team);
@@ -65,5 +65,73 @@ test("outside a repository the task fails, and says what it needs", async () => 
   expect(json.tasks[0].error).toMatchObject({
     code: "worktree_failed",
     remedy: expect.stringContaining("repository"),
+  });
+});
+
+test.each([
+  ["checkout -qb mine", /a branch mine: 1 commit/],
+  ["checkout -q --detach", /a commit \w{12}, on no branch: 1 commit/],
+])("after `git %s`, the summary says where the work is, and a dependant gets it", async (command, line) => {
+  const { project } = repository({
+    tasks: {
+      a: { run: `git ${command}; echo a >> sub/file; git commit -qam a`, worktree: true },
+      b: { run: "grep a sub/file", worktree: { from: "a" } },
+    },
+  });
+  const { code, stdout } = await project.cli(["run"]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(line)]);
+});
+
+describe("a follow-up of an earlier run's task", () => {
+  const agents = { fake: { command: "true", resume: "pwd; git commit -q --allow-empty -m more" } };
+
+  async function followUp(first, keys = {}, more = {}) {
+    const { project, git } = repository({ agents, tasks: { a: { agent: "fake", prompt: "p", ...first } } });
+    const [earlier] = (await project.run().done).json.tasks;
+    const tasks = { b: { followUp: "r1/a", agent: "fake", prompt: "q", ...keys }, ...more };
+    project.write("later.yaml", JSON.stringify({ agents, tasks }));
+    const start = (...args) => project.cli(["run", "later.yaml", "--run-id", "r2", "--json", ...args]);
+    return { project, git, earlier, start };
+  }
+
+  test("works in that task's worktree, as does its own follow-up, and the checkout is left alone", async () => {
+    const { git, earlier, start } = await followUp(
+      { worktree: true },
+      {},
+      { c: { followUp: "b", prompt: "r" } },
+    );
+    const { path } = earlier.worktree;
+    expect((await start()).json.tasks).toMatchObject([
+      { result: path, worktree: { branch: "paneward/r1/a", commits: 1 } },
+      { result: path, worktree: { branch: "paneward/r1/a", commits: 2 } },
+    ]);
+    expect(git("rev-list", "--count", "HEAD")).toBe("1");
+  });
+
+  test.each([
+    [{}, "sub"],
+    [{ cwd: "." }, "."],
+  ])("with %j, works in %s", async (keys, folder) => {
+    const { project, start } = await followUp({ cwd: "sub" }, keys);
+    expect((await start()).json.tasks[0].result).toBe(project.path(folder));
+  });
+
+  test("fails if that worktree has been removed", async () => {
+    const { project, start } = await followUp({ worktree: true });
+    await project.cli(["gc"]);
+    expect((await start()).json.tasks[0].error.code).toBe("worktree_gone");
+  });
+
+  test("keeps that worktree from `gc` while it is live", async () => {
+    const { project, earlier, start } = await followUp(
+      { worktree: true },
+      { needs: "wait" },
+      { wait: gate("go") },
+    );
+    await start("--detach");
+    await project.cli(["gc"]);
+    project.open("go");
+    await project.event("run.finished", {}, { runId: "r2" });
+    expect((await project.cli(["status", "--json"])).json.tasks[0].result).toBe(earlier.worktree.path);
   });
 });

@@ -31,9 +31,12 @@ export function describeWorktree({
   uncommitted,
   path,
 }: WorktreeStatus): string {
-  if (filesChanged + commits === 0) return `branch ${branch}: no changes`;
+  const place = /^[0-9a-f]{40,}$/.test(branch)
+    ? `commit ${branch.slice(0, 12)}, on no branch`
+    : `branch ${branch}`;
+  if (filesChanged + commits === 0) return `${place}: no changes`;
   const changes = `${plural(commits, "commit")}, ${plural(filesChanged, "file")} (+${insertions} -${deletions})`;
-  return `branch ${branch}: ${changes}${uncommitted > 0 ? `; ${plural(uncommitted, "file")} uncommitted in ${path}` : ""}`;
+  return `${place}: ${changes}${uncommitted > 0 ? `; ${plural(uncommitted, "file")} uncommitted in ${path}` : ""}`;
 }
 
 /** From the task's first start to its last end, or to now. */

@@ -45,7 +45,7 @@ function inheritance({ runId, taskId }: Home, place: Workplace): Pick<Team, "age
 
 /** The team of one task that does an order's work on this machine. */
 export function localTeam(order: Order, place: Workplace): Team {
-  const { taskId, work, baseDir, parent, env, timeoutMs, settings, worktree } = order;
+  const { taskId, work, baseDir, parent, env, timeoutMs, settings, worktree, results: givenResults } = order;
   const inherited = parent && inheritance(parent, place);
   const cwd = inherited?.cwd ?? rebased(order.cwd, baseDir, place.cwd);
   // The reader checks the id and the folder, and fills in the defaults. The rest it has read once already.
@@ -58,6 +58,6 @@ export function localTeam(order: Order, place: Workplace): Team {
   return {
     ...team,
     agents: { ...team.agents, ...inherited?.agents, ...Object.fromEntries(agents) },
-    tasks: team.tasks.map((spec) => ({ ...spec, ...settings, work, env, timeoutMs, followUp })),
+    tasks: team.tasks.map((spec) => ({ ...spec, ...settings, work, env, timeoutMs, followUp, givenResults })),
   };
 }

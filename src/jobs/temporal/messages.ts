@@ -42,6 +42,8 @@ export const orderSchema = z.object({
   protocol: z.literal(PROTOCOL),
   taskId: z.string(),
   work: z.union([z.object({ kind: z.literal("command"), run: command }), agentWork]),
+  /** Each becomes a file of that name. */
+  results: z.record(z.string().check(z.regex(/^(?!\.\.?$)[^/\0]+$/)), z.string()),
   agents: z.record(z.string(), agentDefinition),
   /** The team's folder on the runner's machine. Paths within it stand for the same within `serve`'s. */
   baseDir: z.string(),

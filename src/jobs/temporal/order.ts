@@ -1,5 +1,5 @@
 import { refusal } from "../../core/errors.js";
-import { formatBytes } from "../../core/limits.js";
+import { formatBytes, LIMITS } from "../../core/limits.js";
 import type { JobRequest } from "../provider.js";
 import { type Home, type Order, PAYLOAD_BYTES, PROTOCOL, sizeOf } from "./messages.js";
 
@@ -16,19 +16,32 @@ function workOf({ run, prompt, agent }: JobRequest, isFollowUp: boolean): Order[
   );
 }
 
+/** Shortens the longest results until the order fits. What a need has printed must not fail its dependant. */
+function withResultsCut(order: Order): Order {
+  const whole = Object.entries(order.results);
+  let fit = order;
+  for (let kept = LIMITS.resultBytes; kept > 0 && sizeOf(fit) > PAYLOAD_BYTES; ) {
+    kept = Math.floor(kept * 0.8);
+    const cut = (text: string): string =>
+      text.length > kept ? `${text.slice(0, kept)}\n[paneward: cut here to fit through Temporal]` : text;
+    fit = { ...order, results: Object.fromEntries(whole.map(([id, text]) => [id, cut(text)])) };
+  }
+  return fit;
+}
+
 /** All that leaves this machine for one task. It throws if the task cannot run remotely. */
 export function orderOf(request: JobRequest, silenceMs: number, parent: Home | null): Order {
-  const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings } = request;
+  const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings, results } = request;
   if (worktree?.from) {
     const message = `The branch of ${worktree.from} may be on another machine, so no worktree can start from it.`;
     throw refusal("bad_remote_task", message, "Push the branch in that task, and fetch it in this one.");
   }
-  const order: Order = {
+  const order = withResultsCut({
     protocol: PROTOCOL,
     work: workOf(request, parent !== null),
     worktree: worktree !== null,
-    ...{ taskId, agents, baseDir, cwd, env, timeoutMs, settings, silenceMs, parent },
-  };
+    ...{ taskId, agents, baseDir, cwd, env, timeoutMs, settings, silenceMs, parent, results },
+  });
   const bytes = sizeOf(order);
   if (bytes <= PAYLOAD_BYTES) return order;
   throw refusal(

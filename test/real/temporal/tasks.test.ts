@@ -107,6 +107,28 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     expect((await project.cli(["retry", "late", "--json"])).json.tasks.at(-1).result).toBe("0.1.2.3.4.");
   });
 
+  test("a remote command gets its needs' results as files, an agent in its prompt, and large ones are cut", async () => {
+    const fleet = new Fleet(server);
+    await fleet.machine();
+    const large = "head -c 1000000 /dev/zero | tr '\\0' x | paneward done --file -";
+    const project = fleet.team(
+      {
+        small: "paneward done plum",
+        one: large,
+        two: large,
+        command: {
+          run: 'cd "$PANEWARD_RESULTS"; paneward done "$(cat small) $(tail -n 1 two)"',
+          needs: ["small", "one", "two"],
+        },
+        agent: { agent: "parrot", prompt: "Go.", needs: "small" },
+      },
+      { agents: { parrot } },
+    );
+    const [command, agent] = (await project.run().done).json.tasks.slice(3);
+    expect(command.result).toBe("plum [paneward: cut here to fit through Temporal]");
+    expect(agent.result).toMatch(/^Go\..*Task "small":\n```text\nplum\n/s);
+  });
+
   test("the caller's environment stays at home, and big results and output fit through", async () => {
     const fleet = new Fleet(server);
     await fleet.machine({ env: { THEIRS: "theirs" } });
