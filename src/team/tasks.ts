@@ -36,6 +36,16 @@ function checkIdsDiffer(given: readonly Named<TaskKeys>[], problems: Problems): 
   }
 }
 
+/** Indented one level too little, `needs: build` would be a task that runs `build`. */
+function checkStrayNeeds(given: readonly Named<TaskKeys>[], { hasTask, problems }: Scope): void {
+  const stray = given.find(({ name }) => name === "needs");
+  const run = stray?.item?.values.run;
+  if (!stray || run === undefined || ![run].flat().every(hasTask)) return;
+  const message =
+    '"needs" stands among the tasks here, and so is a task that would run another task\'s name.';
+  problems.add(stray.line, message, "Indent it under the task that has this need.");
+}
+
 function checkPromptTotal(tasks: readonly TaskSpec[], problems: Problems): void {
   const length = tasks.reduce((sum, { work }) => sum + (("prompt" in work && work.prompt?.length) || 0), 0);
   if (length <= ALL_PROMPTS_BYTES) return;
@@ -56,6 +66,7 @@ export function finishTasks(
     specOf: (id) => specs.get(id),
   };
   checkIdsDiffer(given, scope.problems);
+  checkStrayNeeds(given, scope);
 
   const nodes = given.flatMap(({ name: id, line, item }) => {
     if (item === undefined) return [];

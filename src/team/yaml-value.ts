@@ -110,8 +110,19 @@ class Converter {
     const text = getScalarValue(this.#text, event);
     const line = this.#lineOf(event.valueStart);
     this.#bytes += text.length;
+    if (event.style === SCALAR_STYLE.PLAIN && /["']/.test(text))
+      this.#checkComment(text, event.valueEnd, line);
     const isText = tag === null ? event.style !== SCALAR_STYLE.PLAIN : tag === "!!str";
     return { kind: "scalar", line, data: isText ? text : dataOf(text), text };
+  }
+
+  /** YAML does not know the shell's quotes, and would quietly cut `echo "a # b"` short. */
+  #checkComment(text: string, end: number, line: number): void {
+    if (!/^[ \t]+#/.test(this.#text.slice(end, end + 80))) return;
+    const open = /(?:^|[\s=])(["'])/.exec(text.replace(/"[^"]*"|'[^']*'/g, "x"))?.[1];
+    if (!open || !this.#text.slice(end, this.#text.indexOf("\n", end)).includes(open)) return;
+    const message = `YAML takes the " #" inside these quotes for a comment, which leaves ${quoted(text)}.`;
+    this.#problems.add(line, message, 'Write "|" after the key, and the text indented on the next line.');
   }
 
   #follow(alias: AliasEvent): Value {

@@ -61,6 +61,8 @@ test.each([
   ["a command that starts with a quote", 'tasks:\n  a: "$X" --go', /^2: .*starts with a quote/],
   ["a shell test", "tasks:\n  a: [ -f x ]", /^2: .*must start with a program/],
   ["a negated command", "tasks:\n  a: ! grep x y", /^2: .*tag.*quotes/],
+  ["a comment's mark inside quotes", 'tasks:\n  a: echo "x # y"', /^2: .*for a comment/],
+  ["needs among the tasks", "tasks:\n  a: x\n  b:\n    run: y\n  needs: a", /^5: .*Indent it/],
   ["a glob", "tasks:\n  a: *.sh", /^2: .*alias/],
   ["an unclosed quote", 'tasks:\n  a: "x\n  b: y\n  c: z', /^2: .*not closed/],
   ["an unclosed list", "tasks:\n  a:\n    run: [x,\n      y\n  b: y", /^3: .*not closed/],
@@ -127,3 +129,10 @@ test("a damaged file is read or refused with a line, and never crashes the reade
     { seed: 1, numRuns: 600 },
   );
 });
+
+test.each([`echo "x" # "y"`, `echo it's # it's so`, `echo "it's" # it's so`])(
+  "the comment in %s is one",
+  (line) => {
+    expect(tasksOf(`tasks:\n  a: ${line}`).a.work.run).toBe(line.split(" #")[0]);
+  },
+);
