@@ -72,6 +72,7 @@ export class Audience implements Shown {
 
   viewerLeft(viewer: Viewer): void {
     this.#viewers.delete(viewer);
+    this.#hooks.pty()?.restartOutput();
     if (viewer !== this.#pane) {
       if (this.#pane?.size) this.resize(this.#pane.size);
       return;

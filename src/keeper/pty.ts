@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { closeSync, constants, openSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import { systemEnv } from "../process/fifo.js";
 import type { OutputSource } from "./output.js";
 import type { Size } from "./protocol.js";
 
@@ -34,6 +36,9 @@ export function loadNative(): { native: Native; helper: string } {
   return { native: module, helper: resolve(dirname(utils), dir, "spawn-helper") };
 }
 
+const CTRL_Q = 0x11;
+const CTRL_S = 0x13;
+const STTY_DEADLINE_MS = 2000;
 const WRITE_RETRY_MS = 10;
 const MAX_UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 
@@ -53,6 +58,7 @@ export class Pty {
   readonly #native: Native;
   #slave: number | null;
   #input: Buffer = Buffer.alloc(0);
+  #mayBeStopped = false;
 
   constructor({ argv: [file = "", ...args], cwd, env, size, read, onExit }: PtyOptions) {
     const { native, helper } = loadNative();
@@ -66,9 +72,24 @@ export class Pty {
   }
 
   write(bytes: Buffer): void {
+    const stopAt = bytes.lastIndexOf(CTRL_S);
+    if (stopAt >= 0 || bytes.includes(CTRL_Q)) this.#mayBeStopped = stopAt > bytes.lastIndexOf(CTRL_Q);
     const idle = this.#input.length === 0;
     if (this.#input.length < MAX_UNREAD_INPUT_BYTES) this.#input = Buffer.concat([this.#input, bytes]);
     if (idle) this.#flush();
+  }
+
+  /** Undoes a Ctrl-S. To a program that has switched flow control off, Ctrl-Q would be a key, which may quit it. */
+  restartOutput(): void {
+    if (!this.#mayBeStopped || this.#slave === null) return;
+    this.#mayBeStopped = false;
+    const modes = spawnSync("stty", ["-a"], {
+      stdio: [this.#slave, "pipe", "ignore"],
+      env: systemEnv(),
+      encoding: "utf8",
+      timeout: STTY_DEADLINE_MS,
+    }).stdout;
+    if (/\sixon\s/.test(modes)) this.write(Buffer.of(CTRL_Q));
   }
 
   #flush(): void {

@@ -22,6 +22,34 @@ test("`attach` shows a worker's recent and new output, and refuses a task with n
 });
 
 describe.skipIf(lacks("tmux"))("on a terminal", () => {
+  /** Presses Ctrl-S and Enter in the worker's pane, and closes that once the worker has both. */
+  async function leaveAfterCtrlS(before, after) {
+    const tmux = new Tmux();
+    const run = `${before}; echo > up; read line; echo > heard; ${gate("a")}; ${after}`;
+    const project = new Project({ onSurfaceLoss: "continue", tasks: { a: run } }, { env: tmux.env });
+    const { done } = project.run();
+    await project.written("up");
+    const { paneId } = (await project.event("surface.spawned")).data;
+    tmux.keys(paneId, "C-s", "Enter");
+    await project.written("heard");
+    tmux.call("kill-pane", "-t", paneId);
+    await project.event("surface.degraded");
+    project.open("a");
+    return (await done).json.tasks[0];
+  }
+
+  test("output that Ctrl-S has stopped flows again when the viewer leaves", async () => {
+    expect((await leaveAfterCtrlS("true", "seq 100000")).status).toBe("succeeded");
+  });
+
+  test("a program that takes Ctrl-S for a key is sent no Ctrl-Q", async () => {
+    const { result } = await leaveAfterCtrlS(
+      "stty -ixon -icanon",
+      'stty min 0; paneward done "got $(cat | wc -c)"',
+    );
+    expect(result).toMatch(/^got +0$/);
+  });
+
   test("typing and resizing reach a worker with a pty, and no way of leaving harms it", async () => {
     const script =
       'trap \'echo size $(stty size)\' WINCH; echo ready; while [ "$word" != quit ]; do read word && echo "heard $word"; done; true';
