@@ -26,6 +26,12 @@ async function reasonToKeep(worktree: Worktree, env: Environment): Promise<strin
       return "it holds runs of its own";
     const status = ["status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"];
     if (await git(path, { ...env, GIT_OPTIONAL_LOCKS: "0" }, ...status)) return "it has uncommitted changes";
+    // A file that is marked skip-worktree or assume-unchanged never shows in the status.
+    const unwatched = (await git(path, env, "ls-files", "-vz"))
+      .split("\0")
+      .filter((entry) => /^[a-zS]/.test(entry));
+    if (unwatched.some((entry) => existsSync(join(path, entry.slice(2)))))
+      return "it has files whose changes git is told to overlook";
     // The worker may have committed on a detached HEAD.
     tips.push(await git(path, env, "rev-parse", "HEAD"));
   }

@@ -128,3 +128,15 @@ test("a recent run loses its worktrees only once it has succeeded, and can still
 test.each(["--older-than=soon", "--keep=-1"])("refuses %s", async (flag) => {
   expect((await new Project().cli(["gc", flag])).code).toBe(3);
 });
+
+test.each(["skip-worktree", "assume-unchanged"])(
+  "an edit that --%s hides keeps its worktree",
+  async (flag) => {
+    const { project, git } = repository({ a: `git update-index --${flag} file; echo work >> file` });
+    project.write("file", "");
+    git("add", "file");
+    git("commit", "-qm", "second");
+    await project.run().done;
+    expect(reasons(await gc(project))).toEqual({ "paneward/r1/a": expect.stringContaining("overlook") });
+  },
+);
