@@ -3,6 +3,7 @@ import { commandFor } from "../core/quote.js";
 import { hasEnded, requireTask } from "../core/select.js";
 import type { TaskSpec, Team } from "../core/team.js";
 import { findRun } from "../journal/find-run.js";
+import { runFolder } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
 
 function withEarlierAgent(team: Team, spec: TaskSpec, stateDir: string): TaskSpec {
@@ -13,7 +14,7 @@ function withEarlierAgent(team: Team, spec: TaskSpec, stateDir: string): TaskSpe
     usageError(
       "bad_follow_up",
       `Task ${id} follows ${runId}/${taskId}, ${fault}.`,
-      commandFor(runId, "status"),
+      commandFor({ runId, runDir: runFolder(stateDir, runId) }, "status"),
     );
   const { state } = new RunStore(findRun({ cwd: stateDir, env: {}, stateDir, runId }));
   const earlier = state.tasks.has(taskId) ? requireTask(state, taskId) : null;

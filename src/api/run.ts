@@ -8,7 +8,7 @@ import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
-import { lockHolder } from "../journal/lock.js";
+import { lockHolder, requireUnmoved } from "../journal/lock.js";
 import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
 import { pickVariables } from "../process/own-programs.js";
@@ -50,7 +50,8 @@ export class Run {
     this.dir = runDir;
   }
 
-  #ask<M extends OperatorMethod>(method: M, params: Params<M>): Promise<Reply<M>> {
+  async #ask<M extends OperatorMethod>(method: M, params: Params<M>): Promise<Reply<M>> {
+    requireUnmoved(this.#store);
     return askAsOperator(this.#store, this.#env, method, params);
   }
 
@@ -62,7 +63,7 @@ export class Run {
 
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
   async wait(): Promise<RunStatus> {
-    await this.#runner?.done;
+    await (this.#runner?.done ?? requireUnmoved(this.#store));
     await untilGone(this.#store, ["runner"]);
     // The snapshot that the runner left is quicker to read than all that happened meanwhile.
     this.#store = new RunStore(this.dir);
@@ -105,6 +106,7 @@ export class Run {
   async resume(options: DriveOptions = {}): Promise<{ missingVariables: string[] }> {
     checkOptions("resume", options, DRIVE_OPTIONS);
     const { signal } = options;
+    requireUnmoved(this.#store);
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
@@ -168,7 +170,7 @@ export class Run {
     throw refusal(
       "already_decided",
       `Call ${params.id} is already ${status}.`,
-      commandFor(this.id, "approvals"),
+      commandFor(this.#store, "approvals"),
     );
   }
 

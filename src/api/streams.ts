@@ -129,7 +129,7 @@ export async function* streamLogs(
       attempts.length === 0
         ? `Task ${taskId} has not run (${task.phase}).`
         : `Task ${taskId} has no attempt ${first}; its last is ${attempts.length}.`;
-    throw refusal("no_such_attempt", message, commandFor(store.runId, "status"));
+    throw refusal("no_such_attempt", message, commandFor(store, "status"));
   }
   const alive = options.follow ? whileAlive(store, options.signal) : null;
   try {

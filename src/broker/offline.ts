@@ -39,7 +39,7 @@ function noRunner(store: RunStore, waitedMs: number): Error {
   return refusal(
     "no_runner",
     `Run ${store.runId} has no runner that answers${waited}.`,
-    commandFor(store.runId, "resume"),
+    commandFor(store, "resume"),
   );
 }
 

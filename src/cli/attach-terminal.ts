@@ -50,7 +50,7 @@ export async function attachTerminal(
   const noWorker = refusal(
     "no_live_worker",
     `Task ${taskId} has no live worker.`,
-    commandFor(store.runId, "logs", taskId),
+    commandFor(store, "logs", taskId),
   );
   const socket = checkSocketFolder(store.socketFolder)
     ? await dial(keeperSocket(store.socketFolder)).catch(() => null)

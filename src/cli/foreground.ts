@@ -7,6 +7,7 @@ import { EXIT, type Invocation, printJson, report, say } from "./invocation.js";
 import { progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";
 import { painterFor } from "./render/style.js";
+import { addressOf } from "./run-address.js";
 import { superviseRun } from "./supervise.js";
 import { BELL, hasScreen } from "./terminal.js";
 
@@ -106,7 +107,7 @@ export async function followRun(
   joined: boolean,
 ): Promise<number> {
   const { options } = invocation;
-  const underWay = `Run ${run.id} is under way. To follow it: ${commandFor(run.id, "watch")}`;
+  const underWay = `Run ${run.id} is under way. To follow it: ${commandFor(addressOf(run), "watch")}`;
   if (options.detach && !cancelled.aborted) {
     run.leave();
     return report(invocation, run.status(), underWay);

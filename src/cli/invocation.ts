@@ -1,3 +1,4 @@
+import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 
@@ -40,7 +41,8 @@ export function report(invocation: Invocation, document: unknown, ...lines: stri
   return EXIT.success;
 }
 
-/** Writes to stdout no faster than its reader takes it. */
+/** Writes to stdout no faster than its reader takes it, and exits if the reader has had enough. */
 export async function pour(bytes: Uint8Array | string): Promise<void> {
-  if (!process.stdout.write(bytes)) await new Promise((resolve) => process.stdout.once("drain", resolve));
+  const error = await new Promise((resolve) => process.stdout.write(bytes, resolve));
+  if (codeOf(error) === "EPIPE") process.exit(EXIT.success);
 }

@@ -1,7 +1,7 @@
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { fail } from "./fail.js";
-import { EXIT, type Invocation } from "./invocation.js";
+import { EXIT, type Invocation, warn } from "./invocation.js";
 
 const words = process.argv.slice(2);
 const [name, ...args] = words;
@@ -11,13 +11,14 @@ let exitCode: number | undefined;
 // A worker reports completion also after its pane has gone.
 if (name === "done") process.on("SIGHUP", () => {});
 
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (!["EPIPE", "EIO"].includes(codeOf(error) ?? "")) throw error;
-    // The reader has gone, as after `| head`, or the terminal has. A run goes on without us.
-    if (stream === process.stdout) process.exit(exitCode ?? EXIT.success);
-  });
-}
+// A reader may leave, as `head` does, and the command still owes its exit code. `pour` stops what only prints.
+process.stderr.on("error", () => {});
+process.stdout.on("error", (error) => {
+  if (codeOf(error) === "EPIPE") return;
+  // The terminal has gone, or the disk is full. A run goes on without us.
+  if (codeOf(error) !== "EIO") warn(`paneward: Its output cannot be written: ${error.message}.`);
+  process.exit(codeOf(error) === "EIO" ? (exitCode ?? EXIT.failed) : EXIT.failed);
+});
 
 /** Workers call these all the time, so where there is nothing to parse, the parser is not loaded. */
 function quickCommand(): Promise<{ default(invocation: Invocation): Promise<number> }> | null {

@@ -11,7 +11,7 @@ export function tell(text: string): void {
 
 /** An operator's command for the caller's own run, ready to paste. */
 export function operatorCommand({ env }: Invocation, ...words: string[]): string {
-  return commandFor(env.PANEWARD_RUN_ID ?? "RUN", ...words);
+  return commandFor({ runId: env.PANEWARD_RUN_ID ?? "RUN", runDir: workerAddress(env).runDir }, ...words);
 }
 
 export function tellOfNoRunner(invocation: Invocation): void {

@@ -44,6 +44,18 @@ function badUsage({ code, message }: CommanderError, spec: CommandSpec | undefin
   return usageError("bad_usage", sentences.join(" "), `paneward ${spec ? `${nameOf(spec)} ` : ""}--help`);
 }
 
+/** No flag holds a space, so `- an item` is text. A NUL, which no argument can hold, hides its dash from the parser. */
+const hideDash = (word: string): string => word.replace(/^(?=-[^=\s]*\s)/, "\0");
+const unhide = (word: string): string => word.replace("\0", "");
+
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw usageError("cwd_missing", "The current folder has been removed.", "Change to another with cd.");
+  }
+}
+
 function parseValue({ kind, choices }: OptionSpec, text: string, earlier: unknown): unknown {
   if (kind === "list") return [...((earlier as string[] | undefined) ?? []), text];
   if (kind === "count" && !/^[1-9]\d*$/.test(text))
@@ -59,7 +71,9 @@ function define(program: Command, heading: string, spec: CommandSpec): Command {
     const help = option.choices ? `${option.help}: ${option.choices.join(", ")}` : option.help;
     const defined = new Option(option.flags, help);
     command.addOption(
-      defined.required ? defined.argParser((text, earlier) => parseValue(option, text, earlier)) : defined,
+      defined.required
+        ? defined.argParser((text, earlier) => parseValue(option, unhide(text), earlier))
+        : defined,
     );
   }
   return command.addHelpText(
@@ -93,7 +107,12 @@ export async function runProgram(
   for (const { heading, spec } of specs) {
     const command = define(program, heading, spec);
     command.action(async () => {
-      const invocation = { args: command.args, options: command.opts(), cwd: process.cwd(), ...given };
+      const invocation = {
+        args: command.args.map(unhide),
+        options: command.opts(),
+        cwd: currentFolder(),
+        ...given,
+      };
       exitCode = await (await spec.load()).default(invocation as Invocation<never>);
     });
   }
@@ -110,7 +129,7 @@ export async function runProgram(
   const spec = specs[names.indexOf(name)]?.spec;
   if (!spec && !name.startsWith("-")) throw unknownCommand(name, names);
   try {
-    await program.parseAsync(line, { from: "user" });
+    await program.parseAsync(line.map(hideDash), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return EXIT.success;

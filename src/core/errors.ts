@@ -36,7 +36,7 @@ export function refusal(code: string, message: string, remedy: string): Paneward
 
 export function messageOf(error: unknown): string {
   try {
-    return String(error instanceof Error ? error.message : error);
+    return String((error as { message?: unknown } | null)?.message ?? error);
   } catch {
     // Other people's providers may throw anything, and an object with no prototype has no text.
     return "an error that cannot be shown";

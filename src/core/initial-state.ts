@@ -70,10 +70,14 @@ export function unharmedSurface(provider: string | null): SurfaceState {
   return { provider, lockout: null, panesLost: 0, deadServers: [], spawnFailures: 0, attachCommand: null };
 }
 
-export function initialState({ runId, team, userMode, open }: RunSetup): RunState {
+export function initialState(
+  { runId, team, userMode, open }: RunSetup,
+  runDir = `.paneward/runs/${runId}`,
+): RunState {
   const tasks = new Map(team.tasks.map((spec) => [spec.id, newTask(planOf(spec), null)]));
   return {
     runId,
+    runDir,
     policy: {
       concurrency: team.concurrency,
       maxPanes: team.maxPanes,

@@ -7,9 +7,17 @@ export function quoteCommand(argv: readonly string[]): string {
   return argv.map(quoteWord).join(" ");
 }
 
-/** A paneward command about one run, ready to paste. */
-export function commandFor(runId: string, ...words: string[]): string {
-  return quoteCommand(["paneward", ...words, "--run", runId]);
+export interface RunAddress {
+  /** It ends in `runs/` and the run's id. */
+  runDir: string;
+  runId: string;
+}
+
+/** A paneward command about one run, ready to paste. Only a `.paneward` is found without being named. */
+export function commandFor({ runId, runDir }: RunAddress, ...words: string[]): string {
+  const stateDir = runDir.replace(/\/runs\/[^/]+$/, "");
+  const place = /(^|\/)\.paneward$/.test(stateDir) ? [] : ["--state-dir", stateDir];
+  return quoteCommand(["paneward", ...words, "--run", runId, ...place]);
 }
 
 /** Wraps text that nobody vouches for in a Markdown fence that the text cannot close. */

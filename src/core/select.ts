@@ -28,12 +28,12 @@ export function lostItsPane(task: Task): boolean {
 }
 
 export function requireTask(state: RunState, taskId: string): Task {
-  const task = state.tasks.get(taskId) ?? state.tasks.get(taskId.normalize("NFC"));
+  const task = state.tasks.get(taskId) ?? state.tasks.get(String(taskId).normalize("NFC"));
   if (task) return task;
   throw refusal(
     "unknown_task",
-    `Run ${state.runId} has no task "${taskId}".${didYouMean(taskId, state.tasks.keys())}`,
-    commandFor(state.runId, "status"),
+    `Run ${state.runId} has no task "${taskId}".${didYouMean(String(taskId), state.tasks.keys())}`,
+    commandFor(state, "status"),
   );
 }
 

@@ -200,6 +200,8 @@ export interface TaskIndex {
 
 /** The fold of a run's journal. It is changed in place, and only by `applyEvent`. */
 export interface RunState extends RunFacts {
+  /** Where the run is today, for the commands in remedies. It is never stored. */
+  runDir: string;
   tasks: Map<string, Task>;
   accounts: Map<string, Account>;
   index: TaskIndex;

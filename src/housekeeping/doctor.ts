@@ -29,15 +29,14 @@ export interface Diagnosis {
   leftovers: Leftover[];
 }
 
-function* leftoversIn(stateDir: string, isMain: boolean, flags: string): Generator<Leftover> {
+function* leftoversIn(stateDir: string, flags: string): Generator<Leftover> {
   const gc = `paneward gc${flags}`;
-  const place = isMain ? flags : ` ${quoteCommand(["--state-dir", stateDir])}`;
   for (const run of surveyRuns(stateDir)) {
     const { runId } = run;
     if (run.standing === "unreadable")
       yield { kind: "unreadable-run", detail: run.error.message, remedy: run.error.remedy };
     if (run.standing === "interrupted") {
-      const remedy = commandFor(runId, "resume") + place;
+      const remedy = commandFor(run, "resume");
       yield { kind: "interrupted-run", detail: `Run ${runId} is interrupted.`, remedy };
     }
     const sockets = staleSocketFolder(run);
@@ -86,7 +85,7 @@ export async function diagnose(where: Whereabouts): Promise<Diagnosis> {
     surface: { name: kind ?? "headless", reason },
     checks,
     leftovers: [
-      ...stateFoldersIn(stateDir).flatMap((folder) => [...leftoversIn(folder, folder === stateDir, flags)]),
+      ...stateFoldersIn(stateDir).flatMap((folder) => [...leftoversIn(folder, flags)]),
       ...tabs.map(tabLeftover),
     ],
   };

@@ -65,8 +65,7 @@ export function checkResult(reply: unknown, jobId: string): JobResult {
 
 /** An error's message as a sentence of bounded length. */
 export function reasonOf(error: unknown): string {
-  const text =
-    messageOf((error as { message?: unknown } | null)?.message ?? error).trim() || "No reason given";
+  const text = messageOf(error).trim() || "No reason given";
   return text.slice(0, LONGEST_MESSAGE).replace(/(?<![.!?])$/, ".");
 }
 

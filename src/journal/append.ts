@@ -1,13 +1,8 @@
 import { closeSync, fdatasyncSync, fstatSync, openSync, readSync, writeSync } from "node:fs";
 import { codeOf, messageOf, PanewardError } from "../core/errors.js";
 import type { Draft } from "../core/events/index.js";
-import { commandFor } from "../core/quote.js";
+import { commandFor, type RunAddress } from "../core/quote.js";
 import { FORMAT, journalFile } from "./layout.js";
-
-export interface RunAddress {
-  runDir: string;
-  runId: string;
-}
 
 export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG", "disk_full"].includes(codeOf(error) ?? "");
@@ -17,16 +12,17 @@ export function writeFailure({ runDir, runId }: RunAddress, cause: unknown): Pan
   const full = isDiskFull(cause);
   return new PanewardError(full ? "disk_full" : "journal_unwritable", {
     message: `${full ? "The disk is full: cannot" : "Cannot"} write to ${runDir} (${messageOf(cause)}). No new work is started.`,
-    remedy: `${full ? "Free some space" : "Make the folder writable"}, then: ${commandFor(runId, "resume")}`,
+    remedy: `${full ? "Free some space" : "Make the folder writable"}, then: ${commandFor({ runDir, runId }, "resume")}`,
     cause,
   });
 }
 
 export function journalLost({ runDir, runId }: RunAddress): PanewardError {
   return new PanewardError("journal_lost", {
-    message: `The journal of run ${runId} in ${runDir} was removed or cut short. Live workers go on, and no new work is started.`,
+    message: `The journal of run ${runId} in ${runDir} was moved, removed or cut short. Live workers go on, and no new work is started.`,
     remedy:
-      "Once they have ended, run what is left with a --state-dir that no clean-up (git clean -x) reaches.",
+      `If it was moved, move it back, then: ${commandFor({ runDir, runId }, "resume")}. Otherwise, once they have ` +
+      "ended, run what is left with a --state-dir that no clean-up (git clean -x) reaches.",
   });
 }
 
@@ -36,14 +32,16 @@ function endsInTornLine(fd: number): boolean {
   return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
+export const openJournal = ({ runDir }: RunAddress): number => openSync(journalFile(runDir), "a+", 0o600);
+
 /**
- * Appends events in one write, so that no other writer's bytes come between them. The file is opened each
- * time, which costs microseconds and never writes to a file that has since been replaced.
+ * Appends events in one write, so that no other writer's bytes come between them. Without `fd`, the file is
+ * opened each time, which costs microseconds and never writes to a file that has since been replaced.
  */
 export function appendEvents(
   run: RunAddress,
   drafts: readonly Draft[],
-  options: { fsync?: boolean } = {},
+  options: { fsync?: boolean; fd?: number } = {},
 ): void {
   const ts = new Date().toISOString();
   const lines = drafts.map(({ type, ...rest }) =>
@@ -51,7 +49,7 @@ export function appendEvents(
   );
   let fd: number | undefined;
   try {
-    fd = openSync(journalFile(run.runDir), "a+", 0o600);
+    fd = options.fd ?? openJournal(run);
     // A line that is torn between this look and the write is dealt with by the reader.
     const bytes = Buffer.from(`${endsInTornLine(fd) ? "\n" : ""}${lines.join("\n")}\n`);
     if (writeSync(fd, bytes) < bytes.length) {
@@ -61,6 +59,6 @@ export function appendEvents(
   } catch (error) {
     throw writeFailure(run, error);
   } finally {
-    if (fd !== undefined) closeSync(fd);
+    if (fd !== undefined && fd !== options.fd) closeSync(fd);
   }
 }

@@ -1,6 +1,7 @@
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../core/errors.js";
+import { codeOf, refusal } from "../core/errors.js";
+import type { RunAddress } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
 import { identify, isAlive } from "../process/identity.js";
 import { parseObject } from "../wire/lines.js";
@@ -11,10 +12,13 @@ import { parseObject } from "../wire/lines.js";
 
 export type LockName = "runner" | "keeper" | "operator";
 
+/** `runDir` is where the run was when the lock was taken. */
+type Holder = ProcessIdentity & { runDir?: string };
+
 const lockFile = (runDir: string, name: LockName, number: number): string =>
   join(runDir, "locks", `${name}.${number}`);
 
-function latest(runDir: string, name: LockName): { number: number; holder: ProcessIdentity | null } {
+function latest(runDir: string, name: LockName): { number: number; holder: Holder | null } {
   let number = 0;
   try {
     for (const entry of readdirSync(join(runDir, "locks"))) {
@@ -24,12 +28,23 @@ function latest(runDir: string, name: LockName): { number: number; holder: Proce
     if (codeOf(error) !== "ENOENT") throw error;
   }
   const named = number === 0 ? null : parseObject(readFileSync(lockFile(runDir, name, number), "utf8"));
-  const holder = named as ProcessIdentity | null;
+  const holder = named as Holder | null;
   return { number, holder: holder && isAlive(holder) ? holder : null };
 }
 
 export function lockHolder(runDir: string, name: LockName): ProcessIdentity | null {
   return latest(runDir, name).holder;
+}
+
+/** A copy of a live run, or one that was moved, names processes that neither answer nor write here. */
+export function requireUnmoved({ runDir, runId }: RunAddress): void {
+  const holder = latest(runDir, "runner").holder ?? latest(runDir, "keeper").holder;
+  if (!holder?.runDir || holder.runDir === realpathSync(runDir)) return;
+  throw refusal(
+    "run_moved",
+    `Run ${runId} is live in ${holder.runDir} (process ${holder.pid}), and has been moved or copied from there.`,
+    "Use the run there, after moving it back if need be, or wait until that process has ended.",
+  );
 }
 
 /** An empty file takes no room, so a lock can be let go on a full disk. One whose folder is gone is free already. */
@@ -50,7 +65,9 @@ export function acquireLock(runDir: string, name: LockName): LockResult {
     if (holder) return { holder };
     const draft = join(runDir, "locks", `.${process.pid}-${Math.random().toString(36).slice(2)}`);
     try {
-      writeFileSync(draft, JSON.stringify(identify(process.pid)), { mode: 0o600 });
+      writeFileSync(draft, JSON.stringify({ ...identify(process.pid), runDir: realpathSync(runDir) }), {
+        mode: 0o600,
+      });
       linkSync(draft, lockFile(runDir, name, number + 1));
       return { release: () => release(lockFile(runDir, name, number + 2)) };
     } catch (error) {

@@ -26,7 +26,7 @@ function fingerprint(runDir: string, position: Position): string {
 
 /** Gives the size of what it wrote. */
 export function saveSnapshot(runDir: string, state: RunState, offset: number): number {
-  const { tasks, accounts, index: _derived, ...facts } = state;
+  const { tasks, accounts, index: _derived, runDir: _place, ...facts } = state;
   const manifest: Manifest = {
     snapshotVersion: SNAPSHOT_VERSION,
     journal: { offset, fingerprint: fingerprint(runDir, positionAt(journalFile(runDir), offset)) },
@@ -61,5 +61,8 @@ export function loadSnapshot(runDir: string): { state: RunState; position: Posit
   if (position.offset !== journal.offset || fingerprint(runDir, position) !== journal.fingerprint)
     return null;
   const tasks = new Map(list.map((task) => [task.plan.id, task]));
-  return { state: { ...facts, tasks, accounts: new Map(accounts), index: buildIndex(tasks) }, position };
+  return {
+    state: { ...facts, runDir, tasks, accounts: new Map(accounts), index: buildIndex(tasks) },
+    position,
+  };
 }

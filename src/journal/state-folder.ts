@@ -112,7 +112,7 @@ export function createRunFolder(
   } catch (error) {
     if (draft) rmSync(draft, { recursive: true, force: true });
     if (draft && ["ENOTEMPTY", "EEXIST"].includes(codeOf(error) ?? "")) {
-      const remedy = `Choose another id, or carry that run on with: ${commandFor(runId, "resume")}`;
+      const remedy = `Choose another id, or carry that run on with: ${commandFor({ runId, runDir: runFolder(stateDir, runId) }, "resume")}`;
       throw usageError("run_exists", `There is already a run ${runId}.`, remedy);
     }
     const cause = error instanceof PanewardError ? error.cause : error;

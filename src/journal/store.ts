@@ -46,7 +46,7 @@ export class RunStore {
     this.socketFolder = socketFolderOf(runDir, this.setup);
     this.#parse = createEventParser(this.runId);
     const snapshot = options.replay ? null : loadSnapshot(runDir);
-    this.state = snapshot?.state ?? initialState(this.setup);
+    this.state = snapshot?.state ?? initialState(this.setup, runDir);
     this.#tail = new JournalTail(journalFile(runDir), snapshot?.position);
     this.#snapshotDueAt = this.#tail.offset + SNAPSHOT_EVERY_BYTES;
     this.#fold((format) => {

@@ -4,10 +4,10 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
+import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
-import type { RunAddress } from "../journal/append.js";
 import { lockHolder } from "../journal/lock.js";
 import { identify, isAlive, systemTable } from "../process/identity.js";
 import { bareEnv, ownProgram } from "../process/own-programs.js";
@@ -98,7 +98,7 @@ export async function connectKeeper(
     latest = spawnKeeper(run, env);
   }
   const holder = lockHolder(run.runDir, "keeper");
-  const resume = commandFor(run.runId, "resume");
+  const resume = commandFor(run, "resume");
   throw holder
     ? refusal(
         "keeper_unreachable",

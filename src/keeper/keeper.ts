@@ -3,9 +3,9 @@ import type { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
 import { runEvent } from "../core/events/draft.js";
+import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
-import type { RunAddress } from "../journal/append.js";
 import { lockHolder } from "../journal/lock.js";
 import { identify, systemTable } from "../process/identity.js";
 import type { JsonObject } from "../wire/lines.js";
@@ -127,7 +127,7 @@ export class Keeper {
   #attach(socket: Socket, { taskId, size }: JsonObject): Viewer | null {
     const worker = this.#workers.ofTask(String(taskId));
     if (!worker) {
-      const remedy = commandFor(this.#run.runId, "logs", String(taskId));
+      const remedy = commandFor(this.#run, "logs", String(taskId));
       send(socket, {
         error: problemOf(refusal("no_live_worker", `Task ${taskId} has no live worker.`, remedy)),
       });

@@ -1,16 +1,21 @@
+import { existsSync } from "node:fs";
 import type { Draft } from "../core/events/index.js";
-import { appendEvents, type RunAddress } from "../journal/append.js";
+import type { RunAddress } from "../core/quote.js";
+import { appendEvents, openJournal } from "../journal/append.js";
 
 const RETRY_MS = 500;
 
 /** The keeper's hand on the journal. What it has seen happen is never dropped, even on a full disk. */
 export class Recorder {
   readonly #run: RunAddress;
+  /** Still leads to the journal when its folder has been moved, so that finished work is not run again there. */
+  readonly #held: number;
   #backlog: Draft[] = [];
   #retry: NodeJS.Timeout | undefined;
 
   constructor(run: RunAddress) {
     this.#run = run;
+    this.#held = openJournal(run);
   }
 
   get hasBacklog(): boolean {
@@ -41,7 +46,12 @@ export class Recorder {
 
   flush(): void {
     // After a partial write some events are written twice, which the fold allows.
-    if (this.hasBacklog) appendEvents(this.#run, this.#backlog);
+    try {
+      if (this.hasBacklog) appendEvents(this.#run, this.#backlog);
+    } catch (error) {
+      if (existsSync(this.#run.runDir)) throw error;
+      appendEvents(this.#run, this.#backlog, { fd: this.#held });
+    }
     this.#backlog = [];
     clearInterval(this.#retry);
     this.#retry = undefined;

@@ -45,11 +45,7 @@ export class KeeperLink {
 
   #refuse(code: string, message: string): Error {
     const pid = lockHolder(this.#store.runDir, "keeper")?.pid;
-    return refusal(
-      code,
-      message,
-      `${pid ? `kill -9 ${pid}; ` : ""}${commandFor(this.#store.runId, "resume")}`,
-    );
+    return refusal(code, message, `${pid ? `kill -9 ${pid}; ` : ""}${commandFor(this.#store, "resume")}`);
   }
 
   #countDeath(): void {

@@ -16,7 +16,7 @@ export function startRunner(runDir: string, options: RunnerOptions): Promise<Run
     const lock = acquireLock(runDir, "runner");
     if ("holder" in lock) {
       const message = `Run ${runId} is already being driven by process ${lock.holder.pid}.`;
-      throw refusal("run_locked", message, commandFor(runId, "watch"));
+      throw refusal("run_locked", message, commandFor({ runDir, runId }, "watch"));
     }
     try {
       const store = new RunStore(runDir, { replay: true });

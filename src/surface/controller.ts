@@ -14,7 +14,7 @@ import { withDeadline } from "../process/timer.js";
 import { keeperSocket } from "../wire/socket-folder.js";
 import { Labeller, labelOf } from "./labeller.js";
 import { PanePool } from "./pane-pool.js";
-import type { CallOptions, SurfaceProvider } from "./provider.js";
+import type { CallOptions, Pane, SurfaceProvider } from "./provider.js";
 import type { Surfaces } from "./surfaces.js";
 
 const OPEN_DEADLINE_MS = 5000;
@@ -35,6 +35,13 @@ export interface ControllerHost {
 }
 
 type PaneRef = Pick<ViewRecord, "provider" | "pane">;
+
+function checkPane(reply: unknown): Pane {
+  const { data, error } = paneShape().safeParse(reply);
+  if (data) return data;
+  const field = error.issues[0]?.path[0];
+  throw new Error(`open() gave ${field === undefined ? "no pane" : `a pane with no valid ${String(field)}`}`);
+}
 
 /** One per run: gives attempts their panes, and finds out what a lost pane means. */
 export class Controller {
@@ -116,7 +123,7 @@ export class Controller {
         (signal) => {
           opened = (async () => ({
             provider: provider.name,
-            pane: paneShape().parse(await provider.open(request, { signal })),
+            pane: checkPane(await provider.open(request, { signal })),
           }))();
           return opened;
         },

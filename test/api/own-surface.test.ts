@@ -19,6 +19,15 @@ const FAULTS = {
   "returns nonsense": () => ({ id: 7n }),
 };
 
+test.each([
+  [() => ({ id: "1" }), "open() gave a pane with no valid server"],
+  [() => Promise.reject({ code: "full", message: "no room" }), "no room"],
+])("why a provider gave no pane is told in words (%#)", async (open, reason) => {
+  const surface = { ...hiddenTerminals().provider, open };
+  const { tasks } = await (await start(new Project(), { team: { tasks: { a: "true" } }, surface })).wait();
+  expect(tasks[0].attempts[0].headlessReason).toContain(reason);
+});
+
 describe.each(Object.entries(FAULTS))("a provider that %s", (_, fault) => {
   test("in open is locked out, and every task runs headless", async () => {
     const tasks = { a: "true", b: "true", c: "true", d: { run: "true", needs: ["a", "b", "c"] } };

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
 
@@ -54,7 +54,11 @@ test.each(["events.jsonl", "team.json"])(
 test.each([
   {
     damage: "the state folder is removed",
-    harm: (project) => rmSync(project.path(".paneward"), { recursive: true, maxRetries: 3 }),
+    // Moved first, or the runner would write its last words into a folder that is half removed.
+    harm: (project) => {
+      renameSync(project.path(".paneward"), project.path("doomed"));
+      rmSync(project.path("doomed"), { recursive: true });
+    },
   },
   {
     damage: "the journal is emptied",
@@ -83,6 +87,28 @@ test.each([
     "a\nb\n",
     true,
   ]);
+});
+
+test("a live run that is moved stops loudly, refuses commands there, and keeps what finished meanwhile", async () => {
+  const project = new Project({
+    tasks: { a: `echo a >> starts; ${gate("a")}`, b: { run: "true", needs: "a" } },
+  });
+  const run = project.run();
+  await project.written("starts");
+  await project.event("worker.started");
+  renameSync(project.path(".paneward"), project.path("moved"));
+  for (const command of ["cancel", "resume"]) {
+    const { json } = await project.cli([command, "--state-dir", "moved", "--json"]);
+    expect(json.error).toMatchObject({
+      code: "run_moved",
+      message: expect.stringContaining(project.runDir()),
+    });
+  }
+  project.open("a");
+  expect((await run.done).json.error.code).toBe("journal_lost");
+  expect(project.read("moved/runs/r1/events.jsonl")).toContain("worker.completed");
+  renameSync(project.path("moved"), project.path(".paneward"));
+  expect([(await project.cli(["resume"])).code, project.read("starts")]).toEqual([0, "a\n"]);
 });
 
 test("a run folder of format 1 opens whole, and resumes", async () => {

@@ -4,6 +4,7 @@ import { chosenRun } from "../chosen-run.js";
 import { type Invocation, report } from "../invocation.js";
 import { approvalLines, questionLines } from "../render/asks.js";
 import { painterFor } from "../render/style.js";
+import { addressOf } from "../run-address.js";
 
 type Listing = Invocation<{ task?: string; status?: string; limit?: number; cursor?: string }>;
 
@@ -13,13 +14,13 @@ export default function approvals(invocation: Listing): number {
   const page = pageOf(run.inbox({ taskId: task, status }), cursor, limit);
   const paint = painterFor(process.stdout, invocation.env);
   const lines = interleaved(page).flatMap((item) =>
-    "key" in item ? approvalLines(run.id, item, paint) : questionLines(run.id, item, paint),
+    "key" in item ? approvalLines(addressOf(run), item, paint) : questionLines(addressOf(run), item, paint),
   );
   if (page.next !== null) {
     const flags = Object.entries({ task, status, limit, cursor: page.next }).flatMap(([name, value]) =>
       value === undefined ? [] : [`--${name}`, String(value)],
     );
-    lines.push(`There is more: ${commandFor(run.id, "approvals", ...flags)}`);
+    lines.push(`There is more: ${commandFor(addressOf(run), "approvals", ...flags)}`);
   }
   return report(invocation, page, lines.join("\n") || `No ${status ?? "held"} calls or questions.`);
 }

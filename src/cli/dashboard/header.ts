@@ -95,7 +95,7 @@ function runNotices({ run }: Board, nowMs: number, width: number): Notice[] {
     notices.push([
       [
         ["! The runner is gone: ", "yellow", "bold"],
-        [run.remedy ?? commandFor(run.runId, "resume"), "yellow"],
+        [run.remedy ?? commandFor(run, "resume"), "yellow"],
       ],
       ["R", "resume"],
     ]);

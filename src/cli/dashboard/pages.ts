@@ -40,7 +40,7 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
     const version = outputs.versionOf(attempt);
     if (number === read.number && version === read.version) return;
     const { text, cut } = outputs.longEnd(attempt);
-    const whole = `For what came before: ${commandFor(run.runId, "logs", task.plan.id, "--attempt", String(number))}`;
+    const whole = `For what came before: ${commandFor(run, "logs", task.plan.id, "--attempt", String(number))}`;
     const lines = perWidth((width) => [
       ...(cut ? prose(whole, width, "dim") : []),
       ...(text ? wrap(text, width).map((row): Line => [[row]]) : prose("No output.", width, "dim")),

@@ -2,7 +2,7 @@ import { describeLoss } from "../../core/decide/settle.js";
 import { taskStatus } from "../../core/report/status.js";
 import type { TaskStatus } from "../../core/report/types.js";
 import type { Task } from "../../core/state.js";
-import { describeUsage, describeWorktree, elapsedOf, surfaceOf } from "../render/facts.js";
+import { describeUsage, describeWorktree, elapsedMs, elapsedOf, surfaceOf } from "../render/facts.js";
 import { LOOKS } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import { type Board, nameOf } from "./board.js";
@@ -17,9 +17,8 @@ function statusOf({ store }: Board, task: Task, nowMs: number): TaskStatus {
 }
 
 function timeOf(status: TaskStatus, nowMs: number): string {
-  const [first] = status.attempts;
-  const going = first && status.attempts.at(-1)?.endedAt === null;
-  return going ? clock(nowMs - Date.parse(first.startedAt)) : elapsedOf(status, nowMs);
+  const going = status.attempts.at(-1)?.endedAt === null;
+  return going ? clock(elapsedMs(status, nowMs)) : elapsedOf(status, nowMs);
 }
 
 function newsOf(board: Board, task: Task, { waiting, error, result, note }: TaskStatus, nowMs: number): Span {

@@ -1,5 +1,5 @@
 import { harmless, harmlessLine } from "../../core/plain-text.js";
-import { commandFor } from "../../core/quote.js";
+import { commandFor, type RunAddress } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import { describeTask } from "./facts.js";
 import type { Paint } from "./style.js";
@@ -22,7 +22,7 @@ function asker({ taskId, parent }: { taskId: string; parent: string | null }): s
 }
 
 /** A held call exactly as it is, and while it is pending, the commands that decide it. */
-export function approvalLines(runId: string, call: ApprovalStatus, paint: Paint): string[] {
+export function approvalLines(run: RunAddress, call: ApprovalStatus, paint: Paint): string[] {
   const { id, status, summary, input, effect, repeats, decidedBy, decidedAt, reason } = call;
   const pending = status === "pending";
   const state = pending
@@ -35,16 +35,16 @@ export function approvalLines(runId: string, call: ApprovalStatus, paint: Paint)
       ? [`    It was started once under ${repeats}, and its outcome is unknown. Check before approving.`]
       : []),
     ...(reason ? [`    ${harmlessLine(reason)}`] : []),
-    ...(pending ? ["approve", "deny"].map((verb) => remedyLine(commandFor(runId, verb, id), paint)) : []),
+    ...(pending ? ["approve", "deny"].map((verb) => remedyLine(commandFor(run, verb, id), paint)) : []),
   ];
 }
 
-export function questionLines(runId: string, question: QuestionStatus, paint: Paint): string[] {
+export function questionLines(run: RunAddress, question: QuestionStatus, paint: Paint): string[] {
   const { id, status, text, answer, answeredBy } = question;
   const head = `${paint("bold", id)} ${asker(question)} ${status === "pending" ? paint("yellow", "asks") : `asked (${status})`}:`;
   const reply =
     answer === null ? [] : [`    ${harmlessLine(answeredBy ?? "")} answered:`, ...quoted(answer, paint)];
   const remedy =
-    status === "pending" ? [remedyLine(commandFor(runId, "answer", id, "YOUR ANSWER"), paint)] : [];
+    status === "pending" ? [remedyLine(commandFor(run, "answer", id, "YOUR ANSWER"), paint)] : [];
   return [head, ...quoted(text, paint), ...reply, ...remedy];
 }

@@ -39,11 +39,16 @@ export function describeWorktree({
   return `${place}: ${changes}${uncommitted > 0 ? `; ${plural(uncommitted, "file")} uncommitted in ${path}` : ""}`;
 }
 
-/** From the task's first start to its last end, or to now. */
-export function elapsedOf({ attempts }: TaskStatus, nowMs: number): string {
-  const [first] = attempts;
-  const endedAt = attempts.at(-1)?.endedAt;
-  return first ? formatDuration((endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(first.startedAt)) : "";
+/** The time in all of a task's attempts. A retry may come a day later, so the gaps do not count. */
+export function elapsedMs({ attempts }: TaskStatus, nowMs: number): number {
+  return attempts.reduce(
+    (sum, { startedAt, endedAt }) => sum + (endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(startedAt),
+    0,
+  );
+}
+
+export function elapsedOf(task: TaskStatus, nowMs: number): string {
+  return task.attempts.length > 0 ? formatDuration(elapsedMs(task, nowMs)) : "";
 }
 
 export function surfaceOf({ attempts }: TaskStatus): string {

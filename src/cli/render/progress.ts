@@ -3,7 +3,8 @@ import { describeLoss } from "../../core/decide/settle.js";
 import type { RunEvent } from "../../core/events/index.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
-import { commandFor } from "../../core/quote.js";
+import { commandFor, type RunAddress } from "../../core/quote.js";
+import { addressOf } from "../run-address.js";
 import { approvalLines, questionLines } from "./asks.js";
 import { LOOKS, type Paint, statusWords, type Tone } from "./style.js";
 
@@ -16,7 +17,7 @@ const REQUEUES = {
   message: "takes another turn, for a steering message",
 };
 
-function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | null {
+function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | null {
   const from = (untilMs: number): string => formatDuration(untilMs - Date.parse(event.ts));
   switch (event.type) {
     case "task.added":
@@ -45,7 +46,7 @@ function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | nul
     case "surface.locked_out":
       return [
         "yellow",
-        `The surface is locked out, and new tasks run headless. To lift that: ${commandFor(runId, "unlock")}`,
+        `The surface is locked out, and new tasks run headless. To lift that: ${commandFor(run, "unlock")}`,
       ];
     case "task.requeued":
       return ["yellow", REQUEUES[event.data.cause]];
@@ -67,7 +68,7 @@ function sentenceOf(event: RunEvent, runId: string): [Tone | null, string] | nul
       if (event.data.afresh) return ["yellow", "starts afresh, since its session was never saved"];
       return event.data.resumed ? [null, "continues its agent's session"] : null;
     case "agent.blocked":
-      return ["yellow", `${event.data.reason} To answer: ${commandFor(runId, "attach", event.taskId)}`];
+      return ["yellow", `${event.data.reason} To answer: ${commandFor(run, "attach", event.taskId)}`];
     case "task.succeeded":
       return ["green", "succeeded"];
     case "task.failed":
@@ -90,15 +91,15 @@ export function progressTeller(run: Run, paint: Paint): (event: RunEvent) => str
       const { approvals, questions } = run.inbox({ taskId: event.taskId, status: "pending" });
       const isIt = ({ id }: { id: string }): boolean => id === event.data.id;
       return [
-        ...approvals.filter(isIt).flatMap((call) => approvalLines(run.id, call, paint)),
-        ...questions.filter(isIt).flatMap((question) => questionLines(run.id, question, paint)),
+        ...approvals.filter(isIt).flatMap((call) => approvalLines(addressOf(run), call, paint)),
+        ...questions.filter(isIt).flatMap((question) => questionLines(addressOf(run), question, paint)),
       ];
     }
     if (event.type === "surface.spawned" && event.data.pane.attachCommand !== attachCommand) {
       attachCommand = event.data.pane.attachCommand;
       return attachCommand ? [`To see the panes: ${harmlessLine(attachCommand)}`] : [];
     }
-    const [tone, sentence] = sentenceOf(event, run.id) ?? [];
+    const [tone, sentence] = sentenceOf(event, addressOf(run)) ?? [];
     if (sentence === undefined) return [];
     const text = tone ? paint(tone, harmlessLine(sentence)) : harmlessLine(sentence);
     return ["taskId" in event ? `[${harmlessLine(event.taskId)}] ${text}` : text];

@@ -72,7 +72,7 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
 
 function noticeLines(run: RunStatus, nowMs: number, paint: Paint): string[] {
   const { lockout, provider, attachCommand } = run.surface;
-  const unlock = run.endedAt ? [] : [remedyLine(commandFor(run.runId, "unlock"), paint)];
+  const unlock = run.endedAt ? [] : [remedyLine(commandFor(run, "unlock"), paint)];
   return [
     ...(run.remedy
       ? ["The runner is gone. Live workers go on, and nothing new starts.", remedyLine(run.remedy, paint)]
@@ -89,8 +89,8 @@ function noticeLines(run: RunStatus, nowMs: number, paint: Paint): string[] {
       const when = left > 0 ? `for another ${formatDuration(left)}` : "and one task is trying it";
       return `${harmlessLine(account)} is cooling down (${errorClass}) ${when}; ${deferred} deferred.`;
     }),
-    ...run.approvals.flatMap((call) => approvalLines(run.runId, call, paint)),
-    ...run.questions.flatMap((question) => questionLines(run.runId, question, paint)),
+    ...run.approvals.flatMap((call) => approvalLines(run, call, paint)),
+    ...run.questions.flatMap((question) => questionLines(run, question, paint)),
   ];
 }
 

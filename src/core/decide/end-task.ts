@@ -11,6 +11,6 @@ export function endTask(
   phase: Exclude<EndPhase, "succeeded">,
   { code, message, remedy }: { code: string; message: string; remedy?: string | undefined },
 ): Draft {
-  const error = { code, message, remedy: remedy || commandFor(state.runId, "retry", task.plan.id) };
+  const error = { code, message, remedy: remedy || commandFor(state, "retry", task.plan.id) };
   return attemptEvent(keyOf(task), `task.${phase}`, { error });
 }

@@ -22,7 +22,7 @@ function skip(state: RunState, task: Task): Draft {
   return endTask(state, task, "skipped", {
     code: "dependency_failed",
     message: `Needs ${id}, which ${ending ?? "needs attention"}.`,
-    remedy: need?.phase === "skipped" ? need.error?.remedy : commandFor(state.runId, "retry", id ?? ""),
+    remedy: need?.phase === "skipped" ? need.error?.remedy : commandFor(state, "retry", id ?? ""),
   });
 }
 

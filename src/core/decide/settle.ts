@@ -33,7 +33,10 @@ function describeFailure(task: Task, { outcome, exit, failure }: Attempt): Omit<
   if (exit?.interrupted) return { code: "interrupted", message: "Interrupted by Ctrl-C in its pane." };
   if (failure) return { code: failure.code, message: failure.message };
   if (exit?.signal) return { code: "killed", message: `Killed by ${exit.signal}.` };
-  return { code: "exit_code", message: `Exited with code ${exit?.exitCode}.` };
+  return {
+    code: "exit_code",
+    message: `Exited with ${exit?.exitCode ? `code ${exit.exitCode}` : "no code"}.`,
+  };
 }
 
 function settleLost(state: RunState, task: Task, { lostTo }: Attempt): Draft {

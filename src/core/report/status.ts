@@ -97,7 +97,7 @@ export function runStatus(state: RunState, seen: Observations): RunStatus {
     status,
     runnerPid: status === "running" ? seen.runnerPid : null,
     keeperPid: seen.keeperAlive ? (state.keeper?.pid ?? null) : null,
-    remedy: status === "interrupted" ? commandFor(runId, "resume") : null,
+    remedy: status === "interrupted" ? commandFor(state, "resume") : null,
     runDir: seen.runDir,
     startedAt: seen.startedAt,
     endedAt: finished ? isoTime(finished.atMs) : null,

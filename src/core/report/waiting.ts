@@ -36,18 +36,14 @@ function whileActive(state: RunState, task: Task): Waiting | null {
 
   const [ask] = pendingAsks(task);
   if (ask && "key" in ask) {
-    return forPerson(
-      "approval",
-      `Wants approval: ${ask.summary}`,
-      commandFor(state.runId, "approve", ask.id),
-    );
+    return forPerson("approval", `Wants approval: ${ask.summary}`, commandFor(state, "approve", ask.id));
   }
   if (ask)
-    return forPerson("answer", `Asks: ${ask.text}`, commandFor(state.runId, "answer", ask.id, "YOUR ANSWER"));
+    return forPerson("answer", `Asks: ${ask.text}`, commandFor(state, "answer", ask.id, "YOUR ANSWER"));
 
   const { agent, pane } = attempt;
   const where = pane ? ` It is in pane ${pane.id}.` : "";
-  const attach = commandFor(state.runId, "attach", task.plan.id);
+  const attach = commandFor(state, "attach", task.plan.id);
   if (agent?.dialog) return forPerson("dialog", `${agent.dialog}${where}`, attach);
   if (agent?.interrupted || (agent?.takenOver && pane)) {
     const what = agent.interrupted ? "A person interrupted its turn" : "A person has typed into it";

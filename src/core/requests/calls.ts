@@ -13,11 +13,7 @@ import { type Answer, type OperatorHandlers, ok, type WorkerHandlers, type Worke
 import type { Params } from "./schema.js";
 
 function unknownCall(state: RunState, id: string): Error {
-  return refusal(
-    "unknown_approval",
-    `No held call has the id "${id}".`,
-    commandFor(state.runId, "approvals"),
-  );
+  return refusal("unknown_approval", `No held call has the id "${id}".`, commandFor(state, "approvals"));
 }
 
 function ownCall({ state, task }: WorkerScope, id: string): Call {
@@ -121,11 +117,7 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
 
 export function alreadyDecided(state: RunState, { id, status, decision }: Call): Error {
   const how = decision ? ` (by ${decision.by}, at ${isoTime(decision.atMs)})` : "";
-  return refusal(
-    "already_decided",
-    `Call ${id} is already ${status}${how}.`,
-    commandFor(state.runId, "approvals"),
-  );
+  return refusal("already_decided", `Call ${id} is already ${status}${how}.`, commandFor(state, "approvals"));
 }
 
 export const decisionHandlers: OperatorHandlers<"decide" | "mode"> = {

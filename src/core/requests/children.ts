@@ -16,7 +16,7 @@ function ancestorsOf(state: RunState, task: Task): Task[] {
 
 function checkRoom(state: RunState, id: string): void {
   if (state.cancelling) {
-    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, commandFor(state.runId, "status"));
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, commandFor(state, "status"));
   }
   if (state.tasks.size >= LIMITS.tasks) {
     throw refusal("too_many_tasks", `A run may hold ${LIMITS.tasks} tasks.`, `Put ${id} in another run.`);

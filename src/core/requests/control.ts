@@ -8,17 +8,17 @@ import { type OperatorHandlers, ok, requireAuthority } from "./handler.js";
 export function requireUnfinished(state: RunState): void {
   if (!state.finished) return;
   const message = `Run ${state.runId} has already ended (${state.finished.status}).`;
-  throw refusal("run_ended", message, commandFor(state.runId, "status"));
+  throw refusal("run_ended", message, commandFor(state, "status"));
 }
 
 export function alreadyEnded(state: RunState, task: Task): Error {
   const message = `Task ${task.plan.id} has already ended (${task.phase}).`;
-  return refusal("task_ended", message, commandFor(state.runId, "status"));
+  return refusal("task_ended", message, commandFor(state, "status"));
 }
 
 function checkRetry(state: RunState, task: Task, force: boolean): void {
   const { id, needs } = task.plan;
-  const forced = commandFor(state.runId, "retry", id, "--force");
+  const forced = commandFor(state, "retry", id, "--force");
   if (state.cancelling && !state.finished) {
     throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
   }
@@ -31,7 +31,7 @@ function checkRetry(state: RunState, task: Task, force: boolean): void {
   if (!broken) return;
   const remedy = broken.phase === "skipped" ? broken.error?.remedy : undefined;
   const message = `Task ${id} needs ${broken.plan.id}, which has not succeeded (${broken.phase}).`;
-  throw refusal("dependency_failed", message, remedy ?? commandFor(state.runId, "retry", broken.plan.id));
+  throw refusal("dependency_failed", message, remedy ?? commandFor(state, "retry", broken.plan.id));
 }
 
 /** A stop names the attempt that its sender saw, so it counts for nothing if the task moved on just before. */
@@ -39,7 +39,7 @@ export function missedStop(state: RunState, method: "cancel" | "retry", id: stri
   const task = requireTask(state, id);
   const missed = method === "retry" ? hasEnded(task) : !hasEnded(task) && task.stop !== "cancel";
   if (!missed) return null;
-  const remedy = commandFor(state.runId, method, id, ...(method === "retry" ? ["--force"] : []));
+  const remedy = commandFor(state, method, id, ...(method === "retry" ? ["--force"] : []));
   return refusal("task_moved_on", `Task ${id} moved on at that very moment, and nothing was done.`, remedy);
 }
 

@@ -53,7 +53,7 @@ export function notForWorkers(state: RunState): Error {
   return refusal(
     "operator_only",
     "Only the operator may do that, and this command carries the token of one of the run's workers.",
-    `Ask a person to run it from their own shell; ${commandFor(state.runId, "status")} shows what is waiting.`,
+    `Ask a person to run it from their own shell; ${commandFor(state, "status")} shows what is waiting.`,
   );
 }
 

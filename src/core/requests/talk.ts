@@ -29,12 +29,12 @@ export function findQuestion(
     const question = task.questions.find((candidate) => candidate.id === id);
     if (question) return { task, question };
   }
-  throw refusal("unknown_question", `No question has the id "${id}".`, commandFor(state.runId, "approvals"));
+  throw refusal("unknown_question", `No question has the id "${id}".`, commandFor(state, "approvals"));
 }
 
 export function alreadyAnswered(state: RunState, { id, status, answeredBy }: Question): Error {
   const message = `Question ${id} is already ${status} (by ${answeredBy}).`;
-  return refusal("already_answered", message, commandFor(state.runId, "approvals"));
+  return refusal("already_answered", message, commandFor(state, "approvals"));
 }
 
 export function takeMessages({ task, attempt, requestId }: WorkerScope): {
