@@ -22,7 +22,7 @@ test("`attach` shows a worker's recent and new output, and refuses a task with n
 });
 
 describe.skipIf(lacks("tmux"))("on a terminal", () => {
-  /** Presses Ctrl-S and Enter in the worker's pane, and closes that once the worker has both. */
+  /** Any later key would restart the output, so Ctrl-S comes last, in one write with a line that the worker reads. */
   async function leaveAfterCtrlS(before, after) {
     const tmux = new Tmux();
     const run = `${before}; echo > up; read line; echo > heard; ${gate("a")}; ${after}`;
@@ -30,7 +30,7 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     const { done } = project.run();
     await project.written("up");
     const { paneId } = (await project.event("surface.spawned")).data;
-    tmux.keys(paneId, "C-s", "Enter");
+    tmux.keys(paneId, "-l", "\r\x13");
     await project.written("heard");
     tmux.call("kill-pane", "-t", paneId);
     await project.event("surface.degraded");
@@ -47,7 +47,7 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
       "stty -ixon -icanon",
       'stty min 0; paneward done "got $(cat | wc -c)"',
     );
-    expect(result).toMatch(/^got +0$/);
+    expect(result).toMatch(/^got +1$/);
   });
 
   test("typing and resizing reach a worker with a pty, and no way of leaving harms it", async () => {
