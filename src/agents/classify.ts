@@ -16,7 +16,8 @@ const MESSAGE_CHARACTERS = 1000;
 const USAGE_LIMIT =
   /usage.limit.(?:has been )?(?:reached|exceeded)|(?:hit|reached) your [\w -]{0,30}limit|out of (?:usage|credits)|insufficient.quota|exceeded your current quota|exhausted your (?:daily )?quota|daily quota|credit balance is too low/i;
 
-const NO_UNIT = "(?! ?(?:ms|bytes|tokens|lines|files|tests|errors|problems)\\b)";
+/** What follows a count, or the left side of a failed assertion. */
+const NO_UNIT = "(?! ?(?:(?:ms|bytes|tokens|lines|files|tests|errors|problems)\\b|[!=]=))";
 
 /** A number counts only on its own, and not in a path, a position, an id or a duration. */
 function status(codes: string): string {
@@ -25,7 +26,7 @@ function status(codes: string): string {
 
 /** For numbers that are too common to count without a word before them, or HTTP's own after them. */
 function namedStatus(codes: string): string {
-  const named = `(?:status|code|http(?:/[\\d.]+)?|error)\\W{1,4}(?:${codes})\\b(?![.,]\\d)${NO_UNIT}`;
+  const named = `(?:status|code|http(?:/[\\d.]+)?|(?:\\b|api|http)error)\\W{1,4}(?:${codes})\\b(?![.,]\\d)${NO_UNIT}`;
   return `${named}|\\b(?:${codes}):? (?:client error|server error|bad request|unauthorized|not found|request time-?out)`;
 }
 

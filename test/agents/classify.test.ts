@@ -30,6 +30,10 @@ test.each([
   ["curl: (22) The requested URL returned error: 404", "invalid_request"],
   ["401 Unauthorized", "auth"],
   ["408 Request Timeout", "server_error"],
+  ["AssertionError: 500 != 200", null],
+  ["AssertionError [ERR_ASSERTION]: 429 == 200", null],
+  ["KeyError: 404", null],
+  ["APIError: 500", "server_error"],
   ["Error 502", "server_error"],
   ["< HTTP/1.1 503", "server_error"],
 ])("a failed exit that prints %j is %s", (output, errorClass) => {
