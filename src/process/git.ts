@@ -3,13 +3,18 @@ import type { Environment } from "../core/team.js";
 
 const GIT_DEADLINE_MS = 10 * 60_000;
 
+const REPOSITORY_VARIABLES = /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX)$/;
+
+/** A caller inside a git hook has variables that would point every command at its own checkout and index. */
+export function withoutRepository(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+}
+
 export async function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
   const { execa } = await import("execa");
-  // A caller inside a git hook has these set, and they would point every command at its own repository.
-  const clean = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/.test(name));
   const options = {
     cwd,
-    env: Object.fromEntries(clean),
+    env: withoutRepository(env),
     extendEnv: false,
     stdin: "ignore",
     timeout: GIT_DEADLINE_MS,
@@ -21,6 +26,6 @@ export async function git(cwd: string, env: Environment, ...args: string[]): Pro
   throw refusal(
     "worktree_failed",
     `git ${args[0]} failed in ${cwd}: ${result.stderr || result.shortMessage}`,
-    remedy,
+    args[0] === "rev-parse" ? remedy : "",
   );
 }

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { refusal } from "../core/errors.js";
 import type { Task } from "../core/state.js";
 import type { TaskSpec } from "../core/team.js";
@@ -20,27 +20,38 @@ export function followedTask(
   return task ? { store: home, task } : null;
 }
 
-/** Where a task works. A follow-up with no folder or worktree of its own stays where its conversation was. */
-export function workplaceOf(
-  run: { store: RunStore; specs: Specs },
-  first: TaskSpec,
-): { cwd: string; worktree: Worktree | null } {
+interface Workplace {
+  cwd: string;
+  worktree: Worktree | null;
+}
+
+/** A folder of the checkout stands for the same one in the worktree. */
+function within(worktree: Worktree, cwd: string): Workplace {
+  const inner = relative(worktree.origin, realpathSync(cwd));
+  const isOutside = /^\.\.(\/|$)/.test(inner) || realpathSync(cwd).startsWith(dirname(worktree.path));
+  return isOutside ? { cwd, worktree: null } : { cwd: join(worktree.path, inner), worktree };
+}
+
+/** Where a task works. A follow-up with no worktree of its own stays where its conversation was. */
+export function workplaceOf(run: { store: RunStore; specs: Specs }, first: TaskSpec): Workplace {
   let { store, specs } = run;
   let spec = first;
-  while (!spec.worktree && !spec.followUp?.ownCwd) {
+  let ownCwd: string | undefined;
+  while (!spec.worktree) {
+    if (spec.followUp?.ownCwd) ownCwd ??= spec.cwd;
     const followed = followedTask(store, spec);
-    if (!followed) break;
+    if (!followed) return { cwd: ownCwd ?? spec.cwd, worktree: null };
     if (followed.store !== store) specs = new Specs(followed.store);
     store = followed.store;
     spec = specs.of(followed.task.plan.id);
   }
-  const worktree = spec.worktree && worktreeOf(store.runDir, spec.id);
-  if (spec !== first && spec.worktree && !(worktree && existsSync(worktree.path))) {
-    throw refusal(
-      "worktree_gone",
-      `The worktree of ${store.runId}/${spec.id}, which this task continues, has been removed.`,
-      "Give this task a cwd, or worktree: true.",
-    );
-  }
-  return { cwd: worktree?.cwd ?? spec.cwd, worktree };
+  const worktree = worktreeOf(store.runDir, spec.id);
+  if (worktree && (spec === first || existsSync(worktree.path)))
+    return ownCwd ? within(worktree, ownCwd) : { cwd: worktree.cwd, worktree };
+  if (ownCwd || spec === first) return { cwd: ownCwd ?? spec.cwd, worktree: null };
+  throw refusal(
+    "worktree_gone",
+    `The worktree of ${store.runId}/${spec.id}, which this task continues, has been removed.`,
+    "Give this task a cwd, or worktree: true.",
+  );
 }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Effect } from "../core/decide/decision.js";
 import { codeOf, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
@@ -9,6 +10,7 @@ import { isDiskFull } from "../journal/append.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
+import { withoutRepository } from "../process/git.js";
 import type { Controller } from "../surface/controller.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
@@ -111,14 +113,19 @@ export class Performer {
     const { store, env, binFolder } = this.#context;
     const agentEnv = attempt.agent ? store.setup.team.agents[attempt.agent.name]?.env : undefined;
     const { cwd } = workplaceOf(this.#context, spec);
-    return { cwd, env: workerEnv(store, attempt, cwd, binFolder, { ...env(), ...spec.env, ...agentEnv }) };
+    // By its folder, since a child task works in its parent's worktree and has none of its own.
+    const inherited = cwd.startsWith(`${dirname(store.runDir)}/`) ? withoutRepository(env()) : env();
+    return {
+      cwd,
+      env: workerEnv(store, attempt, cwd, binFolder, { ...inherited, ...spec.env, ...agentEnv }),
+    };
   }
 
   async #launch(subject: Subject): Promise<void> {
     const { store, keeper } = this.#context;
     const { attempt, spec, signal } = subject;
     const handover = writeHandover(store, subject);
-    if (spec.worktree) await this.#worktrees.ensure(spec);
+    if (spec.worktree) await this.#worktrees.ensure(spec, attempt.cause === "asked");
     const setting = this.#settingOf(subject);
     Object.assign(setting.env, handover);
     const agents = attempt.agent && (await this.#agentEffects());

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../core/digest.js";
+import { refusal } from "../core/errors.js";
 import type { WorktreeReport } from "../core/events/worker.js";
+import { commandFor, quoteCommand } from "../core/quote.js";
 import type { Environment, TaskSpec } from "../core/team.js";
 import { writeWhole } from "../journal/files.js";
 import { taskFolder } from "../journal/layout.js";
@@ -45,8 +47,9 @@ export class Worktrees {
     this.#env = env;
   }
 
-  ensure(spec: TaskSpec): Promise<Worktree> {
-    const made = this.#last.then(() => this.#make(spec));
+  /** `catchUp` is for a retry, before which the task that this one starts from may have been put right. */
+  ensure(spec: TaskSpec, catchUp: boolean): Promise<void> {
+    const made = this.#last.then(() => this.#ensure(spec, catchUp));
     this.#last = made.catch(() => {});
     return made;
   }
@@ -56,53 +59,89 @@ export class Worktrees {
     return this.#store.state.tasks.get(taskId)?.worktree?.branch ?? branch;
   }
 
-  /** A folder, and what there names the commit that a new worktree starts from. */
-  #startingPoint(origin: string, from: string | null): [folder: string, revision: string] {
-    const source = from === null ? null : worktreeOf(this.#store.runDir, from);
-    if (from === null || !source) return [origin, "HEAD"];
-    return existsSync(source.path) ? [source.path, "HEAD"] : [origin, this.#lastBranch(from, source)];
+  #git(folder: string, ...args: string[]): Promise<string> {
+    return git(folder, { ...this.#env(), GIT_OPTIONAL_LOCKS: "0" }, ...args);
   }
 
-  async #make({ id, cwd, worktree }: TaskSpec): Promise<Worktree> {
-    const { runDir, runId } = this.#store;
-    const run = (folder: string, ...args: string[]): Promise<string> => git(folder, this.#env(), ...args);
-    const kept = worktreeOf(runDir, id);
-    if (kept) {
-      if (!existsSync(kept.path))
-        await run(kept.origin, "worktree", "add", "--force", kept.path, this.#lastBranch(id, kept));
-      return kept;
-    }
+  #save(taskId: string, worktree: Worktree): void {
+    writeWhole(recordFile(this.#store.runDir, taskId), `${JSON.stringify(worktree)}\n`, { fsync: true });
+  }
 
+  /** What is checked out, unless the worker has left that for a look at the past, and its commits behind. */
+  async #workIn({ path, branch, base }: Worktree): Promise<string> {
+    const hasNews = (revision: string): Promise<string> =>
+      this.#git(path, "rev-list", "-1", "--ignore-missing", revision, `^${base}`, "--");
+    const own = `refs/heads/${branch}`;
+    return !(await hasNews("HEAD")) && (await hasNews(own)) ? own : "HEAD";
+  }
+
+  /** The commit that a task's worktree starts from. */
+  async #startingPoint(origin: string, from: string | null): Promise<string> {
+    const commit = (folder: string, revision: string): Promise<string> =>
+      this.#git(folder, "rev-parse", "--verify", `${revision}^{commit}`);
+    const source = from === null ? null : worktreeOf(this.#store.runDir, from);
+    if (from === null || !source) return commit(origin, "HEAD");
+    return existsSync(source.path)
+      ? commit(source.path, await this.#workIn(source))
+      : commit(origin, this.#lastBranch(from, source));
+  }
+
+  async #ensure(spec: TaskSpec, catchUp: boolean): Promise<void> {
+    const { id, worktree } = spec;
+    const kept = worktreeOf(this.#store.runDir, id);
+    if (!kept) return this.#make(spec);
+    if (!existsSync(kept.path))
+      await this.#git(kept.origin, "worktree", "add", "--force", kept.path, this.#lastBranch(id, kept));
+    if (catchUp && worktree?.from) await this.#catchUp(id, kept, worktree.from);
+  }
+
+  async #catchUp(taskId: string, kept: Worktree, from: string): Promise<void> {
+    const { path, origin, base } = kept;
+    const tip = await this.#startingPoint(origin, from);
+    if (tip === base) return;
+    // `--keep` keeps uncommitted work, and refuses where that is in the way.
+    if ((await this.#git(path, "rev-parse", "HEAD")) === base) await this.#git(path, "reset", "--keep", tip);
+    else if (await this.#git(path, "rev-list", "-1", tip, "^HEAD", "--")) {
+      throw refusal(
+        "worktree_behind",
+        `The work of ${from} has changed since this task's worktree started from it, and that has commits of its own.`,
+        `${quoteCommand(["git", "-C", path, "merge", "--no-edit", tip])} && ${commandFor(this.#store, "retry", taskId)}`,
+      );
+    }
+    this.#save(taskId, { ...kept, base: tip });
+  }
+
+  async #make({ id, cwd, worktree }: TaskSpec): Promise<void> {
+    const { runDir, runId } = this.#store;
     const [origin = "", prefix = ""] = (
-      await run(cwd, "rev-parse", "--show-toplevel", "--show-prefix")
+      await this.#git(cwd, "rev-parse", "--show-toplevel", "--show-prefix")
     ).split("\n");
-    const [folder, start] = this.#startingPoint(origin, worktree?.from ?? null);
-    const base = await run(folder, "rev-parse", "--verify", `${start}^{commit}`);
+    const base = await this.#startingPoint(origin, worktree?.from ?? null);
     const path = join(runDir, "worktrees", slug(id));
     // Another run may have had this id and left its branch, which is not ours to move.
     const wanted = `paneward/${slug(runId)}/${slug(id)}`;
-    const tip = await run(origin, "for-each-ref", "--format=%(objectname)", `refs/heads/${wanted}`);
+    const tip = await this.#git(origin, "for-each-ref", "--format=%(objectname)", `refs/heads/${wanted}`);
     const ours = tip === "" || (tip === base && existsSync(path));
     const branch = ours ? wanted : `${wanted}-${this.#store.setup.nonce.slice(0, 6)}`;
     if (existsSync(path)) {
       // A runner died while making it. No worker has been in it, since there is no record.
       rmSync(path, { recursive: true });
-      await run(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
+      await this.#git(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
     }
-    await run(origin, "worktree", "add", "--quiet", "-B", branch, path, base);
-    const made = { path, cwd: join(path, prefix, "."), branch, base, origin };
-    writeWhole(recordFile(runDir, id), `${JSON.stringify(made)}\n`, { fsync: true });
-    return made;
+    await this.#git(origin, "worktree", "add", "--quiet", "-B", branch, path, base);
+    this.#save(id, { path, cwd: join(path, prefix, "."), branch, base, origin });
   }
 
   /** What has changed since the starting point, committed or not. With no branch checked out, it names the commit. */
-  async report({ path, base }: Worktree): Promise<WorktreeReport> {
+  async report(worktree: Worktree): Promise<WorktreeReport> {
+    const { path, base } = worktree;
+    const work = await this.#workIn(worktree);
     const lines = async (...args: string[]): Promise<string[]> =>
-      (await git(path, { ...this.#env(), GIT_OPTIONAL_LOCKS: "0" }, ...args)).split("\n").filter(Boolean);
+      (await this.#git(path, ...args)).split("\n").filter(Boolean);
     const [[head = "", ref = ""], [commits], changes, dirty] = await Promise.all([
-      lines("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"),
-      lines("rev-list", "--count", `${base}..HEAD`),
-      lines("diff", "--numstat", base, "--"),
+      lines("rev-parse", work, "--symbolic-full-name", work),
+      lines("rev-list", "--count", `${base}..${work}`),
+      lines("diff", "--numstat", base, ...(work === "HEAD" ? [] : [work]), "--"),
       lines("status", "--porcelain", "--untracked-files=all"),
     ]);
     const total = (column: number): number =>

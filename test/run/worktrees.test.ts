@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gate, Project } from "../support/project.js";
@@ -82,6 +82,54 @@ test.each([
   expect([code, stdout]).toEqual([0, expect.stringMatching(line)]);
 });
 
+test("commits that a worker leaves behind on its branch are still reported, and built on", async () => {
+  const { project } = repository({
+    tasks: {
+      a: { run: "echo a >> sub/file; git commit -qam a; git checkout -q --detach main", worktree: true },
+      b: { run: "grep a sub/file", worktree: { from: "a" } },
+    },
+  });
+  const { code, stdout } = await project.cli(["run", "--run-id", "r1"]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("paneward/r1/a: 1 commit, 1 file (+1 -0)")]);
+});
+
+test("started from a git hook, a worker and its child leave the caller's index and branch alone", async () => {
+  const run =
+    "touch one; git add one; paneward add kid --wait -- sh -c 'touch two; git add two; git commit -qm w'";
+  const { project, git } = repository({ tasks: { a: { run, worktree: true } } });
+  const env = { GIT_DIR: project.path(".git"), GIT_INDEX_FILE: project.path(".git/index") };
+  const { json } = await project.run([], { env }).done;
+  expect(json.tasks[0].worktree).toMatchObject({ commits: 1, filesChanged: 2 });
+  expect([git("status", "--porcelain"), git("rev-list", "--count", "HEAD")]).toEqual(["", "1"]);
+});
+
+describe("a retry after its source has been put right", () => {
+  async function retried(first) {
+    const { project } = repository({
+      tasks: {
+        a: { run: "echo $PANEWARD_ATTEMPT > f; git add f; git commit -qm a", worktree: true },
+        b: { run: `${first}; grep 2 f`, worktree: { from: "a" } },
+      },
+    });
+    await project.run().done;
+    await project.cli(["retry", "a", "--force"]);
+    return { project, task: (await project.cli(["retry", "b", "--json"])).json.tasks[1] };
+  }
+
+  test("has the new work, and keeps its own that is uncommitted", async () => {
+    const { task } = await retried("touch draft$PANEWARD_ATTEMPT");
+    expect(task).toMatchObject({ status: "succeeded", worktree: { commits: 0, uncommitted: 2 } });
+  });
+
+  test("fails if it has commits of its own, with a command that mends that", async () => {
+    const { project, task } = await retried("git commit -q --allow-empty -m b");
+    expect(task.error.code).toBe("worktree_behind");
+    const PATH = `${project.runDir()}/bin:${project.env.PATH}`;
+    execSync(task.error.remedy, { cwd: project.dir, env: { ...project.env, PATH } });
+    expect((await project.task("b")).status).toBe("succeeded");
+  });
+});
+
 describe("a follow-up of an earlier run's task", () => {
   const agents = { fake: { command: "true", resume: "pwd; git commit -q --allow-empty -m more" } };
 
@@ -114,6 +162,11 @@ describe("a follow-up of an earlier run's task", () => {
   ])("with %j, works in %s", async (keys, folder) => {
     const { project, start } = await followUp({ cwd: "sub" }, keys);
     expect((await start()).json.tasks[0].result).toBe(project.path(folder));
+  });
+
+  test("takes a cwd of its own within that worktree", async () => {
+    const { earlier, start } = await followUp({ worktree: true }, { cwd: "sub" });
+    expect((await start()).json.tasks[0].result).toBe(`${earlier.worktree.path}/sub`);
   });
 
   test("fails if that worktree has been removed", async () => {
