@@ -135,9 +135,12 @@ export class Run {
     return (await this.#ask("add-task", { id, task: keys })).created;
   }
 
-  /** Lets a run that was started with `keepOpen` end once its tasks have. */
-  async seal(): Promise<void> {
+  /** Lets a run that was started with `keepOpen` end once its tasks have. Gives whether it was open. */
+  async seal(): Promise<boolean> {
+    this.#store.sync();
+    const { open } = this.#store.state;
     await this.#ask("seal", {});
+    return open;
   }
 
   /** Cancels one task with its children, or the whole run. With no runner alive, it does the stopping itself. */

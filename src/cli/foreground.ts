@@ -3,7 +3,7 @@ import { commandFor } from "../core/quote.js";
 import type { RunStatus } from "../core/report/types.js";
 import { mayNeedPerson } from "../core/report/waiting.js";
 import type { SurfaceChoice } from "../core/team.js";
-import { EXIT, type Invocation, printJson, report, say } from "./invocation.js";
+import { EXIT, type Invocation, printJson, report, say, warn } from "./invocation.js";
 import { progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";
 import { painterFor } from "./render/style.js";
@@ -110,6 +110,8 @@ export async function followRun(
   const underWay = `Run ${run.id} is under way. To follow it: ${commandFor(addressOf(run), "watch")}`;
   if (options.detach && !cancelled.aborted) {
     run.leave();
+    if (invocation.env.PANEWARD_TOKEN)
+      warn("paneward: a run that a task starts is ended with that task, unless the task has keepChildren.");
     return report(invocation, run.status(), underWay);
   }
 

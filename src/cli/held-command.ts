@@ -122,7 +122,12 @@ export async function replayOutput(stem: string, sinks: Sinks): Promise<void> {
   for (const [name, sink] of Object.entries(sinks)) {
     const path = `${stem}.${name}`;
     const kept = existsSync(path);
-    if (kept) await pipeline(createReadStream(path), sink, { end: false });
+    try {
+      if (kept) await pipeline(createReadStream(path), sink, { end: false });
+    } catch (error) {
+      // A reader that has had enough changes nothing about the outcome.
+      if (codeOf(error) !== "EPIPE") throw error;
+    }
     if (kept && !existsSync(`${path}.cut`)) continue;
     tell(`Not all of its ${name} was kept; the limit is ${formatBytes(LIMITS.logBytes)}.`);
   }

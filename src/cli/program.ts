@@ -37,7 +37,7 @@ function badUsage({ code, message }: CommanderError, spec: CommandSpec | undefin
   const fault =
     code === "commander.help"
       ? "Name a command"
-      : message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
+      : unhide(message).replace(/^error: (.)/, (_, first) => first.toUpperCase());
   const sentences = [fault.replace(/\n\((.*)\)/, ". $1").replace(/([^.?])$/, "$1.")];
   if (code === "commander.unknownOption" && spec?.usage.includes("...") && !message.includes("Did you mean"))
     sentences.push(spec.strayOption ?? "If it is part of the text or the command, put -- before that.");

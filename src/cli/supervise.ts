@@ -4,7 +4,9 @@ import { isatty } from "node:tty";
 import type { DriveOptions } from "../api/options.js";
 import type { Run } from "../api/run.js";
 import { codeOf } from "../core/errors.js";
+import { harmless } from "../core/plain-text.js";
 import type { RunStatus } from "../core/report/types.js";
+import { formerPlace } from "../journal/lock.js";
 import { EXIT, warn } from "./invocation.js";
 import { dieBy } from "./terminal.js";
 
@@ -26,6 +28,13 @@ export function cancelOnSignals(): AbortSignal {
 
 /** Gives the run a detached runner, and says which variables its workers have lost. */
 export async function resumeRun(run: Run, { surface }: Pick<DriveOptions, "surface">): Promise<void> {
+  const former = formerPlace(run.dir);
+  if (former)
+    warn(
+      harmless(
+        `paneward: this run began as ${former}, and its tasks work in the folders that they had then.`,
+      ),
+    );
   const { missingVariables } = await run.resume({ surface, detached: true });
   if (missingVariables.length === 0) return;
   warn(`paneward: the run began with variables that are not set here: ${missingVariables.join(", ")}`);

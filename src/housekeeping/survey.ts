@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { PanewardError } from "../core/errors.js";
 import { lockHolder } from "../journal/lock.js";
@@ -37,7 +37,7 @@ function survey(runId: string, runDir: string): SurveyedRun {
 
 /** The runs of one state folder, the latest first. Each is read when its turn comes. */
 export function* surveyRuns(stateDir: string): Generator<SurveyedRun> {
-  for (const runId of runIdsIn(stateDir)) yield survey(runId, runFolder(stateDir, runId));
+  for (const runId of runIdsIn(stateDir)) yield survey(runId, runFolder(realpathSync(stateDir), runId));
 }
 
 /**

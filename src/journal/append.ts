@@ -10,9 +10,10 @@ export function isDiskFull(error: unknown): boolean {
 
 export function writeFailure({ runDir, runId }: RunAddress, cause: unknown): PanewardError {
   const full = isDiskFull(cause);
+  const cure = codeOf(cause) === "EMFILE" ? "Allow more open files (ulimit -n)" : "Make the folder writable";
   return new PanewardError(full ? "disk_full" : "journal_unwritable", {
     message: `${full ? "The disk is full: cannot" : "Cannot"} write to ${runDir} (${messageOf(cause)}). No new work is started.`,
-    remedy: `${full ? "Free some space" : "Make the folder writable"}, then: ${commandFor({ runDir, runId }, "resume")}`,
+    remedy: `${full ? "Free some space" : cure}, then: ${commandFor({ runDir, runId }, "resume")}`,
     cause,
   });
 }

@@ -1,4 +1,13 @@
-import { linkSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { codeOf, refusal } from "../core/errors.js";
 import type { RunAddress } from "../core/quote.js";
@@ -34,6 +43,13 @@ function latest(runDir: string, name: LockName): { number: number; holder: Holde
 
 export function lockHolder(runDir: string, name: LockName): ProcessIdentity | null {
   return latest(runDir, name).holder;
+}
+
+/** Where a run was when its first runner started, if that is not where it is. */
+export function formerPlace(runDir: string): string | null {
+  const file = lockFile(runDir, "runner", 1);
+  const first = existsSync(file) ? parseObject(readFileSync(file, "utf8"))?.runDir : null;
+  return typeof first === "string" && first !== realpathSync(runDir) ? first : null;
 }
 
 /** A copy of a live run, or one that was moved, names processes that neither answer nor write here. */

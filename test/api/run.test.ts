@@ -29,7 +29,7 @@ describe.each([{ detached: false }, { detached: true }])("detached: $detached", 
     await run.add("b", ["cp", "a", "b"]);
     await run.add("c", { run: "cp b c", needs: "b" });
     await expect(run.add("d", { run: "true", needs: "x" })).rejects.toBeInstanceOf(PanewardError);
-    await run.seal();
+    expect(await run.seal()).toBe(true);
     expect(statuses(await run.wait())).toEqual({ a: "succeeded", b: "succeeded", c: "succeeded" });
     expect(project.read("c")).toBe("kept\n");
     await expect(run.add("late", "true")).rejects.toMatchObject({ code: "run_ended" });
@@ -161,3 +161,14 @@ test.each(Object.entries({ startRun, openRun, listRuns, createSurfaceController 
     });
   },
 );
+
+test("`paneward resume` lets an open run end, and says so", async () => {
+  const project = new Project();
+  const run = await start(project, { team: { tasks: { a: "true" } }, keepOpen: true });
+  run.leave();
+  await run.wait();
+  expect(await project.cli(["resume"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("kept open"),
+  });
+});

@@ -66,3 +66,29 @@ test("a text may start with a dash", async () => {
   expect((await project.run().done).json.tasks[0].result).toBe("- one\n- two");
   expect(project.events("worker.noted")).toMatchObject([{ data: { text: "--- step 1" } }]);
 });
+
+test("a replayed `hold` gives the recorded exit code although its reader has left", async () => {
+  const hold = "paneward hold --key k -- sh -c 'seq 200000; exit 7'";
+  const a = `${hold} > /dev/null; { ${hold}; echo $? > code; } | head -n 1`;
+  const project = new Project({ approvals: { mode: "auto" }, tasks: { a } });
+  await project.run().done;
+  expect(project.read("code")).toBe("7\n");
+});
+
+test("a task that detaches a run is told that the run ends with it", async () => {
+  const project = new Project({
+    tasks: { a: "paneward exec --detach --run-id inner true 2> told; paneward events --follow --run inner" },
+  });
+  await project.run().done;
+  expect(project.read("told")).toContain("keepChildren");
+});
+
+test("a retry in a copy of a run says where its tasks work", async () => {
+  const project = new Project({ tasks: { a: "false" } });
+  await project.run().done;
+  const { stderr } = await shell(
+    project,
+    "paneward retry a; cp -R .paneward copy; paneward retry a --state-dir copy",
+  );
+  expect(stderr.match(/began as .*,/g)).toEqual([`began as ${project.runDir()},`]);
+});

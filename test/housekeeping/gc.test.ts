@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { gate, kill, Project } from "../support/project.js";
 
@@ -140,3 +149,11 @@ test.each(["skip-worktree", "assume-unchanged"])(
     expect(reasons(await gc(project))).toEqual({ "paneward/r1/a": expect.stringContaining("overlook") });
   },
 );
+
+test("a state folder may be reached through a link", async () => {
+  const { project, branches } = repository({ a: "true" });
+  await project.run().done;
+  symlinkSync(project.path(".paneward"), project.path("link"));
+  expect((await gc(project, "--state-dir", "link")).kept).toEqual([]);
+  expect(branches()).toEqual([]);
+});

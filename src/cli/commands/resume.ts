@@ -1,13 +1,14 @@
 import { chosenRun } from "../chosen-run.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
-import type { Invocation } from "../invocation.js";
+import { type Invocation, warn } from "../invocation.js";
 import { cancelOnSignals, resumeRun } from "../supervise.js";
 
 export default async function resume(invocation: Invocation<ForegroundOptions>): Promise<number> {
   const run = chosenRun(invocation, "change");
   const cancelled = cancelOnSignals();
   // The program that kept the run open for more tasks is not the one that drives it from here on.
-  if (run.status().status === "interrupted") await run.seal();
+  if (run.status().status === "interrupted" && (await run.seal()))
+    warn("paneward: the run was kept open for more tasks. It takes no more once these have ended.");
   await resumeRun(run, invocation.options);
   return followRun(run, invocation, cancelled, true);
 }
