@@ -24,10 +24,13 @@ export function resumeNoteOf(
   );
 }
 
-/** The results of a task's needs, by their ids. A model is given a command's output where it reported nothing. */
+/**
+ * The results of a task's needs, by their ids. A model is given a command's output where it reported nothing, and
+ * not the answer that it gave itself before a follow-up.
+ */
 export function resultsFor(
   store: RunStore,
-  { id, givenResults = {} }: TaskSpec,
+  { id, followUp, givenResults = {} }: TaskSpec,
   kind: "reported" | "for-a-model",
 ): [id: string, result: string][] {
   const resultOf = (need: Task | undefined): string => {
@@ -36,10 +39,10 @@ export function resultsFor(
     return result ? store.read(result) : "";
   };
   const { tasks } = store.state;
-  const own = (tasks.get(id)?.plan.needs ?? []).map((need): [string, string] => [
-    need,
-    resultOf(tasks.get(need)),
-  ]);
+  const known = kind === "for-a-model" && followUp?.runId === null ? followUp.taskId : null;
+  const own = (tasks.get(id)?.plan.needs ?? [])
+    .filter((need) => need !== known)
+    .map((need): [string, string] => [need, resultOf(tasks.get(need))]);
   return [...Object.entries(givenResults), ...own];
 }
 

@@ -107,3 +107,32 @@ test("a tier that is not installed does not hide what the one before it did", as
   });
   expect((await project.run().done).json.tasks[0].result).toMatch(/Attempt 1, by first.*EDITED/s);
 });
+
+test("the next tier gets a steering message that the one before it had been given", async () => {
+  const first = `echo > up; until paneward inbox | grep -q .; do sleep 0.02; done; echo usage limit reached; exit 1`;
+  const project = new Project({
+    agents: { first: { command: first }, second: { command: "cat" } },
+    tasks: { t: { agent: ["first", "second"], prompt: "p" } },
+  });
+  const run = project.run();
+  await project.written("up");
+  await project.cli(["steer", "t", "Use tabs."]);
+  expect((await run.done).json.tasks[0].result.match(/Use tabs\./g)).toHaveLength(1);
+});
+
+test("a follow-up is told of the earlier prompt and answer only where its session cannot go on", async () => {
+  const resume = "cat > resumed; echo usage limit reached; exit 1";
+  const project = new Project({
+    agents: { first: { command: "echo PLUM", resume }, second: { command: "cat" } },
+    tasks: {
+      a: { agent: "first", prompt: "Name a fruit." },
+    },
+  });
+  await project.run().done;
+  const { agents } = JSON.parse(project.read("team.yaml"));
+  const b = { followUp: "r1/a", agent: ["first", "second"], prompt: "Which?" };
+  project.write("team.yaml", JSON.stringify({ agents, tasks: { b } }));
+  const { json } = await project.cli(["run", "--json"]);
+  expect(project.read("resumed")).toBe("Which?");
+  expect(json.tasks[0].result).toMatch(/^Which\?.*Name a fruit\..*PLUM/s);
+});

@@ -89,6 +89,8 @@ function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config, chosen }
     ...writableFlags(attempt, config, args),
     // A login shell's profile may set PATH anew, which would take `paneward` off it.
     ...(chosen.includes("allow_login_shell") ? [] : setting("allow_login_shell", false)),
+    // Its UI would otherwise ask whether to go back to the folder in which the session began.
+    ...(interactive && plan.resumed ? setting("tui.resume_cwd", "current") : []),
     ...mcpFlags(attempt),
     ...hookFlags(attempt),
     ...setting("hooks.state", hookTrust),

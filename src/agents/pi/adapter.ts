@@ -1,12 +1,30 @@
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { writeWhole } from "../../journal/files.js";
+import { parseObject } from "../../wire/lines.js";
 import { type Adapter, type Invocation, programOf, userArgs } from "../adapter.js";
 import { hasEntry } from "../files.js";
-import type { AgentAttempt } from "../host.js";
+import type { AgentAttempt, AgentSession } from "../host.js";
 import { textAt } from "../json.js";
 import type { Plan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
 import { piReader } from "./records.js";
+
+const ownRecord = ({ attemptDir }: AgentAttempt): string => join(attemptDir, "pi-session.jsonl");
+
+/** pi works in the folder that its session's first line names, so a session from elsewhere goes on in a copy. */
+function findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession | null {
+  const { recordFile } = session;
+  if (recordFile === null || !hasEntry(recordFile, (entry) => textAt(entry, "message.role") === "user"))
+    return null;
+  const [first = "", ...rest] = readFileSync(recordFile, "utf8").split("\n");
+  const header = parseObject(first);
+  const cwd = realpathSync(attempt.cwd);
+  if (typeof header?.cwd !== "string" || header.cwd === cwd) return session;
+  const moved = [JSON.stringify({ ...header, cwd }), ...rest].join("\n");
+  return { ...session, recordFile: writeWhole(ownRecord(attempt), moved) };
+}
 
 function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const { interactive, work } = attempt;
@@ -16,7 +34,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
     ...programOf(attempt),
     ...(interactive ? [] : ["-p", "--mode", "json"]),
     // A path where nothing is saved starts a new session.
-    ...["--session", plan.session?.recordFile ?? join(attempt.attemptDir, "pi-session.jsonl")],
+    ...["--session", plan.session?.recordFile ?? ownRecord(attempt)],
     ...(work.model === null ? [] : ["--model", work.model]),
     ...userArgs(attempt),
     ...["--extension", extension],
@@ -28,11 +46,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
 export const pi: Adapter = {
   title: "pi",
   versionsTried: "1.10.0 and 0.73.1",
-  findSaved: (_attempt, session) =>
-    session.recordFile !== null &&
-    hasEntry(session.recordFile, (entry) => textAt(entry, "message.role") === "user")
-      ? session
-      : null,
+  findSaved,
   newSession: () => null,
   invoke,
   reader: piReader,

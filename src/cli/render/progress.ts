@@ -65,7 +65,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
     case "backpressure.released":
       return [null, `${event.data.account} answers again.`];
     case "agent.prompted":
-      if (event.data.afresh) return ["yellow", "starts afresh, since its session was never saved"];
+      if (event.data.afresh)
+        return ["yellow", "starts afresh, since its session was never saved, or is gone"];
       return event.data.resumed ? [null, "continues its agent's session"] : null;
     case "agent.blocked":
       return ["yellow", `${event.data.reason} To answer: ${commandFor(run, "attach", event.taskId)}`];

@@ -1,8 +1,8 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { signalQuietly } from "../../../src/process/identity.js";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
-import { AGENTS, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
 import { kill } from "../../support/project.js";
 import { reboot } from "../../support/reboot.js";
 
@@ -67,6 +67,18 @@ describe.each(AGENTS)("%s", (agent) => {
     reply.open();
     expect(await run.succeeds()).toMatchObject({ result: "Finished.", attempts: [{ outcome: "succeeded" }] });
     expect(run.requests).toHaveLength(2);
+  });
+
+  test.each(BOTH_SURFACES)("a follow-up with a worktree goes on in that, on %s", async (surface) => {
+    const run = await startAgent(agent, {
+      surface,
+      tasks: { next: { followUp: "work", prompt: "Go on.", worktree: true } },
+      script: (request, index) => (index === 1 ? shell(request, "echo here > mark") : say("Finished.")),
+    });
+    const { worktree } = await run.succeeds("next");
+    expect([existsSync(`${worktree.path}/mark`), run.read("mark")]).toEqual([true, null]);
+    expect(count(run.requests.at(-1).text, PROMPT)).toBe(1);
+    expect(run.events("agent.prompted").at(-1).data.resumed).toBe(true);
   });
 
   test("a session that is not on disk starts afresh, with the prompt and the note", async () => {
