@@ -1,5 +1,12 @@
 import type { JobState } from "../core/events/jobs.js";
-import type { AgentDefinition, Command, Environment, JobWork, TaskSpec } from "../core/team.js";
+import type {
+  AgentDefinition,
+  Command,
+  Environment,
+  JobWork,
+  RecoveryPolicy,
+  TaskSpec,
+} from "../core/team.js";
 
 export type { JobState };
 
@@ -28,7 +35,15 @@ export interface JobRequest {
   env: Environment;
   timeoutMs: number | null;
   worktree: TaskSpec["worktree"];
-  settings: Pick<TaskSpec, "visible" | "tty" | "keepChildren" | "rerun" | "onSurfaceLoss" | "approvalMode">;
+  /** A follow-up's `cwd` is its own choice, and not just where the task that it follows began. */
+  ownCwd: boolean;
+  /** `approvalMode` is the one that holds for the task, or null where nobody has chosen one. */
+  settings: Pick<
+    TaskSpec,
+    "visible" | "tty" | "keepChildren" | "rerun" | "onSurfaceLoss" | "approvalMode" | "retries"
+  >;
+  /** The team's, for a provider that recovers from API errors and holds calls elsewhere. */
+  policy?: { recovery: RecoveryPolicy; expireAfterMs: number };
 }
 
 export interface JobHandle {

@@ -1,3 +1,4 @@
+import { modeOf } from "../core/decide/approvals.js";
 import { sha256 } from "../core/digest.js";
 import { codeOf, refusal } from "../core/errors.js";
 import type { JobRun } from "../core/fold/jobs.js";
@@ -26,9 +27,14 @@ export function identityOf(
 
 export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
   const { setup, runId } = store;
-  const { spec, work } = subject;
+  const { task, spec, work } = subject;
+  const { state } = store;
+  const { recovery, expireAfterMs } = state.policy;
+  const isChosen =
+    task.mode ?? spec.approvalMode ?? state.mode ?? setup.team.approvals.mode ?? setup.userMode;
+  const approvalMode = isChosen || task.parent !== null ? modeOf(state, task) : null;
   const { prompt, run, options, agent } = structuredClone(work);
-  const { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode } = spec;
+  const { visible, tty, keepChildren, rerun, onSurfaceLoss, retries } = spec;
   const agents = Object.entries(setup.team.agents).filter(([name]) => agent?.tiers.includes(name));
   return {
     ...identityOf(store, subject),
@@ -45,7 +51,9 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
     env: { ...spec.env },
     timeoutMs: spec.timeoutMs,
     worktree: spec.worktree && { ...spec.worktree },
-    settings: { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode },
+    settings: { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode, retries },
+    ownCwd: spec.followUp?.ownCwd ?? false,
+    policy: structuredClone({ recovery, expireAfterMs }),
   };
 }
 

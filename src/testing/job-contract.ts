@@ -47,12 +47,13 @@ function requestFor(work: Work): JobRequest {
       baseDir: cwd,
       env: {},
       results: {},
+      ownCwd: false,
       timeoutMs: null,
       worktree: null,
     },
     settings: {
       ...{ visible: false, tty: false, keepChildren: false, rerun: true },
-      ...{ onSurfaceLoss: "requeue", approvalMode: null },
+      ...{ onSurfaceLoss: "requeue", approvalMode: null, retries: 0 },
     },
   };
 }

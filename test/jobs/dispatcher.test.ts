@@ -262,3 +262,14 @@ test("a start that is in doubt for its state still names its job", async () => {
     message: expect.stringContaining("names job J7"),
   });
 });
+
+test.each([
+  [{}, null],
+  [{ approvals: { mode: "manual" } }, "manual"],
+])("with %j a request's approval mode is %s, and cannot be changed once it is sent", async (team, mode) => {
+  const service = new Service();
+  const { run } = await runJobs(service.provider(), { a: { prompt: "wait" } }, { team });
+  await service.called("start");
+  expect(service.get("job-1").request.settings.approvalMode).toBe(mode);
+  await expect(run.setMode("auto", "a")).rejects.toMatchObject({ code: "job_sent" });
+});

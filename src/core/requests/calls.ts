@@ -143,6 +143,10 @@ export const decisionHandlers: OperatorHandlers<"decide" | "mode"> = {
   mode: ({ state }, { mode, task: id }) => {
     requireUnfinished(state);
     const task = typeof id === "string" ? requireTask(state, id) : null;
+    if (task?.plan.kind === "job" && task.phase === "active") {
+      const message = `Task ${id} is an external job, and has been sent with the mode that it had.`;
+      throw refusal("job_sent", message, "Change the mode where the job runs.");
+    }
     return {
       events: [runEvent("mode.changed", { mode, task: task?.plan.id ?? null })],
       reply: { mode: task ? modeOf(state, { ...task, mode }) : (mode ?? state.policy.mode) },

@@ -4,7 +4,7 @@ import type { Run } from "../../api/run.js";
 import { startTeam } from "../../api/start-run.js";
 import { PanewardError } from "../../core/errors.js";
 import { quoteWord } from "../../core/quote.js";
-import type { TaskStatusName } from "../../core/report/types.js";
+import type { TaskStatus, TaskStatusName } from "../../core/report/types.js";
 import type { SurfaceChoice } from "../../core/team.js";
 import { bareEnv, ownProgram } from "../../process/own-programs.js";
 import { reasonOf } from "../replies.js";
@@ -38,6 +38,20 @@ function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void 
   return () => void guard.stdin?.end("\n");
 }
 
+/** At home such a child fails the run. Here its parent's job is all that home hears of. */
+function failedChild(children: TaskStatus[]): string | null {
+  const child = children.find(({ status }) => status === "failed" || status === "needs_attention");
+  return child ? `The task succeeded, but its child ${child.id} did not: ${child.error?.message}` : null;
+}
+
+/** The next attempt is a run of its own, which knows none of this one's keys. */
+async function wouldRepeat(run: Run, { settings }: Order): Promise<string | null> {
+  if (settings.retries === 0) return null;
+  for await (const { type } of run.events({ follow: false }))
+    if (type === "approval.claimed") return "It has run a held command, which a retry would run again.";
+  return null;
+}
+
 /** One remote task as a run on this machine, so that it has the keeper, the adapters and a pane. */
 export class LocalRun {
   readonly #home: Home;
@@ -57,10 +71,16 @@ export class LocalRun {
 
   progress(): Progress {
     const { machine } = this.#home;
-    const [task] = this.#run?.status().tasks ?? [];
-    const { message, remedy } = task?.waiting ?? {};
-    const help = remedy ? ` On ${machine}: ${remedy} --state-dir ${quoteWord(this.#place.stateDir)}` : "";
-    const note = message ? message + help : (task?.note ?? `Taken by ${machine}.`);
+    const tasks = this.#run?.status().tasks ?? [];
+    const [task] = tasks;
+    // A parent that waits for its child has no remedy, and the child that needs a person has.
+    const waiter = tasks.find(({ waiting }) => waiting?.remedy) ?? task;
+    const { message, remedy } = waiter?.waiting ?? {};
+    const place = remedy?.includes(" --state-dir ") ? "" : ` --state-dir ${quoteWord(this.#place.stateDir)}`;
+    const help = remedy ? ` On ${machine}: ${remedy}${place}` : "";
+    const note = message
+      ? `${waiter === task ? "" : `Its child ${waiter?.id}: `}${message}${help}`
+      : (task?.note ?? `Taken by ${machine}.`);
     return { home: this.#home, note, log: this.#logEnd(HEARTBEAT_CHARACTERS) };
   }
 
@@ -72,17 +92,21 @@ export class LocalRun {
     }
   }
 
-  async #ending(run: Run): Promise<Pick<Ending, "state" | "message" | "exitCode" | "output">> {
+  async #ending(run: Run, order: Order): Promise<Pick<Ending, "state" | "message" | "exitCode" | "output">> {
     // The output is whole in this machine's log, whatever comes of copying it.
     const copied = this.#copyOutput(run).catch(() => {});
-    const [task] = (await run.wait()).tasks;
+    const [task, ...children] = (await run.wait()).tasks;
     const state = task && ENDINGS[task.status];
     if (!task || (!state && task.status !== "needs_attention")) throw new Error("Its runner has stopped");
     await copied;
     const attempt = task.attempts.at(-1);
+    const reason =
+      state === "completed"
+        ? failedChild(children)
+        : (attempt?.warning ?? (state === "failed" && (await wouldRepeat(run, order))));
     return {
-      state: attempt?.warning && state !== "completed" ? "blocked" : (state ?? "blocked"),
-      message: [task.error?.message, attempt?.warning].filter(Boolean).join(" ") || undefined,
+      state: reason ? "blocked" : (state ?? "blocked"),
+      message: [task.error?.message, reason || attempt?.warning].filter(Boolean).join(" ") || undefined,
       exitCode: attempt?.exitCode ?? undefined,
       output: task.result ?? undefined,
     };
@@ -95,7 +119,7 @@ export class LocalRun {
     let ending: Omit<Ending, keyof Progress>;
     try {
       this.#run = await startTeam(localTeam(order, this.#place), { ...this.#place, runId, surface, signal });
-      ending = await this.#ending(this.#run);
+      ending = await this.#ending(this.#run, order);
     } catch (error) {
       await this.#run?.cancel().catch(() => {});
       const refused =

@@ -47,17 +47,30 @@ function inheritance({ runId, taskId }: Home, place: Workplace): Pick<Team, "age
 export function localTeam(order: Order, place: Workplace): Team {
   const { taskId, work, baseDir, parent, env, timeoutMs, settings, worktree, results: givenResults } = order;
   const inherited = parent && inheritance(parent, place);
-  const cwd = inherited?.cwd ?? rebased(order.cwd, baseDir, place.cwd);
+  const { ownCwd, policy } = order;
+  const cwd = (ownCwd ? undefined : inherited?.cwd) ?? rebased(order.cwd, baseDir, place.cwd);
   // The reader checks the id and the folder, and fills in the defaults. The rest it has read once already.
   const team = buildTeam({ tasks: { [taskId]: { run: "true", cwd, worktree } } }, place);
   const agents = Object.entries(order.agents).map(([name, agent]) => [
     name,
     rebasedAgent(agent, baseDir, place.cwd),
   ]);
-  const followUp = parent && { runId: parent.runId, taskId: parent.taskId };
+  const followUp = parent && { runId: parent.runId, taskId: parent.taskId, ...(ownCwd ? { ownCwd } : {}) };
   return {
     ...team,
+    recovery: policy?.recovery ?? team.recovery,
+    approvals: { ...team.approvals, expireAfterMs: policy?.expireAfterMs ?? team.approvals.expireAfterMs },
     agents: { ...team.agents, ...inherited?.agents, ...Object.fromEntries(agents) },
-    tasks: team.tasks.map((spec) => ({ ...spec, ...settings, work, env, timeoutMs, followUp, givenResults })),
+    // Retries are made from home, where another machine may take them.
+    tasks: team.tasks.map((spec) => ({
+      ...spec,
+      ...settings,
+      retries: 0,
+      work,
+      env,
+      timeoutMs,
+      followUp,
+      givenResults,
+    })),
   };
 }

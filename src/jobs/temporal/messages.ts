@@ -35,6 +35,15 @@ const agentWork = z.object({
   args: words,
 });
 
+const recovery = z.object({
+  maxAttempts: z.int(),
+  backoffMs: z.array(z.number()),
+  cohortSize: z.int(),
+  cohortWindowMs: z.number(),
+  cooldownMs: z.number(),
+  maxWaitMs: z.number(),
+});
+
 /** Where a task ran: the machine, the queue that only it takes from, and its run there. */
 const home = z.object({ machine: z.string(), queue: z.string(), runId: z.string(), taskId: z.string() });
 
@@ -58,7 +67,10 @@ export const orderSchema = z.object({
     rerun: z.boolean(),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
+    retries: z.int(),
   }),
+  ownCwd: z.boolean(),
+  policy: z.optional(z.object({ recovery, expireAfterMs: z.number() })),
   /** How long a machine may be silent. */
   silenceMs: z.number(),
   parent: z.nullable(home),

@@ -31,7 +31,8 @@ function withResultsCut(order: Order): Order {
 
 /** All that leaves this machine for one task. It throws if the task cannot run remotely. */
 export function orderOf(request: JobRequest, silenceMs: number, parent: Home | null): Order {
-  const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings, results } = request;
+  const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings, results, ownCwd, policy } =
+    request;
   if (worktree?.from) {
     const message = `The branch of ${worktree.from} may be on another machine, so no worktree can start from it.`;
     throw refusal("bad_remote_task", message, "Push the branch in that task, and fetch it in this one.");
@@ -40,7 +41,7 @@ export function orderOf(request: JobRequest, silenceMs: number, parent: Home | n
     protocol: PROTOCOL,
     work: workOf(request, parent !== null),
     worktree: worktree !== null,
-    ...{ taskId, agents, baseDir, cwd, env, timeoutMs, settings, silenceMs, parent, results },
+    ...{ taskId, agents, baseDir, cwd, env, timeoutMs, settings, silenceMs, parent, results, ownCwd, policy },
   });
   const bytes = sizeOf(order);
   if (bytes <= PAYLOAD_BYTES) return order;

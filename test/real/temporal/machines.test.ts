@@ -101,6 +101,50 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     expect((await done).json.tasks[0].result).toBe("Green");
   });
 
+  test("the team's approval mode and recovery go along, and a held command is not repeated unasked", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    const project = fleet.team(
+      {
+        deploy: { run: "paneward hold --key k -- sh -c 'echo once >> deploys'; false", retries: 1 },
+        limited: { agent: "refusing", prompt: "Go." },
+      },
+      {
+        approvals: { mode: "auto" },
+        recovery: { maxAttempts: 0 },
+        agents: { refusing: { command: "echo once >> tries; echo 429; false" } },
+      },
+    );
+    const { tasks } = (await project.run().done).json;
+    expect(tasks.map(({ status }) => status)).toEqual(["needs_attention", "needs_attention"]);
+    expect(tasks[0].error.message).toContain("held command");
+    expect([machine.lines("deploys"), machine.lines("tries")]).toEqual([["once"], ["once"]]);
+  });
+
+  test("a child's question and its failure are both told at home", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    const project = fleet.team({
+      a: "paneward add kid --wait -- sh -c 'paneward ask Colour?; exit 4'; true",
+    });
+    const { done } = project.run();
+    const asks = ({ data }) => /^Its child kid: .*paneward answer q1/s.test(data.text);
+    await until("the question is shown", () => project.events("worker.noted").some(asks));
+    await machine.cli(["answer", "q1", "Green"]);
+    const { code, json } = await done;
+    expect([code, json.tasks[0].error.message]).toEqual([2, expect.stringMatching(/child kid.*code 4/)]);
+  });
+
+  test("a follow-up may have a cwd of its own", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    const tasks = { a: { agent: "where", prompt: "1" }, b: { followUp: "a", prompt: "2", cwd: "sub" } };
+    const project = fleet.team(tasks, { agents: { where: { command: "pwd", resume: "pwd" } } });
+    for (const place of [project, machine]) place.write("sub/file", "");
+    const results = (await project.run().done).json.tasks.map(({ result }) => result);
+    expect(results).toEqual([machine.dir, machine.path("sub")]);
+  });
+
   test("a namespace that is not there is a certain refusal, for a task and for serve", async () => {
     const fleet = new Fleet(server);
     const project = fleet.team({ a: "true" }, { options: { namespace: "absent" } });
