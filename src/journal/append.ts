@@ -27,10 +27,22 @@ export function journalLost({ runDir, runId }: RunAddress): PanewardError {
   });
 }
 
-function endsInTornLine(fd: number): boolean {
+/** The file's size if its last line has no end, and otherwise 0. */
+function openEnd(fd: number): number {
   const { size } = fstatSync(fd);
   const last = Buffer.allocUnsafe(1);
-  return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
+  return size > 0 && readSync(fd, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a ? size : 0;
+}
+
+function endsInTornLine(fd: number): boolean {
+  for (let size = openEnd(fd); size > 0; ) {
+    // Another's write shows page by page, and would look torn. An empty one waits until it is whole.
+    writeSync(fd, Buffer.alloc(0));
+    const before = size;
+    size = openEnd(fd);
+    if (size === before) return true;
+  }
+  return false;
 }
 
 export const openJournal = ({ runDir }: RunAddress): number => openSync(journalFile(runDir), "a+", 0o600);
