@@ -37,13 +37,13 @@ async function findOrphans(stage) {
   const isTheUsers = ({ argv }) =>
     /(^|\/)tmux/.test(argv[0]) || argv.join(" ").startsWith("tail -f /dev/null");
   for (const deadline = performance.now() + EXIT_PATIENCE_MS; ; await pause(50)) {
+    const stillExiting = ["runner.cjs", "paneward.cjs"].some((name) => stage.running(name).length > 0);
     const left = stage.processes().filter((candidate) => !isTheUsers(candidate));
     const names = [
       ...left.map(({ pid, argv }) => `process ${pid} (${argv.join(" ")})`),
       ...(await stage.panes()),
       ...[stage.socketFolder].filter((path) => path && existsSync(path)),
     ];
-    const stillExiting = left.some(({ argv }) => /\/(runner|paneward)\.js$/.test(argv[1]));
     if (!stillExiting || performance.now() > deadline) return names;
   }
 }
