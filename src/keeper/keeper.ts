@@ -9,7 +9,7 @@ import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
 import { identify, systemTable } from "../process/identity.js";
 import type { JsonObject } from "../wire/lines.js";
-import { listen, onMessages, problemOf, send } from "../wire/messages.js";
+import { listen, onMessages, problemOf, send, sendUnhurried } from "../wire/messages.js";
 import { keeperSocket, makeSocketFolder } from "../wire/socket-folder.js";
 import { type KeeperOp, type KeeperParams, type KeeperReply, PROTOCOL } from "./protocol.js";
 import { loadNative } from "./pty.js";
@@ -157,7 +157,10 @@ export class Keeper {
       // The next runner asks again for whatever is still called for.
       if (socket.destroyed) return;
       const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
-      send(socket, { id, reply: await handler(params, socket) });
+      const reply = await handler(params, socket);
+      // A start without a view has nothing to tell, unless it fails.
+      const isNews = op !== "start" || (params as KeeperParams<"start">).view !== null;
+      (isNews ? send : sendUnhurried)(socket, { id, reply });
     } catch (error) {
       send(socket, { id, error: problemOf(error) });
     }

@@ -32,10 +32,10 @@ export class Recorder {
     }
   }
 
-  /** Records a fact within this turn of the event loop, so that a start which follows can take it along. */
-  factSoon(event: Draft): void {
-    this.#backlog.push(event);
-    setImmediate(() => this.fact());
+  /** Records facts after one look, without waiting, at what else has come: a start can take them along. */
+  factSoon(...events: Draft[]): void {
+    this.#backlog.push(...events);
+    setImmediate(() => setImmediate(() => this.fact()));
   }
 
   /** Records what is about to be done, or throws, in which case it must not be done. */

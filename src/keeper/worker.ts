@@ -235,6 +235,6 @@ export class Worker {
     this.audience.dismiss(words, words === "succeeded" || words === "exited");
     this.#host.onEnded(this);
     const ending = { exitCode: null, ...exit, exited: exit !== null, ...survivorsOf(left) };
-    this.#host.recorder.fact(...facts, attemptEvent(this.spec, "worker.ended", ending));
+    this.#host.recorder.factSoon(...facts, attemptEvent(this.spec, "worker.ended", ending));
   }
 }

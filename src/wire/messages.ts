@@ -7,8 +7,22 @@ import { type JsonObject, LineSplitter, parseObject } from "./lines.js";
 /** Room for the largest prompt, even where JSON spells each of its bytes with six. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
+const UNHURRIED_MS = 100;
+
 export function send(socket: Socket, message: object): void {
-  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+  if (!socket.writable) return;
+  socket.write(`${JSON.stringify(message)}\n`);
+  socket.uncork();
+}
+
+/** For a message that is not worth waking the peer for. It goes with the next one, or shortly. */
+export function sendUnhurried(socket: Socket, message: object): void {
+  if (!socket.writable) return;
+  if (!socket.writableCorked) {
+    socket.cork();
+    setTimeout(() => socket.uncork(), UNHURRIED_MS).unref();
+  }
+  socket.write(`${JSON.stringify(message)}\n`);
 }
 
 export function problemOf(error: unknown): Problem & { kind: string } {

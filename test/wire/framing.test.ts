@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { Duplex } from "node:stream";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { LineSplitter } from "../../src/wire/lines.js";
-import { onMessages, send } from "../../src/wire/messages.js";
+import { onMessages, send, sendUnhurried } from "../../src/wire/messages.js";
 import { anyBytes, anyText, cutAt, cuts } from "../support/pieces.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -91,4 +91,18 @@ test("a message at the limit is handled, and one byte more is refused even if it
     expect(refused).toEqual({ handled: [], errors: ["too_large"], closed: true });
   });
   await fc.assert(property, SEEDED);
+});
+
+test("an unhurried message goes ahead of the next one, and by itself if none follows", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { socket, sent } = connection();
+  sendUnhurried(socket, { id: 1 });
+  sendUnhurried(socket, { id: 2 });
+  expect(sent().toString()).toBe("");
+  send(socket, { id: 3 });
+  expect(sent()).toEqual(framed([{ id: 1 }, { id: 2 }, { id: 3 }]));
+  sendUnhurried(socket, { id: 4 });
+  vi.runAllTimers();
+  expect(sent()).toEqual(framed([{ id: 1 }, { id: 2 }, { id: 3 }, { id: 4 }]));
 });
