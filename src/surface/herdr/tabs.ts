@@ -64,9 +64,10 @@ export class Tabs {
   private async join(record: PaneRecord): Promise<void> {
     const { socket } = this.server;
     const paneId = await this.server.lastKnownId(record, this.signal);
-    const { tabs, panes, ours } = await this.survey(record.runId);
+    const { tabs, panes, ours, labels } = await this.survey(record.runId);
     const newcomer = panes.find((pane) => pane.pane_id === paneId);
-    if (!newcomer) return;
+    // The user may have moved it by this time, and where they put it is theirs.
+    if (!newcomer || runIdIn(labels.get(newcomer.tab_id) ?? "") !== record.runId) return;
     for (const { tabId, workspaceId, paneIds } of tabs) {
       if (workspaceId !== newcomer.workspace_id || paneIds.length >= PANES_PER_TAB) continue;
       const { layout } = await call(socket, "layout.export", { tab_id: tabId }, this.signal);
@@ -111,7 +112,7 @@ export class Tabs {
       )
       .filter((tab) => tab.paneIds.some((id) => ours.has(id)));
     for (const { tabId } of tabs) this.claimed.add(`${stamp} ${tabId}`);
-    return { tabs, panes, ours };
+    return { tabs, panes, ours, labels: new Map(listed.tabs.map((tab) => [tab.tab_id, tab.label])) };
   }
 
   private async even(tabId: string): Promise<void> {

@@ -1,6 +1,9 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { listLeftoverTabs } from "../../../src/surface/herdr/leftover-tabs.js";
+import { toRecord } from "../../../src/surface/herdr/pane-record.js";
 import { createHerdrProvider } from "../../../src/surface/herdr/provider.js";
+import { HerdrServer } from "../../../src/surface/herdr/server.js";
+import { Tabs } from "../../../src/surface/herdr/tabs.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
 import { herdrName, startHerdrTrial } from "../../support/herdr.js";
 import { until } from "../../support/until.js";
@@ -120,6 +123,25 @@ describe(`on ${herdrName}`, () => {
     await openMany(trial, 2);
     await herdr.untilTabsHold(2);
     expect((await herdr.call("layout.export", { tab_id: "w1:t1" })).layout.root.ratio).toBe(0.25);
+  });
+
+  test("a pane that the user moves before its turn to be placed stays there, and their tab stays theirs", async ({
+    signal,
+  }) => {
+    const { herdr, trial } = await startHerdrTrial();
+    // The provider does not place these, which leaves the moment to the test.
+    const records = (await openMany(trial, 4, { layout: "windows" })).map(({ pane }) => toRecord(pane));
+    const server = new HerdrServer(records[0].socket);
+    const tabs = new Tabs(server, signal);
+    const moved = [records[0], records[2]];
+    const destination = { type: "tab", tab_id: "w1:t1", split: "right" };
+    for (const { id } of moved) await herdr.call("pane.move", { pane_id: id, destination });
+    for (const record of records) {
+      server.remember(record);
+      tabs.place(record);
+    }
+    await herdr.untilTabsHold(2);
+    for (const { id } of moved) expect((await herdr.pane(id)).tab_id).toBe("w1:t1");
   });
 
   test("new panes join an adopted one", async () => {
