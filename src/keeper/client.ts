@@ -45,10 +45,15 @@ export class KeeperClient {
     });
   }
 
-  call<Op extends KeeperOp>(op: Op, params: KeeperParams<Op>): Promise<KeeperReply<Op>> {
+  /** With `unhurried`, the reply may come late. An error never does. */
+  call<Op extends KeeperOp>(
+    op: Op,
+    params: KeeperParams<Op>,
+    options: { unhurried?: boolean } = {},
+  ): Promise<KeeperReply<Op>> {
     if (this.#socket.destroyed) return Promise.reject(new KeeperGone());
     const id = ++this.#lastId;
-    send(this.#socket, { id, op, params });
+    send(this.#socket, { id, op, params, ...options });
     return new Promise((resolve, reject) =>
       this.#calls.set(id, { resolve: resolve as (reply: unknown) => void, reject }),
     );

@@ -9,7 +9,7 @@ import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
 import { identify, systemTable } from "../process/identity.js";
 import type { JsonObject } from "../wire/lines.js";
-import { listen, onMessages, problemOf, send, sendUnhurried } from "../wire/messages.js";
+import { listen, onMessages, problemOf, send } from "../wire/messages.js";
 import { keeperSocket, makeSocketFolder } from "../wire/socket-folder.js";
 import { type KeeperOp, type KeeperParams, type KeeperReply, PROTOCOL } from "./protocol.js";
 import { loadNative } from "./pty.js";
@@ -147,7 +147,7 @@ export class Keeper {
     return turn;
   }
 
-  async #answer(socket: Socket, { id, op, params }: JsonObject): Promise<void> {
+  async #answer(socket: Socket, { id, op, params, unhurried }: JsonObject): Promise<void> {
     try {
       if (!isWellFormed(op, params)) {
         throw refusal("bad_request", "The keeper knows no such request.", "Use the paneward command.");
@@ -157,10 +157,7 @@ export class Keeper {
       // The next runner asks again for whatever is still called for.
       if (socket.destroyed) return;
       const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
-      const reply = await handler(params, socket);
-      // A start without a view has nothing to tell, unless it fails.
-      const isNews = op !== "start" || (params as KeeperParams<"start">).view !== null;
-      (isNews ? send : sendUnhurried)(socket, { id, reply });
+      send(socket, { id, reply: await handler(params, socket) }, { unhurried: unhurried === true });
     } catch (error) {
       send(socket, { id, error: problemOf(error) });
     }

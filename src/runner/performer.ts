@@ -159,7 +159,9 @@ export class Performer {
         isAgent: agents !== null,
         once: !spec.rerun,
       };
-      return signal.aborted ? { viewGone: false } : keeper().call("start", { spec: worker, view });
+      if (signal.aborted) return { viewGone: false };
+      // The reply only tells whether the view has gone.
+      return keeper().call("start", { spec: worker, view }, { unhurried: view === null });
     };
     await this.#controller.place(attempt, start, signal);
   }

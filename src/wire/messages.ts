@@ -9,20 +9,15 @@ export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 const UNHURRIED_MS = 100;
 
-export function send(socket: Socket, message: object): void {
+/** An unhurried message is not worth waking the peer for. It goes with the next one, or shortly. */
+export function send(socket: Socket, message: object, { unhurried = false } = {}): void {
   if (!socket.writable) return;
-  socket.write(`${JSON.stringify(message)}\n`);
-  socket.uncork();
-}
-
-/** For a message that is not worth waking the peer for. It goes with the next one, or shortly. */
-export function sendUnhurried(socket: Socket, message: object): void {
-  if (!socket.writable) return;
-  if (!socket.writableCorked) {
+  if (unhurried && !socket.writableCorked) {
     socket.cork();
     setTimeout(() => socket.uncork(), UNHURRIED_MS).unref();
   }
   socket.write(`${JSON.stringify(message)}\n`);
+  if (!unhurried) socket.uncork();
 }
 
 export function problemOf(error: unknown): Problem & { kind: string } {

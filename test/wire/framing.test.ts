@@ -3,7 +3,7 @@ import { Duplex } from "node:stream";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LineSplitter } from "../../src/wire/lines.js";
-import { onMessages, send, sendUnhurried } from "../../src/wire/messages.js";
+import { onMessages, send } from "../../src/wire/messages.js";
 import { anyBytes, anyText, cutAt, cuts } from "../support/pieces.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -97,12 +97,12 @@ test("an unhurried message goes ahead of the next one, and by itself if none fol
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const { socket, sent } = connection();
-  sendUnhurried(socket, { id: 1 });
-  sendUnhurried(socket, { id: 2 });
+  send(socket, { id: 1 }, { unhurried: true });
+  send(socket, { id: 2 }, { unhurried: true });
   expect(sent().toString()).toBe("");
   send(socket, { id: 3 });
   expect(sent()).toEqual(framed([{ id: 1 }, { id: 2 }, { id: 3 }]));
-  sendUnhurried(socket, { id: 4 });
+  send(socket, { id: 4 }, { unhurried: true });
   vi.runAllTimers();
   expect(sent()).toEqual(framed([{ id: 1 }, { id: 2 }, { id: 3 }, { id: 4 }]));
 });
