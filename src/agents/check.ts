@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from "node:util";
 import type { AgentFailure } from "../core/agent-signals.js";
+import { withoutSequences } from "../core/plain-text.js";
 import { toArgv } from "../core/team.js";
 import { findProgram } from "../process/find-program.js";
 import { failure } from "./classify.js";
@@ -23,7 +23,7 @@ export async function runPreflight(attempt: AgentAttempt): Promise<AgentFailure 
   if (exitCode === 0) return null;
   const ending = exitCode === null ? "failed" : `exited with code ${exitCode}`;
   const how = timedOut ? `took more than ${SIDE_DEADLINE_MS / 1000} s` : ending;
-  const lastLine = stripVTControlCharacters(output).trim().split("\n").at(-1);
+  const lastLine = withoutSequences(output).trim().split("\n").at(-1);
   return failure(
     `The preflight of ${attempt.name} ${how}${lastLine ? `: ${lastLine}` : "."}`,
     "preflight_failed",

@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from "node:util";
 import type { AgentFailure } from "../core/agent-signals.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
+import { withoutSequences } from "../core/plain-text.js";
 import type { Adapter } from "./adapter.js";
 import { classifyOutput, failure } from "./classify.js";
 import { withoutEcho } from "./command/echo.js";
@@ -23,7 +23,7 @@ function describe(name: string, { exitCode, signal }: Exit): string {
 }
 
 function lastOutput(attempt: AgentAttempt, bytes = OUTPUT_BYTES): string {
-  return stripVTControlCharacters(readEnd(attempt.logFile, bytes)).replace(/\r\n?/g, "\n");
+  return withoutSequences(readEnd(attempt.logFile, bytes)).replace(/\r\n?/g, "\n");
 }
 
 function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): AgentFailure {
@@ -79,7 +79,7 @@ function stdoutOf({ stdoutFile }: AgentAttempt): string {
 function ownWords(attempt: AgentAttempt): string {
   const promptFile = readPlan(attempt.attemptDir)?.promptFile ?? "";
   const promptBytes = sizeOf(promptFile);
-  const prompt = stripVTControlCharacters(readEnd(promptFile, promptBytes));
+  const prompt = withoutSequences(readEnd(promptFile, promptBytes));
   return withoutEcho(lastOutput(attempt, OUTPUT_BYTES + 2 * promptBytes), prompt).slice(-OUTPUT_BYTES);
 }
 

@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import { withoutSequences } from "../core/plain-text.js";
 import { readEnd, watchFile } from "./files.js";
 
 const SCREEN_BYTES = 32 * 1024;
@@ -30,7 +30,7 @@ export function watchForDialog(
   );
   signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
   const look = (): void => {
-    const screen = stripVTControlCharacters(readEnd(logFile, SCREEN_BYTES)).replace(/\s+/g, "").toLowerCase();
+    const screen = withoutSequences(readEnd(logFile, SCREEN_BYTES)).replace(/\s+/g, "").toLowerCase();
     const reason = DIALOGS.find(([phrase]) => phrase.test(screen))?.[1];
     if (reason === undefined || reason === known) return;
     known = reason;

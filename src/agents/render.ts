@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
+import { withoutSequences } from "../core/plain-text.js";
 import type { AgentDefinition } from "../core/team.js";
 import { parseObject } from "../wire/lines.js";
 import { at, contentAt, listAt, textAt } from "./json.js";
@@ -81,7 +81,7 @@ export function createRenderer(adapter: AgentDefinition["adapter"]): (line: stri
     const entry = parseObject(line);
     if (textAt(entry, "type") === null) return line;
     // JSON had made control characters harmless, and decoding it would hand them to the terminal.
-    const text = stripVTControlCharacters(SHOW[adapter](entry).filter(Boolean).join("\n"));
+    const text = withoutSequences(SHOW[adapter](entry).filter(Boolean).join("\n"));
     return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, "") || null;
   };
 }

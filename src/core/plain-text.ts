@@ -20,13 +20,22 @@ export function harmlessLine(text: string): string {
   return harmless(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
 }
 
+/** A UI may draw the space between two words by moving the cursor. */
+const TO_THE_RIGHT = /\x1b\[(?:\d*C|(?:[2-9]|\d{2,})G)/g;
+const CHARACTER_SET_SHIFTS = /[\x0e\x0f]/g;
+
+/** Node's `stripVTControlCharacters` would leave parts of the queries that the agents' UIs send. */
+export function withoutSequences(text: string): string {
+  return text.replace(TO_THE_RIGHT, " ").replace(ESCAPE_SEQUENCES, "").replace(CHARACTER_SET_SHIFTS, "");
+}
+
 /** Spinners and progress bars go back to the line's start with either a return or this. */
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 const LINE_ERASED = /\r\x1b\[[02]?K|\x1b\[2K\r/;
 
 function lastStateOf(line: string): string {
   const drawn = line.replace(TO_FIRST_COLUMN, "\r").split(LINE_ERASED).at(-1) ?? "";
-  const states = drawn.replace(ESCAPE_SEQUENCES, "").split("\r");
+  const states = withoutSequences(drawn).split("\r");
   return (states.findLast((state) => state !== "") ?? "").replace(UNSAFE, "").trimEnd();
 }
 

@@ -52,6 +52,13 @@ describe.each(["claude", "codex", "pi"])("%s", (adapter) => {
     expect((await conclude(attempt, EXIT_OK)).failure.message).toMatch(/before it finished a turn/);
   });
 
+  test("a UI that exits before its prompt is quoted in words, however it drew them", async () => {
+    const attempt = makeAttempt({ definition: { adapter }, interactive: true });
+    const tidyingUp = "\x1b[>0q\x1b[?2026$p\x1b_Gi=31;AAAA\x1b\\\x1b[>4m\x1b(B\x0f\x1b7";
+    writeFileSync(attempt.logFile, `\x1b[2GUnable\x1b[9Gto\x1b[1Cconnect\r\r\n${tidyingUp}`);
+    expect((await conclude(attempt, EXIT_1)).failure.message).toMatch(/code 1: Unable to connect$/);
+  });
+
   test.each([true, false])(
     "a rejected flag names the versions tried (in a pane: %s)",
     async (interactive) => {

@@ -54,6 +54,7 @@ test.each([
   ["10%\r\x1b[K50%\r\x1b[K", ""],
   ["10%\x1b[2K\x1b[Gdone\r\n", "done\n"],
   ["10%\r50%\r", "50%"],
+  ["Not\x1b[5Glogged\x1b[12Gin\r\n", "Not logged in\n"],
   ["\x1b[31m\x1b[Kmatch\x1b[m\x1b[K here\x1b[K\r\n", "match here\n"],
 ])("the output %j reads as %j", (output, text) => {
   expect(plainOutput(output)).toBe(text);
