@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createAgentHost } from "../../src/agents/create-host.js";
 import { addMark } from "../../src/agents/plan.js";
 import { makeAttempt, NO_PROGRESS, promptedAttempt } from "../support/agents/attempt.js";
@@ -97,4 +97,19 @@ test("a prompt that reads like a dialog is none", () => {
   const { attempt } = promptedAttempt("claude", { interactive: true });
   writeFileSync(attempt.logFile, "Trust this folder?");
   expect(observe(attempt).kinds()).toEqual(["session"]);
+});
+
+test.each([
+  ["Choose the text style", "Claude Code is at its first-run questions."],
+  ["Select login method:", "Claude Code asks for a login."],
+  ["Something new", "Claude Code has not taken its prompt, and may be at a dialog."],
+])("a start that stays at %j is reported", async (screen, reason) => {
+  const attempt = makeAttempt({ definition: { adapter: "claude" }, interactive: true });
+  writeFileSync(attempt.logFile, screen);
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { heard } = observe(attempt);
+  vi.advanceTimersByTime(30_000);
+  vi.useRealTimers();
+  expect((await heard("dialog")).reason).toBe(reason);
 });
