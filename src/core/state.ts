@@ -1,10 +1,10 @@
+import type { AgentRun } from "./agent-run.js";
 import type { Problem } from "./errors.js";
 import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
 import type { Failure, WorktreeReport } from "./events/worker.js";
 import type { JobRun } from "./fold/jobs.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
-import type { Usage } from "./usage.js";
 
 export type ProcessIdentity = EventData<"keeper.started">;
 export type PaneRecord = EventData<"surface.spawned">["pane"];
@@ -22,22 +22,6 @@ export interface Payload {
 
 /** Why a task is being attempted again. */
 export type RequeueCause = EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked";
-
-export interface AgentRun {
-  name: string;
-  session: Session | null;
-  usage: Usage | null;
-  canary: boolean;
-  replied: boolean;
-  /** A person has typed into the session, so it ends when they say. */
-  takenOver: boolean;
-  interrupted: boolean;
-  dialog: string | null;
-  /** The last turn's end, until another turn begins. */
-  turn: { result: Payload; backgroundTasks: number } | null;
-  /** Its API error came while the account was cooling down, and so spends no budget. */
-  excused: boolean;
-}
 
 export interface Attempt extends AttemptKey {
   startedAtMs: number;

@@ -1,6 +1,6 @@
+import type { AgentRun } from "../agent-run.js";
 import type { agentEvents } from "../events/agent.js";
 import { isHeard, pendingAsks } from "../select.js";
-import type { AgentRun } from "../state.js";
 import type { ErrorClass } from "../team.js";
 import { type AttemptScope, type Folders, payload } from "./folder.js";
 import { accountNamed } from "./run.js";

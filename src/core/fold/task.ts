@@ -1,9 +1,10 @@
+import { newAgentRun } from "../agent-run.js";
 import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
 import { childrenOf, hasEnded, lostItsPane } from "../select.js";
-import type { AgentRun, EndPhase, RequeueCause, RunState, Task } from "../state.js";
+import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
 import { newJobRun } from "./jobs.js";
@@ -15,21 +16,6 @@ export function addTask(state: RunState, { plan, parent }: EventData<"task.added
   indexTask(state.index, state.tasks, task);
   if (parent !== null) state.tasks.get(parent)?.children.push(plan.id);
   state.finished = null;
-}
-
-function newAgentRun(name: string, canary: boolean): AgentRun {
-  return {
-    name,
-    session: null,
-    usage: null,
-    canary,
-    replied: false,
-    takenOver: false,
-    interrupted: false,
-    dialog: null,
-    turn: null,
-    excused: false,
-  };
 }
 
 export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"task.started">): void {

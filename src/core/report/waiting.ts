@@ -1,17 +1,10 @@
 import type { EventType } from "../events/index.js";
-import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
 import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
 import type { RunState, Task } from "../state.js";
+import { agentWaiting } from "./agent-waiting.js";
 import type { TaskStatusName, Waiting } from "./types.js";
-
-function forPerson(on: Waiting["on"], message: string, remedy: string): Waiting {
-  return { on, needsPerson: true, message, remedy, until: null };
-}
-
-function unattended(on: Waiting["on"], message: string, untilMs: number | null): Waiting {
-  return { on, needsPerson: false, message, remedy: null, until: untilMs === null ? null : isoTime(untilMs) };
-}
+import { forPerson, unattended } from "./waits.js";
 
 function whileQueued(state: RunState, task: Task, nowMs: number): Waiting | null {
   const dueAtMs = task.next?.dueAtMs ?? 0;
@@ -40,20 +33,7 @@ function whileActive(state: RunState, task: Task): Waiting | null {
   }
   if (ask)
     return forPerson("answer", `Asks: ${ask.text}`, commandFor(state, "answer", ask.id, "YOUR ANSWER"));
-
-  const { agent, pane } = attempt;
-  const where = pane ? ` It is in pane ${pane.id}.` : "";
-  const attach = commandFor(state, "attach", task.plan.id);
-  if (agent?.dialog) return forPerson("dialog", `${agent.dialog}${where}`, attach);
-  if (agent?.interrupted || (agent?.takenOver && pane)) {
-    const what = agent.interrupted ? "A person interrupted its turn" : "A person has typed into it";
-    return forPerson(
-      "person",
-      `${what}; it ends when they exit the agent or run paneward done.${where}`,
-      attach,
-    );
-  }
-  return forChildren;
+  return agentWaiting(state, attempt) ?? forChildren;
 }
 
 /** What a task is waiting for, if it is neither working nor simply in the queue. */

@@ -1,28 +1,12 @@
 import * as z from "zod/mini";
 import { refusal } from "../errors.js";
-import { approvalMode, errorClass, identity, maybe, none, session, usage } from "../events/shapes.js";
+import { approvalMode, identity, maybe, none } from "../events/shapes.js";
 import type { Call, ProcessIdentity } from "../state.js";
 import type { ApprovalMode } from "../team.js";
+import { agentRequests } from "./agent-schema.js";
 
 const byId = () => z.object({ id: z.string() });
 const withText = () => z.object({ text: z.string() });
-const sessionId = () => z.nullable(z.string());
-
-const agentSignal = () =>
-  z.union([
-    z.extend(session(), { kind: z.literal("session") }),
-    z.object({ kind: z.enum(["working", "replied", "typed", "interrupted"]) }),
-    z.object({ kind: z.literal("dialog"), reason: z.string() }),
-    z.object({ kind: z.literal("usage"), usage: usage() }),
-    z.object({
-      kind: z.literal("failed"),
-      failure: z.object({
-        errorClass: z.nullable(errorClass()),
-        message: z.string(),
-        retryAtMs: z.nullable(z.number()),
-      }),
-    }),
-  ]);
 
 /** What only the live attempt's worker may ask. */
 export const workerRequests = {
@@ -49,8 +33,7 @@ export const workerRequests = {
   "await-child": byId,
   /** The process that was waiting for children has gone. */
   "stop-waiting": none,
-  signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
-  "end-turn": () => z.object({ sessionId: sessionId(), text: z.string(), backgroundTasks: z.int() }),
+  ...agentRequests,
 };
 
 /** What a worker of the run may not ask, or only about its own children. */

@@ -1,0 +1,21 @@
+import { commandFor } from "../quote.js";
+import type { Attempt, RunState } from "../state.js";
+import type { Waiting } from "./types.js";
+import { forPerson } from "./waits.js";
+
+/** What a live attempt's agent is waiting for in its own UI. */
+export function agentWaiting(state: RunState, attempt: Attempt): Waiting | null {
+  const { agent, pane } = attempt;
+  const where = pane ? ` It is in pane ${pane.id}.` : "";
+  const attach = commandFor(state, "attach", attempt.taskId);
+  if (agent?.dialog) return forPerson("dialog", `${agent.dialog}${where}`, attach);
+  if (agent?.interrupted || (agent?.takenOver && pane)) {
+    const what = agent.interrupted ? "A person interrupted its turn" : "A person has typed into it";
+    return forPerson(
+      "person",
+      `${what}; it ends when they exit the agent or run paneward done.${where}`,
+      attach,
+    );
+  }
+  return null;
+}
