@@ -12,7 +12,11 @@ export default defineConfig({
         test: {
           name: "real",
           include: ["test/real/**/*.test.ts"],
-          globalSetup: ["test/support/agents/install.ts", "test/support/temporal/install.ts"],
+          globalSetup: [
+            "test/support/agents/install.ts",
+            "test/support/temporal/install.ts",
+            "test/support/release.ts",
+          ],
           testTimeout: 240_000,
           hookTimeout: 900_000,
         },

@@ -81,8 +81,8 @@ export class Project {
   }
 
   /** Starts the CLI. `done` gives `{code, signal, stdout, stderr, json}`; `output()` what it has printed so far. */
-  start(args, { env = {}, cwd = this.dir, input = "" } = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...this.env, ...env } });
+  start(args, { env = {}, cwd = this.dir, input = "", cli = CLI } = {}) {
+    const child = spawn(process.execPath, [cli, ...args], { cwd, env: { ...this.env, ...env } });
     const printed = { stdout: "", stderr: "" };
     this.#children.add(child);
     for (const name of ["stdout", "stderr"]) {
