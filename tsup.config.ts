@@ -13,7 +13,7 @@ const shared: Options = {
   esbuildPlugins: [licenceNotices("dist/THIRD-PARTY-NOTICES.txt")],
 };
 
-const LAUNCH = "src/process/launch.ts";
+const LAUNCH = "src/os/launch.ts";
 
 /** Makes a bundle the function that the launcher calls, in ASCII, which takes no decoding and half the memory. */
 function forLauncher(code: string): { code: string } {

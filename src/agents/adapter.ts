@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Environment } from "../core/team.js";
 import type { Usage } from "../core/usage.js";
-import { LONGEST_TIMER_MS } from "../process/timer.js";
+import { LONGEST_TIMER_MS } from "../os/timer.js";
 import type { ApiError } from "./classify.js";
 import type { AgentAttempt, AgentLaunch, AgentSession } from "./host.js";
 import type { Plan } from "./plan.js";

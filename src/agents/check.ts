@@ -1,7 +1,7 @@
 import type { AgentFailure } from "../core/agent-signals.js";
 import { withoutSequences } from "../core/plain-text.js";
 import { toArgv } from "../core/team.js";
-import { findProgram } from "../process/find-program.js";
+import { findProgram } from "../os/find-program.js";
 import { failure } from "./classify.js";
 import type { AgentAttempt } from "./host.js";
 import { runBeside, SIDE_DEADLINE_MS } from "./side-process.js";

@@ -1,6 +1,6 @@
 import { existsSync, type FSWatcher, fstatSync, readSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
-import { withFile } from "../journal/files.js";
+import { withFile } from "../os/files.js";
 import { LineSplitter, parseObject } from "../wire/lines.js";
 
 const CHUNK_BYTES = 256 * 1024;

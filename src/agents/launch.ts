@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { writeWhole } from "../journal/files.js";
+import { writeWhole } from "../os/files.js";
 import { type Launcher, patienceSeconds } from "./adapter.js";
 import { withoutMarkers } from "./caller.js";
 import { sizeOf } from "./files.js";

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentDefinition } from "../core/team.js";
-import { writeWhole } from "../journal/files.js";
+import { writeWhole } from "../os/files.js";
 import { tailEntries } from "./files.js";
 import type { AgentSession } from "./host.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { AgentFailure } from "../core/agent-signals.js";
 import { sha256 } from "../core/digest.js";
 import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js";
-import { writeWhole } from "../journal/files.js";
+import { writeWhole } from "../os/files.js";
 import { parseObject } from "../wire/lines.js";
 import { runPreflight } from "./check.js";
 import { failure } from "./classify.js";

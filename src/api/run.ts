@@ -11,7 +11,7 @@ import { requireJobProviders } from "../jobs/require-providers.js";
 import { lockHolder, requireUnmoved } from "../journal/lock.js";
 import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
-import { pickVariables } from "../process/own-programs.js";
+import { pickVariables } from "../os/own-programs.js";
 import type { RunnerHandle } from "../runner/handle.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";

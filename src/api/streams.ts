@@ -8,7 +8,7 @@ import { LogReader } from "../journal/log-reader.js";
 import { rendererFor } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
-import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../journal/watch.js";
+import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../os/watch.js";
 import { LineSplitter } from "../wire/lines.js";
 import { whileAlive } from "./presence.js";
 

@@ -1,7 +1,7 @@
 import { hasEnded } from "../core/select.js";
 import type { Task } from "../core/state.js";
 import type { RunStore } from "../journal/store.js";
-import { changesOf } from "../journal/watch.js";
+import { changesOf } from "../os/watch.js";
 
 /** Lets any number of callers wait for a task each, with one watch on the journal. */
 export class TaskEndings {

@@ -14,7 +14,7 @@ import { constants as system } from "node:os";
 import { pipeline } from "node:stream/promises";
 import { codeOf, messageOf } from "../core/errors.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
-import { makeFifos, openFifo } from "../process/fifo.js";
+import { makeFifos, openFifo } from "../os/fifo.js";
 import { tell } from "./own-worker.js";
 
 type Sink = NodeJS.WriteStream & { fd: number };

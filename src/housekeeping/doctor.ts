@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.js";
 import { commandFor, quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { findStateFolder, type Whereabouts } from "../journal/state-folder.js";
-import { withDeadline } from "../process/timer.js";
+import { withDeadline } from "../os/timer.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { type LeftoverTab, listLeftoverTabs } from "../surface/herdr/leftover-tabs.js";
 import { herdrSocketPath } from "../surface/herdr/socket-path.js";

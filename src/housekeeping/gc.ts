@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { acquireLock } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
-import { systemTable } from "../process/identity.js";
+import { systemTable } from "../os/identity.js";
 import {
   halfRuns,
   REMOVING_PREFIX,

@@ -2,8 +2,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/errors.js";
 import { BUILT_IN_AGENTS } from "../core/team.js";
 import type { Whereabouts } from "../journal/state-folder.js";
-import { findProgram } from "../process/find-program.js";
-import { withDeadline } from "../process/timer.js";
+import { findProgram } from "../os/find-program.js";
+import { withDeadline } from "../os/timer.js";
 import { INSTALL_TMUX } from "../surface/tmux/client.js";
 import { CHECK_DEADLINE_MS, type Check, check } from "./check.js";
 

@@ -1,7 +1,7 @@
 import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../core/decide/jobs.js";
 import { attemptEvent } from "../core/events/draft.js";
 import { isUnanswered } from "../core/fold/jobs.js";
-import { withDeadline } from "../process/timer.js";
+import { withDeadline } from "../os/timer.js";
 import type { RunnerContext, Subject } from "../runner/context.js";
 import { Dispatcher } from "./dispatcher.js";
 import { Follower } from "./follower.js";

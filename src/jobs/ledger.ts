@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { codeOf } from "../core/errors.js";
 import type { AttemptKey } from "../core/events/index.js";
 import type { JobRecord, JobRun } from "../core/fold/jobs.js";
-import { fsyncPath } from "../journal/files.js";
 import { attemptFile } from "../journal/layout.js";
+import { fsyncPath } from "../os/files.js";
 import { parseObject } from "../wire/lines.js";
 
 /**

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { withDeadline } from "../process/timer.js";
+import { withDeadline } from "../os/timer.js";
 import type { JobProvider } from "./provider.js";
 import { reasonOf } from "./replies.js";
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { refusal } from "../core/errors.js";
 import type { JobWork } from "../core/team.js";
-import { withDeadline } from "../process/timer.js";
+import { withDeadline } from "../os/timer.js";
 import type { RunnerContext } from "../runner/context.js";
 import type { JobProvider } from "./provider.js";
 import { reasonOf } from "./replies.js";

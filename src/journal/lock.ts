@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { codeOf, refusal } from "../core/errors.js";
 import type { RunAddress } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
-import { identify, isAlive } from "../process/identity.js";
+import { identify, isAlive } from "../os/identity.js";
 import { parseObject } from "../wire/lines.js";
 
 // A lock is a series of numbered files, each naming a process or empty; the highest number is the holder.

@@ -1,7 +1,7 @@
 import { readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { formatBytes } from "../core/limits.js";
-import { withFile } from "./files.js";
+import { withFile } from "../os/files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -4,7 +4,7 @@ import { sha256 } from "../core/digest.js";
 import type { Draft } from "../core/events/index.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import type { Payload } from "../core/state.js";
-import { writeWhole } from "./files.js";
+import { writeWhole } from "../os/files.js";
 import { taskFolder } from "./layout.js";
 
 const INLINE_CHARACTERS = 4096;

@@ -1,7 +1,7 @@
-import { after } from "../process/timer.js";
+import { after } from "../os/timer.js";
+import { changesOf } from "../os/watch.js";
 import type { JsonObject } from "../wire/lines.js";
 import { JournalTail, positionAt } from "./tail.js";
-import { changesOf } from "./watch.js";
 
 export interface ProbeOptions {
   /** The path of `events.jsonl`. It need not exist yet. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { sha256 } from "../core/digest.js";
 import type { Account, RunFacts, RunState, Task } from "../core/state.js";
 import { buildIndex } from "../core/task-index.js";
-import { writeWhole } from "./files.js";
+import { writeWhole } from "../os/files.js";
 import { journalFile, manifestFile } from "./layout.js";
 import { type Position, positionAt } from "./tail.js";
 

@@ -16,8 +16,8 @@ import { runEvent } from "../core/events/draft.js";
 import type { RunSetup } from "../core/initial-state.js";
 import { commandFor } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
+import { writeWhole } from "../os/files.js";
 import { appendEvents } from "./append.js";
-import { writeWhole } from "./files.js";
 import { FORMAT, setupFile } from "./layout.js";
 
 const FOLDER_NAME = ".paneward";

@@ -4,7 +4,7 @@ import { initialState, type RunSetup } from "../core/initial-state.js";
 import { runStatus } from "../core/report/status.js";
 import type { RunStatus } from "../core/report/types.js";
 import type { Payload, RunState } from "../core/state.js";
-import { isAlive } from "../process/identity.js";
+import { isAlive } from "../os/identity.js";
 import { appendEvents, writeFailure } from "./append.js";
 import { FORMAT, journalFile } from "./layout.js";
 import { lockHolder } from "./lock.js";

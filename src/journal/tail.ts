@@ -1,6 +1,6 @@
 import { readSync } from "node:fs";
+import { withFile } from "../os/files.js";
 import { type JsonObject, LineSplitter, parseObject } from "../wire/lines.js";
-import { withFile } from "./files.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_RECORD_BYTES = 16 * 1024 * 1024;

@@ -2,7 +2,7 @@ import { closeSync, existsSync } from "node:fs";
 import { constants } from "node:os";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
-import { findProgram } from "../process/find-program.js";
+import { findProgram } from "../os/find-program.js";
 import { JOB_CONTROL } from "./keep-children.js";
 import type { OnOutput } from "./output.js";
 import type { Size, WorkerSpec } from "./protocol.js";

@@ -1,8 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { ProcessIdentity } from "../core/state.js";
-import { identify, isAlive } from "../process/identity.js";
-import type { ProcessTable } from "../process/table.js";
-import { endProcess } from "../process/tree.js";
+import { identify, isAlive } from "../os/identity.js";
+import type { ProcessTable } from "../os/table.js";
+import { endProcess } from "../os/tree.js";
 
 /**
  * When a session's leader exits, the terminal hangs up on the group in its foreground. So on a pty a shell

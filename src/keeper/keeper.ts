@@ -7,7 +7,7 @@ import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
-import { identify, systemTable } from "../process/identity.js";
+import { identify, systemTable } from "../os/identity.js";
 import type { JsonObject } from "../wire/lines.js";
 import { listen, onMessages, problemOf, send } from "../wire/messages.js";
 import { keeperSocket, makeSocketFolder } from "../wire/socket-folder.js";

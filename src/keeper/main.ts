@@ -1,5 +1,5 @@
 import { acquireLock } from "../journal/lock.js";
-import { restOptimiser } from "../process/optimiser.js";
+import { restOptimiser } from "../os/optimiser.js";
 import { Keeper } from "./keeper.js";
 
 const [runDir = "", runId = "", socketFolder = ""] = process.argv.slice(2);

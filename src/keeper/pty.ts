@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
-import { systemEnv } from "../process/fifo.js";
+import { systemEnv } from "../os/fifo.js";
 import type { OutputSource } from "./output.js";
 import type { Size } from "./protocol.js";
 

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, constants, openSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../core/team.js";
-import { makeFifos, openFifo, systemEnv } from "../process/fifo.js";
+import { makeFifos, openFifo, systemEnv } from "../os/fifo.js";
 import { type OnOutput, OutputSource } from "./output.js";
 
 const FIFOS_AT_ONCE = 8;

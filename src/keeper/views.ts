@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import type { ProcessIdentity } from "../core/state.js";
-import { identify } from "../process/identity.js";
-import type { ProcessTable } from "../process/table.js";
-import { endProcess } from "../process/tree.js";
+import { identify } from "../os/identity.js";
+import type { ProcessTable } from "../os/table.js";
+import { endProcess } from "../os/tree.js";
 import type { JsonObject } from "../wire/lines.js";
 import { LINGER, type ViewRecord } from "./protocol.js";
 import { sizeIn, Viewer } from "./viewer.js";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { sha256 } from "../core/digest.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey } from "../core/events/index.js";
-import { ProcessTree } from "../process/tree.js";
+import { ProcessTree } from "../os/tree.js";
 import { endCommandOnly } from "./keep-children.js";
 import type { KeeperParams, ViewRecord } from "./protocol.js";
 import type { View, Views } from "./views.js";

@@ -10,7 +10,7 @@ import { totalUsage } from "../core/usage.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
 import { resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
-import { ownProgram } from "../process/own-programs.js";
+import { ownProgram } from "../os/own-programs.js";
 import type { Subject } from "./context.js";
 import { followedTask } from "./follow-up.js";
 import { resultsFor, resumeNoteOf } from "./handover.js";

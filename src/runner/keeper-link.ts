@@ -7,9 +7,9 @@ import { lockHolder } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
 import { connectKeeper, type KeeperClient, KeeperGone } from "../keeper/client.js";
 import { PROTOCOL, type ViewRecord } from "../keeper/protocol.js";
-import { systemTable } from "../process/identity.js";
-import { DeadlineError, withDeadline } from "../process/timer.js";
-import { endProcess } from "../process/tree.js";
+import { systemTable } from "../os/identity.js";
+import { DeadlineError, withDeadline } from "../os/timer.js";
+import { endProcess } from "../os/tree.js";
 import { inheritedEnv } from "./worker-env.js";
 
 const HELLO_DEADLINE_MS = 20_000;

@@ -1,5 +1,5 @@
 import { readFileSync, writeSync } from "node:fs";
-import { restOptimiser } from "../process/optimiser.js";
+import { restOptimiser } from "../os/optimiser.js";
 import { parseObject } from "../wire/lines.js";
 import { problemOf } from "../wire/messages.js";
 import type { RunnerOptions } from "./runner.js";

@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import type { Environment } from "../core/team.js";
-import { bareEnv, ownProgram, pickVariables } from "../process/own-programs.js";
+import { bareEnv, ownProgram, pickVariables } from "../os/own-programs.js";
 
 /** Node reads these only as it starts. They slow it, and only a job provider's own connections need them. */
 const NODE_START_VARIABLES = /^(NODE_EXTRA_CA_CERTS|NODE_OPTIONS|SSL_CERT_(FILE|DIR))$/;

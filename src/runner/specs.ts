@@ -3,9 +3,9 @@ import type { TaskPlan } from "../core/events/task.js";
 import { planOf } from "../core/initial-state.js";
 import type { Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
-import { writeWhole } from "../journal/files.js";
 import { specFile, taskFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
+import { writeWhole } from "../os/files.js";
 import { buildTask } from "../team/build.js";
 
 /** The whole definitions of a run's tasks: the team's, as it was at the start, and those added since. */

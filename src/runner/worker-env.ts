@@ -4,11 +4,11 @@ import type { AttemptKey } from "../core/events/index.js";
 import { quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js";
-import { writeWhole } from "../journal/files.js";
 import { scratchFolder } from "../journal/layout.js";
 import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
-import { ownProgram } from "../process/own-programs.js";
+import { writeWhole } from "../os/files.js";
+import { ownProgram } from "../os/own-programs.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import { brokerSocket } from "../wire/socket-folder.js";
 

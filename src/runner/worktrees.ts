@@ -5,10 +5,10 @@ import { refusal } from "../core/errors.js";
 import type { WorktreeReport } from "../core/events/worker.js";
 import { commandFor, quoteCommand } from "../core/quote.js";
 import type { Environment, TaskSpec } from "../core/team.js";
-import { writeWhole } from "../journal/files.js";
 import { taskFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
-import { git } from "../process/git.js";
+import { writeWhole } from "../os/files.js";
+import { git } from "../workspace/git.js";
 
 /** Stored in the task's folder once its worktree is whole. */
 export interface Worktree {

@@ -1,6 +1,6 @@
 import type { Environment } from "../core/team.js";
-import { systemTable } from "../process/identity.js";
-import type { ProcessInfo } from "../process/table.js";
+import { systemTable } from "../os/identity.js";
+import type { ProcessInfo } from "../os/table.js";
 import { isInsideHerdr } from "./herdr/socket-path.js";
 import { tmuxCallerOf } from "./tmux/caller.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { runHook } from "../../src/agents/hook.js";
 import { writePlan } from "../../src/agents/plan.js";
-import { writeWhole } from "../../src/journal/files.js";
+import { writeWhole } from "../../src/os/files.js";
 import { makeAttempt } from "../support/agents/attempt.js";
 import { until } from "../support/until.js";
 

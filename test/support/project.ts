@@ -16,7 +16,7 @@ import { onTestFinished } from "vitest";
 import { lockHolder } from "../../src/journal/lock.js";
 import { socketFolderOf } from "../../src/journal/setup.js";
 import { recordOn } from "../../src/journal/tail.js";
-import { isAlive, signalQuietly, systemTable } from "../../src/process/identity.js";
+import { isAlive, signalQuietly, systemTable } from "../../src/os/identity.js";
 import { until } from "./until.js";
 
 export const CLI = fileURLToPath(new URL("../../dist/paneward.cjs", import.meta.url));

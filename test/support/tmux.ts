@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { identify, isAlive, signalQuietly } from "../../src/process/identity.js";
+import { identify, isAlive, signalQuietly } from "../../src/os/identity.js";
 import { until } from "./until.js";
 
 /** A real tmux server on a private socket, with one session "user". It ends with the test. */

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
 import type { Environment } from "../../core/team.js";
-import { writeWhole } from "../../journal/files.js";
+import { writeWhole } from "../../os/files.js";
 import { parseObject } from "../../wire/lines.js";
 import {
   type Adapter,

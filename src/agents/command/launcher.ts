@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { sha256 } from "../../core/digest.js";
-import { writeWhole } from "../../journal/files.js";
+import { writeWhole } from "../../os/files.js";
 import { type Invocation, type Launcher, roleOf, userArgs } from "../adapter.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
 import type { Plan } from "../plan.js";

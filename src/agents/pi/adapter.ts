@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { writeWhole } from "../../journal/files.js";
+import { writeWhole } from "../../os/files.js";
 import { parseObject } from "../../wire/lines.js";
 import { type Adapter, type Invocation, programOf, userArgs } from "../adapter.js";
 import { hasEntry } from "../files.js";

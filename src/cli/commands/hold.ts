@@ -6,7 +6,7 @@ import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
 import type { Reply } from "../../core/requests/schema.js";
 import { taskFolder } from "../../journal/layout.js";
-import { identify, isAlive } from "../../process/identity.js";
+import { identify, isAlive } from "../../os/identity.js";
 import { replayOutput, runKeepingOutput } from "../held-command.js";
 import { EXIT, type Invocation, report } from "../invocation.js";
 import { operatorCommand, ownWorker, tell } from "../own-worker.js";

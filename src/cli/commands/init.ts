@@ -4,7 +4,7 @@ import { codeOf, messageOf, type PanewardError, refusal, usageError } from "../.
 import { harmlessLine } from "../../core/plain-text.js";
 import { quoteCommand } from "../../core/quote.js";
 import { BUILT_IN_AGENTS } from "../../core/team.js";
-import { findProgram } from "../../process/find-program.js";
+import { findProgram } from "../../os/find-program.js";
 import { starterTeam } from "../../team/starter.js";
 import { teamFileIn } from "../../team/team-file.js";
 import { type Invocation, report } from "../invocation.js";

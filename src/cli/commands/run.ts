@@ -1,6 +1,6 @@
 import type { StartOptions } from "../../api/options.js";
 import { readTeam, startTeam } from "../../api/start-run.js";
-import { restOptimiser } from "../../process/optimiser.js";
+import { restOptimiser } from "../../os/optimiser.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
 import { cancelOnSignals } from "../supervise.js";

@@ -1,7 +1,7 @@
 import type { Run } from "../../api/run.js";
 import { messageOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
-import { watchChanges } from "../../journal/watch.js";
+import { watchChanges } from "../../os/watch.js";
 import { dashboardTitle } from "../../surface/tmux/dashboard-title.js";
 import { painterFor } from "../render/style.js";
 import { wrap } from "../render/width.js";

@@ -1,6 +1,6 @@
 import type { Attempt } from "../../core/state.js";
 import type { Environment } from "../../core/team.js";
-import { withDeadline } from "../../process/timer.js";
+import { withDeadline } from "../../os/timer.js";
 import { detectMultiplexer } from "../../surface/detect.js";
 import { Surfaces } from "../../surface/surfaces.js";
 

@@ -8,7 +8,7 @@ import { messageOf } from "../../core/errors.js";
 import type { RunStatus } from "../../core/report/types.js";
 import type { Environment } from "../../core/team.js";
 import { socketRoot } from "../../journal/setup.js";
-import { ownProgram } from "../../process/own-programs.js";
+import { ownProgram } from "../../os/own-programs.js";
 import { inheritedEnv } from "../../runner/worker-env.js";
 import { summaryLines, withPlainProgress } from "../foreground.js";
 import { type Invocation, say } from "../invocation.js";

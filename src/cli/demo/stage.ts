@@ -2,7 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../core/team.js";
-import { ownProgram } from "../../process/own-programs.js";
+import { ownProgram } from "../../os/own-programs.js";
 import { runTmux } from "../../surface/tmux/client.js";
 
 const CALL_DEADLINE_MS = 10_000;

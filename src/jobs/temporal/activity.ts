@@ -2,7 +2,7 @@ import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, type Client } from "@temporalio/client";
 import { sha256 } from "../../core/digest.js";
 import type { SurfaceChoice } from "../../core/team.js";
-import { withDeadline } from "../../process/timer.js";
+import { withDeadline } from "../../os/timer.js";
 import { reasonOf } from "../replies.js";
 import { holdLease } from "./lease.js";
 import { LocalRun } from "./local-run.js";

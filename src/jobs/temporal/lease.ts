@@ -1,4 +1,4 @@
-import { after, withDeadline } from "../../process/timer.js";
+import { after, withDeadline } from "../../os/timer.js";
 import { pause } from "../patience.js";
 
 const SHORTEST_BEAT_MS = 500;

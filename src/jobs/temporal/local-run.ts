@@ -6,7 +6,7 @@ import { PanewardError } from "../../core/errors.js";
 import { quoteWord } from "../../core/quote.js";
 import type { TaskStatus, TaskStatusName } from "../../core/report/types.js";
 import type { SurfaceChoice } from "../../core/team.js";
-import { bareEnv, ownProgram } from "../../process/own-programs.js";
+import { bareEnv, ownProgram } from "../../os/own-programs.js";
 import { reasonOf } from "../replies.js";
 import { localTeam, type Workplace } from "./local-team.js";
 import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";

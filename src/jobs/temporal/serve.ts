@@ -5,7 +5,7 @@ import { Client } from "@temporalio/client";
 import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { sha256 } from "../../core/digest.js";
 import type { Environment, SurfaceChoice } from "../../core/team.js";
-import { withDeadline } from "../../process/timer.js";
+import { withDeadline } from "../../os/timer.js";
 import { PATIENCE } from "../patience.js";
 import { type Machine, runTask } from "./activity.js";
 import { type Cluster, clusterOf, unreachable } from "./cluster.js";

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { systemTable } from "../../process/identity.js";
+import { systemTable } from "../../os/identity.js";
 import { call, failedWith, unreachable } from "./client.js";
 import { listOccupants, type Occupant, occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { codeOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
-import { pickVariables } from "../../process/own-programs.js";
+import { pickVariables } from "../../os/own-programs.js";
 
 /** A server that we start keeps its environment for the user's later sessions: what a login sets, no secrets. */
 const LOGIN_VARIABLES =

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { systemTable } from "../../process/identity.js";
+import { systemTable } from "../../os/identity.js";
 import type { Pane, PaneFate, ProviderFactory } from "../provider.js";
 import { runTmux, TmuxError } from "./client.js";
 import { labelCommands, noticeCommands } from "./labels.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { signalQuietly } from "../../../src/process/identity.js";
+import { signalQuietly } from "../../../src/os/identity.js";
 import { lacks } from "../../support/programs.js";
 import { alive, CLI, gate, Project } from "../../support/project.js";
 import { Terminal } from "../../support/terminal.js";

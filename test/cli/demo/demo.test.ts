@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { systemTable } from "../../../src/process/identity.js";
+import { systemTable } from "../../../src/os/identity.js";
 import { findProgram, lacks } from "../../support/programs.js";
 import { attemptsOf, Project } from "../../support/project.js";
 import { Terminal } from "../../support/terminal.js";

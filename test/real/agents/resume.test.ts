@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { signalQuietly } from "../../../src/process/identity.js";
+import { signalQuietly } from "../../../src/os/identity.js";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
 import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
 import { kill } from "../../support/project.js";

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { signalQuietly } from "../../../src/process/identity.js";
+import { signalQuietly } from "../../../src/os/identity.js";
 import { ACCOUNTS } from "../../support/agents/accounts.js";
 import { say, shell, startModelApi } from "../../support/agents/model-api.js";
 import { lacks } from "../../support/programs.js";

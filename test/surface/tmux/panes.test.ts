@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { systemTable } from "../../../src/process/identity.js";
+import { systemTable } from "../../../src/os/identity.js";
 import { findProgram, lacks } from "../../support/programs.js";
 import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
 import { firstAttemptWaits } from "../../support/scripts.js";

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync, statSync } from "node:fs";
 import { Script } from "node:vm";
-import { writeWhole } from "../journal/files.js";
+import { writeWhole } from "./files.js";
 
 // Built as NAME.cjs for each of paneward's programs, this runs NAME.bundle.cjs. Compiling a bundle takes
 // longer than starting Node, so what V8 compiled is kept beside it, where only the code's owner can write.

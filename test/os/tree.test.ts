@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { identify, signalQuietly, systemTable } from "../../src/process/identity.js";
-import { createPsTable } from "../../src/process/ps.js";
-import { ProcessTree } from "../../src/process/tree.js";
+import { identify, signalQuietly, systemTable } from "../../src/os/identity.js";
+import { createPsTable } from "../../src/os/ps.js";
+import { ProcessTree } from "../../src/os/tree.js";
 import { lacks } from "../support/programs.js";
 import { alive, kill, Project } from "../support/project.js";
 import { STUBBORN_KIDS } from "../support/scripts.js";
