@@ -8,9 +8,16 @@ const shared: Options = {
   target: "node20.19",
   platform: "node",
   removeNodeProtocol: false,
-  // What every command or run loads is bundled: finding and reading its many files costs more than the rest of a start.
-  noExternal: ["zod", "commander", "string-width", "js-yaml"],
+  // All but the native library is bundled. Finding and reading many files costs more than the rest of a start, and
+  // a run must not depend on files that an upgrade takes away.
+  noExternal: [/^(?!@temporalio\/|koffi$)/],
+  external: [/^@temporalio\//],
   esbuildPlugins: [licenceNotices("dist/THIRD-PARTY-NOTICES.txt")],
+};
+
+/** Bundled CommonJS packages ask for Node's own modules with it. */
+const WITH_REQUIRE = {
+  js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
 };
 
 const LAUNCH = "src/os/launch.ts";
@@ -46,10 +53,21 @@ export default defineConfig([
     entry: {
       index: "src/index.ts",
       testing: "src/testing/index.ts",
-      "pi-extension": "src/agents/pi/extension.ts",
     },
     format: "esm",
     splitting: true,
+    banner: WITH_REQUIRE,
+  },
+  {
+    ...shared,
+    entry: { "pi-extension": "src/agents/pi/extension.ts" },
+    format: "esm",
+    splitting: true,
+    banner: WITH_REQUIRE,
+    // The copy that outlasts an upgrade takes its chunks by this name.
+    esbuildOptions: (options) => {
+      options.chunkNames = "pi-[name]-[hash]";
+    },
   },
   {
     ...shared,

@@ -39,6 +39,7 @@ export const START_OPTIONS: Rules = {
   concurrency: null,
   only: ["an array of task ids", (value) => Array.isArray(value) && value.every(isText)],
   keepOpen: FLAG,
+  anyway: FLAG,
   ...DRIVE_OPTIONS,
   ...CALLER_OPTIONS,
 };

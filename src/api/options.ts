@@ -36,6 +36,8 @@ export interface StartOptions extends CallerOptions, DriveOptions {
   only?: string[] | undefined;
   /** Keep the run going when it has no tasks left, until `seal()` is called. */
   keepOpen?: boolean | undefined;
+  /** Start although an interrupted run of this team has live workers. */
+  anyway?: boolean | undefined;
 }
 
 export interface OpenOptions extends CallerOptions {

@@ -1,4 +1,4 @@
-import { codeOf, refusal, usageError } from "../core/errors.js";
+import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { inboxOf } from "../core/report/inbox.js";
@@ -8,7 +8,7 @@ import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
-import { lockHolder, requireUnmoved } from "../journal/lock.js";
+import { requireWithinReach } from "../journal/lock.js";
 import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
 import { pickVariables } from "../os/own-programs.js";
@@ -17,6 +17,7 @@ import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
+import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
 import { askAsOperator } from "./operator.js";
@@ -51,7 +52,7 @@ export class Run {
   }
 
   async #ask<M extends OperatorMethod>(method: M, params: Params<M>): Promise<Reply<M>> {
-    requireUnmoved(this.#store);
+    requireWithinReach(this.#store);
     return askAsOperator(this.#store, this.#env, method, params);
   }
 
@@ -63,7 +64,7 @@ export class Run {
 
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
   async wait(): Promise<RunStatus> {
-    await (this.#runner?.done ?? requireUnmoved(this.#store));
+    await (this.#runner?.done ?? requireWithinReach(this.#store));
     await untilGone(this.#store, ["runner"]);
     // The snapshot that the runner left is quicker to read than all that happened meanwhile.
     this.#store = new RunStore(this.dir);
@@ -106,7 +107,7 @@ export class Run {
   async resume(options: DriveOptions = {}): Promise<{ missingVariables: string[] }> {
     checkOptions("resume", options, DRIVE_OPTIONS);
     const { signal } = options;
-    requireUnmoved(this.#store);
+    requireWithinReach(this.#store);
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
@@ -145,14 +146,7 @@ export class Run {
 
   /** Cancels one task with its children, or the whole run. With no runner alive, it does the stopping itself. */
   async cancel(taskId?: string): Promise<void> {
-    await this.#ask("cancel", { task: taskId ?? null });
-    if (lockHolder(this.dir, "runner")) return;
-    try {
-      await (await drive(this.#store, this.#env, { detached: true, windingDown: true })).done;
-    } catch (error) {
-      // Another runner has come meanwhile, and reads the request in the journal.
-      if (codeOf(error) !== "run_locked") throw error;
-    }
+    await cancelWork(this.#store, this.#env, taskId ?? null);
   }
 
   /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */

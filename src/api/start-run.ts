@@ -10,6 +10,7 @@ import { readUserApprovalMode } from "../team/user-config.js";
 import { whereaboutsOf } from "./caller.js";
 import { checkOptions, START_OPTIONS } from "./check-options.js";
 import { checkDriveOptions } from "./drive.js";
+import { requireNoSurvivors } from "./earlier-runs.js";
 import { resolveFollowUps } from "./follow-ups.js";
 import type { StartOptions } from "./options.js";
 import { Run } from "./run.js";
@@ -53,6 +54,7 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   const stateDir = stateFolderFor(where);
   checkDriveOptions(options);
   const team = resolveFollowUps(withOverrides(checked, options), stateDir);
+  if (!options.anyway) requireNoSurvivors(team, stateDir);
   const userMode = await readUserApprovalMode(where.env);
   options.signal?.throwIfAborted();
   const runDir = createRunFolder(stateDir, {

@@ -1,6 +1,8 @@
+import type { Socket } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import { completeTurn } from "../core/decide/agents.js";
 import { refusal } from "../core/errors.js";
+import type { AttemptKey } from "../core/events/index.js";
 import { formatDuration } from "../core/format.js";
 import { commandFor } from "../core/quote.js";
 import { findCall } from "../core/requests/calls.js";
@@ -13,7 +15,7 @@ import {
   refusalIfOvertaken,
   requireWorker,
 } from "../core/requests/index.js";
-import { createRequestParser, type Method, type Request } from "../core/requests/schema.js";
+import { awaitedBy, createRequestParser, type Method, type Request } from "../core/requests/schema.js";
 import { pendingAsks } from "../core/select.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { markerOf } from "../journal/setup.js";
@@ -71,6 +73,13 @@ async function tellKeeper<Op extends KeeperOp>(
   socket.destroy();
 }
 
+/** The attempt's timeout stands still until the connection is closed, or this process dies. */
+async function stopClock(store: RunStore, { taskId, attempt }: AttemptKey): Promise<Socket | null> {
+  const socket = await dial(keeperSocket(store.socketFolder)).catch(() => null);
+  if (socket) send(socket.resume(), { op: "wait", params: { taskId, attempt } });
+  return socket;
+}
+
 /** Does what a runner would: completes a finished turn, and has the worker ended or its timeout go on. */
 async function tendWorker(
   store: RunStore,
@@ -107,6 +116,7 @@ async function asWorker(
   const wait = () => after(waitMs, () => patience.abort());
   let cancelWait = wait();
   let told = false;
+  let clockStopper: Socket | null = null;
   const expiry = new Wakeup();
   const awaited = request.method === "await-call" ? findCall(store.state, request.params.id).call : null;
   // A timer may fire a moment before the clock has reached its time.
@@ -125,12 +135,15 @@ async function asWorker(
         await tendWorker(store, worker);
         return reply;
       }
+      if (awaitedBy(request) && !clockStopper?.writable)
+        clockStopper = await stopClock(store, worker.attempt);
       if ((needsRunner || request.method === "await-child") && !told) options.onWait?.();
       told = true;
     }
   } finally {
     cancelWait();
     cancelExpiry?.();
+    clockStopper?.destroy();
   }
   options.signal?.throwIfAborted();
   throw noRunner(store, waitMs);
@@ -142,11 +155,20 @@ function decideAsOperator(store: RunStore, request: Request): unknown {
   return decide(store, request);
 }
 
-async function asOperator(store: RunStore, address: BrokerAddress, request: Request): Promise<unknown> {
-  for (const deadline = performance.now() + HANDOVER_WAIT_MS; performance.now() < deadline; await pause(10)) {
+async function asOperator(
+  store: RunStore,
+  address: BrokerAddress,
+  request: Request,
+  { signal }: AskOptions,
+): Promise<unknown> {
+  for (
+    const deadline = performance.now() + HANDOVER_WAIT_MS;
+    performance.now() < deadline;
+    await pause(10, null, { signal })
+  ) {
     // A runner that holds its lock and does not listen is just starting, or just ending.
     if (lockHolder(store.runDir, "runner")) {
-      const answered = await askRunner(address.socket, request);
+      const answered = await askRunner(address.socket, request, signal);
       if (answered) return answered.reply;
       continue;
     }
@@ -170,5 +192,5 @@ export function askWithoutRunner(
   const store = new RunStore(address.runDir);
   return isWorkerMethod(request.method)
     ? asWorker(store, address, request, options)
-    : asOperator(store, address, request);
+    : asOperator(store, address, request, options);
 }

@@ -1,6 +1,9 @@
-import type { Server, Socket } from "node:net";
-import { createRequestParser, type Request } from "../core/requests/schema.js";
-import { listen, onMessages, problemOf, send } from "../wire/messages.js";
+import type { Socket } from "node:net";
+import { awaitedBy, createRequestParser, type Request } from "../core/requests/schema.js";
+import { Listener, type ListenerHooks } from "../wire/listener.js";
+import { onMessages, problemOf, send } from "../wire/messages.js";
+
+const WAITER_CONNECTS_MS = 2000;
 
 /** Gives the reply, or undefined to be asked again later. It throws to refuse. */
 export type HandleRequest = (request: Request) => unknown;
@@ -24,14 +27,16 @@ export class Broker {
   readonly #pending = new Set<Pending>();
   readonly #parse = createRequestParser();
   readonly #onRequest: () => void;
-  #server: Server | null = null;
+  /** Calls and questions whose waiter is about to connect. */
+  readonly #expected = new Map<string, NodeJS.Timeout>();
+  #listener: Listener | null = null;
 
   constructor(onRequest: () => void) {
     this.#onRequest = onRequest;
   }
 
-  async listen(path: string): Promise<void> {
-    this.#server = await listen(path, (socket) => {
+  async listen(path: string, hooks: Omit<ListenerHooks, "onConnection">): Promise<void> {
+    const onConnection = (socket: Socket): void => {
       this.#sockets.add(socket);
       socket.once("close", () => {
         this.#sockets.delete(socket);
@@ -39,14 +44,29 @@ export class Broker {
       });
       onMessages(socket, (message) => {
         try {
-          this.#pending.add({ socket, request: this.#parse(message) });
+          const request = this.#parse(message);
+          this.#pending.add({ socket, request });
+          this.#expected.delete(awaitedBy(request) ?? "");
           this.#onRequest();
         } catch (error) {
           send(socket, { error: problemOf(error) });
         }
       });
-    });
+    };
+    this.#listener = new Listener(path, { ...hooks, onConnection });
+    await this.#listener.start();
   }
+
+  /** Counts a call or a question as awaited for the moment that its waiter needs to connect. */
+  expectWaiter(id: string): void {
+    clearTimeout(this.#expected.get(id));
+    const giveUp = (): void => void (this.#expected.delete(id) && this.#onRequest());
+    this.#expected.set(id, setTimeout(giveUp, WAITER_CONNECTS_MS).unref());
+  }
+
+  readonly isAwaited = (id: string): boolean =>
+    this.#expected.has(id) ||
+    [...this.#pending].some(({ socket, request }) => socket.writable && awaitedBy(request) === id);
 
   /** Puts each waiting request to `handle`. What `isFatal` accepts is thrown on, and the request left unanswered. */
   serve(handle: HandleRequest, isFatal: (error: unknown) => boolean): void {
@@ -56,6 +76,8 @@ export class Broker {
         // Nothing may be marked as delivered to a caller that has gone.
         const reply = socket.writable ? handle(request) : abandon(request, handle);
         if (reply === undefined) continue;
+        if (reply && (request.method === "hold" || request.method === "ask"))
+          this.expectWaiter((reply as { id: string }).id);
         send(socket, { reply });
       } catch (error) {
         if (isFatal(error)) throw error;
@@ -67,8 +89,7 @@ export class Broker {
 
   /** Stops taking requests. Connections stay open until `close`, whose end tells watchers that the runner has gone. */
   stopListening(): void {
-    this.#server?.close();
-    this.#server = null;
+    this.#listener?.close();
   }
 
   close(): void {

@@ -17,6 +17,8 @@ export interface CommandSpec {
   options?: OptionSpec[];
   /** What to say of an option that may be meant for a command among the arguments. */
   strayOption?: string;
+  /** Its arguments or its variables are passed on to other programs. */
+  startsCommands?: true;
   /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
   scope?: "run" | "folder";
   /** Each command is loaded on use, so none pays for another's imports. */

@@ -5,16 +5,23 @@ import {
   existsSync,
   fsyncSync,
   openSync,
+  readFileSync,
   readSync,
-  rmSync,
+  writeFile,
   writeFileSync,
 } from "node:fs";
 import { Socket } from "node:net";
 import { constants as system } from "node:os";
 import { pipeline } from "node:stream/promises";
-import { codeOf, messageOf } from "../core/errors.js";
+import { codeOf, messageOf, refusal } from "../core/errors.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
-import { makeFifos, openFifo } from "../os/fifo.js";
+import type { ProcessIdentity } from "../core/state.js";
+import type { Environment } from "../core/team.js";
+import { identify, systemTable } from "../os/identity.js";
+import { whileMarking, withMarker } from "../os/marks.js";
+import { openPipe } from "../os/pipe.js";
+import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { parseObject } from "../wire/lines.js";
 import { tell } from "./own-worker.js";
 
 type Sink = NodeJS.WriteStream & { fd: number };
@@ -35,10 +42,7 @@ class Tee {
   #cut = false;
 
   constructor(path: string, sink: Sink) {
-    const fifo = `${path}.fifo`;
-    makeFifos([fifo]);
-    ({ readFd: this.#reader, writeFd: this.writer } = openFifo(fifo));
-    rmSync(fifo);
+    ({ readFd: this.#reader, writeFd: this.writer } = openPipe());
     this.#file = openSync(path, "w", 0o600);
     this.#path = path;
     this.#sink = sink;
@@ -88,9 +92,23 @@ class Tee {
   }
 }
 
-function exitOf([program = "", ...args]: string[], outputs: number[]): Promise<number> {
+/** One held call's command. Its output and its first process are kept in files whose names start with `stem`. */
+export interface HeldCommand {
+  stem: string;
+  marker: string;
+}
+
+function exitOf(
+  [program = "", ...args]: string[],
+  { stem, marker }: HeldCommand,
+  outputs: number[],
+): Promise<number> {
   return new Promise<number>((resolve, reject) => {
-    const child = spawn(program, args, { stdio: ["inherit", ...outputs] });
+    const env = withMarker(process.env as Environment, marker);
+    const child = whileMarking(marker, () => spawn(program, args, { env, stdio: ["inherit", ...outputs] }));
+    // Where the system shows no marker, this is how the command is found. Its failure must not break the command off.
+    if (child.pid)
+      writeFile(`${stem}.process`, JSON.stringify(identify(child.pid)), { mode: 0o600 }, () => {});
     // Whoever stops `hold` means the command too. Its outcome is then unknown, so none is recorded.
     const passOn = (): void => {
       child.kill("SIGTERM");
@@ -108,14 +126,34 @@ function exitOf([program = "", ...args]: string[], outputs: number[]): Promise<n
 }
 
 /** Runs a command, keeps its output in `STEM.stdout` and `STEM.stderr`, and gives its exit code as a shell would. */
-export async function runKeepingOutput(argv: string[], stem: string, sinks: Sinks): Promise<number> {
-  const tees = Object.entries(sinks).map(([name, sink]) => new Tee(`${stem}.${name}`, sink));
+export async function runKeepingOutput(argv: string[], held: HeldCommand, sinks: Sinks): Promise<number> {
+  const tees = Object.entries(sinks).map(([name, sink]) => new Tee(`${held.stem}.${name}`, sink));
   const writers = tees.map(({ writer }) => writer);
-  const exited = exitOf(argv, writers);
+  const exited = exitOf(argv, held, writers);
   for (const writer of writers) closeSync(writer);
   const exitCode = await exited;
   for (const tee of tees) tee.finish();
   return exitCode;
+}
+
+/** Ends what is left of a command whose `hold` has died. It throws if that cannot be done. */
+export async function endAbandoned({ stem, marker }: HeldCommand): Promise<void> {
+  const file = `${stem}.process`;
+  const leader = (
+    existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null
+  ) as ProcessIdentity | null;
+  const names = (members: { name: string; pid: number }[]): string =>
+    members.map(({ name, pid }) => `${name} (${pid})`).join(", ");
+  const tree = new ProcessTree(systemTable(), { marker, leader, trust: "stale" });
+  const left = await tree.end(GRACE_MS, (members) =>
+    tell(`Ending what is left of the command's first start: ${names(members)}.`),
+  );
+  if (left.length === 0) return;
+  throw refusal(
+    "still_running",
+    `The command's first start cannot be ended: ${names(left)}.`,
+    "Hold it again once they have gone.",
+  );
 }
 
 export async function replayOutput(stem: string, sinks: Sinks): Promise<void> {

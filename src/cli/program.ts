@@ -1,9 +1,11 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { usageError } from "../core/errors.js";
+import { harmlessLine } from "../core/plain-text.js";
 import { didYouMean } from "../core/suggest.js";
 import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "./command-spec.js";
-import { EXIT, type Invocation } from "./invocation.js";
+import { changedVariables, requireExactArguments } from "./exact-text.js";
+import { EXIT, type Invocation, warn } from "./invocation.js";
 import { COMMAND_GROUPS } from "./table/index.js";
 
 const FIRST_STEPS = `
@@ -113,6 +115,16 @@ export async function runProgram(
         cwd: currentFolder(),
         ...given,
       };
+      if (spec.startsCommands) {
+        requireExactArguments(invocation.args);
+        const changed = changedVariables(given.env).join(", ");
+        if (changed)
+          warn(
+            harmlessLine(
+              `paneward: these variables are not UTF-8, and commands get them changed: ${changed}`,
+            ),
+          );
+      }
       exitCode = await (await spec.load()).default(invocation as Invocation<never>);
     });
   }

@@ -1,26 +1,12 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { systemTable } from "../os/identity.js";
 import type { Invocation } from "./invocation.js";
 
 export const BELL = "\x07";
 
-/** This process's group, and the one that its terminal listens to. */
-function processGroups(): (string | undefined)[] {
-  if (process.platform !== "linux") {
-    const { stdout } = spawnSync("ps", ["-o", "pgid=,tpgid=", "-p", String(process.pid)], {
-      encoding: "utf8",
-    });
-    return (stdout ?? "").trim().split(/\s+/);
-  }
-  const stat = readFileSync("/proc/self/stat", "latin1");
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return [fields[2], fields[5]];
-}
-
 /** A background job that takes the keyboard is stopped by the system. */
 export function isInForeground(): boolean {
-  const [own, listenedTo] = processGroups();
-  return !(Number(listenedTo) > 0) || own === listenedTo;
+  const own = systemTable().get(process.pid);
+  return !own?.foregroundGroup || own.group === own.foregroundGroup;
 }
 
 /** Whether there is a person's terminal to take over. */

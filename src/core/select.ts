@@ -61,7 +61,7 @@ export function awaitedChildren(state: RunState, task: Task): Task[] {
 /** The calls and questions that the task's latest attempt is waiting on. */
 export function pendingAsks(task: Task): (Call | Question)[] {
   return [...task.calls, ...task.questions].filter(
-    (ask) => ask.status === "pending" && ask.attempt === task.attempts.length,
+    (ask) => ask.status === "pending" && ask.awaited && ask.attempt === task.attempts.length,
   );
 }
 
@@ -74,4 +74,11 @@ export function tiersOf(state: RunState, task: Task): string[] {
 
 export function accountOf(state: RunState, task: Task): string | null {
   return task.plan.kind === "agent" ? (tiersOf(state, task)[task.tier] ?? null) : null;
+}
+
+/** A task and all its descendants. */
+export function familyOf(state: RunState, task: Task): Task[] {
+  const family = new Set([task]);
+  for (const member of family) for (const child of childrenOf(state, member)) family.add(child);
+  return [...family];
 }

@@ -48,6 +48,8 @@ export interface Attempt extends AttemptKey {
   warning: string | null;
   /** Something of it could not be stopped. */
   survived: boolean;
+  leftovers: string[];
+  block: EventData<"worker.blocked">["block"];
   revoked: boolean;
   collected: boolean;
   /** The children that it is blocked on. */
@@ -59,6 +61,8 @@ export interface Attempt extends AttemptKey {
 export interface Call extends Omit<EventData<"approval.requested">, "input" | "inputFile"> {
   /** The last attempt that waited for it. */
   attempt: number;
+  /** A process of that attempt is waiting for it. */
+  awaited: boolean;
   input: Payload;
   requestedAtMs: number;
   status: "pending" | EventData<"approval.decided">["status"];
@@ -72,6 +76,7 @@ export interface Call extends Omit<EventData<"approval.requested">, "input" | "i
 export interface Question {
   id: string;
   attempt: number;
+  awaited: boolean;
   text: string;
   askedAtMs: number;
   status: "pending" | "answered" | "cancelled";
@@ -162,7 +167,7 @@ export interface RunFacts {
   keeper: ProcessIdentity | null;
   surface: SurfaceState;
   mode: ApprovalMode | null;
-  counters: { calls: number; questions: number };
+  counters: { calls: number; questions: number; jumps: number };
 }
 
 /** Derived from the tasks, so that no decision has to look at all of them. */

@@ -84,6 +84,7 @@ async function serve(team: Team, where: Whereabouts, signal: AbortSignal): Promi
     surface: "headless",
     signal,
     sharesPreflights: true,
+    anyway: true,
   });
   const [{ tasks }] = await Promise.all([run.wait(), declineToWait(run)]);
   const [task] = tasks;

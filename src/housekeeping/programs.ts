@@ -1,8 +1,11 @@
+import { closeSync } from "node:fs";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../core/errors.js";
 import { BUILT_IN_AGENTS } from "../core/team.js";
 import type { Whereabouts } from "../journal/state-folder.js";
+import { Children, type Exit } from "../os/children.js";
 import { findProgram } from "../os/find-program.js";
+import { openTerminal } from "../os/terminal.js";
 import { withDeadline } from "../os/timer.js";
 import { INSTALL_TMUX } from "../surface/tmux/client.js";
 import { CHECK_DEADLINE_MS, type Check, check } from "./check.js";
@@ -59,11 +62,12 @@ function checkNode(): Check {
 
 async function checkPty(): Promise<Check> {
   try {
-    const { spawn } = await import("node-pty");
-    const exitCode = await withDeadline("The shell", CHECK_DEADLINE_MS, (signal) => {
-      const shell = spawn("/bin/sh", ["-c", "test -t 0 && test -t 1 && exit 42"], { cwd: "/", env: {} });
-      signal.addEventListener("abort", () => shell.kill("SIGKILL"));
-      return new Promise<number>((resolve) => shell.onExit((exit) => resolve(exit.exitCode)));
+    const { masterFd, slaveFd, path } = openTerminal({ cols: 80, rows: 24 });
+    const argv = ["/bin/sh", "-c", "test -t 0 && test -t 1 && : </dev/tty && exit 42"];
+    const shell = { argv, cwd: "/", env: {}, fds: { 0: slaveFd, 1: slaveFd, 2: slaveFd }, terminal: path };
+    const start = () => new Promise<Exit>((resolve) => void new Children().spawn(shell, resolve));
+    const { exitCode } = await withDeadline("The shell", CHECK_DEADLINE_MS, start).finally(() => {
+      for (const fd of [slaveFd, masterFd]) closeSync(fd);
     });
     if (exitCode !== 42) throw new Error("the shell got no terminal");
     return check("pty", "ok", "a shell ran on a new terminal");
@@ -74,7 +78,6 @@ async function checkPty(): Promise<Check> {
 }
 
 export async function checkPrograms(where: Whereabouts): Promise<Check[]> {
-  // First and alone, since the other children would inherit the terminal.
   const pty = await checkPty();
   return [checkNode(), pty, ...(await Promise.all(PROGRAMS.map((program) => checkProgram(program, where))))];
 }

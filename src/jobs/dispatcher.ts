@@ -76,7 +76,7 @@ export class Dispatcher {
 
   /** The runner acts on a cancel or a timeout at its next step, which may come after this one. */
   #isStillWanted({ task, attempt }: JobSubject): boolean {
-    const overdue = Date.now() >= attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
+    const overdue = this.#context.now() >= attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
     return (
       attempt.outcome === null && task.stop === null && !this.#context.store.state.cancelling && !overdue
     );

@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { refusal } from "../core/errors.js";
+import { hasEnded } from "../core/select.js";
 import type { JobWork } from "../core/team.js";
 import { withDeadline } from "../os/timer.js";
 import type { RunnerContext } from "../runner/context.js";
@@ -34,7 +35,7 @@ async function importProvider(name: string, path: string): Promise<unknown> {
   }
 }
 
-/** A run's job providers, each loaded when a task first needs it. */
+/** A run's job providers, each loaded once. */
 export class Providers {
   readonly #context: RunnerContext;
   readonly #loaded = new Map<string, Promise<JobProvider>>();
@@ -43,6 +44,12 @@ export class Providers {
 
   constructor(context: RunnerContext) {
     this.#context = context;
+    const { setup, state } = context.store;
+    // A provider's module may be gone by the time that its task starts. If loading fails, that task is told.
+    for (const { id, work } of setup.team.tasks) {
+      const task = state.tasks.get(id);
+      if (work.kind === "job" && task && !hasEnded(task)) this.get(work).catch(() => {});
+    }
   }
 
   get({ provider: name, options }: JobWork): Promise<JobProvider> {

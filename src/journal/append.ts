@@ -8,12 +8,21 @@ export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG", "disk_full"].includes(codeOf(error) ?? "");
 }
 
+const FULL = ["The disk is full: cannot", "Free some space"];
+const FAULTS: Record<string, string[]> = {
+  ENOSPC: FULL,
+  EDQUOT: FULL,
+  disk_full: FULL,
+  EFBIG: ["A file has met the limit on its size: cannot", "Allow larger files (ulimit -f)"],
+  EMFILE: ["Cannot", "Allow more open files (ulimit -n)"],
+  EIO: ["The disk has failed: cannot", "Check the disk"],
+};
+
 export function writeFailure({ runDir, runId }: RunAddress, cause: unknown): PanewardError {
-  const full = isDiskFull(cause);
-  const cure = codeOf(cause) === "EMFILE" ? "Allow more open files (ulimit -n)" : "Make the folder writable";
-  return new PanewardError(full ? "disk_full" : "journal_unwritable", {
-    message: `${full ? "The disk is full: cannot" : "Cannot"} write to ${runDir} (${messageOf(cause)}). No new work is started.`,
-    remedy: `${full ? "Free some space" : cure}, then: ${commandFor({ runDir, runId }, "resume")}`,
+  const [fault, cure] = FAULTS[codeOf(cause) ?? ""] ?? ["Cannot", "Make the folder writable"];
+  return new PanewardError(isDiskFull(cause) ? "disk_full" : "journal_unwritable", {
+    message: `${fault} write to ${runDir} (${messageOf(cause)}). No new work is started.`,
+    remedy: `${cure}, then: ${commandFor({ runDir, runId }, "resume")}`,
     cause,
   });
 }

@@ -1,4 +1,5 @@
 import { open } from "node:fs/promises";
+import { codeOf } from "../core/errors.js";
 
 /** A flush can hold up the appends that come during it, so a stream of quick tasks shares one. */
 const BETWEEN_FLUSHES_MS = 200;
@@ -6,10 +7,13 @@ const BETWEEN_FLUSHES_MS = 200;
 /** Gets finished work onto the disk soon after it is recorded, without any task waiting for that. */
 export class BackgroundFlush {
   readonly #path: string;
+  readonly #onFailure: (error: unknown) => void;
   #busy = false;
   #again = false;
 
-  constructor(path: string) {
+  /** The system reports a failed write only once, to whoever flushes first, so `onFailure` must stop the run. */
+  constructor(path: string, onFailure: (error: unknown) => void) {
+    this.#onFailure = onFailure;
     this.#path = path;
   }
 
@@ -17,9 +21,9 @@ export class BackgroundFlush {
     this.#again = this.#busy;
     if (this.#busy) return;
     this.#busy = true;
-    // A failure shows again at the next append, where it stops the run.
+    // A journal that has gone is noticed by its reader.
     void this.#flush()
-      .catch(() => {})
+      .catch((error) => codeOf(error) === "ENOENT" || this.#onFailure(error))
       .then(() => setTimeout(() => this.#rested(), BETWEEN_FLUSHES_MS).unref());
   }
 

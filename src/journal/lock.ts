@@ -12,22 +12,30 @@ import { join } from "node:path";
 import { codeOf, refusal } from "../core/errors.js";
 import type { RunAddress } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
-import { identify, isAlive } from "../os/identity.js";
+import { isLocked, tryLock } from "../os/file-lock.js";
+import { identify, isAlive, pidSpace } from "../os/identity.js";
 import { parseObject } from "../wire/lines.js";
+import { isDiskFull } from "./append.js";
 
-// A lock is a series of numbered files, each naming a process or empty; the highest number is the holder.
-// A file is put in place by a hard link, which is atomic and fails if the name exists, so of all who find
-// the holder dead, one makes the next. None is ever removed, which rules out the races of stealing a lock.
+// The kernel holds each lock, on a folder that every run has. The holder is named in a series of numbered files,
+// of which the highest counts. The name alone is the lock where the file system has no locks, and for the
+// processes of format 1's first release. A file is put in place by a hard link, which fails if the name exists,
+// so of all who find the holder dead, one makes the next.
 
 export type LockName = "runner" | "keeper" | "operator";
 
+const LOCKED_PATHS: Record<LockName, string> = { runner: ".", keeper: "locks", operator: "team.json" };
+
 /** `runDir` is where the run was when the lock was taken. */
-type Holder = ProcessIdentity & { runDir?: string };
+type Holder = ProcessIdentity & { runDir?: string; pidSpace?: string };
+
+/** Stands for a holder that has not written its name yet, or could not. It matches no process. */
+const NAMELESS: Holder = { pid: 0, startTime: "", boot: "" };
 
 const lockFile = (runDir: string, name: LockName, number: number): string =>
   join(runDir, "locks", `${name}.${number}`);
 
-function latest(runDir: string, name: LockName): { number: number; holder: Holder | null } {
+function latest(runDir: string, name: LockName): { number: number; named: Holder | null } {
   let number = 0;
   try {
     for (const entry of readdirSync(join(runDir, "locks"))) {
@@ -37,12 +45,14 @@ function latest(runDir: string, name: LockName): { number: number; holder: Holde
     if (codeOf(error) !== "ENOENT") throw error;
   }
   const named = number === 0 ? null : parseObject(readFileSync(lockFile(runDir, name, number), "utf8"));
-  const holder = named as Holder | null;
-  return { number, holder: holder && isAlive(holder) ? holder : null };
+  return { number, named: named as Holder | null };
 }
 
-export function lockHolder(runDir: string, name: LockName): ProcessIdentity | null {
-  return latest(runDir, name).holder;
+/** The holder may be in another container, where its pid means something else. Check `isAlive` before any signal. */
+export function lockHolder(runDir: string, name: LockName): Holder | null {
+  const { named } = latest(runDir, name);
+  if (named && isAlive(named)) return named;
+  return isLocked(join(runDir, LOCKED_PATHS[name])) ? (latest(runDir, name).named ?? NAMELESS) : null;
 }
 
 /** Where a run was when its first runner started, if that is not where it is. */
@@ -52,10 +62,15 @@ export function formerPlace(runDir: string): string | null {
   return typeof first === "string" && first !== realpathSync(runDir) ? first : null;
 }
 
-/** A copy of a live run, or one that was moved, names processes that neither answer nor write here. */
-export function requireUnmoved({ runDir, runId }: RunAddress): void {
-  const holder = latest(runDir, "runner").holder ?? latest(runDir, "keeper").holder;
-  if (!holder?.runDir || holder.runDir === realpathSync(runDir)) return;
+/** Refuses a live run whose processes would neither answer here nor be seen from here. */
+export function requireWithinReach({ runDir, runId }: RunAddress): void {
+  const holder = lockHolder(runDir, "runner") ?? lockHolder(runDir, "keeper");
+  if (!holder) return;
+  if (holder.pidSpace !== undefined && holder.pidSpace !== pidSpace()) {
+    const message = `Run ${runId} is live in another container or on another machine, as process ${holder.pid} there.`;
+    throw refusal("run_locked", message, "Give this command there.");
+  }
+  if (!holder.runDir || holder.runDir === realpathSync(runDir)) return;
   throw refusal(
     "run_moved",
     `Run ${runId} is live in ${holder.runDir} (process ${holder.pid}), and has been moved or copied from there.`,
@@ -64,32 +79,55 @@ export function requireUnmoved({ runDir, runId }: RunAddress): void {
 }
 
 /** An empty file takes no room, so a lock can be let go on a full disk. One whose folder is gone is free already. */
-function release(nextFile: string): void {
+function unname(nextFile: string): void {
   try {
     writeFileSync(nextFile, "", { mode: 0o600 });
   } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
+    if (codeOf(error) !== "ENOENT" && !isDiskFull(error)) throw error;
   }
 }
 
 export type LockResult = { release: () => void } | { holder: ProcessIdentity };
 
-export function acquireLock(runDir: string, name: LockName): LockResult {
-  mkdirSync(join(runDir, "locks"), { recursive: true, mode: 0o700 });
+function writeName(runDir: string, name: LockName): LockResult {
   for (;;) {
-    const { number, holder } = latest(runDir, name);
-    if (holder) return { holder };
+    const { number, named } = latest(runDir, name);
+    if (named && isAlive(named)) return { holder: named };
     const draft = join(runDir, "locks", `.${process.pid}-${Math.random().toString(36).slice(2)}`);
+    const own = { ...identify(process.pid), runDir: realpathSync(runDir), pidSpace: pidSpace() };
     try {
-      writeFileSync(draft, JSON.stringify({ ...identify(process.pid), runDir: realpathSync(runDir) }), {
-        mode: 0o600,
-      });
+      writeFileSync(draft, JSON.stringify(own), { mode: 0o600 });
       linkSync(draft, lockFile(runDir, name, number + 1));
-      return { release: () => release(lockFile(runDir, name, number + 2)) };
+      return { release: () => unname(lockFile(runDir, name, number + 2)) };
     } catch (error) {
+      // `cancel` and `gc` must work on a full disk, where the kernel's lock has to do.
+      if (isDiskFull(error)) return { release: () => {} };
       if (codeOf(error) !== "EEXIST") throw error;
     } finally {
       rmSync(draft, { force: true });
     }
   }
+}
+
+export function acquireLock(runDir: string, name: LockName): LockResult {
+  mkdirSync(join(runDir, "locks"), { recursive: true, mode: 0o700 });
+  const held = tryLock(join(runDir, LOCKED_PATHS[name]));
+  if (!held) return { holder: lockHolder(runDir, name) ?? NAMELESS };
+  let named: LockResult | undefined;
+  try {
+    named = writeName(runDir, name);
+  } finally {
+    if (!named || "holder" in named) held.release();
+  }
+  if ("holder" in named) return named;
+  const { release } = named;
+  return {
+    release() {
+      try {
+        release();
+      } finally {
+        held.release();
+      }
+    },
+  };
 }

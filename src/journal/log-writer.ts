@@ -20,6 +20,9 @@ export class LogWriter {
   #written = 0;
   #backlog: Buffer[] = [];
   #onStored: (() => void) | null = null;
+  #timer: NodeJS.Timeout | undefined;
+  /** The error that keeps the backlog from being written. */
+  obstacle: unknown = null;
 
   constructor(path: string, limitBytes: number, onRoom: () => void) {
     this.#path = path;
@@ -32,8 +35,19 @@ export class LogWriter {
   write(bytes: Buffer): boolean {
     const rest = this.#backlog.length > 0 ? bytes : this.#store(bytes);
     if (rest.length === 0) return true;
-    if (this.#backlog.push(Buffer.from(rest)) === 1) setTimeout(() => this.#retry(), RETRY_MS);
+    if (this.#backlog.push(Buffer.from(rest)) === 1) this.#timer = setTimeout(() => this.retry(), RETRY_MS);
     return false;
+  }
+
+  get isTooLarge(): boolean {
+    return codeOf(this.obstacle) === "EFBIG";
+  }
+
+  /** Gives up on what has not been written, and tells how many bytes that is. */
+  discard(): number {
+    const { length } = Buffer.concat(this.#backlog.splice(0));
+    if (length > 0) this.#caughtUp();
+    return length;
   }
 
   /** Gives null if all is written, and otherwise a promise of that. */
@@ -52,9 +66,13 @@ export class LogWriter {
     this.#fd = null;
   }
 
-  #retry(): void {
-    const rest = Buffer.concat(this.#backlog.splice(0));
-    if (!this.write(rest)) return;
+  retry(): void {
+    clearTimeout(this.#timer);
+    if (this.#backlog.length > 0 && this.write(Buffer.concat(this.#backlog.splice(0)))) this.#caughtUp();
+  }
+
+  #caughtUp(): void {
+    this.obstacle = null;
     if (this.#onStored) this.#closeFile();
     (this.#onStored ?? this.#onRoom)();
   }
@@ -77,6 +95,7 @@ export class LogWriter {
       // The caller holds the worker back until a retry succeeds, so nothing is lost. No wait would mend
       // any other fault, such as a folder that has been removed.
       if (!isDiskFull(error) && !["EMFILE", "ENFILE"].includes(codeOf(error) ?? "")) done = bytes.length;
+      else this.obstacle = error;
     }
     return bytes.subarray(done);
   }

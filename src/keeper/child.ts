@@ -1,125 +1,128 @@
-import { closeSync, existsSync } from "node:fs";
-import { constants } from "node:os";
-import { refusal } from "../core/errors.js";
+import { closeSync, openSync } from "node:fs";
 import type { Environment } from "../core/team.js";
-import { findProgram } from "../os/find-program.js";
-import { JOB_CONTROL } from "./keep-children.js";
-import type { OnOutput } from "./output.js";
-import type { Size, WorkerSpec } from "./protocol.js";
+import type { Children, Exit } from "../os/children.js";
+import { openPipe } from "../os/pipe.js";
+import { PLATFORM } from "../os/platform.js";
+import type { SpawnRequest } from "../os/spawn.js";
+import type { Size } from "../os/terminal.js";
+import { handOver, underStayingLeader } from "./keep-children.js";
+import { type OnOutput, OutputSource } from "./output.js";
+import type { WorkerSpec } from "./protocol.js";
 import { Pty } from "./pty.js";
-import type { Pipe, Spawner } from "./spawner.js";
+import { whyUnstartable } from "./start-failure.js";
 
-export interface Exit {
-  exitCode: number | null;
-  signal: string | null;
-}
+/** Clear of those that scripts use for themselves. */
+const LOCK_FD = 12;
 
 export interface ChildOptions {
   spec: WorkerSpec;
   env: Environment;
   /** Null means pipes. */
   terminal: Size | null;
+  /** A lock that the process is to hold too. */
+  lockFd: number | undefined;
   onOutput: OnOutput;
   /** Gets stdout in place of `onOutput`, when the spec asks for a copy of it. */
   onStdout: OnOutput;
   onExit: (exit: Exit) => void;
 }
 
-function checkStartable({ argv: [program = ""], cwd }: WorkerSpec, env: Environment): void {
-  if (!existsSync(cwd)) throw refusal("cwd_missing", `The folder ${cwd} does not exist.`, "");
-  if (findProgram(program, cwd, env.PATH)) return;
-  const where = program.includes("/") ? "is missing or not executable" : "was not found on PATH";
-  throw refusal("program_missing", `The program "${program}" ${where}.`, "");
-}
-
-function wrappedArgv(
-  { argv, stdinFile, keepChildren }: WorkerSpec,
-  stdout: Pipe | null,
-  onPty: boolean,
-): string[] {
-  const redirects = `${stdinFile ? ' <"$i"' : ""}${stdout ? ' >"$o"' : ""}`;
-  const script = onPty && keepChildren ? `${JOB_CONTROL} "$@"${redirects}; exit $?` : `exec "$@"${redirects}`;
-  if (script === 'exec "$@"') return argv;
-  const names = `paneward_in=$1 paneward_out=$2; shift 2; `;
-  const command = names + script.replace("$i", "$paneward_in").replace("$o", "$paneward_out");
-  return ["/bin/sh", "-c", command, "sh", stdinFile ?? "", stdout?.path ?? "", ...argv];
-}
-
-function ptyExit(code: number, signal: number): Exit {
-  if (signal === 0) return { exitCode: code, signal: null };
-  const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
-  return { exitCode: null, signal: name ?? `signal ${signal}` };
-}
-
 /** An attempt's first process, with the pipes or the pty that it prints to. */
 export class Child {
   readonly pid: number;
   readonly pty: Pty | null = null;
-  readonly #spawner: Spawner;
-  readonly #pipes: Pipe[] = [];
+  readonly #children: Children;
+  readonly #sources: OutputSource[] = [];
+  /** Where a staying leader reports its command's exit, and the pipe whose closing lets it go. */
+  #leader: { report: OutputSource; stayFd: number } | null = null;
+  #exited = false;
 
-  constructor(spawner: Spawner, { spec, env, terminal, onOutput, onStdout, onExit }: ChildOptions) {
-    this.#spawner = spawner;
+  constructor(children: Children, { spec, env, terminal, lockFd, onOutput, onStdout, onExit }: ChildOptions) {
+    this.#children = children;
+    const exited = (exit: Exit): void => {
+      if (this.#exited) return;
+      this.#exited = true;
+      onExit(exit);
+    };
+    /** The child's ends, which are closed here once it has them. */
+    const lent: number[] = [];
+    const lend = (fd: number): number => lent[lent.push(fd) - 1] as number;
+    const pipeTo = (onBytes: OnOutput): number => {
+      const { readFd, writeFd } = openPipe();
+      this.#sources.push(new OutputSource(readFd, "pipe", onBytes));
+      return lend(writeFd);
+    };
     try {
-      const argv = wrappedArgv(spec, spec.stdoutFile ? this.#openPipe(onStdout) : null, terminal !== null);
-      // A plain spawn fails by itself, and is asked why only then. Any other would only exit.
-      if (terminal || argv !== spec.argv) checkStartable(spec, env);
-      if (terminal) {
-        const read = (fd: number) => spawner.readPty(fd, onOutput);
-        this.pty = new Pty({
-          argv,
-          cwd: spec.cwd,
-          env,
-          size: terminal,
-          read,
-          onExit: (...exit) => onExit(ptyExit(...exit)),
-        });
-        this.pid = this.pty.pid;
-        return;
+      const staysOn = terminal !== null && spec.keepChildren;
+      // A shell in between would only exit.
+      const obstacle =
+        staysOn || (terminal && !PLATFORM.spawnTakesTerminal) ? whyUnstartable(spec, env) : null;
+      if (obstacle) throw new Error(obstacle.message);
+      this.pty = terminal && new Pty(terminal, onOutput);
+      if (this.pty) this.#sources.push(this.pty.source);
+      const output = this.pty?.slaveFd ?? pipeTo(onOutput);
+      const fds: SpawnRequest["fds"] = {
+        0: this.pty && !spec.stdinFile ? output : lend(openSync(spec.stdinFile ?? "/dev/null", "r")),
+        1: spec.stdoutFile ? pipeTo(onStdout) : output,
+        2: output,
+        [LOCK_FD]: lockFd,
+      };
+      if (staysOn) {
+        fds[3] = pipeTo((code) => exited({ exitCode: Number(String(code)), signal: null }));
+        const stay = openPipe();
+        fds[4] = lend(stay.readFd);
+        this.#leader = { report: this.#sources.pop() as OutputSource, stayFd: stay.writeFd };
       }
-      const child = spawner.spawn(argv, spec.cwd, env, null, this.#openPipe(onOutput).writeFd);
-      child.on("exit", (exitCode, signal) => onExit({ exitCode, signal })).on("error", () => {});
-      if (child.pid === undefined) throw new Error(`The system could not start "${spec.argv[0]}".`);
-      this.pid = child.pid;
+      const argv = staysOn ? underStayingLeader(spec.argv) : spec.argv;
+      this.pid = children.spawn(
+        { argv, cwd: spec.cwd, env, fds, terminal: this.pty?.path, marker: spec.marker },
+        exited,
+      );
     } catch (error) {
       this.close(null);
-      checkStartable(spec, env);
       throw error;
+    } finally {
+      for (const fd of lent) closeSync(fd);
     }
   }
 
-  #openPipe(onOutput: OnOutput): Pipe {
-    const pipe = this.#spawner.openPipe(onOutput);
-    this.#pipes.push(pipe);
-    return pipe;
-  }
-
-  #sources() {
-    return [...this.#pipes, ...(this.pty ? [this.pty] : [])].map(({ source }) => source);
+  /** Whether its command has exited. If the news of that had not come yet, `onExit` is called first. */
+  hasExited(): boolean {
+    this.#leader?.report.drain();
+    this.#children.reap();
+    return this.#exited;
   }
 
   /** Holds the worker's output back, or lets it flow again. */
   hold(held: boolean): void {
-    for (const source of this.#sources()) held ? source.pause() : source.resume();
+    for (const source of this.#sources) held ? source.pause() : source.resume();
   }
 
   /** Takes in what has been printed so far. */
   drain(): void {
-    for (const source of this.#sources()) source.drain();
+    for (const source of this.#sources) source.drain();
+  }
+
+  /** Lets a staying leader exit once its command has. */
+  dismissLeader(): void {
+    this.#leader?.report.close();
+    if (this.#leader) closeSync(this.#leader.stayFd);
+    this.#leader = null;
   }
 
   /** Reads the last output. With `keptLog`, whatever still holds the worker's end may go on printing there. */
   close(keptLog: string | null): void {
     this.pty?.releaseSlave();
-    for (const pipe of this.#pipes) closeSync(pipe.writeFd);
-    for (const source of this.#sources()) {
-      const abandoned = source.drain();
-      if (!abandoned && keptLog !== null) this.#spawner.handOver(source, keptLog);
-      const pipe = this.#pipes.find((candidate) => candidate.source === source);
-      if (abandoned && pipe && source.open) this.#spawner.recycle(pipe);
-      else source.close();
+    for (const source of this.#sources.splice(0)) {
+      const stayFd = source === this.pty?.source ? this.#leader?.stayFd : undefined;
+      try {
+        if (!source.drain() && keptLog !== null) handOver(this.#children, source.fd, keptLog, stayFd);
+      } catch (error) {
+        // The kept children lose their output, and the attempt must end all the same.
+        console.error(error);
+      }
+      source.close();
     }
-    // A pipe may be another worker's by the time that this one's log asks for more.
-    this.#pipes.length = 0;
+    this.dismissLeader();
   }
 }

@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { refusal } from "../core/errors.js";
+import { codeOf, refusal } from "../core/errors.js";
 import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
@@ -25,13 +25,15 @@ export class KeeperGone extends Error {}
 export class KeeperClient {
   readonly closed: Promise<void>;
   onViewClosed: (viewId: string) => void = () => {};
+  onDiskFull: (error: Error) => void = () => {};
   readonly #socket: Socket;
   readonly #calls = new Map<unknown, { resolve: (reply: unknown) => void; reject: (error: Error) => void }>();
   #lastId = 0;
 
   constructor(socket: Socket) {
     this.#socket = socket;
-    onMessages(socket, ({ id, reply, error, viewClosed }) => {
+    onMessages(socket, ({ id, reply, error, viewClosed, diskFull }) => {
+      if (diskFull) this.onDiskFull(errorFrom(diskFull));
       if (typeof viewClosed === "string") this.onViewClosed(viewClosed);
       if (error) this.#calls.get(id)?.reject(errorFrom(error));
       else this.#calls.get(id)?.resolve(reply);
@@ -59,6 +61,14 @@ export class KeeperClient {
     );
   }
 
+  /** Gives null if the keeper is of a release that has no such call. */
+  callIfKnown<Op extends KeeperOp>(op: Op, params: KeeperParams<Op>): Promise<KeeperReply<Op> | null> {
+    return this.call(op, params).catch((error) => {
+      if (codeOf(error) === "bad_request") return null;
+      throw error;
+    });
+  }
+
   close(): void {
     this.#socket.destroy();
   }
@@ -71,7 +81,7 @@ export function spawnKeeper(
   { runDir, runId, socketFolder }: KeeperAddress,
   env: Environment,
 ): ProcessIdentity {
-  const [node, script] = ownProgram("keeper.cjs");
+  const [node, script] = ownProgram("keeper.cjs", env);
   const log = openSync(join(runDir, "keeper.log"), "a", 0o600);
   const child = spawn(node, [script, runDir, runId, socketFolder], {
     cwd: "/",

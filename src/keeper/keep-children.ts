@@ -1,32 +1,58 @@
+import { closeSync, openSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import type { ProcessIdentity } from "../core/state.js";
+import type { Children } from "../os/children.js";
 import { identify, isAlive } from "../os/identity.js";
+import { systemEnv } from "../os/own-programs.js";
+import { makeBlocking } from "../os/pipe.js";
 import type { ProcessTable } from "../os/table.js";
 import { endProcess } from "../os/tree.js";
 
-/**
- * When a session's leader exits, the terminal hangs up on the group in its foreground. So on a pty a shell
- * leads, gives the command a group of its own, and stays until that has left the foreground.
- */
-export const JOB_CONTROL = "set -m; trap : HUP;";
+const JOB_CONTROL = "set -m; trap : HUP;";
 
-/** Ends a worker's command, and leaves the children that it started. */
+/**
+ * When a session's leader exits, its terminal hangs up on the group in the foreground, and on macOS it stops
+ * working for every process. So on a pty a shell leads, and gives the command a group of its own. It writes the
+ * command's exit code to descriptor 3, lets go of the terminal, and stays until descriptor 4 is closed.
+ */
+export function underStayingLeader(argv: string[]): string[] {
+  const stay = "exec /bin/sh -c 'read -r _' <&4 >/dev/null 2>&1 3>&- 4<&-";
+  return ["/bin/sh", "-c", `${JOB_CONTROL} "$@" 3>&- 4<&-; echo $? >&3; ${stay}`, "sh", ...argv];
+}
+
+/** Ends a worker's command, and leaves the children that it started. `hasExited` hears a staying leader's report. */
 export async function endCommandOnly(
   table: ProcessTable,
   leader: ProcessIdentity,
   graceMs: number,
+  hasExited: () => boolean = () => false,
 ): Promise<void> {
-  if (!isAlive(leader, table)) return;
-  const isShell = table.argv(leader.pid).join(" ").includes(JOB_CONTROL);
-  for (const { pid, parent } of isShell ? table.all() : []) {
-    if (parent === leader.pid) await endProcess(table, identify(pid, table), graceMs);
+  const isOver = (): boolean => hasExited() || !isAlive(leader, table);
+  if (isOver()) return;
+  if (table.argv(leader.pid).join(" ").includes(JOB_CONTROL)) {
+    for (const { pid, parent } of table.all()) {
+      if (parent === leader.pid) await endProcess(table, identify(pid, table), graceMs);
+    }
+    // The shell has to take the foreground back. A signal before that would undo it all.
+    for (const endMs = performance.now() + graceMs; !isOver() && performance.now() < endMs; ) await pause(2);
   }
-  // The shell exits by itself once it has taken the foreground back. A signal before that would undo it all.
-  if (isShell) await untilExited(table, leader, graceMs);
-  await endProcess(table, leader, graceMs);
+  if (!isOver()) await endProcess(table, leader, graceMs);
 }
 
-async function untilExited(table: ProcessTable, leader: ProcessIdentity, waitMs: number): Promise<void> {
-  for (const endMs = performance.now() + waitMs; isAlive(leader, table) && performance.now() < endMs; )
-    await pause(2);
+/**
+ * Leaves a `cat` to log what kept children print, for as long as they live. Without a reader they would die.
+ * It also holds `keptFd` open for that long.
+ */
+export function handOver(children: Children, readFd: number, logFile: string, keptFd?: number): void {
+  const log = openSync(logFile, "a", 0o600);
+  try {
+    makeBlocking(readFd);
+    const fds = { 0: readFd, 1: log, 2: log, 3: keptFd };
+    children.spawn(
+      { argv: ["/bin/sh", "-c", "exec cat 2>/dev/null"], cwd: "/", env: systemEnv(), fds },
+      () => {},
+    );
+  } finally {
+    closeSync(log);
+  }
 }

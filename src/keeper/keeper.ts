@@ -1,20 +1,23 @@
 import { existsSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
+import type { Problem } from "../core/errors.js";
 import { refusal } from "../core/errors.js";
 import { runEvent } from "../core/events/draft.js";
 import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
+import { writeFailure } from "../journal/append.js";
 import { lockHolder } from "../journal/lock.js";
+import { Children } from "../os/children.js";
 import { identify, systemTable } from "../os/identity.js";
 import type { JsonObject } from "../wire/lines.js";
-import { listen, onMessages, problemOf, send } from "../wire/messages.js";
-import { keeperSocket, makeSocketFolder } from "../wire/socket-folder.js";
+import { Listener } from "../wire/listener.js";
+import { onMessages, problemOf, send } from "../wire/messages.js";
+import { keeperSocket } from "../wire/socket-folder.js";
+import { Notices } from "./notices.js";
 import { type KeeperOp, type KeeperParams, type KeeperReply, PROTOCOL } from "./protocol.js";
-import { loadNative } from "./pty.js";
 import { Recorder } from "./recorder.js";
-import { Spawner } from "./spawner.js";
 import { sizeIn, Viewer } from "./viewer.js";
 import { Views } from "./views.js";
 import { isWellFormed } from "./well-formed.js";
@@ -33,33 +36,44 @@ export class Keeper {
   readonly #recorder: Recorder;
   readonly #views: Views;
   readonly #workers: Workers;
+  readonly #notices: Notices;
+  readonly #listener: Listener;
   readonly #exit: () => void;
   #runner: Socket | null = null;
   #callerEnv: Environment | null = null;
+  #lastWords: KeeperParams<"last-words"> = { notice: null, delayMs: 0 };
+  #lastWordsTimer: NodeJS.Timeout | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #nextTurn: Promise<void> = Promise.resolve();
 
   constructor(run: RunAddress, socketFolder: string, exit: () => void) {
     const table = systemTable();
+    const children = new Children();
+    children.adoptOrphans();
     this.#run = run;
     this.#socketFolder = socketFolder;
     this.#exit = exit;
     this.#recorder = new Recorder(run);
     this.#views = new Views(table, (viewId) => this.#runner && send(this.#runner, { viewClosed: viewId }));
+    this.#notices = new Notices(children);
+    this.#listener = new Listener(keeperSocket(socketFolder), {
+      onConnection: (socket) => this.#serve(socket),
+      onError: console.error,
+    });
     const host = {
-      runDir: run.runDir,
+      ...run,
       recorder: this.#recorder,
-      spawner: new Spawner(socketFolder),
+      children,
       table,
       hasRunner: () => this.#runner !== null,
+      onDiskFull: (diskFull: Problem) => this.#runner && send(this.#runner, { diskFull }),
     };
     this.#workers = new Workers(host, this.#views, () => this.#considerLeaving());
   }
 
   async start(): Promise<void> {
-    makeSocketFolder(this.#socketFolder);
     this.#recorder.fact(runEvent("keeper.started", identify(process.pid)));
-    await listen(keeperSocket(this.#socketFolder), (socket) => this.#serve(socket));
+    await this.#listener.start();
     this.#considerLeaving();
   }
 
@@ -69,36 +83,67 @@ export class Keeper {
     this.#idleTimer = setTimeout(async () => {
       if (this.#recorder.hasBacklog && existsSync(this.#run.runDir)) return this.#considerLeaving();
       await this.#views.dropAll();
+      await this.#notices.settled();
+      if (this.#runner) return;
       if (!lockHolder(this.#run.runDir, "runner"))
         rmSync(this.#socketFolder, { recursive: true, force: true });
       this.#exit();
     }, IDLE_EXIT_MS);
   }
 
+  #runnerLeft(): void {
+    const { notice, delayMs } = this.#lastWords;
+    this.#runner = null;
+    for (const worker of this.#workers.all()) worker.clock.runnerLeft();
+    if (notice) this.#lastWordsTimer = setTimeout(() => this.#notices.send(notice), delayMs);
+    this.#considerLeaving();
+  }
+
+  #diskFull(): Problem | undefined {
+    for (const { logs } of this.#workers.all()) logs.retry();
+    const obstacle = this.#workers.all().find(({ logs }) => logs.obstacle)?.logs.obstacle;
+    return obstacle ? writeFailure(this.#run, obstacle).toJSON() : undefined;
+  }
+
   readonly #handlers: Handlers = {
     hello: ({ env }, socket) => {
+      const diskFull = this.#diskFull();
       // The runner must know all that happened before it decides anything.
       this.#recorder.flush();
+      clearTimeout(this.#lastWordsTimer);
+      this.#lastWords = { notice: null, delayMs: 0 };
       this.#runner = socket;
       this.#callerEnv ??= env;
       this.#considerLeaving();
-      socket.once("close", () => {
-        if (this.#runner === socket) this.#runner = null;
-        this.#considerLeaving();
-      });
-      return { protocol: PROTOCOL, env: this.#callerEnv, views: this.#views.handOver() };
+      socket.once("close", () => this.#runner === socket && this.#runnerLeft());
+      return { protocol: PROTOCOL, env: this.#callerEnv, views: this.#views.handOver(), diskFull };
     },
     "expect-view": async ({ viewId, deadlineMs }) => {
-      // It is loaded while the view starts. If that fails, the pane's task runs headless for that reason.
-      loadNative();
-      return { connected: await this.#views.expect(viewId, deadlineMs) };
+      const arrival = this.#views.expect(viewId, deadlineMs);
+      await this.#listener.restore();
+      return { connected: await arrival };
     },
     "drop-view": ({ viewId, linger }) => this.#views.drop(viewId, linger).then(() => ({})),
+    claim: (params) => this.#workers.claim(params),
     start: (params) => this.#workers.start(params),
     show: (params) => this.#workers.show(params),
     stop: (params) => this.#workers.stop(params).then(() => ({})),
     "set-clock": (params) => {
-      this.#workers.at(params)?.setClock(params.paused);
+      this.#workers.at(params)?.clock.setPaused(params.paused);
+      return {};
+    },
+    wait: (key, socket) => {
+      const leave = this.#workers.at(key)?.clock.addWaiter();
+      if (leave) socket.once("close", leave);
+      return {};
+    },
+    record: ({ events }) => {
+      this.#recorder.fact(...events);
+      return {};
+    },
+    notify: async (notice) => ({ failure: await this.#notices.send(notice) }),
+    "last-words": (words) => {
+      this.#lastWords = words;
       return {};
     },
     shutdown: async () => {
@@ -154,8 +199,8 @@ export class Keeper {
       }
       // A view may be on its way already, and is turned away unless it is expected.
       if (op !== "expect-view") await this.#takeTurn(op);
-      // The next runner asks again for whatever is still called for.
-      if (socket.destroyed) return;
+      // The next runner asks again for whatever is still called for, but it knows of no notice.
+      if (socket.destroyed && op !== "notify") return;
       const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
       send(socket, { id, reply: await handler(params, socket) }, { unhurried: unhurried === true });
     } catch (error) {

@@ -6,22 +6,23 @@ import { codeOf } from "../core/errors.js";
 /** More than this cannot be left in a pipe or a pty; what comes after is from a process that lives on. */
 const DRAIN_LIMIT_BYTES = 4 * 1024 * 1024;
 
+/** Every source reads into this one, so that memory stays flat whatever the workers print. */
+const BUFFER = Buffer.allocUnsafe(64 * 1024);
+
 /** Gets bytes that are valid only during the call. */
 export type OnOutput = (bytes: Buffer) => void;
 
 /** The reading end of a worker's pipe or pty. */
 export class OutputSource {
   readonly fd: number;
-  onOutput: OnOutput;
+  readonly onOutput: OnOutput;
   readonly #stream: Socket;
-  readonly #buffer: Buffer;
 
-  /** Every source may share one `buffer`, so that memory stays flat whatever the workers print. */
-  constructor(fd: number, kind: "pipe" | "pty", buffer: Buffer, onOutput: OnOutput) {
+  constructor(fd: number, kind: "pipe" | "pty", onOutput: OnOutput) {
     this.fd = fd;
-    this.#buffer = buffer;
+
     this.onOutput = onOutput;
-    const onread = { buffer, callback: (count: number) => this.onOutput(buffer.subarray(0, count)) };
+    const onread = { buffer: BUFFER, callback: (count: number) => this.onOutput(BUFFER.subarray(0, count)) };
     const options = { onread, writable: false } as SocketConstructorOpts;
     this.#stream =
       kind === "pty" ? new ReadStream(fd, options) : new Socket({ ...options, fd, readable: true });
@@ -46,10 +47,10 @@ export class OutputSource {
   drain(): boolean {
     try {
       for (let total = 0; this.open && total < DRAIN_LIMIT_BYTES; ) {
-        const count = readSync(this.fd, this.#buffer, 0, this.#buffer.length, null);
+        const count = readSync(this.fd, BUFFER, 0, BUFFER.length, null);
         if (count === 0) return true;
         total += count;
-        this.onOutput(this.#buffer.subarray(0, count));
+        this.onOutput(BUFFER.subarray(0, count));
       }
       return !this.open;
     } catch (error) {

@@ -1,11 +1,17 @@
-import type { AttemptKey } from "../core/events/index.js";
+import type { Problem } from "../core/errors.js";
+import type { AttemptKey, Draft } from "../core/events/index.js";
 import type { Outcome, PaneRecord, ProcessIdentity } from "../core/state.js";
 import type { Environment, LossPolicy } from "../core/team.js";
+import type { Size } from "../os/terminal.js";
+import type { Notice } from "./notices.js";
 
 // Everything that is sent to the keeper is one JSON object a line. A viewer gets one such line back, and
 // from then on the worker's bytes as they are.
 
-/** Raised when a message changes, so that a newer runner can tell that it has met an older keeper. */
+/**
+ * Raised when a message changes, so that a newer runner can tell that it has met an older keeper. A new call or
+ * an optional field is no change: an older keeper refuses the one and ignores the other.
+ */
 export const PROTOCOL = 1;
 
 export interface WorkerSpec extends AttemptKey {
@@ -41,12 +47,14 @@ export interface KeeperCalls {
   /** The runner's first call. The keeper holds on to the first environment that it is given. */
   hello: {
     params: { env: Environment };
-    reply: { protocol: number; env: Environment; views: ViewRecord[] };
+    reply: { protocol: number; env: Environment; views: ViewRecord[]; diskFull?: Problem | undefined };
   };
   /** Answers when the view has connected. One that comes after the deadline is turned away. */
   "expect-view": { params: { viewId: string; deadlineMs: number }; reply: { connected: boolean } };
   /** With `linger`, the view keeps its screen until a key is pressed. */
   "drop-view": { params: { viewId: string; linger: boolean }; reply: object };
+  /** Takes a lock for an attempt that is about to start, and holds it until the attempt has ended. */
+  claim: { params: AttemptKey & { lockFile: string }; reply: { claimed: boolean } };
   /** Does nothing for an attempt that it has seen. Nothing is started if the view has gone. */
   start: { params: { spec: WorkerSpec; view: ViewRecord | null }; reply: { viewGone: boolean } };
   show: { params: AttemptKey & { view: ViewRecord }; reply: { viewGone: boolean } };
@@ -59,10 +67,20 @@ export interface KeeperCalls {
       leader: ProcessIdentity | null;
       /** The earlier keeper was seen alive a moment ago. */
       recent: boolean;
+      /** Output that a full disk has not taken is dropped, and not waited for. */
+      urgent?: boolean;
     };
     reply: object;
   };
   "set-clock": { params: AttemptKey & { paused: boolean }; reply: object };
+  /** The attempt's timeout stands still for as long as the caller stays connected. */
+  wait: { params: AttemptKey; reply: object };
+  /** Appends events as soon as the disk has room. */
+  record: { params: { events: Draft[] }; reply: object };
+  /** Answers once the notice has been sent, or has been dropped. */
+  notify: { params: Notice; reply: { failure: string | null } };
+  /** What to send if this connection ends, and no runner comes within `delayMs`. */
+  "last-words": { params: { notice: Notice | null; delayMs: number }; reply: object };
   shutdown: { params: object; reply: object };
 }
 
@@ -70,10 +88,7 @@ export type KeeperOp = keyof KeeperCalls;
 export type KeeperParams<Op extends KeeperOp> = KeeperCalls[Op]["params"];
 export type KeeperReply<Op extends KeeperOp> = KeeperCalls[Op]["reply"];
 
-export interface Size {
-  cols: number;
-  rows: number;
-}
+export type { Size };
 
 /** A viewer's first message: a pane's view, or `paneward attach`. */
 export type ViewerHello =

@@ -2,8 +2,11 @@ import { existsSync } from "node:fs";
 import type { Draft } from "../core/events/index.js";
 import type { RunAddress } from "../core/quote.js";
 import { appendEvents, openJournal } from "../journal/append.js";
+import { reserveRoom } from "../os/reserve.js";
 
 const RETRY_MS = 500;
+/** Room for the records of a run that is stopped on a full disk. */
+const RESERVED_BYTES = 64 * 1024;
 
 /** The keeper's hand on the journal. What it has seen happen is never dropped, even on a full disk. */
 export class Recorder {
@@ -40,6 +43,7 @@ export class Recorder {
 
   /** Records what is about to be done, or throws, in which case it must not be done. */
   intent(event: Draft, fsync: boolean): void {
+    reserveRoom(this.#held, RESERVED_BYTES);
     appendEvents(this.#run, [...this.#backlog, event], { fsync });
     this.#backlog = [];
   }

@@ -37,6 +37,9 @@ const spec = fields({
 });
 const leader = orNull(fields({ pid: Number.isInteger, startTime: text, boot: text }));
 
+const notice = fields({ argv, cwd: text, env: variables, payload: isObject });
+const event = fields({ type: text, data: isObject });
+
 const PARAMS: Record<KeeperOp, Check> = {
   hello: fields({ env: variables }),
   "expect-view": fields({ viewId: text, deadlineMs: number }),
@@ -45,6 +48,11 @@ const PARAMS: Record<KeeperOp, Check> = {
   show: fields({ ...key, view }),
   stop: fields({ ...key, outcome: text, keepChildren: flag, marker, leader }),
   "set-clock": fields({ ...key, paused: flag }),
+  claim: fields({ ...key, lockFile: text }),
+  wait: fields(key),
+  record: fields({ events: (value) => Array.isArray(value) && value.every(event) }),
+  notify: notice,
+  "last-words": fields({ notice: orNull(notice), delayMs: number }),
   shutdown: isObject,
 };
 

@@ -1,26 +1,32 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { codeOf, messageOf } from "../core/errors.js";
+import type { Problem } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptEventType, Draft, EventData } from "../core/events/index.js";
-import { LIMITS } from "../core/limits.js";
+import { harmlessLine } from "../core/plain-text.js";
+import type { RunAddress } from "../core/quote.js";
+import { describeLeftovers } from "../core/report/leftovers.js";
 import type { Outcome, ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
+import { writeFailure } from "../journal/append.js";
 import { attemptFile } from "../journal/layout.js";
-import { LogWriter } from "../journal/log-writer.js";
-import { identify, isAlive } from "../os/identity.js";
+import type { Children, Exit } from "../os/children.js";
+import type { FileLock } from "../os/file-lock.js";
+import { identify } from "../os/identity.js";
 import type { ProcessInfo, ProcessTable } from "../os/table.js";
-import { after, Countdown } from "../os/timer.js";
-import { ProcessTree } from "../os/tree.js";
+import { after } from "../os/timer.js";
+import { GRACE_MS, ProcessTree } from "../os/tree.js";
 import { Audience } from "./audience.js";
-import { Child, type Exit } from "./child.js";
+import { Child } from "./child.js";
 import { endCommandOnly } from "./keep-children.js";
+import { leftoversAmong, survivorsOf } from "./leftovers.js";
 import type { WorkerSpec } from "./protocol.js";
 import type { Recorder } from "./recorder.js";
-import type { Spawner } from "./spawner.js";
+import { whyNotStarted, whyShellFailed } from "./start-failure.js";
 import { holdsCtrlC, holdsText } from "./terminal-codes.js";
 import type { Viewer } from "./viewer.js";
+import { WorkerClock } from "./worker-clock.js";
+import { WorkerLogs } from "./worker-logs.js";
 
-export const GRACE_MS = 2000;
 /** A worker that was hung up on has had the whole classify window already. */
 const GRACE_AFTER_HANG_UP_MS = 250;
 /** How much later than the window the keeper steps in, when a runner is there to close it. */
@@ -30,30 +36,33 @@ const CTRL_C_MS = 5000;
 const TYPING_REPORT_MS = 1000;
 const HEADLESS_SIZE = { cols: 120, rows: 40 };
 
-export interface WorkerHost {
-  runDir: string;
+export interface WorkerHost extends RunAddress {
   recorder: Recorder;
-  spawner: Spawner;
+  children: Children;
   table: ProcessTable;
   hasRunner(): boolean;
+  /** The run cannot go on until a person has made room on the disk. */
+  onDiskFull(problem: Problem): void;
   onEnded(worker: Worker): void;
 }
 
-export function survivorsOf(left: ProcessInfo[]): { survived?: true; warning?: string } {
-  const names = left.map(({ pid, name }) => `${name} (${pid})`).join(", ");
-  return left.length === 0
-    ? {}
-    : { survived: true, warning: `These processes could not be ended: ${names}.` };
+interface Live {
+  child: Child;
+  leader: ProcessIdentity;
+  tree: ProcessTree;
+  /** Adds to what the worker has printed. */
+  print(bytes: Buffer): void;
 }
 
 /** One attempt in the keeper's care, from its start until its whole tree is gone. */
 export class Worker {
   readonly spec: WorkerSpec;
   readonly audience: Audience;
+  readonly clock: WorkerClock;
+  readonly logs: WorkerLogs;
   readonly #host: WorkerHost;
-  readonly #logs: LogWriter[] = [];
-  readonly #clock: Countdown | null;
-  #live: { child: Child; leader: ProcessIdentity; tree: ProcessTree } | null = null;
+  #live: Live | null = null;
+  #isHeldBack = false;
   #phase: "running" | "hung-up" | "ending" = "running";
   #cancelWindow: (() => void) | undefined;
   #ctrlCAtMs = -Infinity;
@@ -62,7 +71,13 @@ export class Worker {
   constructor(host: WorkerHost, spec: WorkerSpec) {
     this.#host = host;
     this.spec = spec;
-    this.#clock = spec.timeoutMs === null ? null : new Countdown(spec.timeoutMs, () => this.#timeOut());
+    this.clock = new WorkerClock(spec.timeoutMs, () => this.#timeOut());
+    this.logs = new WorkerLogs({
+      onFull: (error) => this.#holdBack(error),
+      onRoom: () => this.#holdBack(null),
+      // Not from within a read, since ending the worker reads too.
+      onLimit: (problem) => queueMicrotask(() => this.#fail(problem)),
+    });
     this.audience = new Audience({
       pty: () => this.#live?.child.pty ?? null,
       onKeys: (bytes) => this.#noteKeys(bytes),
@@ -82,17 +97,30 @@ export class Worker {
     this.#host.recorder.fact(attemptEvent(this.spec, type, data));
   }
 
-  #logTo(path: string): (bytes: Buffer) => void {
-    const log = new LogWriter(path, LIMITS.logBytes, () => this.#live?.child.hold(false));
-    this.#logs.push(log);
-    return (bytes) => log.write(bytes) || this.#live?.child.hold(true);
+  /** While the disk takes no output, the worker waits and loses none. */
+  #holdBack(error: unknown): void {
+    const held = error !== null;
+    this.#live?.child.hold(held);
+    if (held === this.#isHeldBack) return;
+    this.#isHeldBack = held;
+    const problem = held ? writeFailure(this.#host, error).toJSON() : null;
+    this.#record("worker.blocked", {
+      block: problem && { on: "disk", message: problem.message, remedy: problem.remedy },
+    });
+    if (problem) this.#host.onDiskFull(problem);
   }
 
-  start(env: Environment, pane: Viewer | null, surface: string): void {
+  #fail(problem: Problem): void {
+    if (!this.running) return;
+    this.#record("worker.completed", { exitCode: null, error: { ...problem, needsPerson: true } });
+    void this.#end("failed", null, false);
+  }
+
+  start(env: Environment, pane: Viewer | null, surface: string, lock: FileLock | undefined): void {
     const { spec, audience } = this;
-    const { runDir, spawner, table } = this.#host;
-    const log = this.#logTo(attemptFile(runDir, spec, "log"));
-    const copy = spec.stdoutFile === null ? null : this.#logTo(spec.stdoutFile);
+    const { runDir, children, table } = this.#host;
+    const log = this.logs.open(attemptFile(runDir, spec, "log"));
+    const copy = spec.stdoutFile === null ? null : this.logs.open(spec.stdoutFile);
     const terminal = pane ? (pane.size ?? HEADLESS_SIZE) : spec.tty ? HEADLESS_SIZE : null;
     const onOutput = (bytes: Buffer): void => {
       log(bytes);
@@ -104,10 +132,11 @@ export class Worker {
     };
     if (pane) audience.join(pane, true);
     try {
-      const child = new Child(spawner, {
+      const child = new Child(children, {
         spec,
         env,
         terminal,
+        lockFd: lock?.fd,
         onOutput,
         onStdout,
         onExit: (exit) => this.#exited(exit),
@@ -116,24 +145,22 @@ export class Worker {
       this.#live = {
         child,
         leader,
+        print: onOutput,
         tree: new ProcessTree(table, { marker: spec.marker, leader, trust: "started" }),
       };
       this.#host.recorder.factSoon(attemptEvent(spec, "worker.started", { ...leader, surface }));
-      this.#clock?.run();
+      this.clock.setRunning(true);
     } catch (error) {
-      const problem = { code: codeOf(error) ?? "start_failed", message: messageOf(error), remedy: "" };
+      const problem = whyNotStarted(error, spec, env);
       onOutput(Buffer.from(`paneward: ${problem.message}\n`));
       this.#record("worker.completed", { exitCode: 127, signal: null, error: problem });
       void this.#end("failed to start", null, false);
     }
   }
 
-  setClock(paused: boolean): void {
-    if (paused || !this.running) this.#clock?.pause();
-    else this.#clock?.run();
-  }
-
-  stop(outcome: Outcome, keepChildren: boolean): void {
+  /** A person who has asked for the stop does not want it to wait for room on the disk. */
+  stop(outcome: Outcome, keepChildren: boolean, isUrgent: boolean): void {
+    if (isUrgent) this.logs.giveUp();
     void this.#end(outcome.replace("_", " "), null, keepChildren);
   }
 
@@ -145,13 +172,11 @@ export class Worker {
     this.#record("agent.typed", { source: "keys" });
   }
 
-  /** Whether it has exited by itself, although the news of that has not reached us yet. */
-  #hasJustExited(): boolean {
-    return this.#live !== null && !isAlive(this.#live.leader, this.#host.table);
-  }
-
   #exited(exit: Exit): void {
-    if (this.#phase === "hung-up") void this.#awaitEmptyTree();
+    if (this.#phase === "hung-up") {
+      this.#live?.child.dismissLeader();
+      void this.#awaitEmptyTree();
+    }
     if (!this.running) return;
     const succeeded = exit.exitCode === 0;
     const afterCtrlC = performance.now() - this.#ctrlCAtMs;
@@ -159,7 +184,7 @@ export class Worker {
     const data = { ...exit, ...(byCtrlC && !succeeded ? { interrupted: true } : {}) };
     const completion = this.spec.isAgent
       ? []
-      : [attemptEvent(this.spec, "worker.completed", { ...data, ...this.#notFound(exit) })];
+      : [attemptEvent(this.spec, "worker.completed", { ...data, ...this.#whyFailed(exit) })];
     const words = succeeded
       ? this.spec.isAgent
         ? "exited"
@@ -168,29 +193,26 @@ export class Worker {
     void this.#end(words, data, succeeded && this.spec.keepChildren, completion);
   }
 
-  /** A shell that cannot find a program exits 127, and only its last words name the program. */
-  #notFound({ exitCode }: Exit): Pick<EventData<"worker.completed">, "error"> {
-    if (exitCode !== 127) return {};
+  #whyFailed({ exitCode }: Exit): Pick<EventData<"worker.completed">, "error"> {
+    if (!exitCode) return {};
     this.#live?.child.drain();
-    const program = /([^\s:]+): (?:command )?not found$/.exec(this.audience.screen.lastLine())?.[1];
-    return program
-      ? { error: { code: "program_missing", message: `The program "${program}" was not found.`, remedy: "" } }
-      : {};
+    const error = whyShellFailed(exitCode, this.audience.screen.lastLine());
+    return error ? { error } : {};
   }
 
   #timeOut(): void {
-    if (!this.running || this.#hasJustExited()) return;
+    if (!this.running || this.#live?.child.hasExited()) return;
     this.#record("worker.timed_out", {});
     void this.#end("timed out", null, false);
   }
 
   #hangUp(): void {
-    if (!this.running || this.#hasJustExited()) return;
+    if (!this.running || this.#live?.child.hasExited()) return;
     const continues = this.spec.onSurfaceLoss === "continue";
     this.#record("surface.hung_up", { continues });
     if (continues) return;
     this.#phase = "hung-up";
-    this.#clock?.pause();
+    this.clock.setRunning(false);
     this.#live?.tree.hangUp();
     const closeWindow = (): void => {
       this.#record("token.revoked", {});
@@ -215,18 +237,31 @@ export class Worker {
     if (this.#phase === "ending") return;
     const graceMs = this.#phase === "hung-up" ? GRACE_AFTER_HANG_UP_MS : GRACE_MS;
     this.#phase = "ending";
-    this.#clock?.pause();
+    this.clock.setRunning(false);
     this.#cancelWindow?.();
     const live = this.#live;
     let left: ProcessInfo[] = [];
+    let leftovers: string[] = [];
     // A quick task that leaves nothing behind ends in one write, which the runner takes in one step.
     if (live && !(live.tree.isYoung && live.tree.members().length === 0)) {
       this.#host.recorder.fact(...facts.splice(0));
-      if (keepChildren) await endCommandOnly(this.#host.table, live.leader, graceMs);
-      else left = await live.tree.end(graceMs);
+      const { table } = this.#host;
+      if (keepChildren) await endCommandOnly(table, live.leader, graceMs, () => live.child.hasExited());
+      else {
+        const worker = { pid: live.leader.pid, isAgent: this.spec.isAgent };
+        // Whoever stops a worker means all of it, and needs no list.
+        const note = (members: ProcessInfo[]): void => {
+          if (exit || words === "succeeded") leftovers = leftoversAmong(members, worker, table);
+        };
+        left = await live.tree.end(graceMs, note);
+      }
     }
     live?.child.close(keepChildren ? attemptFile(this.#host.runDir, this.spec, "log") : null);
-    const unwritten = this.#logs.flatMap((log) => log.close() ?? []);
+    if (leftovers.length > 0) {
+      const line = `[paneward: ${harmlessLine(describeLeftovers(leftovers))}]`;
+      live?.print(Buffer.from(live.child.pty ? `\r\n${line}\r\n` : `\n${line}\n`));
+    }
+    const unwritten = this.logs.close();
     if (unwritten.length > 0) {
       // Once the end is on record, the run may end too, and take with it what a full disk has not stored.
       this.#host.recorder.fact(...facts.splice(0));
@@ -234,7 +269,15 @@ export class Worker {
     }
     this.audience.dismiss(words, words === "succeeded" || words === "exited");
     this.#host.onEnded(this);
-    const ending = { exitCode: null, ...exit, exited: exit !== null, ...survivorsOf(left) };
+    const { warning } = this.logs;
+    const ending = {
+      exitCode: null,
+      ...exit,
+      exited: exit !== null,
+      ...(warning ? { warning } : {}),
+      ...survivorsOf(left),
+      ...(leftovers.length > 0 ? { leftovers } : {}),
+    };
     this.#host.recorder.factSoon(...facts, attemptEvent(this.spec, "worker.ended", ending));
   }
 }

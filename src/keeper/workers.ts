@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import { sha256 } from "../core/digest.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey } from "../core/events/index.js";
-import { ProcessTree } from "../os/tree.js";
+import { type FileLock, tryLock } from "../os/file-lock.js";
+import { GRACE_MS, ProcessTree } from "../os/tree.js";
 import { endCommandOnly } from "./keep-children.js";
+import { survivorsOf } from "./leftovers.js";
 import type { KeeperParams, ViewRecord } from "./protocol.js";
 import type { View, Views } from "./views.js";
-import { GRACE_MS, survivorsOf, Worker, type WorkerHost } from "./worker.js";
+import { Worker, type WorkerHost } from "./worker.js";
 
 /** The attempts that a keeper has in its care. */
 export class Workers {
@@ -15,6 +17,8 @@ export class Workers {
   readonly #live = new Map<string, Worker>();
   /** Each task's highest attempt that was started or stopped. None at or below it is ever started. */
   readonly #seen = new Map<string, number>();
+  /** The lock that each task's attempt has claimed, until that attempt has ended. */
+  readonly #locks = new Map<string, FileLock>();
   readonly #onChange: () => void;
   #sweeps = 0;
 
@@ -25,6 +29,7 @@ export class Workers {
       ...host,
       onEnded: (worker) => {
         this.#live.delete(worker.spec.taskId);
+        this.#unlock(worker.spec.taskId);
         onChange();
       },
     };
@@ -32,6 +37,22 @@ export class Workers {
 
   get busy(): boolean {
     return this.#live.size + this.#sweeps > 0;
+  }
+
+  all(): Worker[] {
+    return [...this.#live.values()];
+  }
+
+  #unlock(taskId: string): void {
+    this.#locks.get(taskId)?.release();
+    this.#locks.delete(taskId);
+  }
+
+  claim(params: KeeperParams<"claim">): { claimed: boolean } {
+    if (this.#hasSeen(params) || this.#locks.has(params.taskId)) return { claimed: true };
+    const lock = tryLock(params.lockFile, "a");
+    if (lock) this.#locks.set(params.taskId, lock);
+    return { claimed: lock !== null };
   }
 
   ofTask(taskId: string): Worker | undefined {
@@ -72,7 +93,7 @@ export class Workers {
       PANEWARD_SURFACE: surface,
       ...(view?.term ? { TERM: view.term } : {}),
     };
-    worker.start(env, view?.viewer ?? null, surface);
+    worker.start(env, view?.viewer ?? null, surface, this.#locks.get(spec.taskId));
     return { viewGone: false };
   }
 
@@ -85,9 +106,10 @@ export class Workers {
   }
 
   async stop(params: KeeperParams<"stop">): Promise<void> {
-    this.at(params)?.stop(params.outcome, params.keepChildren);
+    this.at(params)?.stop(params.outcome, params.keepChildren, params.urgent ?? false);
     if (this.#hasSeen(params)) return;
     this.#seen.set(params.taskId, params.attempt);
+    this.#unlock(params.taskId);
     this.#sweeps++;
     const { marker, leader, recent, keepChildren } = params;
     const tree = new ProcessTree(this.#host.table, { marker, leader, trust: recent ? "watched" : "stale" });

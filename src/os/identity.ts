@@ -1,10 +1,12 @@
+import { statSync } from "node:fs";
 import type { ProcessIdentity } from "../core/state.js";
+import { createDarwinTable } from "./darwin-table.js";
+import { IS_LINUX } from "./platform.js";
 import { createProcfsTable } from "./procfs.js";
-import { createPsTable } from "./ps.js";
 import type { ProcessTable } from "./table.js";
 
 export function systemTable(): ProcessTable {
-  return process.platform === "linux" ? createProcfsTable() : createPsTable();
+  return IS_LINUX ? createProcfsTable() : createDarwinTable();
 }
 
 /** A process that has already gone gets an identity that matches no process. */
@@ -24,4 +26,9 @@ export function signalQuietly(pid: number, signal: NodeJS.Signals): void {
   } catch {
     // Whoever needs it gone looks at the process table afterwards.
   }
+}
+
+/** Names the set of processes that this one can see. Each container has its own, and so has each boot. */
+export function pidSpace(): string {
+  return `${systemTable().boot()} ${statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino ?? ""}`;
 }

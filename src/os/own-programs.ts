@@ -1,13 +1,30 @@
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Environment } from "../core/team.js";
 import { MARKERS_VARIABLE } from "../core/worker-variables.js";
+import { findProgram } from "./find-program.js";
+import { INSTALL, installIsIntact, lastingFolder } from "./install.js";
 
-/** The argv of one of paneward's own programs. The build puts them, and every chunk, in one folder. */
+/** An upgrade of Node may have removed the one that runs this process. */
+function nodeProgram(env: Environment): string {
+  return existsSync(process.execPath)
+    ? process.execPath
+    : (findProgram("node", "/", env.PATH) ?? process.execPath);
+}
+
+/** The argv that starts one of paneward's own programs at this moment. For later, see `lastingCommand`. */
 export function ownProgram(
   name: "paneward.cjs" | "runner.cjs" | "keeper.cjs" | "view.cjs",
+  env = process.env as Environment,
 ): [string, string] {
-  return [process.execPath, join(dirname(fileURLToPath(import.meta.url)), name)];
+  return [nodeProgram(env), join(installIsIntact() ? INSTALL : lastingFolder(env), name)];
+}
+
+/** The argv of `paneward` that still works once paneward or Node has been upgraded. */
+export function lastingCommand(env: Environment): string[] {
+  const folder = lastingFolder(env);
+  const script = join(folder, "paneward");
+  return existsSync(script) ? ["/bin/sh", script] : [process.execPath, join(folder, "paneward.cjs")];
 }
 
 export function pickVariables(env: Environment, names: RegExp): Environment {
@@ -17,4 +34,9 @@ export function pickVariables(env: Environment, names: RegExp): Environment {
 /** Enough to start Node, and the markers by which an outer run ends this one. */
 export function bareEnv(env: Environment): Environment {
   return pickVariables(env, new RegExp(`^(PATH|TMPDIR|LD_LIBRARY_PATH|${MARKERS_VARIABLE})$`));
+}
+
+/** Finds the system's own tools, whatever this process was given. */
+export function systemEnv(): { PATH: string } {
+  return { PATH: `${process.env.PATH}:/usr/bin:/bin` };
 }

@@ -1,8 +1,12 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
-import type { ProcessInfo, ProcessTable } from "./table.js";
+import { type ProcessInfo, type ProcessTable, wordsOf } from "./table.js";
 
 /** Beyond this many new pids, listing /proc is as cheap as trying each. */
 const FEW_PIDS = 96;
+/** A fork has its pid a moment before /proc lists it, so this many of the latest pids are looked at twice. */
+const PIDS_IN_MID_FORK = 32;
+/** A machine that gives out this many pids during one look is not waited for. */
+const MOST_PIDS_CHASED = 4096;
 
 function readWhole(path: string): Buffer {
   try {
@@ -14,7 +18,7 @@ function readWhole(path: string): Buffer {
 }
 
 export function createProcfsTable(): ProcessTable {
-  const buffer = Buffer.allocUnsafe(1024);
+  const buffer = Buffer.allocUnsafe(2048);
 
   function readShort(path: string): string {
     let fd: number | undefined;
@@ -41,6 +45,7 @@ export function createProcfsTable(): ProcessTable {
     return {
       pid,
       parent: Number(fields[1]),
+      group: Number(fields[2]),
       session: Number(fields[3]),
       foregroundGroup: Number(fields[5]) > 0 ? Number(fields[5]) : null,
       startTime: fields[19] ?? "",
@@ -50,23 +55,42 @@ export function createProcfsTable(): ProcessTable {
 
   const boot = readShort("/proc/sys/kernel/random/boot_id").trim();
   const lastPid = (): number => Number(readShort("/proc/loadavg").split(" ")[4]);
+  const pids = (): number[] =>
+    readdirSync("/proc")
+      .filter((name) => /^\d/.test(name))
+      .map(Number);
+  const commandLine = (pid: number): Buffer => readWhole(`/proc/${pid}/cmdline`);
+
+  function visit(firstPid: number | null, see: (info: ProcessInfo) => void): boolean {
+    const look = (pid: number): void => {
+      const info = get(pid);
+      if (info) see(info);
+    };
+    const before = lastPid();
+    const isRecent = firstPid !== null && firstPid <= before && before - firstPid <= FEW_PIDS;
+    if (!isRecent) pids().forEach(look);
+    // A process that forks and exits while we look leaves a child with a later pid. So the look goes on until
+    // no new pid has been given out.
+    let next = isRecent ? firstPid : Math.max(1, before - PIDS_IN_MID_FORK);
+    for (let last = before; last >= next; last = lastPid()) {
+      if (last - before > MOST_PIDS_CHASED) return false;
+      while (next <= last) look(next++);
+    }
+    // The pids may have started again from the lowest, and some sandboxes do not count them at all.
+    return before > 0 && lastPid() >= next - 1;
+  }
+
   return {
     boot: () => boot,
     get,
-    all: () => readdirSync("/proc").flatMap((name) => (/^\d/.test(name) ? (get(Number(name)) ?? []) : [])),
-    since(first) {
-      const found: ProcessInfo[] = [];
-      let last = lastPid();
-      for (let pid = first; pid <= last; pid++) {
-        if (last - first > FEW_PIDS) return null;
-        const info = get(pid);
-        if (info) found.push(info);
-        // A process may fork and exit while we look, so look until no new pid has been given out.
-        if (pid === last) last = lastPid();
-      }
-      return last >= first ? found : null;
-    },
+    all: () => pids().flatMap((pid) => get(pid) ?? []),
+    visit,
     carries: (pid, text) => readWhole(`/proc/${pid}/environ`).includes(text),
-    argv: (pid) => readWhole(`/proc/${pid}/cmdline`).toString().split("\0").slice(0, -1),
+    lockLimit(pid) {
+      const limit = /^Max file locks +(\d+)/m.exec(readShort(`/proc/${pid}/limits`))?.[1];
+      return limit === undefined ? null : BigInt(limit);
+    },
+    commandLine,
+    argv: (pid) => wordsOf(commandLine(pid)),
   };
 }

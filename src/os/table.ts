@@ -1,7 +1,7 @@
 export interface ProcessInfo {
   pid: number;
   parent: number;
-  /** Its process session, or its process group where the system does not tell sessions. */
+  group: number;
   session: number;
   /** The process group in the foreground of its terminal, if it has one. */
   foregroundGroup: number | null;
@@ -15,9 +15,20 @@ export interface ProcessTable {
   boot(): string;
   get(pid: number): ProcessInfo | null;
   all(): ProcessInfo[];
-  /** The processes started since `pid` was, where that is much cheaper to tell than `all`; else null. */
-  since(pid: number): ProcessInfo[] | null;
-  /** Whether a process's environment holds the text. */
+  /**
+   * Shows `see` each process, at once. With `firstPid` it may leave out those that started before that one.
+   * Gives whether it is sure that no process slipped past by forking and exiting meanwhile.
+   */
+  visit(firstPid: number | null, see: (info: ProcessInfo) => void): boolean;
+  /** Whether a process's environment holds the text. The system hides some processes' environment. */
   carries(pid: number, text: string): boolean;
+  /** A process's limit on file locks, where the system has one and it is set. */
+  lockLimit(pid: number): bigint | null;
+  /** A process's arguments, each with a NUL after it. */
+  commandLine(pid: number): Buffer;
   argv(pid: number): string[];
+}
+
+export function wordsOf(commandLine: Buffer): string[] {
+  return commandLine.toString().split("\0").slice(0, -1);
 }

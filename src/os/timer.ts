@@ -1,14 +1,17 @@
+import { awakeMs } from "./clock.js";
+
 /** Node fires a longer timer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Calls back after a delay of any length, unless the returned function is called first. */
-export function after(delayMs: number, callback: () => void): () => void {
+/** Calls back once the machine has been awake for a delay of any length, unless the returned function is called first. */
+export function after(delayMs: number, callback: () => void, clock: () => number = awakeMs): () => void {
+  const dueAtMs = clock() + delayMs;
   let timer: NodeJS.Timeout;
-  const arm = (leftMs: number): void => {
-    const stepMs = Math.min(Math.max(0, leftMs), LONGEST_TIMER_MS);
-    timer = setTimeout(() => (leftMs > stepMs ? arm(leftMs - stepMs) : callback()), stepMs);
+  const arm = (): void => {
+    const stepMs = Math.min(Math.max(0, dueAtMs - clock()), LONGEST_TIMER_MS);
+    timer = setTimeout(() => (dueAtMs - clock() >= 1 ? arm() : callback()), stepMs);
   };
-  arm(delayMs);
+  arm();
   return () => clearTimeout(timer);
 }
 
@@ -24,13 +27,13 @@ export class Countdown {
   }
 
   run(): void {
-    this.#running ??= { sinceMs: performance.now(), cancel: after(this.#leftMs, this.#onZero) };
+    this.#running ??= { sinceMs: awakeMs(), cancel: after(this.#leftMs, this.#onZero) };
   }
 
   pause(): void {
     if (!this.#running) return;
     this.#running.cancel();
-    this.#leftMs -= performance.now() - this.#running.sinceMs;
+    this.#leftMs -= awakeMs() - this.#running.sinceMs;
     this.#running = null;
   }
 }

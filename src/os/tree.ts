@@ -1,12 +1,17 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { ProcessIdentity } from "../core/state.js";
 import { isAlive, signalQuietly } from "./identity.js";
+import { isMarkOf, isPart } from "./marks.js";
 import type { ProcessInfo, ProcessTable } from "./table.js";
 
 /** Pids cannot go all the way round in this time, so a young tree is among the pids given out since. */
 const YOUNG_MS = 500;
 const GIVE_UP_AFTER_KILL_MS = 20_000;
 const LONGEST_POLL_MS = 50;
+/** Where the system cannot prove that a look missed nothing, this many in a row must find nothing. */
+const UNPROVEN_LOOKS = 3;
+/** From SIGTERM to SIGKILL. */
+export const GRACE_MS = 2000;
 
 export interface TreeRoots {
   marker: string;
@@ -18,13 +23,15 @@ export interface TreeRoots {
   trust: "started" | "watched" | "stale";
 }
 
-/** An attempt's processes: its session, their descendants, and whatever carries its marker. */
+/** A process's session, whatever carries its marker, and all their descendants. */
 export class ProcessTree {
   readonly #table: ProcessTable;
   readonly #roots: TreeRoots;
   readonly #bornMs = performance.now();
   /** The start time of each member ever seen: it stays one after its parent has died. */
   readonly #known = new Map<number, string>();
+  /** The sessions that were wholly its own at the last look. */
+  #sessions = new Set<number>();
 
   constructor(table: ProcessTable, roots: TreeRoots) {
     this.#table = table;
@@ -37,9 +44,33 @@ export class ProcessTree {
     return this.#roots.trust === "started" && performance.now() - this.#bornMs < YOUNG_MS;
   }
 
-  #candidates(): ProcessInfo[] {
-    const { leader } = this.#roots;
-    return (leader && this.isYoung ? this.#table.since(leader.pid) : null) ?? this.#table.all();
+  #isKnown({ pid, startTime }: ProcessInfo): boolean {
+    return this.#known.get(pid) === startTime;
+  }
+
+  /** Asks each process at once, since one that has exited shows no marker. */
+  #look(): {
+    all: ProcessInfo[];
+    members: Map<number, ProcessInfo>;
+    sessions: Set<number>;
+    isWhole: boolean;
+  } {
+    const { leader, marker } = this.#roots;
+    const [all, members, sessions] = [[] as ProcessInfo[], new Map<number, ProcessInfo>(), new Set<number>()];
+    // Where start times are numbers, they spare a look into every process that is older than the tree.
+    const firstStart = leader?.boot === this.#table.boot() ? Number(leader.startTime) : 0;
+    const isWhole = this.#table.visit(leader && this.isYoung ? leader.pid : null, (info) => {
+      if (info.pid === process.pid) return;
+      all.push(info);
+      if (Number(info.startTime) < firstStart) return;
+      const limit = this.#table.lockLimit(info.pid);
+      const isMarked = limit !== null && isMarkOf(marker, limit);
+      if (isMarked || this.#isKnown(info) || this.#table.carries(info.pid, marker))
+        members.set(info.pid, info);
+      // Only a descendant can have the mark, and it has it in no session but one that a descendant began.
+      if (isMarked && !isPart(marker)) sessions.add(info.session);
+    });
+    return { all, members, sessions, isWhole };
   }
 
   /** People and other runs may have moved into a multiplexer that a worker started. */
@@ -50,22 +81,20 @@ export class ProcessTree {
   }
 
   members(): ProcessInfo[] {
-    const { leader, marker, trust } = this.#roots;
-    const all = this.#candidates().filter(({ pid }) => pid !== process.pid);
-    const isKnown = (info: ProcessInfo): boolean => this.#known.get(info.pid) === info.startTime;
-    // Our other children lead sessions of other attempts, so their environment need not be read.
-    const others = new Set(
-      all.filter((info) => info.parent === process.pid && !isKnown(info)).map(({ pid }) => pid),
-    );
-    const sessions = new Set<number>();
-    const pidReused = all.some((info) => info.pid === leader?.pid && !isKnown(info));
-    if (leader?.boot === this.#table.boot() && trust !== "stale" && !pidReused) sessions.add(leader.pid);
-
-    const members = new Map<number, ProcessInfo>();
-    for (const info of all) {
-      if (others.has(info.session) || info.session === 0) continue;
-      if (isKnown(info) || this.#table.carries(info.pid, marker)) members.set(info.pid, info);
+    for (let looks = 1; ; looks++) {
+      const { all, members, sessions, isWhole } = this.#look();
+      const found = this.#complete(all, members, sessions);
+      if (found.length > 0 || isWhole || looks === UNPROVEN_LOOKS) return found;
     }
+  }
+
+  /** Adds the members' sessions and descendants, and takes away what is spared. */
+  #complete(all: ProcessInfo[], members: Map<number, ProcessInfo>, sessions: Set<number>): ProcessInfo[] {
+    const { leader, trust } = this.#roots;
+    const pidReused = all.some((info) => info.pid === leader?.pid && !this.#isKnown(info));
+    if (leader?.boot === this.#table.boot() && trust !== "stale" && !pidReused) sessions.add(leader.pid);
+    // A session that began outside this container has no number here.
+    sessions.delete(0);
     for (let size = -1; size !== members.size; ) {
       size = members.size;
       for (const { session } of members.values()) {
@@ -84,6 +113,7 @@ export class ProcessTree {
         if (info.parent === pid || info.session === pid) spared.add(info.pid);
     }
     for (const { pid, startTime } of members.values()) this.#known.set(pid, startTime);
+    this.#sessions = sessions;
     return [...members.values()];
   }
 
@@ -98,25 +128,34 @@ export class ProcessTree {
   }
 
   /** Sends SIGTERM, and SIGKILL after the grace. Gives the processes that nothing could end. */
-  end(graceMs: number): Promise<ProcessInfo[]> {
-    return endAll(() => this.members(), graceMs);
+  async end(graceMs: number, onFound?: (members: ProcessInfo[]) => void): Promise<ProcessInfo[]> {
+    const first = this.members();
+    if (first.length === 0) return first;
+    onFound?.(first);
+    // A process that keeps forking and exiting outruns a signal to its pid, and not one to its group.
+    const targetsOf = ({ pid, group, session }: ProcessInfo): number[] =>
+      this.#sessions.has(session) && group > 1 ? [-group, pid] : [pid];
+    const looks = [first];
+    return endAll(() => looks.pop() ?? this.members(), graceMs, targetsOf);
   }
 }
 
-async function endAll<T extends { pid: number }>(look: () => T[], graceMs: number): Promise<T[]> {
+async function endAll<T extends { pid: number }>(
+  look: () => T[],
+  graceMs: number,
+  targetsOf: (member: T) => number[] = ({ pid }) => [pid],
+): Promise<T[]> {
   const killAtMs = performance.now() + graceMs;
-  const warned = new Set<number>();
+
   for (let pollMs = 1; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
     const alive = look();
     const overdueMs = performance.now() - killAtMs;
     if (alive.length === 0 || overdueMs > GIVE_UP_AFTER_KILL_MS) return alive;
     // Only those that were there at first get the warning: later ones may be their clean-up.
-    const first = warned.size === 0;
-    for (const { pid } of alive) {
-      if (overdueMs >= 0) signalQuietly(pid, "SIGKILL");
-      else if (first) for (const signal of ["SIGTERM", "SIGCONT"] as const) signalQuietly(pid, signal);
-      warned.add(pid);
-    }
+    if (overdueMs >= 0) for (const target of alive.flatMap(targetsOf)) signalQuietly(target, "SIGKILL");
+    else if (pollMs === 1)
+      for (const { pid } of alive)
+        for (const signal of ["SIGTERM", "SIGCONT"] as const) signalQuietly(pid, signal);
     await pause(pollMs);
   }
 }

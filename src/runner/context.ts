@@ -12,7 +12,11 @@ export interface RunnerContext {
   specs: Specs;
   /** The caller's environment, as workers inherit it. */
   env(): Environment;
+  /** The argv of `paneward`, for as long as the run lasts. */
+  paneward: string[];
   binFolder: string;
+  /** The time to hold against those in the state. */
+  now(): number;
   /** The job providers that were passed to the library. */
   jobProviders: Record<string, JobProvider>;
   keeper(): KeeperClient;

@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Logger, pino } from "pino";
 import { messageOf } from "../core/errors.js";
@@ -25,7 +24,7 @@ export function createDiagnostics(
     const detail = (error instanceof Error && error.stack) || messageOf(error);
     try {
       if (!logger) {
-        const create = createRequire(import.meta.url)("pino") as typeof pino;
+        const create = require("pino") as typeof pino;
         const file = create.destination({ dest: join(runDir, "diagnostics.log"), sync: true, mode: 0o600 });
         logger = create(
           { base: { pid: process.pid } },

@@ -10,6 +10,7 @@ import { PROTOCOL, type ViewRecord } from "../keeper/protocol.js";
 import { systemTable } from "../os/identity.js";
 import { DeadlineError, withDeadline } from "../os/timer.js";
 import { endProcess } from "../os/tree.js";
+import { errorFrom } from "../wire/messages.js";
 import { inheritedEnv } from "./worker-env.js";
 
 const HELLO_DEADLINE_MS = 20_000;
@@ -56,6 +57,7 @@ export class KeeperLink {
   /** Gives the keeper's live views. */
   async connect(hooks: {
     onViewClosed: (viewId: string) => void;
+    onDiskFull: (error: Error) => void;
     onLost: () => void;
   }): Promise<ViewRecord[]> {
     while (this.#deathsAtMs.length < MAX_DEATHS) {
@@ -69,6 +71,8 @@ export class KeeperLink {
         this.env = hello.env;
         this.#client = client;
         client.onViewClosed = hooks.onViewClosed;
+        client.onDiskFull = hooks.onDiskFull;
+        if (hello.diskFull) hooks.onDiskFull(errorFrom(hello.diskFull));
         void client.closed.then(() => {
           if (this.#client !== client) return;
           this.#client = null;

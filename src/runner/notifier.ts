@@ -1,37 +1,31 @@
+import { messageOf, PanewardError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
-import { mayNeedPerson, waitingOf } from "../core/report/waiting.js";
-import type { RunState } from "../core/state.js";
+import { commandFor } from "../core/quote.js";
+import { type NoticeText, noticeOf } from "../core/report/notice.js";
+import { mayNeedPerson } from "../core/report/waiting.js";
+import type { FinalStatus } from "../core/state.js";
 import { toArgv } from "../core/team.js";
+import { FORMAT } from "../journal/layout.js";
+import { type Notice, Notices } from "../keeper/notices.js";
+import { Children } from "../os/children.js";
+import { withDeadline } from "../os/timer.js";
 import type { Controller } from "../surface/controller.js";
 import type { RunnerContext } from "./context.js";
 
-const NOTIFY_DEADLINE_MS = 10_000;
 const LONGEST_NOTICE = 200;
-
-/** What to tell a person of an event, if it leaves a task needing one. */
-function noticeOf(state: RunState, event: RunEvent): { message: string; remedy: string | null } | null {
-  const task = "taskId" in event && mayNeedPerson(event.type) ? state.tasks.get(event.taskId) : undefined;
-  if (!task) return null;
-  if (
-    event.type === "approval.requested" &&
-    task.calls.findLast(({ id }) => id === event.data.id)?.status !== "pending"
-  )
-    return null;
-  const waiting = waitingOf(state, task, Date.now());
-  const reason = task.phase === "needs_attention" ? task.error : waiting?.needsPerson ? waiting : null;
-  return reason && { message: `${task.plan.id}: ${reason.message}`, remedy: reason.remedy };
-}
+/** A foreground `run` replaces a runner that has died within this time, and then nobody is needed. */
+const SELF_RESUME_MS = 2000;
+const KEEPER_DEADLINE_MS = 2000;
 
 /** Tells people when one of them is needed: through the multiplexer, and through the team's `notify` command. */
 export class Notifier {
   readonly #context: RunnerContext;
   readonly #controller: Controller;
+  /** For when the keeper cannot take a notice. */
+  readonly #own = new Notices(new Children());
+  readonly #sending = new Set<Promise<unknown>>();
   #events: RunEvent[] = [];
-  /** One command at a time, in the events' order. */
-  #commands: Promise<void> = Promise.resolve();
-  #queued = 0;
-  /** After a command has hung, those before this one are dropped, or a queue of them would hold up the run's end. */
-  #firstWanted = 0;
+  #hasLeft = false;
 
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
@@ -45,45 +39,81 @@ export class Notifier {
   /** Called once the state is at rest, so that a call which its mode lets through disturbs nobody. */
   flush(): void {
     const told = this.#events.splice(0).flatMap((event) => {
-      const notice = noticeOf(this.#context.store.state, event);
-      if (notice) this.runCommand({ ...event, ...notice });
+      const notice = noticeOf(this.#context.store.state, event, Date.now());
+      if (notice) this.#send({ ...event, ...notice });
       return notice ?? [];
     });
     const more = told.length > 1 ? ` (and ${told.length - 1} more)` : "";
-    // tmux refuses a command of more than a few kilobytes, and a question may be longer.
-    if (told[0]) void this.#controller.notify(`paneward: ${told[0].message.slice(0, LONGEST_NOTICE)}${more}`);
+    if (told[0]) void this.#show(told[0].message, more);
   }
 
-  runCommand(payload: object): void {
-    const { store, env, warn } = this.#context;
+  /** tmux refuses a command of more than a few kilobytes, and a question may be longer. */
+  #show(message: string, more = ""): Promise<void> {
+    return this.#controller.notify(`paneward: ${message.slice(0, LONGEST_NOTICE)}${more}`);
+  }
+
+  #noticeWith(payload: object): Notice | null {
+    const { store, env } = this.#context;
     const { notify, baseDir } = store.setup.team;
-    if (notify === null) return;
-    const [file = "", ...args] = toArgv(notify);
-    const number = ++this.#queued;
-    const run = async (): Promise<void> => {
-      if (number < this.#firstWanted) return;
-      const { execa } = await import("execa");
-      const options = {
-        cwd: baseDir,
-        env: env(),
-        extendEnv: false,
-        stdout: "ignore",
-        stderr: "ignore",
-      } as const;
-      await execa(file, args, {
-        ...options,
-        input: `${JSON.stringify(payload)}\n`,
-        timeout: NOTIFY_DEADLINE_MS,
-        killSignal: "SIGKILL",
-      });
-    };
-    this.#commands = this.#commands.then(run).catch((error) => {
-      if (error.timedOut) this.#firstWanted = this.#queued;
-      warn("The notify command failed.", error);
-    });
+    return notify === null ? null : { argv: toArgv(notify), cwd: baseDir, env: env(), payload };
   }
 
-  settled(): Promise<void> {
-    return this.#commands;
+  #aboutRun(type: string, data: object, text: NoticeText): object {
+    return { v: FORMAT, runId: this.#context.store.runId, type, data, ...text };
+  }
+
+  async #deliver(notice: Notice): Promise<void> {
+    const byKeeper = async () => this.#context.keeper().callIfKnown("notify", notice);
+    const reply = await byKeeper().catch(() => null);
+    if (!reply && this.#hasLeft) return;
+    const failure = reply ? reply.failure : await this.#own.send(notice);
+    if (failure !== null) this.#context.warn("The notify command failed.", failure);
+  }
+
+  #send(payload: object): void {
+    const notice = this.#noticeWith(payload);
+    if (!notice) return;
+    const sending = this.#deliver(notice).finally(() => this.#sending.delete(sending));
+    this.#sending.add(sending);
+  }
+
+  #interruption(error?: unknown): NoticeText {
+    const { store } = this.#context;
+    const why = error === undefined ? "Its runner has gone." : messageOf(error);
+    const remedy = error instanceof PanewardError ? error.remedy : commandFor(store, "resume");
+    return { message: `Run ${store.runId} is interrupted. ${why}`, remedy };
+  }
+
+  async #leaveWord(text: NoticeText | null): Promise<void> {
+    if (this.#context.store.setup.team.notify === null) return;
+    const notice = text && this.#noticeWith(this.#aboutRun("run.interrupted", {}, text));
+    const call = () => this.#context.keeper().callIfKnown("last-words", { notice, delayMs: SELF_RESUME_MS });
+    // The runner meets a lost keeper in its own way, and leaves word with the next.
+    await withDeadline("The keeper", KEEPER_DEADLINE_MS, call).catch(() => {});
+  }
+
+  /** Has the keeper tell of it, should this runner be killed. */
+  guard(): Promise<void> {
+    return this.#leaveWord(this.#interruption());
+  }
+
+  async #sendLast(type: string, data: object, text: NoticeText): Promise<void> {
+    this.#send(this.#aboutRun(type, data, text));
+    await Promise.all([this.#show(text.message), ...this.#sending]);
+    await this.#leaveWord(null);
+  }
+
+  /** The keeper goes on with the notices that it has been given. */
+  leave(): void {
+    this.#hasLeft = true;
+  }
+
+  finished(status: FinalStatus): Promise<void> {
+    const message = `Run ${this.#context.store.runId} has ended: ${status.replace("_", " ")}.`;
+    return this.#sendLast("run.finished", { status }, { message, remedy: null });
+  }
+
+  gaveUp(error: unknown): Promise<void> {
+    return this.#sendLast("run.interrupted", {}, this.#interruption(error));
   }
 }

@@ -14,6 +14,7 @@ import type { Controller } from "../surface/controller.js";
 import { withoutRepository } from "../workspace/git.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
+import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import { workerEnv } from "./worker-env.js";
@@ -48,6 +49,18 @@ export class Performer {
   #agentEffects(): Promise<AgentEffects> {
     this.#agents ??= import("./agent-effects.js").then(({ AgentEffects }) => new AgentEffects(this.#context));
     return this.#agents;
+  }
+
+  #jobEffects(): Promise<JobEffects> {
+    this.#jobs ??= import("../jobs/effects.js").then(({ JobEffects }) => new JobEffects(this.#context));
+    return this.#jobs;
+  }
+
+  /** Loads the files that effects would load on use, since they may be gone by then. A runner's own bundle is whole. */
+  async loadAhead(isBundled: boolean): Promise<void> {
+    const { team } = this.#context.store.setup;
+    if (!isBundled) await Promise.all([this.#agentEffects(), this.#jobEffects(), import("execa")]);
+    if (team.tasks.some(({ work }) => work.kind === "job")) await this.#jobEffects();
   }
 
   /** Lets go of what job providers hold open. */
@@ -86,13 +99,13 @@ export class Performer {
           recent,
           outcome,
           keepChildren: effect.keepChildren,
+          urgent: effect.urgent,
         }));
       }
       case "collect":
         return this.#collect(subject());
       case "job":
-        this.#jobs ??= import("../jobs/effects.js").then(({ JobEffects }) => new JobEffects(this.#context));
-        return (await this.#jobs).perform(effect.step, subject());
+        return (await this.#jobEffects()).perform(effect.step, subject());
     }
   }
 
@@ -130,6 +143,7 @@ export class Performer {
     Object.assign(setting.env, handover);
     const agents = attempt.agent && (await this.#agentEffects());
     if (agents && !(await agents.check(subject, setting))) return;
+    if (agents) await claimConversation(this.#context, subject);
 
     const start = async (view: ViewRecord | null): Promise<{ viewGone: boolean }> => {
       const command = () => ({

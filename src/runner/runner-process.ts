@@ -12,7 +12,7 @@ export type RunnerProcess = ChildProcessByStdio<Writable, Readable, null>;
 /** In a process session of its own, so that it outlives this process and its terminal. */
 export function startRunnerProcess(callerEnv: Environment, forJobs: boolean): RunnerProcess {
   const env = { ...bareEnv(callerEnv), ...(forJobs ? pickVariables(callerEnv, NODE_START_VARIABLES) : {}) };
-  const [node, script] = ownProgram("runner.cjs");
+  const [node, script] = ownProgram("runner.cjs", callerEnv);
   const child = spawn(node, [script], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
   child.stdin?.on("error", () => {});
   return child;

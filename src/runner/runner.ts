@@ -1,19 +1,21 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, utimesSync } from "node:fs";
 import { Broker } from "../broker/server.js";
 import { advance, finalStatus } from "../core/decide/advance.js";
 import { runEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
 import { answerRequest, mustAskAgain, refusalIfOvertaken } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
+import { pendingAsks } from "../core/select.js";
 import type { FinalStatus, ProcessIdentity } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
 import type { JobProvider } from "../jobs/provider.js";
-import { journalLost } from "../journal/append.js";
+import { journalLost, writeFailure } from "../journal/append.js";
 import { BackgroundFlush } from "../journal/background-flush.js";
-import { FORMAT } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { KeeperGone } from "../keeper/client.js";
+import { watchWallClock } from "../os/clock.js";
 import { identify } from "../os/identity.js";
+import { lastingCommand } from "../os/own-programs.js";
 import { after } from "../os/timer.js";
 import { changesOf, Wakeup } from "../os/watch.js";
 import { Controller } from "../surface/controller.js";
@@ -55,6 +57,7 @@ export class Runner {
   readonly #notifier: Notifier;
   readonly #effects: EffectSet;
   readonly #flusher: BackgroundFlush;
+  readonly #clockJump = watchWallClock();
   #failure: { error: unknown } | null = null;
   #leaving = false;
   #readUpTo = 0;
@@ -71,11 +74,14 @@ export class Runner {
       this.#link.env,
       ...[...team.tasks, ...Object.values(team.agents)].map(({ env }) => env),
     ];
+    const paneward = lastingCommand(options.env);
     this.#context = {
       store,
       specs: new Specs(store),
       env: () => this.#link.env,
-      binFolder: installCommand(store),
+      paneward,
+      binFolder: options.windingDown ? "" : installCommand(store, paneward),
+      now: () => this.#now(),
       jobProviders: options.jobProviders ?? {},
       keeper: this.#link.client,
       record: (events) => this.#record(events),
@@ -85,7 +91,7 @@ export class Runner {
     this.#controller = new Controller({ ...this.#context, surfaces: this.#surfaces });
     this.#performer = new Performer(this.#context, this.#controller);
     this.#notifier = new Notifier(this.#context, this.#controller);
-    this.#flusher = new BackgroundFlush(store.journal);
+    this.#flusher = new BackgroundFlush(store.journal, (error) => this.#fail(writeFailure(store, error)));
     this.#effects = new EffectSet((effect, signal) => {
       this.#performer
         .perform(effect, signal)
@@ -102,6 +108,30 @@ export class Runner {
     this.#wakeup.wake();
   }
 
+  /** The time, to be held against the state's. If the clock has been set, those are moved along first. */
+  #now(): number {
+    const byMs = this.#clockJump();
+    if (byMs !== 0)
+      this.#record([runEvent("clock.jumped", { byMs, count: this.#store.state.counters.jumps + 1 })]);
+    return Date.now();
+  }
+
+  async #listen(): Promise<void> {
+    const { socketFolder, journal, state } = this.#store;
+    const onRestored = (): void => {
+      if (this.#context.binFolder.startsWith(socketFolder))
+        installCommand(this.#store, this.#context.paneward);
+      // Workers that found no socket try again when the journal changes.
+      utimesSync(journal, new Date(), new Date());
+    };
+    await this.#broker.listen(brokerSocket(socketFolder), {
+      onRestored,
+      onError: (error) => this.#fail(error),
+    });
+    for (const task of state.index.asking)
+      for (const { id } of pendingAsks(task)) this.#broker.expectWaiter(id);
+  }
+
   #record(events: Draft[]): void {
     if (this.#leaving) return;
     try {
@@ -116,12 +146,15 @@ export class Runner {
   /** Calls `onReady` once requests are taken. Returns when the run has ended, or this runner has left it. */
   async drive(onReady: (env: KeeperLink["env"]) => void): Promise<void> {
     try {
-      await this.#broker.listen(brokerSocket(this.#store.socketFolder));
+      await this.#listen();
       const provider = this.#options.windingDown
         ? this.#store.state.surface.provider
         : (this.#surfaces.current?.name ?? null);
       this.#store.append([runEvent("runner.started", { ...identify(process.pid), provider })]);
+      // Node starts its pool of threads at the first use, and aborts if by then the workers have taken all processes.
+      this.#flusher.request();
       await this.#connect();
+      if (!this.#options.windingDown) await this.#performer.loadAhead(this.#options.ownsProcess ?? false);
       this.#store.saveSnapshot(true);
       onReady(this.#link.env);
       const status = await this.#loop();
@@ -129,9 +162,12 @@ export class Runner {
       if (status) await this.#finish(status);
     } catch (error) {
       this.#context.warn("The runner stopped.", error);
+      this.#stopWorking();
+      if (!this.#options.windingDown) await this.#notifier.gaveUp(error);
       throw error;
     } finally {
       this.#stopWorking();
+      this.#notifier.leave();
       this.#controller.release();
       this.#performer.close();
       this.#surfaces.dispose();
@@ -150,6 +186,8 @@ export class Runner {
   async #connect(): Promise<void> {
     const views = await this.#link.connect({
       onViewClosed: (viewId) => this.#controller.viewClosed(viewId),
+      // Only stopping is left to a runner that winds down, and that makes room.
+      onDiskFull: (error) => this.#options.windingDown || this.#store.state.cancelling || this.#fail(error),
       onLost: () => {
         this.#performer.keeperLostAtMs = performance.now();
         // Whatever is still called for is begun again with the next keeper.
@@ -158,6 +196,7 @@ export class Runner {
       },
     });
     this.#controller.adopt(views);
+    if (!this.#options.windingDown) await this.#notifier.guard();
   }
 
   async #loop(): Promise<FinalStatus | null> {
@@ -182,7 +221,8 @@ export class Runner {
     if (store.offset < this.#readUpTo || !existsSync(store.journal)) throw journalLost(store);
     for (;;) {
       const context = {
-        nowMs: Date.now(),
+        nowMs: this.#now(),
+        isAwaited: this.#broker.isAwaited,
         random: Math.random,
         windingDown: this.#options.windingDown ?? false,
       };
@@ -205,7 +245,7 @@ export class Runner {
 
   #answer(request: Request): unknown {
     const { events, reply } = answerRequest(this.#store.state, request, {
-      nowMs: Date.now(),
+      nowMs: this.#now(),
       planTask: (id, input, parent) =>
         this.#context.specs.add(id, input, parent, {
           env: this.#link.env,
@@ -232,23 +272,11 @@ export class Runner {
 
   /** Cleans up before `run.finished` is written, so that whoever sees it finds nothing left behind. */
   async #finish(status: FinalStatus): Promise<void> {
-    const { runId, socketFolder } = this.#store;
-    const message = `Run ${runId} has ended: ${status.replace("_", " ")}.`;
-    // The notice goes by way of a pane, so the panes close after it.
-    await this.#controller.notify(`paneward: ${message}`);
+    // The notices go by way of a pane and of the keeper, so those go after them.
+    await this.#notifier.finished(status);
     await this.#controller.close();
     await this.#link.shutDown();
-    rmSync(socketFolder, { recursive: true, force: true });
-    const finished = runEvent("run.finished", { status });
-    this.#notifier.runCommand({
-      v: FORMAT,
-      ts: new Date().toISOString(),
-      runId,
-      ...finished,
-      message,
-      remedy: null,
-    });
-    await this.#notifier.settled();
-    this.#store.append([finished]);
+    rmSync(this.#store.socketFolder, { recursive: true, force: true });
+    this.#store.append([runEvent("run.finished", { status })]);
   }
 }

@@ -3,12 +3,12 @@ import { delimiter, join } from "node:path";
 import type { AttemptKey } from "../core/events/index.js";
 import { quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
-import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js";
+import { ATTEMPT_VARIABLES } from "../core/worker-variables.js";
 import { scratchFolder } from "../journal/layout.js";
 import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
 import { writeWhole } from "../os/files.js";
-import { ownProgram } from "../os/own-programs.js";
+import { withMarker } from "../os/marks.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import { brokerSocket } from "../wire/socket-folder.js";
 
@@ -25,17 +25,12 @@ export function inheritedEnv(callerEnv: Environment): Environment {
 }
 
 /** Writes the `paneward` that workers find on their PATH, and gives its folder. */
-export function installCommand({ runDir, socketFolder }: RunStore): string {
+export function installCommand({ runDir, socketFolder }: RunStore, paneward: string[]): string {
   // PATH has no way to hold a folder with a colon in its name.
   const folder = join(runDir.includes(delimiter) ? socketFolder : runDir, "bin");
-  const script = [
-    "#!/bin/sh",
-    "# These two slow Node's start, and a command that starts no other has no use for them.",
-    'case "$1" in note | done | hook | inbox | ask) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac',
-    `exec ${quoteCommand(ownProgram("paneward.cjs"))} "$@"`,
-  ];
+
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeWhole(join(folder, "paneward"), `${script.join("\n")}\n`, { mode: 0o700 });
+  writeWhole(join(folder, "paneward"), `#!/bin/sh\nexec ${quoteCommand(paneward)} "$@"\n`, { mode: 0o700 });
   return folder;
 }
 
@@ -47,7 +42,7 @@ export function workerEnv(
   base: Environment,
 ): Environment {
   return {
-    ...base,
+    ...withMarker(base, markerOf(store.socketFolder, key)),
     PWD: cwd,
     PATH: [binFolder, base.PATH ?? "/usr/local/bin:/usr/bin:/bin"].join(delimiter),
     PANEWARD_RUN_ID: store.runId,
@@ -56,6 +51,5 @@ export function workerEnv(
     PANEWARD_ATTEMPT: String(key.attempt),
     PANEWARD_SCRATCH: scratchFolder(store.runDir, key.taskId),
     PANEWARD_SOCKET: brokerSocket(store.socketFolder),
-    [MARKERS_VARIABLE]: [base[MARKERS_VARIABLE], markerOf(store.socketFolder, key)].filter(Boolean).join(" "),
   };
 }

@@ -5,6 +5,7 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey, Draft } from "../core/events/index.js";
 import { pane as paneShape } from "../core/events/shapes.js";
 import type { Attempt, LossCause } from "../core/state.js";
+import type { Environment } from "../core/team.js";
 import { probeJournal } from "../journal/probe.js";
 import type { RunStore } from "../journal/store.js";
 import { type KeeperClient, KeeperGone } from "../keeper/client.js";
@@ -29,6 +30,7 @@ const VIEW_PREFIX = ["/usr/bin/env", "-u", "NODE_OPTIONS", "-u", "NODE_EXTRA_CA_
 export interface ControllerHost {
   store: RunStore;
   surfaces: Surfaces;
+  env(): Environment;
   keeper(): KeeperClient;
   record(events: Draft[]): void;
   warn(message: string, error: unknown): void;
@@ -110,7 +112,12 @@ export class Controller {
     const { store } = this.#host;
     const keeper = this.#host.keeper();
     const viewId = randomBytes(9).toString("hex");
-    const argv = [...VIEW_PREFIX, ...ownProgram("view.cjs"), keeperSocket(store.socketFolder), viewId];
+    const argv = [
+      ...VIEW_PREFIX,
+      ...ownProgram("view.cjs", this.#host.env()),
+      keeperSocket(store.socketFolder),
+      viewId,
+    ];
     const label = labelOf(store.state, { shows: key });
     const request = { runId: store.runId, argv, label, layout: store.setup.team.layout };
     const deadlineMs = OPEN_DEADLINE_MS + QUEUED_OPEN_MS * this.#pool.opening++;

@@ -1,5 +1,4 @@
-import { rmSync } from "node:fs";
-import { connect, createServer, type Server, type Socket } from "node:net";
+import { connect, type Socket } from "node:net";
 import { messageOf, PanewardError, type Problem } from "../core/errors.js";
 import { formatBytes } from "../core/limits.js";
 import { type JsonObject, LineSplitter, parseObject } from "./lines.js";
@@ -63,7 +62,7 @@ export function onMessages(
 }
 
 /** A peer that vanishes shows as an error and then as `close`, and only `close` needs handling. */
-function tolerateErrors(socket: Socket): Socket {
+export function tolerateErrors(socket: Socket): Socket {
   return socket.on("error", () => {});
 }
 
@@ -71,14 +70,5 @@ export function dial(path: string): Promise<Socket> {
   return new Promise((resolve, reject) => {
     const socket = connect(path, () => resolve(tolerateErrors(socket)));
     socket.once("error", reject);
-  });
-}
-
-/** Listens in place of whatever is at `path`. The caller must hold the lock that makes it the socket's owner. */
-export function listen(path: string, onConnection: (socket: Socket) => void): Promise<Server> {
-  rmSync(path, { force: true });
-  return new Promise((resolve, reject) => {
-    const server = createServer((socket) => onConnection(tolerateErrors(socket)));
-    server.on("error", reject).listen({ path, backlog: 1024 }, () => resolve(server));
   });
 }

@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { identify, signalQuietly, systemTable } from "../../src/os/identity.js";
-import { createPsTable } from "../../src/os/ps.js";
+
 import { ProcessTree } from "../../src/os/tree.js";
 import { lacks } from "../support/programs.js";
 import { alive, kill, Project } from "../support/project.js";
@@ -14,10 +14,7 @@ function leader(project, script, markers) {
   return child.pid;
 }
 
-describe.each([
-  ["the system's table", systemTable],
-  ["the table from ps", createPsTable],
-])("with %s", (_, makeTable) => {
+describe.each([["the system's table", systemTable]])("with %s", (_, makeTable) => {
   test("a tree is ended whole, a marked orphan included, and its neighbour is not", async () => {
     const [project, table] = [new Project(), makeTable()];
     const marker = `pw-${process.pid}-${Date.now()}`;

@@ -1,8 +1,10 @@
+import { cancelWork } from "../../api/cancel.js";
 import type { Run } from "../../api/run.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
+import { RunStore } from "../../journal/store.js";
 import { chosenRun } from "../chosen-run.js";
-import { type Invocation, report } from "../invocation.js";
+import { type Invocation, report, warn } from "../invocation.js";
 import { statusWords } from "../render/style.js";
 
 const isLive = ({ status }: TaskStatus): boolean => ["queued", "running", "waiting"].includes(status);
@@ -28,7 +30,11 @@ async function untilStopped(run: Run, taskId: string): Promise<void> {
 export default async function cancel(invocation: Invocation): Promise<number> {
   const [taskId] = invocation.args;
   const run = chosenRun(invocation, "change");
-  await run.cancel(taskId);
+  const unsettled = await cancelWork(new RunStore(run.dir), invocation.env, taskId ?? null);
+  if (unsettled !== null) {
+    warn(harmlessLine(`paneward: ${unsettled}`));
+    return report(invocation, run.status());
+  }
   await (taskId === undefined ? run.wait() : untilStopped(run, taskId));
   const status = run.status();
   const tasks = taskId === undefined ? status.tasks : familyOf(status, taskId);

@@ -2,12 +2,14 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { CallEffect } from "../../broker/worker-api.js";
 import { describeDecision, type WorkerClient } from "../../broker/worker-client.js";
+import { sha256 } from "../../core/digest.js";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
 import type { Reply } from "../../core/requests/schema.js";
 import { taskFolder } from "../../journal/layout.js";
 import { identify, isAlive } from "../../os/identity.js";
-import { replayOutput, runKeepingOutput } from "../held-command.js";
+import { markerIn, partOf } from "../../os/marks.js";
+import { endAbandoned, type HeldCommand, replayOutput, runKeepingOutput } from "../held-command.js";
 import { EXIT, type Invocation, report } from "../invocation.js";
 import { operatorCommand, ownWorker, tell } from "../own-worker.js";
 
@@ -31,22 +33,26 @@ async function claim(worker: WorkerClient, id: string): Promise<Reply<"claim">> 
   return reply;
 }
 
-/** Runs an approved command, or replays its outcome. Null means that nobody knows the outcome. */
+/** Runs an approved command, or replays its outcome. Null means that nobody knows the outcome, and that nothing of the command is left. */
 async function runOnce(
   { args, env, options }: Hold,
   worker: WorkerClient,
   id: string,
 ): Promise<{ exitCode: number; replayed: boolean } | null> {
   const claimed = await claim(worker, id);
-  if (claimed.state === "taken") return null;
   const stem = join(taskFolder(worker.address.runDir, env.PANEWARD_TASK_ID ?? ""), id);
+  const held: HeldCommand = {
+    stem,
+    marker: partOf(markerIn(env) ?? `pw${sha256(stem).slice(0, 24)}`, Number(id.slice(1))),
+  };
+  if (claimed.state === "taken") return endAbandoned(held).then(() => null);
   const sinks = { stdout: options.json ? process.stderr : process.stdout, stderr: process.stderr };
   if (claimed.state === "executed") {
     tell(`Call ${id} has already run, and exited with code ${claimed.exitCode}. Its output is replayed.`);
     await replayOutput(stem, sinks);
     return { exitCode: claimed.exitCode, replayed: true };
   }
-  const exitCode = await runKeepingOutput(args, stem, sinks);
+  const exitCode = await runKeepingOutput(args, held, sinks);
   await worker.request("executed", { id, exitCode });
   return { exitCode, replayed: false };
 }

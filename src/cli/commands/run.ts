@@ -8,6 +8,7 @@ import { cancelOnSignals } from "../supervise.js";
 export interface StartFlags extends ForegroundOptions {
   concurrency?: number;
   runId?: string;
+  anyway?: boolean;
 }
 
 export async function startAndFollow(
@@ -15,10 +16,10 @@ export async function startAndFollow(
   work: Pick<StartOptions, "team" | "file" | "only">,
 ): Promise<number> {
   const { options, cwd, env, spareRunner } = invocation;
-  const { surface, concurrency, runId, stateDir } = options;
+  const { surface, concurrency, runId, stateDir, anyway } = options;
   const cancelled = cancelOnSignals();
   const team = await readTeam(work, { cwd, env });
-  const choices = { only: work.only, surface, concurrency, runId, stateDir };
+  const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   restOptimiser();
   return followRun(started, invocation, cancelled, false);

@@ -38,6 +38,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
         : ["yellow", event.data.reason];
     case "worker.noted":
       return ["dim", event.data.text];
+    case "worker.blocked":
+      return event.data.block && ["yellow", event.data.block.message];
     case "worker.lost":
     case "surface.degraded":
       return ["yellow", describeLoss(event.data.cause)];

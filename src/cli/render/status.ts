@@ -2,6 +2,7 @@ import { describeLoss } from "../../core/decide/settle.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
+import { describeLeftovers } from "../../core/report/leftovers.js";
 import { countStatuses } from "../../core/report/status.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
@@ -109,6 +110,7 @@ function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOpti
   const stall = waiting?.on === "dialog" || waiting?.on === "person" ? waiting : null;
   const output = trouble ? lastOutput(task.id) : [];
   const warning = attempts.at(-1)?.warning;
+  const leftovers = attempts.at(-1)?.leftovers ?? [];
   return [
     ...(trouble
       ? hanging(
@@ -121,6 +123,7 @@ function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOpti
     ...(trouble ? [remedyLine(trouble.remedy, paint)] : []),
     ...(stall ? [`${name}: ${harmlessLine(stall.message)}`, remedyLine(stall.remedy ?? "", paint)] : []),
     ...(warning && !trouble?.message.includes(warning) ? [`${name}: ${harmlessLine(warning)}`] : []),
+    ...(leftovers.length > 0 ? hanging(`${name}: `, harmlessLine(describeLeftovers(leftovers)), width) : []),
     ...(worktree ? [`${name} ${harmlessLine(describeWorktree(worktree))}`] : []),
   ];
 }

@@ -13,6 +13,7 @@ const START_OPTIONS: OptionSpec[] = [
   surface,
   { flags: "--concurrency <n>", help: "how many tasks at once (default: the team's, else 4)", kind: "count" },
   { flags: "--run-id <id>", help: "name the run" },
+  { flags: "--anyway", help: "start although an interrupted run of this team has live workers" },
   detach,
 ];
 
@@ -26,6 +27,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
       { flags: "--only <task>", help: "run this task and what it needs; may be repeated", kind: "list" },
     ],
     scope: "folder",
+    startsCommands: true,
     load: () => import("../commands/run.js"),
   },
   {
@@ -41,6 +43,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     options: START_OPTIONS,
     strayOption: "If it is part of a command, put all of that command in quotes.",
     scope: "folder",
+    startsCommands: true,
     load: () => import("../commands/exec.js"),
   },
   {

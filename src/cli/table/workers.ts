@@ -28,6 +28,7 @@ export const WORKER_COMMANDS: CommandSpec[] = [
       },
       { flags: "--summary <text>", help: "one line for the operator" },
     ],
+    startsCommands: true,
     load: () => import("../commands/hold.js"),
   },
   {
@@ -56,6 +57,7 @@ export const WORKER_COMMANDS: CommandSpec[] = [
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
       { flags: "--approval-mode <mode>", help: "never looser than this task's", choices: APPROVAL_MODES },
     ],
+    startsCommands: true,
     load: () => import("../commands/add.js"),
   },
   {

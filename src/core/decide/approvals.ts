@@ -1,6 +1,6 @@
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
-import { hasEnded, keyOf, parentOf } from "../select.js";
+import { hasEnded, isHeard, keyOf, parentOf, pendingAsks } from "../select.js";
 import type { Call, RunState, Task } from "../state.js";
 import { APPROVAL_MODES, type ApprovalMode } from "../team.js";
 import { type Context, combine, type Decision, record, wakeAt } from "./decision.js";
@@ -50,9 +50,13 @@ function tendCall(state: RunState, task: Task, call: Call, nowMs: number): Decis
   return combine([record(...letThrough(state, task, call)), wakeAt(call.expiresAtMs)]);
 }
 
-export function tendInboxes(state: RunState, { nowMs }: Context): Decision {
+export function tendInboxes(state: RunState, { nowMs, isAwaited }: Context): Decision {
   const decisions: Decision[] = [];
   for (const task of state.index.asking) {
+    const attempt = task.attempts.at(-1);
+    for (const { id } of attempt && isHeard(attempt) ? pendingAsks(task) : []) {
+      if (isAwaited?.(id) === false) decisions.push(record(attemptEvent(keyOf(task), "inbox.left", { id })));
+    }
     for (const call of task.calls)
       if (call.status === "pending") decisions.push(tendCall(state, task, call, nowMs));
     for (const { id, status } of hasEnded(task) ? task.questions : []) {

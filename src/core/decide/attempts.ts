@@ -44,7 +44,8 @@ function afterRevocation(state: RunState, task: Task, attempt: Attempt, context:
   const key = keyOf(task);
   if (attempt.endedAtMs === null) {
     const keepChildren = task.plan.keepChildren && attempt.outcome === "succeeded";
-    return perform({ type: "end-process-tree", keepChildren, ...key });
+    const urgent = task.stop !== null || state.cancelling;
+    return perform({ type: "end-process-tree", keepChildren, urgent, ...key });
   }
   if ((attempt.agent || task.plan.worktree) && !attempt.collected)
     return perform({ type: "collect", ...key });

@@ -14,7 +14,7 @@ export type Effect = AttemptKey &
     | { type: "show" }
     | { type: "set-clock"; paused: boolean }
     | { type: "observe" }
-    | { type: "end-process-tree"; keepChildren: boolean }
+    | { type: "end-process-tree"; keepChildren: boolean; urgent: boolean }
     /** Read what an agent and its worktree were left with. */
     | { type: "collect" }
     | { type: "job"; step: JobStep }
@@ -26,6 +26,8 @@ export interface Context {
   random: () => number;
   /** Only stop what is to be stopped: nobody has asked for the run to go on. */
   windingDown?: boolean;
+  /** Whether a process is waiting for the call or the question with this id. The default is yes. */
+  isAwaited?: (id: string) => boolean;
 }
 
 /** The caller appends the events, folds them, and decides again. Once there are none, it performs the effects. */

@@ -46,21 +46,21 @@ export function dropDoomed(state: RunState): Decision {
   return { ...nothing, events };
 }
 
-/** The task that began the conversation which this one continues. */
-function conversationOf(state: RunState, task: Task): Task {
+/** Names the task that began the conversation which this one continues. */
+function conversationOf(state: RunState, task: Task): string {
   let first = task;
   for (let earlier = state.tasks.get(task.plan.follows ?? ""); earlier; ) {
     first = earlier;
     earlier = state.tasks.get(first.plan.follows ?? "");
   }
-  return first;
+  return first.plan.followsEarlier ?? first.plan.id;
 }
 
 /** Whether its siblings or another turn of its conversation leave no room for the task. */
 function isCrowdedOut(state: RunState, task: Task, running: Task[]): boolean {
   const siblings = task.parent === null ? [] : running.filter((other) => other.parent === task.parent);
   if (siblings.length >= LIMITS.childrenAtOnce) return true;
-  if (task.plan.follows === null) return false;
+  if (task.plan.follows === null && !task.plan.followsEarlier) return false;
   const conversation = conversationOf(state, task);
   return running.some((other) => conversationOf(state, other) === conversation);
 }

@@ -18,8 +18,10 @@ export const inboxEvents = {
       /** The approved call that this one repeats, because nobody knows how its command ended. */
       repeats: maybe(z.string()),
     }),
-  /** A later attempt waits for the same call or question. */
+  /** A later attempt waits for the same call or question, or the same attempt waits again. */
   "inbox.joined": byId,
+  /** No process waits for it any more. It stays pending, for whoever asks again. */
+  "inbox.left": byId,
   /** The worker has been given the decision, the answer or the message, in reply to the request `to`. */
   "inbox.delivered": () => z.object({ id: z.string(), to: maybe(z.string()) }),
   "approval.decided": () =>

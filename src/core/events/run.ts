@@ -13,6 +13,8 @@ export const runEvents = {
   "runner.started": () => z.extend(identity(), { provider: z.nullable(z.string()) }),
   /** Proves that every earlier keeper is dead. */
   "keeper.started": identity,
+  /** The wall clock was set while a runner was live. `count` numbers the run's jumps from 1. */
+  "clock.jumped": () => z.object({ byMs: z.number(), count: z.int() }),
   "surface.locked_out": () => z.object({ cause: z.enum(["degrade", "spawn-fail"]) }),
   "surface.unlocked": () => z.object({ provider: z.nullable(z.string()) }),
   /** A null mode clears the choice. Without a task it is the run's. With `call`, it counts only if that is approved. */

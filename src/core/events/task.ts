@@ -9,6 +9,8 @@ const taskPlan = () =>
     needs: z.array(z.string()),
     /** The task of this run whose conversation or job it continues. */
     follows: z.nullable(z.string()),
+    /** The same for a task of an earlier run, as RUN/TASK. */
+    followsEarlier: maybe(z.string()),
     tiers: z.array(z.string()),
     timeoutMs: z.nullable(z.number()),
     retries: z.int(),

@@ -46,6 +46,17 @@ export const workerEvents = {
       resultFile: maybe(z.string()),
       error: maybe(failure()),
     }),
+  /** What keeps the worker from starting or going on. Null means that nothing does any more. */
+  "worker.blocked": () =>
+    z.object({
+      block: z.nullable(
+        z.object({
+          on: z.enum(["disk", "conversation"]),
+          message: z.string(),
+          remedy: z.nullable(z.string()),
+        }),
+      ),
+    }),
   "worker.timed_out": none,
   "worker.cancelled": none,
   "worker.lost": () => z.object({ cause: z.enum(["keeper-died", "reboot"]) }),
@@ -57,6 +68,8 @@ export const workerEvents = {
       /** Something of it could not be stopped, and `warning` says what. */
       survived: maybe(z.boolean()),
       warning: maybe(z.string()),
+      /** What a finished worker had left running, by name and pid. */
+      leftovers: maybe(z.array(z.string())),
     }),
   "worker.collected": () =>
     z.object({ usage: maybe(usage()), session: maybe(session()), worktree: maybe(worktreeReport()) }),

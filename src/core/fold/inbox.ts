@@ -32,6 +32,7 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
     task.calls.push({
       ...request,
       attempt: speaker.attempt,
+      awaited: true,
       input: payload(input, inputFile),
       requestedAtMs: atMs,
       status: "pending",
@@ -44,7 +45,11 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
   },
   "inbox.joined": ({ task, speaker }, { id }) => {
     const ask = askOf(task, id);
-    if (ask && speaker) ask.attempt = speaker.attempt;
+    if (ask && speaker) Object.assign(ask, { attempt: speaker.attempt, awaited: true });
+  },
+  "inbox.left": ({ task, speaker }, { id }) => {
+    const ask = askOf(task, id);
+    if (ask && ask.attempt === speaker?.attempt) ask.awaited = false;
   },
   "inbox.delivered": ({ task, speaker }, { id, to }) => {
     const message = withId(task.messages, id);
@@ -73,6 +78,7 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
     task.questions.push({
       id,
       attempt: speaker.attempt,
+      awaited: true,
       text,
       askedAtMs: atMs,
       status: "pending",

@@ -2,6 +2,7 @@ import type { RunEventType } from "../events/index.js";
 import { unharmedSurface } from "../initial-state.js";
 import { isHeard } from "../select.js";
 import type { Account, RunState } from "../state.js";
+import { followClock } from "./clock.js";
 import type { Folders, RunScope } from "./folder.js";
 import { doubtUnanswered } from "./jobs.js";
 
@@ -46,6 +47,7 @@ export const runFolders: Folders<RunEventType, RunScope> = {
       attempt.orphaned ??= earlier && earlier.boot !== keeper.boot ? "reboot" : "keeper-died";
     }
   },
+  "clock.jumped": followClock,
   "surface.locked_out": ({ state, atMs }, { cause }) => {
     state.surface.lockout ??= { sinceMs: atMs, cause };
   },

@@ -43,6 +43,8 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
     failure: null,
     warning: null,
     survived: false,
+    leftovers: [],
+    block: null,
     revoked: false,
     collected: false,
     awaiting: [],

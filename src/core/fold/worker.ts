@@ -55,6 +55,9 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     if (isHeard(attempt)) task.notes = [...task.notes, text].slice(-NOTES_KEPT);
   },
   "worker.completed": complete,
+  "worker.blocked": ({ attempt }, { block }) => {
+    if (attempt.endedAtMs === null) attempt.block = block;
+  },
   "worker.timed_out": ({ attempt }) => void stopWith(attempt, "timed_out"),
   "worker.cancelled": ({ attempt }) => void stopWith(attempt, "cancelled"),
   "worker.lost": ({ attempt }, { cause }) => {
@@ -66,6 +69,8 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     attempt.endedAtMs = scope.atMs;
     attempt.warning = data.warning ?? null;
     attempt.survived = data.survived ?? false;
+    attempt.leftovers = data.leftovers ?? [];
+    attempt.block = null;
     if (!data.exited) return;
     attempt.exit ??= exitOf(data);
     // The exit is on record twice, so one damaged line cannot make a finished command run again.

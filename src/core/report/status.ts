@@ -48,6 +48,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
     lostTo: attempt.lostTo,
     errorClass: attempt.failure?.errorClass ?? null,
     warning: attempt.warning,
+    leftovers: attempt.leftovers,
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
     ...(job ? jobStatus(job) : {}),
   };

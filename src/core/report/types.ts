@@ -29,6 +29,8 @@ export interface AttemptStatus {
   lostTo: "pane-closed" | "mux-dead" | "unknown" | "keeper-died" | "reboot" | null;
   errorClass: ErrorClass | null;
   warning: string | null;
+  /** What its worker had left running, and paneward ended. */
+  leftovers: string[];
   agent?: string;
   sessionId?: string | null;
   usage?: Usage | null;
@@ -44,7 +46,16 @@ export interface AttemptStatus {
 }
 
 export interface Waiting {
-  on: "approval" | "answer" | "dialog" | "person" | "children" | "back-off" | "cool-down";
+  on:
+    | "approval"
+    | "answer"
+    | "dialog"
+    | "person"
+    | "children"
+    | "back-off"
+    | "cool-down"
+    | "disk"
+    | "conversation";
   needsPerson: boolean;
   message: string;
   /** A command to paste, where a person can help. */

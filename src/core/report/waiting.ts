@@ -1,7 +1,7 @@
 import type { EventType } from "../events/index.js";
 import { commandFor } from "../quote.js";
 import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
-import type { RunState, Task } from "../state.js";
+import type { Call, Question, RunState, Task } from "../state.js";
 import { agentWaiting } from "./agent-waiting.js";
 import type { TaskStatusName, Waiting } from "./types.js";
 import { forPerson, unattended } from "./waits.js";
@@ -20,19 +20,21 @@ function whileQueued(state: RunState, task: Task, nowMs: number): Waiting | null
     : unattended("cool-down", `One task is trying ${account} again.`, null);
 }
 
+export function waitingFor(state: RunState, ask: Call | Question): Waiting {
+  return "key" in ask
+    ? forPerson("approval", `Wants approval: ${ask.summary}`, commandFor(state, "approve", ask.id))
+    : forPerson("answer", `Asks: ${ask.text}`, commandFor(state, "answer", ask.id, "YOUR ANSWER"));
+}
+
 function whileActive(state: RunState, task: Task): Waiting | null {
   const attempt = task.attempts.at(-1);
   const children = awaitedChildren(state, task).map((child) => child.plan.id);
   const forChildren =
     children.length > 0 ? unattended("children", `Waiting for ${children.join(", ")}.`, null) : null;
+  if (attempt?.block) return { ...attempt.block, needsPerson: attempt.block.remedy !== null, until: null };
   if (attempt?.outcome !== null) return forChildren;
-
   const [ask] = pendingAsks(task);
-  if (ask && "key" in ask) {
-    return forPerson("approval", `Wants approval: ${ask.summary}`, commandFor(state, "approve", ask.id));
-  }
-  if (ask)
-    return forPerson("answer", `Asks: ${ask.text}`, commandFor(state, "answer", ask.id, "YOUR ANSWER"));
+  if (ask) return waitingFor(state, ask);
   return agentWaiting(state, attempt) ?? forChildren;
 }
 

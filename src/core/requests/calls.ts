@@ -9,7 +9,14 @@ import { commandFor } from "../quote.js";
 import { hasEnded, requireTask } from "../select.js";
 import type { Call, RunState, Task } from "../state.js";
 import { requireUnfinished } from "./control.js";
-import { type Answer, type OperatorHandlers, ok, type WorkerHandlers, type WorkerScope } from "./handler.js";
+import {
+  type Answer,
+  type OperatorHandlers,
+  ok,
+  rejoin,
+  type WorkerHandlers,
+  type WorkerScope,
+} from "./handler.js";
 import type { Params } from "./schema.js";
 
 function unknownCall(state: RunState, id: string): Error {
@@ -81,10 +88,16 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
   {
     hold,
     "await-call": (scope, { id }) => {
-      const { status, decision, delivered, expiresAtMs } = ownCall(scope, id);
+      const call = ownCall(scope, id);
+      const { status, decision, delivered, expiresAtMs } = call;
       // With no runner, nobody else is there to expire it.
       if (status === "pending")
-        return { events: scope.nowMs < expiresAtMs ? [] : [decided(scope.task, id, "expired", "paneward")] };
+        return {
+          events:
+            scope.nowMs < expiresAtMs
+              ? rejoin(scope.attempt, call)
+              : [decided(scope.task, id, "expired", "paneward")],
+        };
       const events = delivered ? [] : [attemptEvent(scope.attempt, "inbox.delivered", { id })];
       return { events, reply: { id, status, reason: decision?.reason ?? null } };
     },

@@ -1,8 +1,9 @@
 import { refusal } from "../errors.js";
+import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import type { TaskPlan } from "../events/task.js";
 import { commandFor } from "../quote.js";
-import type { Attempt, RunState, Task } from "../state.js";
+import type { Attempt, Call, Question, RunState, Task } from "../state.js";
 import type { Method, OperatorMethod, Params, Reply, WorkerMethod } from "./schema.js";
 
 /** Without a reply, the request is put again whenever the state has changed. A refusal is thrown. */
@@ -47,6 +48,11 @@ export type OperatorHandlers<M extends OperatorMethod> = {
 
 export function ok(...events: Draft[]): { events: Draft[]; reply: Record<string, never> } {
   return { events, reply: {} };
+}
+
+/** Puts on record that a process waits again for a call or a question that was left. */
+export function rejoin(attempt: Attempt, { id, awaited }: Call | Question): Draft[] {
+  return awaited ? [] : [attemptEvent(attempt, "inbox.joined", { id })];
 }
 
 export function notForWorkers(state: RunState): Error {

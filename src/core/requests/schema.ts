@@ -129,3 +129,8 @@ export function createRequestParser(): (message: Record<string, unknown>) => Req
     return { ...(parsed.data as object), method } as Request;
   };
 }
+
+/** The call or the question that a request waits for. */
+export function awaitedBy(request: Request): string | null {
+  return request.method === "await-call" || request.method === "await-answer" ? request.params.id : null;
+}

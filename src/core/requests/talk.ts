@@ -10,6 +10,7 @@ import { alreadyEnded } from "./control.js";
 import {
   type OperatorHandlers,
   ok,
+  rejoin,
   requireAuthority,
   type WorkerHandlers,
   type WorkerScope,
@@ -66,8 +67,9 @@ export const listenHandlers: WorkerHandlers<"ask" | "await-answer" | "inbox"> = 
     return { events: [attemptEvent(attempt, "question.asked", { id, text })], reply: { id } };
   },
   "await-answer": ({ state, task, attempt }, { id }) => {
-    const { status, answer, delivered } = findQuestion(state, [task], id).question;
-    if (status === "pending") return { events: [] };
+    const { question } = findQuestion(state, [task], id);
+    const { status, answer, delivered } = question;
+    if (status === "pending") return { events: rejoin(attempt, question) };
     return { events: delivered ? [] : [attemptEvent(attempt, "inbox.delivered", { id })], reply: { answer } };
   },
   inbox: (scope) => {

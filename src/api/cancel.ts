@@ -1,0 +1,114 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { codeOf, messageOf, PanewardError } from "../core/errors.js";
+import { attemptEvent } from "../core/events/draft.js";
+import type { Draft } from "../core/events/index.js";
+import { answerRequest } from "../core/requests/index.js";
+import { familyOf, requireTask } from "../core/select.js";
+import type { Environment } from "../core/team.js";
+import { isDiskFull } from "../journal/append.js";
+import { lockHolder, requireWithinReach } from "../journal/lock.js";
+import { markerOf } from "../journal/setup.js";
+import type { RunStore } from "../journal/store.js";
+import { KeeperClient } from "../keeper/client.js";
+import { withDeadline } from "../os/timer.js";
+import { GRACE_MS } from "../os/tree.js";
+import { dial } from "../wire/messages.js";
+import { keeperSocket } from "../wire/socket-folder.js";
+import { drive } from "./drive.js";
+import { openAttempts, treeOf } from "./live-workers.js";
+import { askAsOperator, wakeOwnProcesses } from "./operator.js";
+
+const RUNNER_DEADLINE_MS = 10_000;
+const KEEPER_DEADLINE_MS = 3000;
+const POLL_MS = 50;
+
+/** Gives false on a full disk. */
+function tryToAppend(store: RunStore, events: Draft[]): boolean {
+  try {
+    store.append(events);
+    return true;
+  } catch (error) {
+    if (isDiskFull(error)) return false;
+    throw error;
+  }
+}
+
+/** Ends the workers with no runner's help, and in a runner's order: first the record, and then the processes. */
+async function stopWorkers(store: RunStore, env: Environment, taskId: string | null): Promise<void> {
+  store.sync();
+  const { state } = store;
+  const caller = { requestId: "", token: env.PANEWARD_TOKEN ?? null, user: "" };
+  const unused = (): never => {
+    throw new Error("A cancel adds no task, and opens no surface.");
+  };
+  const context = { nowMs: Date.now(), planTask: unused, providerFor: unused };
+  const asked = answerRequest(
+    state,
+    { ...caller, method: "cancel", params: { task: taskId } },
+    context,
+  ).events;
+  const family =
+    taskId === null ? null : familyOf(state, requireTask(state, taskId)).map(({ plan }) => plan.id);
+  const attempts = openAttempts(store).filter(
+    (attempt) => !attempt.job && (family?.includes(attempt.taskId) ?? true),
+  );
+  const fenced = attempts.flatMap((key) => [
+    attemptEvent(key, "worker.cancelled", {}),
+    attemptEvent(key, "token.revoked", {}),
+  ]);
+  const events = [...asked, ...fenced];
+  const isRecorded = tryToAppend(store, events);
+
+  const socket = await dial(keeperSocket(store.socketFolder)).catch(() => null);
+  const keeper = socket && new KeeperClient(socket);
+  const tellKeeper = async (): Promise<boolean> => {
+    if (!isRecorded) await keeper?.callIfKnown("record", { events });
+    for (const attempt of attempts) {
+      const roots = { marker: markerOf(store.socketFolder, attempt), leader: attempt.process, recent: false };
+      const how = { outcome: "cancelled", keepChildren: false, urgent: true } as const;
+      await keeper?.call("stop", { taskId: attempt.taskId, attempt: attempt.attempt, ...roots, ...how });
+    }
+    return keeper !== null;
+  };
+  const isTold = await withDeadline("The keeper", KEEPER_DEADLINE_MS, tellKeeper).catch(() => false);
+  keeper?.close();
+
+  // A second SIGTERM would cut a worker's clean-up short, so the keeper has its grace first.
+  const trees = attempts.map((attempt) => treeOf(store, attempt));
+  const endMs = performance.now() + (isTold ? 2 * GRACE_MS : 0);
+  while (performance.now() < endMs && trees.some((tree) => tree.members().length > 0)) await pause(POLL_MS);
+  await Promise.all(trees.map((tree) => tree.end(GRACE_MS)));
+}
+
+async function cancelByRunner(store: RunStore, env: Environment, taskId: string | null): Promise<void> {
+  await askAsOperator(store, env, "cancel", { task: taskId }, RUNNER_DEADLINE_MS);
+  wakeOwnProcesses(store);
+  if (lockHolder(store.runDir, "runner")) return;
+  try {
+    await (await drive(store, env, { detached: true, windingDown: true })).done;
+  } catch (error) {
+    // Another runner has come meanwhile, and reads the request in the journal.
+    if (codeOf(error) !== "run_locked") throw error;
+  }
+}
+
+/**
+ * Cancels one task with its children, or the whole run. Gives null if a runner sees to that. Otherwise the
+ * workers are gone when it returns, and it says what is left to do.
+ */
+export async function cancelWork(
+  store: RunStore,
+  env: Environment,
+  taskId: string | null,
+): Promise<string | null> {
+  requireWithinReach(store);
+  try {
+    await cancelByRunner(store, env, taskId);
+    return null;
+  } catch (error) {
+    if (!(error instanceof PanewardError) || !(isDiskFull(error) || error.code === "no_runner")) throw error;
+    await stopWorkers(store, env, taskId);
+    const cure = isDiskFull(error) ? "Free some space, and give this command again." : error.remedy;
+    return `The workers are ended, but the run's records and external jobs are not settled. ${messageOf(error)} ${cure}`;
+  }
+}

@@ -1,0 +1,19 @@
+import type { EventData } from "../events/index.js";
+import type { RunScope } from "./folder.js";
+
+/** Moves every time that the runner has set and is still waiting on, so that the wait stays as long as it was. */
+export function followClock({ state }: RunScope, { byMs, count }: EventData<"clock.jumped">): void {
+  if (count <= state.counters.jumps) return;
+  state.counters.jumps = count;
+  for (const task of state.index.unfinished) {
+    const attempt = task.attempts.at(-1);
+    if (attempt && task.phase === "active") attempt.startedAtMs += byMs;
+    if (task.next?.dueAtMs) task.next.dueAtMs += byMs;
+    for (const call of task.calls) if (call.status === "pending") call.expiresAtMs += byMs;
+  }
+  for (const { cooldown, stagger } of state.accounts.values()) {
+    stagger.lastStartMs += byMs;
+    if (cooldown)
+      Object.assign(cooldown, { sinceMs: cooldown.sinceMs + byMs, untilMs: cooldown.untilMs + byMs });
+  }
+}

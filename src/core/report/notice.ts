@@ -1,0 +1,30 @@
+import type { RunEvent } from "../events/index.js";
+import type { RunState, Task } from "../state.js";
+import { agentWaiting } from "./agent-waiting.js";
+import { mayNeedPerson, waitingFor, waitingOf } from "./waiting.js";
+
+export interface NoticeText {
+  message: string;
+  remedy: string | null;
+}
+
+/** What the event itself asks of a person, whatever else its task is waiting for. */
+function needOf(state: RunState, task: Task, event: RunEvent, nowMs: number): NoticeText | null {
+  const attempt = task.attempts.at(-1);
+  if (event.type === "approval.requested" || event.type === "question.asked") {
+    const ask = [...task.calls, ...task.questions].findLast(({ id }) => id === event.data.id);
+    return ask?.status === "pending" ? waitingFor(state, ask) : null;
+  }
+  if (event.type === "task.needs_attention")
+    return task.phase === "needs_attention" ? event.data.error : null;
+  const isOfAgent = event.type.startsWith("agent.") && attempt?.outcome === null;
+  const waiting = isOfAgent ? agentWaiting(state, attempt) : waitingOf(state, task, nowMs);
+  return waiting?.needsPerson ? waiting : null;
+}
+
+/** What to tell a person of an event, if it still leaves its task needing one. */
+export function noticeOf(state: RunState, event: RunEvent, nowMs: number): NoticeText | null {
+  const task = "taskId" in event && mayNeedPerson(event.type) ? state.tasks.get(event.taskId) : undefined;
+  const need = task && needOf(state, task, event, nowMs);
+  return need ? { message: `${task.plan.id}: ${need.message}`, remedy: need.remedy } : null;
+}

@@ -1,0 +1,58 @@
+import { constants } from "node:os";
+import { libc } from "./libc.js";
+import { IS_LINUX, type Platform } from "./platform.js";
+import { type SpawnRequest, spawnProcess } from "./spawn.js";
+
+const [ANY_CHILD, WNOHANG, PR_SET_CHILD_SUBREAPER] = [-1, 1, 36];
+
+const waitpid = libc<[number, Int32Array, number]>("int waitpid(int pid, void *status, int options)");
+const prctl = libc<[number, "unsigned long", number]>("int prctl(int option, ...)");
+
+export interface Exit {
+  exitCode: number | null;
+  signal: string | null;
+}
+
+function exitOf(status: number): Exit {
+  const signal = status & 0x7f;
+  if (signal === 0) return { exitCode: (status >> 8) & 0xff, signal: null };
+  const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
+  return { exitCode: null, signal: name ?? `signal ${signal}` };
+}
+
+/** Starts processes and hears of their exits, with no thread for each. It does not keep Node running. */
+export class Children {
+  readonly #waiting = new Map<number, (exit: Exit) => void>();
+  #adopts = false;
+
+  /**
+   * Makes this process the parent of every descendant whose own parent dies, so that ending its tree finds
+   * them all. From then on it waits for any child, and so must start none through Node.
+   */
+  adoptOrphans(): void {
+    this.#adopts = true;
+    if (IS_LINUX) prctl(PR_SET_CHILD_SUBREAPER, "unsigned long", 1);
+    process.on("SIGCHLD", this.reap);
+  }
+
+  spawn(request: SpawnRequest, onExit: (exit: Exit) => void, platform?: Platform): number {
+    // Before the start, or a quick exit would go unheard.
+    if (!process.listeners("SIGCHLD").includes(this.reap)) process.on("SIGCHLD", this.reap);
+    const pid = spawnProcess(request, platform);
+    this.#waiting.set(pid, onExit);
+    return pid;
+  }
+
+  /** Tells of every exit so far. */
+  readonly reap = (): void => {
+    const status = new Int32Array(1);
+    for (const wanted of this.#adopts ? [ANY_CHILD] : [...this.#waiting.keys()]) {
+      for (let pid = waitpid(wanted, status, WNOHANG); pid > 0; pid = waitpid(wanted, status, WNOHANG)) {
+        const onExit = this.#waiting.get(pid);
+        this.#waiting.delete(pid);
+        onExit?.(exitOf(status[0] as number));
+      }
+    }
+    if (!this.#adopts && this.#waiting.size === 0) process.off("SIGCHLD", this.reap);
+  };
+}

@@ -1,0 +1,27 @@
+import { uptime } from "node:os";
+import { libc } from "./libc.js";
+import { IS_LINUX } from "./platform.js";
+
+const CLOCK_UPTIME_RAW = 8;
+/** Less than this is the system's own correcting, or the coarseness of its uptime. */
+const SMALLEST_JUMP_MS = 2000;
+
+const darwinClock = libc<[number], number | bigint>("uint64_t clock_gettime_nsec_np(int clock)");
+
+/** A clock that stands still while the machine sleeps. Node's own does so on Linux, and not on macOS. */
+export function awakeMs(): number {
+  return IS_LINUX ? performance.now() : Number(darwinClock(CLOCK_UPTIME_RAW)) / 1e6;
+}
+
+/** Gives a function that tells how far the wall clock has been set since its last call. Sleep is no jump. */
+export function watchWallClock(): () => number {
+  const bootedAtMs = (): number => Date.now() - uptime() * 1000;
+  let knownMs = bootedAtMs();
+  return () => {
+    // Two readings, since this process may be stopped between the two clocks of one.
+    const [first, second] = [bootedAtMs() - knownMs, bootedAtMs() - knownMs];
+    if (Math.abs(first - second) > SMALLEST_JUMP_MS / 2) return 0;
+    knownMs += second;
+    return Math.abs(second) < SMALLEST_JUMP_MS ? 0 : Math.round(second);
+  };
+}

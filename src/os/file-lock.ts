@@ -1,0 +1,42 @@
+import { closeSync, openSync } from "node:fs";
+import { withFile } from "./files.js";
+import { libc, systemError } from "./libc.js";
+
+// The kernel holds these locks across containers, frees them when their holder dies, and needs no room on a disk.
+
+const [LOCK_SH, LOCK_EX, LOCK_NB, LOCK_UN] = [1, 2, 4, 8];
+const LOOKERS_PATIENCE_MS = 2000;
+
+const flock = libc<[number, number]>("int flock(int fd, int operation)");
+
+export interface FileLock {
+  /** A child that is given this descriptor keeps the lock held, should this process die. */
+  fd: number;
+  release(): void;
+}
+
+function attempt(fd: number, mode: number): "taken" | "busy" | "unsupported" {
+  if (flock(fd, mode | LOCK_NB) === 0) return "taken";
+  // Some network file systems have no locks.
+  return systemError("flock").code === "EAGAIN" ? "busy" : "unsupported";
+}
+
+export function isLocked(path: string): boolean {
+  return withFile(path, false, (fd) => attempt(fd, LOCK_SH) === "busy");
+}
+
+/** Locks a file or a folder, or gives null if another holds it. */
+export function tryLock(path: string, flags: "r" | "a" = "r"): FileLock | null {
+  const fd = openSync(path, flags, 0o600);
+  // `isLocked` shares the lock for a moment, and that is no holder.
+  for (const endMs = performance.now() + LOOKERS_PATIENCE_MS; attempt(fd, LOCK_EX) === "busy"; ) {
+    if (!isLocked(path) && performance.now() < endMs) continue;
+    closeSync(fd);
+    return null;
+  }
+  const release = (): void => {
+    flock(fd, LOCK_UN);
+    closeSync(fd);
+  };
+  return { fd, release };
+}

@@ -1,0 +1,34 @@
+import { createRequire } from "node:module";
+import { getSystemErrorMap } from "node:util";
+import { once } from "./once.js";
+
+// Loaded on use: `paneward note` and agents' hooks make no such call, and have to be quick.
+const koffi = once(() => createRequire(import.meta.url)("koffi") as typeof import("koffi").default);
+const library = once(() => koffi().load(null));
+
+/** A function of the C library, given by its prototype. It is looked up at its first call. */
+export function libc<Args extends unknown[], Result = number>(prototype: string): (...args: Args) => Result {
+  const bound = once(() => library().func(prototype));
+  return (...args) => bound()(...args);
+}
+
+/** An error shaped like Node's own. Without a number, it is that of the call which has just failed. */
+export function systemError(call: string, errno: number = koffi().errno()): NodeJS.ErrnoException {
+  const [code, text] = getSystemErrorMap().get(-errno) ?? [`E${errno}`, "unknown error"];
+  return Object.assign(new Error(`${code}: ${text}, ${call}`), { code });
+}
+
+/** Gives a call's result, and throws if that is the -1 of a failure. */
+export function checked(call: string, result: number): number {
+  if (result === -1) throw systemError(call);
+  return result;
+}
+
+/** The files that make up the native library on this machine. */
+export function nativeFiles(): string[] {
+  const require = createRequire(import.meta.url);
+  koffi();
+  const modules = new Set([require.cache[require.resolve("koffi")]]);
+  for (const module of modules) for (const child of module?.children ?? []) modules.add(child);
+  return [...modules].flatMap((module) => module?.filename ?? []);
+}
