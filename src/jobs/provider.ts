@@ -65,11 +65,20 @@ export interface JobResult extends JobHandle {
   output?: string | undefined;
 }
 
-/**
- * Runs tasks somewhere else. To refuse a request for certain, throw an error with a `code` of your own; any
- * other error leaves the start in doubt.
- */
+/** What is read of an error that `start` or `followUp` throws. */
+export interface StartError extends Error {
+  /** True if a job may have started, and false if it is certain that none has. Left out, `code` decides. */
+  inDoubt?: boolean;
+  /** A certain refusal, unless it means that no clear answer came, as `timeout` and `504` do. */
+  code?: string;
+  remedy?: string;
+  /** With the code `capacity`: the job that is in the way. */
+  blockingJobId?: string;
+}
+
+/** Runs tasks somewhere else. */
 export interface JobProvider {
+  /** It may throw a `StartError`, which says whether a job may have started all the same. */
   start(request: JobRequest): Reply<JobHandle>;
   status(jobId: string): Reply<JobHandle>;
   /** Called in place of `status` by a runner that did not start the job. It must start nothing. */

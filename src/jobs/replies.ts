@@ -1,10 +1,10 @@
-import { constants } from "node:os";
 import * as z from "zod/mini";
 import { codeOf, messageOf } from "../core/errors.js";
 import { JOB_STATES } from "../core/events/jobs.js";
 import type { Failure } from "../core/events/worker.js";
 import { LIMITS } from "../core/limits.js";
-import type { JobHandle, JobResult } from "./provider.js";
+import type { JobHandle, JobResult, StartError } from "./provider.js";
+import { meansNoClearAnswer } from "./unclear-codes.js";
 
 const LONGEST_LINK = 2048;
 const MOST_LINKS = 32;
@@ -69,19 +69,14 @@ export function reasonOf(error: unknown): string {
   return text.slice(0, LONGEST_MESSAGE).replace(/(?<![.!?])$/, ".");
 }
 
-/** Node and its HTTP clients put codes on errors too, and a reset connection says nothing of the request. */
-function isTransportCode(code: string): boolean {
-  return code in constants.errno || /^(ERR_|UND_ERR|EAI_|ABORT_ERR$|ENOTFOUND$|ESOCKETTIMEDOUT$)/.test(code);
-}
-
-/** The failure that an error from `start` stands for, if it is a certain refusal. */
+/** The failure that an error from `start` or `followUp` stands for, if it is a certain refusal. */
 export function refusalOf(provider: string, error: unknown): Failure | null {
-  const code = codeOf(error);
-  if (!code || isTransportCode(code)) return null;
-  const { blockingJobId, remedy } = error as { blockingJobId?: unknown; remedy?: unknown };
+  const code = codeOf(error)?.slice(0, 100);
+  const { inDoubt, blockingJobId, remedy } = Object(error) as Record<keyof StartError, unknown>;
+  if (typeof inDoubt === "boolean" ? inDoubt : !code || meansNoClearAnswer(code)) return null;
   const blocker = code === "capacity" && blockingJobId ? String(blockingJobId).slice(0, LONGEST_LINK) : null;
   return {
-    code: code.slice(0, 100),
+    code: code || "job_refused",
     message: `${provider} refused the job: ${reasonOf(error)}${blocker ? ` Job ${blocker} is in the way.` : ""}`,
     remedy: typeof remedy === "string" ? remedy.slice(0, LONGEST_MESSAGE) : "",
     needsPerson: blocker !== null,

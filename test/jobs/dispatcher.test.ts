@@ -43,6 +43,11 @@ test.each([
   { what: "a plain error", start: throwing(new Error("Boom")) },
   { what: "a reset connection", start: throwing(coded("ECONNRESET")) },
   { what: "a timeout of fetch", start: throwing(coded("UND_ERR_HEADERS_TIMEOUT")) },
+  ...["in-doubt", "bridge-timeout", "timeout", "server_error", "504"].map((code) => ({
+    what: `the code ${code}`,
+    start: throwing(coded(code)),
+  })),
+  { what: "an error marked inDoubt", start: throwing(coded("over_budget", { inDoubt: true })) },
   { what: "a thrown null", start: throwing(null) },
   { what: "a reply with no id", start: () => ({ state: "running" }) },
 ])("$what leaves the start in doubt, and only retry sends it again", async ({ start }) => {
@@ -73,6 +78,14 @@ test("find, even after failing, recovers a job whose start threw", async () => {
   expect(service.count("start")).toBe(1);
 });
 
+test("a follow-up with no clear answer is not sent again", async () => {
+  const service = new Service();
+  const provider = service.provider({ followUp: throwing(coded("bridge-timeout")), find: undefined });
+  const jobs = await runJobs(provider, { a: { prompt: "x" }, b: { followUp: "a", prompt: "y", retries: 2 } });
+  expect((await jobs.ended("b")).error.code).toBe("dispatch_in_doubt");
+  expect(service.count("followUp")).toBe(1);
+});
+
 test("a find that keeps failing leaves the start in doubt", async () => {
   const service = new Service();
   const provider = service.provider({
@@ -88,6 +101,9 @@ test.each([
   { error: new Error("Boom"), code: "job_not_started" },
   { error: coded("over_budget"), code: "over_budget" },
   { error: coded("capacity"), code: "capacity" },
+  { error: coded("bad_request"), code: "bad_request" },
+  { error: coded("timeout", { inDoubt: false }), code: "timeout" },
+  { error: Object.assign(new Error("No"), { inDoubt: false }), code: "job_refused" },
 ])("a start that is known to have made no job fails as $code, after its retries", async ({ error, code }) => {
   const service = new Service();
   const jobs = await runJobs(service.provider({ start: throwing(error) }), {
