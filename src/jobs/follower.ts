@@ -30,6 +30,13 @@ function failureOf(job: JobRun, { state, message }: JobHandle): Failure | null {
   };
 }
 
+function waitingChange(attempt: Attempt, job: JobRun, { state, waiting }: JobHandle): Draft[] {
+  const message = ((state === "queued" || state === "running") && waiting?.message) || null;
+  const remedy = (message && waiting?.remedy) || null;
+  const same = message === (job.waiting?.message ?? null) && remedy === (job.waiting?.remedy ?? null);
+  return same ? [] : [attemptEvent(attempt, "job.waiting", { message, remedy })];
+}
+
 /** Asks providers about jobs until they end, and records what changes. */
 export class Follower {
   readonly #context: RunnerContext;
@@ -125,6 +132,7 @@ export class Follower {
     return [
       ...(same ? [] : [attemptEvent(attempt, "job.updated", { state, url, links })]),
       ...(note && note !== task.notes.at(-1) ? [attemptEvent(attempt, "worker.noted", { text: note })] : []),
+      ...waitingChange(attempt, job, handle),
     ];
   }
 

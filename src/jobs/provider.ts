@@ -54,6 +54,8 @@ export interface JobHandle {
   links?: Record<string, string> | undefined;
   /** Progress, shown as the task's note. */
   note?: string | undefined;
+  /** Set for as long as a live job waits for a person. `remedy` says what they should do, and where. */
+  waiting?: { message: string; remedy?: string | null | undefined } | null | undefined;
   /** Why the job is `failed`, `stopped` or `blocked`. */
   message?: string | undefined;
   exitCode?: number | undefined;

@@ -27,6 +27,12 @@ const handle = z.object({
   links: detail(z.record(link, link).check(z.refine((links) => Object.keys(links).length <= MOST_LINKS))),
   note: detail(cutTo(LIMITS.messageBytes / 4)),
   message: detail(cutTo(LONGEST_MESSAGE)),
+  waiting: detail(
+    z.object({
+      message: cutTo(LIMITS.messageBytes / 4),
+      remedy: detail(cutTo(LONGEST_MESSAGE)),
+    }),
+  ),
   exitCode: detail(z.int()),
   log: detail(z.object({ offset: z.int().check(z.nonnegative()), text: z.string() })),
 });

@@ -25,6 +25,8 @@ export const jobEvents = {
     }),
   "job.started": () => z.object({ jobId: z.string(), ...sighting() }),
   "job.updated": () => z.object(sighting()),
+  /** The job waits for a person, or, with a null message, no longer does. */
+  "job.waiting": () => z.object({ message: z.nullable(z.string()), remedy: z.nullable(z.string()) }),
   /** The call ended with neither a job nor a refusal. */
   "job.doubted": () => z.object({ reason: z.string() }),
   /** The provider refused the request, or has looked and has no job for it. */

@@ -15,6 +15,8 @@ export interface JobRun {
   state: JobState | null;
   url: string | null;
   links: Record<string, string>;
+  /** What a person must do before the job goes on. */
+  waiting?: { message: string; remedy: string | null } | undefined;
 }
 
 export function newJobRun(): JobRun {
@@ -56,6 +58,9 @@ export const jobFolders: Folders<keyof typeof jobEvents, JobScope> = {
   "job.updated": ({ attempt, job }, data) => {
     see(job, data);
     if (data.state === "stopped") attempt.warning = null;
+  },
+  "job.waiting": ({ job }, { message, remedy }) => {
+    job.waiting = message === null ? undefined : { message, remedy };
   },
   "job.doubted": ({ job }, { reason }) => {
     if (isUnanswered(job)) job.doubt = { reason };

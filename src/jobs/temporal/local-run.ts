@@ -70,18 +70,25 @@ export class LocalRun {
   }
 
   progress(): Progress {
-    const { machine } = this.#home;
     const tasks = this.#run?.status().tasks ?? [];
     const [task] = tasks;
-    // A parent that waits for its child has no remedy, and the child that needs a person has.
-    const waiter = tasks.find(({ waiting }) => waiting?.remedy) ?? task;
+    const waiting = this.#waitingForPerson(tasks);
+    const note = waiting
+      ? `${waiting.message} ${waiting.remedy}`
+      : (task?.waiting?.message ?? task?.note ?? `Taken by ${this.#home.machine}.`);
+    return { home: this.#home, note, waiting, log: this.#logEnd(HEARTBEAT_CHARACTERS) };
+  }
+
+  /** The remedy names the call or question, so two with the same words still differ. */
+  #waitingForPerson(tasks: TaskStatus[]): Progress["waiting"] {
+    const waiter = tasks.find(({ waiting }) => waiting?.needsPerson);
     const { message, remedy } = waiter?.waiting ?? {};
-    const place = remedy?.includes(" --state-dir ") ? "" : ` --state-dir ${quoteWord(this.#place.stateDir)}`;
-    const help = remedy ? ` On ${machine}: ${remedy}${place}` : "";
-    const note = message
-      ? `${waiter === task ? "" : `Its child ${waiter?.id}: `}${message}${help}`
-      : (task?.note ?? `Taken by ${machine}.`);
-    return { home: this.#home, note, log: this.#logEnd(HEARTBEAT_CHARACTERS) };
+    if (!waiter || !remedy) return undefined;
+    const place = remedy.includes(" --state-dir ") ? "" : ` --state-dir ${quoteWord(this.#place.stateDir)}`;
+    return {
+      message: `${waiter.parent === null ? "" : `Its child ${waiter.id}: `}${message}`,
+      remedy: `On ${this.#home.machine}: ${remedy}${place}`,
+    };
   }
 
   async #copyOutput(run: Run): Promise<void> {

@@ -80,6 +80,8 @@ export const orderSchema = z.object({
 export const progressSchema = z.object({
   home,
   note: z.optional(z.string()),
+  /** The note says the same, for a runner whose version does not read this. */
+  waiting: z.optional(z.object({ message: z.string(), remedy: z.string() })),
   log: z.object({ offset: z.int(), text: z.string() }),
 });
 

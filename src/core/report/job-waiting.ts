@@ -1,0 +1,10 @@
+import { nameJob } from "../decide/jobs.js";
+import type { JobRun } from "../fold/jobs.js";
+import type { Waiting } from "./types.js";
+import { forPerson } from "./waits.js";
+
+/** What a job wants of a person. It is no `approval` or `answer`, since this run cannot give either. */
+export function jobWaiting(job: JobRun | null): Waiting | null {
+  if (!job?.waiting) return null;
+  return forPerson("person", job.waiting.message, job.waiting.remedy ?? `Look at job ${nameJob(job)}.`);
+}
