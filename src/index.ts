@@ -13,7 +13,7 @@ export type { EventType, RunEvent } from "./core/events/index.js";
 export type * from "./core/report/types.js";
 export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
 export type { Usage } from "./core/usage.js";
-export type { JobHandle, JobProvider, JobRequest, JobResult, JobState } from "./jobs/provider.js";
+export type { JobHandle, JobProvider, JobRequest, JobResult, JobState, StartError } from "./jobs/provider.js";
 export type { ProbeOptions, ProbeResult } from "./journal/probe.js";
 export type {
   CallOptions,

@@ -3,6 +3,7 @@ import { commandFor } from "../quote.js";
 import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
 import type { Call, Question, RunState, Task } from "../state.js";
 import { agentWaiting } from "./agent-waiting.js";
+import { jobWaiting } from "./job-waiting.js";
 import type { TaskStatusName, Waiting } from "./types.js";
 import { forPerson, unattended } from "./waits.js";
 
@@ -35,7 +36,7 @@ function whileActive(state: RunState, task: Task): Waiting | null {
   if (attempt?.outcome !== null) return forChildren;
   const [ask] = pendingAsks(task);
   if (ask) return waitingFor(state, ask);
-  return agentWaiting(state, attempt) ?? forChildren;
+  return agentWaiting(state, attempt) ?? jobWaiting(attempt.job) ?? forChildren;
 }
 
 /** What a task is waiting for, if it is neither working nor simply in the queue. */
@@ -51,5 +52,11 @@ export function statusName(task: Task, waiting: Waiting | null): TaskStatusName 
 
 /** Whether an event of this type can leave its task needing a person. */
 export function mayNeedPerson(type: EventType): boolean {
-  return ["approval.requested", "question.asked", "agent.blocked", "task.needs_attention"].includes(type);
+  return [
+    "approval.requested",
+    "question.asked",
+    "agent.blocked",
+    "job.waiting",
+    "task.needs_attention",
+  ].includes(type);
 }
