@@ -17,6 +17,8 @@ export interface Machine extends Workplace {
   client: Client;
   /** Aborts when the machine's tasks are to be stopped. */
   halt: AbortSignal;
+  /** Has the machine take no more tasks, because it could only fail them. */
+  retire(error: unknown): void;
   tell(line: string): void;
 }
 
@@ -83,6 +85,7 @@ export async function runTask(input: unknown, machine: Machine): Promise<Ending>
     return local.perform(order, machine.surface, stop.signal);
   };
   const ending = await perform().finally(() => done.abort());
+  if (local.storageError) machine.retire(local.storageError);
   await lease;
   const { cancelRequested } = context.cancellationDetails ?? {};
   if (ending.state === "stopped" && stop.signal.reason === "halted") {

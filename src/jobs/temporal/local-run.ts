@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { StringDecoder } from "node:string_decoder";
 import type { Run } from "../../api/run.js";
 import { startTeam } from "../../api/start-run.js";
-import { PanewardError } from "../../core/errors.js";
+import { codeOf, PanewardError } from "../../core/errors.js";
 import { quoteWord } from "../../core/quote.js";
 import type { TaskStatus, TaskStatusName } from "../../core/report/types.js";
 import type { SurfaceChoice } from "../../core/team.js";
@@ -57,6 +57,8 @@ export class LocalRun {
   readonly #home: Home;
   readonly #place: Workplace;
   #run: Run | null = null;
+  /** Why the run could not be stored, which the machine's next task would meet too. */
+  storageError: unknown = null;
   #log = { offset: 0, text: "" };
 
   constructor(home: Home, place: Workplace) {
@@ -129,6 +131,7 @@ export class LocalRun {
       ending = await this.#ending(this.#run, order);
     } catch (error) {
       await this.#run?.cancel().catch(() => {});
+      if (codeOf(error) === "state_unwritable") this.storageError = error;
       const refused =
         error instanceof PanewardError && (error.kind === "usage" || error.code === "parent_gone");
       const state = this.#run ? "blocked" : signal.aborted ? "stopped" : refused ? "failed" : "blocked";

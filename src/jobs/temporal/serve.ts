@@ -8,6 +8,7 @@ import type { Environment, SurfaceChoice } from "../../core/team.js";
 import { withDeadline } from "../../os/timer.js";
 import { PATIENCE } from "../patience.js";
 import { type Machine, runTask } from "./activity.js";
+import { checkWorkplace } from "./check-workplace.js";
 import { type Cluster, clusterOf, unreachable } from "./cluster.js";
 import type { Workplace } from "./local-team.js";
 import type { Whereto } from "./options.js";
@@ -47,9 +48,30 @@ function withoutCredentials(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !CREDENTIALS.test(name)));
 }
 
+function shutDown(worker: Worker): void {
+  if (worker.getState() === "RUNNING") worker.shutdown();
+}
+
+/** Runs the workers until `leaving` aborts or one of them fails, and then until their tasks have ended. */
+async function runWorkers(
+  workflows: Worker,
+  takers: Worker[],
+  leaving: AbortSignal,
+): Promise<PromiseRejectedResult | undefined> {
+  const stopTaking = (): void => takers.forEach(shutDown);
+  const taking = takers.map((worker) => worker.run().finally(stopTaking));
+  const all = Promise.allSettled([workflows.run().finally(stopTaking), ...taking]);
+  leaving.addEventListener("abort", stopTaking);
+  if (leaving.aborted) stopTaking();
+  await Promise.allSettled(taking);
+  shutDown(workflows);
+  return (await all).find((outcome) => outcome.status === "rejected");
+}
+
 /** Takes tasks from a queue, and returns once it has been drained. There can be one in a process. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { taskQueue, concurrency, stateDir, drain, tell } = options;
+  await checkWorkplace(options);
   const cluster = clusterOf(options, options.env);
   const { namespace } = cluster;
   const logger = new DefaultLogger("ERROR", ({ message }) => tell(`Temporal: ${message}`));
@@ -61,44 +83,48 @@ export async function serve(options: ServeOptions): Promise<void> {
   const name = `${hostname()}-${sha256(stateDir).slice(0, 6)}`;
   const queue = `${taskQueue}@${name}`;
   const client = new Client({ connection, namespace });
-  const machine: Machine = { ...options, env: withoutCredentials(options.env), name, queue, client };
+  const retired = new AbortController();
+  const retire = (error: unknown): void => retired.abort(error);
+  const machine: Machine = { ...options, env: withoutCredentials(options.env), name, queue, client, retire };
   setMaxListeners(0, options.halt);
-  const shared = {
-    connection,
-    namespace,
-    identity: `${process.pid}@${name}`,
+  const shared = { connection, namespace, identity: `${process.pid}@${name}` };
+  const taking = {
+    ...shared,
     activities: { runTask: (order: unknown) => runTask(order, machine) },
     maxHeartbeatThrottleInterval: 250,
     shutdownGraceTime: "3650 days",
   } as const;
   const workflowsPath = fileURLToPath(new URL("temporal-workflow.js", import.meta.url));
-  const workers = [
+  // A cancel reaches a task through its workflow, so this worker outlasts those that take tasks.
+  const workflows = await Worker.create({
+    ...shared,
+    taskQueue,
+    workflowBundle: await bundleWorkflowCode({ workflowsPath, logger }),
+    maxConcurrentWorkflowTaskPolls: 2,
+    // A cached workflow's next step is offered to this machine alone, and so waits when it has died.
+    maxCachedWorkflows: 0,
+  });
+  const takers = [
     await Worker.create({
-      ...shared,
+      ...taking,
       taskQueue,
-      workflowBundle: await bundleWorkflowCode({ workflowsPath, logger }),
       maxConcurrentActivityTaskExecutions: concurrency,
       maxConcurrentActivityTaskPolls: Math.min(concurrency, 2),
-      maxConcurrentWorkflowTaskPolls: 2,
-      // A cached workflow's next step is offered to this machine alone, and so waits when it has died.
-      maxCachedWorkflows: 0,
     }),
     await Worker.create({
-      ...shared,
+      ...taking,
       taskQueue: queue,
       maxConcurrentActivityTaskExecutions: FOLLOW_UPS_AT_ONCE,
       maxConcurrentActivityTaskPolls: 1,
     }),
   ];
 
-  const stopTaking = (): void => {
-    for (const worker of workers) if (worker.getState() === "RUNNING") worker.shutdown();
-  };
-  const running = workers.map((worker) => worker.run().finally(stopTaking));
-  drain.addEventListener("abort", stopTaking);
-  if (drain.aborted) stopTaking();
-  else options.onReady({ machine: name, address: cluster.connection.address, namespace, taskQueue });
-  const failure = (await Promise.allSettled(running)).find((outcome) => outcome.status === "rejected");
+  const leaving = AbortSignal.any([drain, retired.signal]);
+  const ended = runWorkers(workflows, takers, leaving);
+  if (!leaving.aborted)
+    options.onReady({ machine: name, address: cluster.connection.address, namespace, taskQueue });
+  const failure = await ended;
   await connection.close();
   if (failure) throw unreachable(cluster, failure.reason);
+  retired.signal.throwIfAborted();
 }

@@ -1,5 +1,6 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { alive, gate, kill } from "../../support/project.js";
+import { alive, gate, kill, Project } from "../../support/project.js";
 import { Fleet, SLEEPER, sleeperPids, useServer } from "../../support/temporal/fleet.js";
 import { lacksTemporal } from "../../support/temporal/install.js";
 import { startCable, startGateway } from "../../support/temporal/relays.js";
@@ -178,6 +179,49 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     await project.event("job.unreachable");
     isDown = false;
     expect({ code: (await done).code, starts: machine.lines("starts") }).toEqual({ code: 0, starts: ["a"] });
+  });
+
+  test("cancel stops a task on the only machine while that drains", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    const project = fleet.team({ a: SLEEPER });
+    project.run();
+    const pids = await sleeperPids(machine);
+    machine.serving.child.kill("SIGTERM");
+    await until("serve drains", () => machine.serving.output().includes("Taking no more tasks"));
+    const { json } = await project.cli(["cancel", "--json"]);
+    expect(json.tasks).toMatchObject([{ status: "cancelled", attempts: [{ warning: null }] }]);
+    expect(pids.filter(alive)).toEqual([]);
+    expect((await machine.serving.done).code).toBe(0);
+  });
+
+  test("serve refuses to start with a state folder that it cannot use", async () => {
+    const project = new Project();
+    project.write("file", "");
+    const serving = project.start([
+      "serve",
+      "--json",
+      "--state-dir",
+      "file/state",
+      ...new Fleet(server).flags(),
+    ]);
+    await until("serve has decided", () => serving.output().includes("}"));
+    expect(serving.output()).toContain("state_unwritable");
+    expect((await serving.done).code).toBe(3);
+  });
+
+  test("serve takes no more tasks once its state folder cannot be used", async () => {
+    const fleet = new Fleet(server);
+    const machine = await fleet.machine();
+    expect((await machine.cli(["list", "--json"])).stdout).not.toContain("runId");
+    rmSync(machine.path(".paneward"), { recursive: true, force: true });
+    machine.write(".paneward", "");
+    expect((await fleet.team({ a: "true" }).run().done).json.tasks[0].status).toBe("failed");
+    await until("serve has left", () => machine.serving.child.exitCode !== null);
+    expect(await machine.serving.done).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining("state_unwritable"),
+    });
   });
 
   test("one signal lets a machine finish its tasks, and a second stops them", async () => {
