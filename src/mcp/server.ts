@@ -1,10 +1,10 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import manifest from "../../package.json" with { type: "json" };
 import type { BrokerAddress } from "../broker/client.js";
 import { WorkerClient } from "../broker/worker-client.js";
 import { messageOf, PanewardError } from "../core/errors.js";
 import { workerTools } from "./tools.js";
+import { boundedStdio } from "./transport.js";
 
 /** Serves a worker's tools on stdio, until the client hangs up. */
 export async function serveMcp(address: BrokerAddress, cwd: string, onWait: () => void): Promise<void> {
@@ -20,8 +20,10 @@ export async function serveMcp(address: BrokerAddress, cwd: string, onWait: () =
       }
     });
   }
-  const hungUp = new Promise((resolve) => process.stdin.once("end", resolve).once("close", resolve));
-  await server.connect(new StdioServerTransport());
+  const hungUp = new Promise((resolve) =>
+    process.stdin.once("end", resolve).once("close", resolve).on("error", resolve),
+  );
+  await server.connect(boundedStdio());
   await hungUp;
   // The transport does not notice the end of its input, and a call that waits would keep the process alive.
   await server.close();
