@@ -5,6 +5,8 @@ import { approvalMode, errorClass, maybe, none, problem } from "./shapes.js";
 const taskPlan = () =>
   z.object({
     id: z.string(),
+    /** What a child's parent calls it, where another task had that id. */
+    name: z.optional(z.string()),
     kind: z.enum(["command", "agent", "job"]),
     needs: z.array(z.string()),
     /** The task of this run whose conversation or job it continues. */
