@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { childReport, questionReport } from "../broker/child-report.js";
+import { childReport, nameChild, questionReport } from "../broker/child-report.js";
+import { ownChildId } from "../broker/own-child.js";
 import type { HoldOutcome } from "../broker/worker-api.js";
 import { describeDecision, type WorkerClient } from "../broker/worker-client.js";
 import { refusal } from "../core/errors.js";
@@ -34,8 +35,7 @@ function requireApproved(outcome: HoldOutcome): string {
 
 /** Agents may call these tools unasked, so a child's command would be a way round their held shell calls. */
 async function clearCommand(worker: WorkerClient, id: string, run: string, cwd: string): Promise<void> {
-  const { isAgent, children } = await worker.ownTask();
-  if (!isAgent || children.includes(id)) return;
+  if (!(await worker.ownTask()).isAgent || (await ownChildId(worker.address, id))) return;
   const input = `Child task ${JSON.stringify(id)}, in ${cwd}:\n${run}`;
   requireApproved(
     await worker.hold({ key: null, effect: "external", summary: "Run a command as a child task", input }),
@@ -44,7 +44,8 @@ async function clearCommand(worker: WorkerClient, id: string, run: string, cwd: 
 
 async function wait(worker: WorkerClient, id: string): Promise<string> {
   const { questions } = await worker.request("await-child", { id });
-  if (questions.length === 0) return childReport(worker.address.runDir, [id]);
+  const { address } = worker;
+  if (questions.length === 0) return childReport(address.runDir, [(await ownChildId(address, id)) ?? id]);
   return questionReport(questions, `call wait for ${JSON.stringify(id)} again, since it has not ended`);
 }
 
@@ -76,7 +77,7 @@ export function workerTools(cwd: string): Record<string, Tool> {
     add: tool(
       "Start a child task: a coding agent with a prompt, or a shell command, which may need approval. It does not wait for the child. Adding an id again starts no second child.",
       {
-        id: text("A short name that no other task of the run has."),
+        id: text("A short name that none of your other children has."),
         agent: z.optional(text("The coding agent, such as claude, codex or pi.")),
         prompt: z.optional(text("What the agent is to do. It sees nothing of your conversation.")),
         run: z.optional(text("A shell command, in place of agent and prompt.")),
@@ -87,13 +88,13 @@ export function workerTools(cwd: string): Record<string, Tool> {
       },
       async (worker, { id, ...keys }) => {
         if (keys.run !== undefined) await clearCommand(worker, id, keys.run, cwd);
-        const { created } = await worker.request("add-child", { id, task: { ...keys, cwd } });
-        return `Child task ${JSON.stringify(id)} ${created ? "is added" : "was added before"}. Call wait for its result.`;
+        const added = await worker.request("add-child", { id, task: { ...keys, cwd } });
+        return `${nameChild(added.id, id)} ${added.created ? "is added" : "was added before"}. Call wait for its result.`;
       },
     ),
     wait: tool(
       "Wait until one of your child tasks has ended, and get its result. It returns early when a child has a question.",
-      { id: text("The child's id.") },
+      { id: text("The id that you gave to add.") },
       (worker, { id }) => wait(worker, id),
     ),
     answer: tool(

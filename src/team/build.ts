@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { idsClash } from "../core/id-clash.js";
 import type { Environment, TaskSpec, Team } from "../core/team.js";
 import type { Scope } from "./draft.js";
 import { Files } from "./files.js";
@@ -6,7 +7,7 @@ import { readLinks } from "./links.js";
 import { placeOf } from "./mapping.js";
 import { Problems, quoted } from "./problems.js";
 import { finishTask } from "./task.js";
-import { describeClash, faultOfTaskId, foldId } from "./task-id.js";
+import { describeClash, faultOfTaskId } from "./task-id.js";
 import { type TaskKeys, task, taskDefaults } from "./task-keys.js";
 import { knownProviders, readTeam, type TeamOptions } from "./team.js";
 import { fromObject } from "./value.js";
@@ -33,23 +34,13 @@ export function buildTeam(input: unknown, options: BuildTeamOptions): Team {
   return readTeam(fromObject(input, problems), reading, options);
 }
 
-/** Spares nearly every id of a large run the cost of folding. */
-function mayClash(a: string, b: string): boolean {
-  for (let back = 1; back <= a.length && back <= b.length; back++) {
-    const [x, y] = [a.charCodeAt(a.length - back), b.charCodeAt(b.length - back)];
-    if (x > 0x7f || y > 0x7f) return true;
-    if ((x | 0x20) !== (y | 0x20)) return false;
-  }
-  return a.length === b.length;
-}
-
 function checkNewId(id: string, options: BuildTaskOptions, problems: Problems): void {
   const found = faultOfTaskId(id);
   if (found) problems.stop(null, `${quoted(id)} ${found.fault}.`, found.remedy);
   if (options.hasTask(id))
     problems.stop(null, `There is already a task ${quoted(id)}.`, "Choose another id.");
   for (const other of options.taskIds()) {
-    if (mayClash(id, other) && foldId(id) === foldId(other)) {
+    if (idsClash(id, other)) {
       problems.stop(null, describeClash(id, other), "Choose another id.");
     }
   }
@@ -62,7 +53,7 @@ export function buildTask(team: Team, id: string, input: unknown, options: Build
   const reading = { problems, baseDir: team.baseDir, env: options.env };
   const scope: Scope = {
     problems,
-    files: new Files(problems),
+    files: new Files(problems, { regularOnly: true }),
     baseDir: team.baseDir,
     defaults: taskDefaults.read(fromObject(team.taskDefaults, problems), "defaults", reading) ?? NO_KEYS,
     agents: new Set(Object.keys(team.agents)),

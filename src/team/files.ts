@@ -1,6 +1,7 @@
 import { PanewardError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { quoteWord } from "../core/quote.js";
+import type { ReadOptions } from "./bytes.js";
 import type { Place } from "./draft.js";
 import { kindOf } from "./paths.js";
 import type { Problems } from "./problems.js";
@@ -9,10 +10,12 @@ import { readTextFile } from "./text.js";
 /** The folders and prompt files that tasks name. Each is looked at once, however many tasks share it. */
 export class Files {
   readonly #problems: Problems;
+  readonly #options: ReadOptions;
   readonly #folders = new Set<string>();
   readonly #prompts = new Map<string, string>();
 
-  constructor(problems: Problems) {
+  constructor(problems: Problems, options: ReadOptions = {}) {
+    this.#options = options;
     this.#problems = problems;
   }
 
@@ -32,7 +35,7 @@ export class Files {
 
   readPrompt(path: string, { name, line }: Place): string | undefined {
     try {
-      const prompt = this.#prompts.get(path) ?? readTextFile(path, LIMITS.promptBytes);
+      const prompt = this.#prompts.get(path) ?? readTextFile(path, LIMITS.promptBytes, this.#options);
       this.#prompts.set(path, prompt);
       if (/\S/.test(prompt)) return prompt;
       return this.#problems.add(line, `${name}: ${path} is empty.`, "Write the prompt in it.");

@@ -28,11 +28,6 @@ export function faultOfTaskId(id: string): Fault | null {
   return null;
 }
 
-/** Equal for two ids that would share one folder on macOS. */
-export function foldId(id: string): string {
-  return id.normalize("NFD").toUpperCase().toLowerCase();
-}
-
 export function describeClash(id: string, other: string): string {
   const cause = id.normalize() === other.normalize() ? "how an accent is encoded" : "case";
   return `Task ids ${JSON.stringify(other)} and ${JSON.stringify(id)} differ only by ${cause}, so on some systems they would share a folder.`;

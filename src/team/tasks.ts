@@ -1,3 +1,4 @@
+import { foldId } from "../core/id-clash.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import type { TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
@@ -6,7 +7,7 @@ import { readLinks } from "./links.js";
 import type { Named } from "./mapping.js";
 import type { Problems } from "./problems.js";
 import { finishTask } from "./task.js";
-import { describeClash, foldId } from "./task-id.js";
+import { describeClash } from "./task-id.js";
 import type { TaskKeys } from "./task-keys.js";
 
 const LONGEST_CYCLE_SHOWN = 12;

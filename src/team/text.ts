@@ -1,10 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { codeOf, messageOf, PanewardError, usageError } from "../core/errors.js";
 import { formatBytes } from "../core/limits.js";
 import { quoteWord } from "../core/quote.js";
-
-const CHUNK_BYTES = 64 * 1024;
+import { type ReadOptions, readBytes } from "./bytes.js";
 
 /** A file's bytes are not text in an encoding that can be told for certain. */
 export class EncodingError extends PanewardError {
@@ -13,26 +11,6 @@ export class EncodingError extends PanewardError {
   constructor(line: number, message: string, remedy: string) {
     super("bad_encoding", { message, remedy, kind: "usage" });
     this.line = line;
-  }
-}
-
-/** Null past the limit. A pipe or a device has no size to check first, so the reads are counted too. */
-function readBytes(path: string, limitBytes: number): Buffer | null {
-  const file = openSync(path, "r");
-  try {
-    const stats = fstatSync(file);
-    if (stats.isFile() && stats.size > limitBytes) return null;
-    const chunks: Buffer[] = [];
-    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-    for (let totalBytes = 0; totalBytes <= limitBytes; ) {
-      const bytesRead = readSync(file, buffer);
-      if (bytesRead === 0) return Buffer.concat(chunks);
-      chunks.push(Buffer.from(buffer.subarray(0, bytesRead)));
-      totalBytes += bytesRead;
-    }
-    return null;
-  } finally {
-    closeSync(file);
   }
 }
 
@@ -83,12 +61,12 @@ function lineAt(text: string, offset: number): number {
  * A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, and with any line ends.
  * Throws a usage error: `file_missing`, `file_unreadable`, `too_large` or `bad_encoding`.
  */
-export function readTextFile(path: string, limitBytes: number): string {
+export function readTextFile(path: string, limitBytes: number, options: ReadOptions = {}): string {
   let bytes: Buffer | null;
   try {
-    bytes = readBytes(path, limitBytes);
+    bytes = readBytes(path, limitBytes, options);
   } catch (error) {
-    throw unreadable(path, error);
+    throw error instanceof PanewardError ? error : unreadable(path, error);
   }
   if (bytes === null) {
     const message = `${path} is over the limit of ${formatBytes(limitBytes)}.`;

@@ -22,6 +22,29 @@ test("with concurrency 1, nested waits print each child's result", async () => {
   });
 });
 
+test("two parents that give one name each get their own child, its needs and its result", async () => {
+  const parent = (who) =>
+    `paneward add build -- paneward done ${who}; paneward done "$(paneward add test --needs build --wait -- echo ${who})"`;
+  const stage = await Stage.open({ tasks: { a: parent("a"), b: parent("b") } });
+  const { tasks } = await stage.finished();
+  expect(tasks.slice(0, 2)).toMatchObject([{ result: "a" }, { result: "b" }]);
+  for (const id of ["a", "b"]) {
+    const [build, test] = stage.events("task.added", { parent: id }).map(({ data }) => data.plan);
+    expect(test.needs).toEqual([build.id]);
+  }
+});
+
+test("a later attempt finds a child by its name, although a team's task has that id", async () => {
+  const run = `if [ $PANEWARD_ATTEMPT = 1 ]; then paneward add test -- echo mine; exit 1; fi
+    paneward done "$(paneward add test --wait)"`;
+  const stage = await Stage.open({ tasks: { lead: { run, retries: 1 }, test: "echo theirs" } });
+  expect((await stage.finished()).tasks).toMatchObject([
+    { result: "mine" },
+    { id: "test", parent: null },
+    { id: "lead.test", parent: "lead" },
+  ]);
+});
+
 test("a child works in the caller's folder, with its parent's variables", async () => {
   const run = `cd sub; paneward done "$(paneward add kid --wait -- sh -c 'echo $PWD $WHO $PANEWARD_TASK_ID')"`;
   const stage = new Stage({ env: { WHO: "team" }, tasks: { lead: { run, env: { WHO: "lead" } } } });

@@ -138,8 +138,30 @@ test("children go 3 deep", () => {
   expect(refusalOf(() => bench.add("c", "d"))).toBe("too_deep");
 });
 
+const LONG = "é".repeat(60);
+
 test.each([
-  { id: "other", task: {}, code: "task_exists" },
+  { name: "free", taken: ["other"], id: "free" },
+  { name: "test", taken: ["test"], id: "t.test" },
+  { name: "t", taken: [], id: "t.t" },
+  { name: "Test", taken: ["test"], id: "t.Test" },
+  { name: "test", taken: ["test", "t.test", "T.test.2"], id: "t.test.3" },
+  { name: LONG, taken: [LONG], id: `t.${LONG.slice(1)}` },
+])("beside $taken, the child $name gets the id $id, once", ({ name, taken, id }) => {
+  const bench = family({ tasks: Object.fromEntries(["t", ...taken].map((other) => [other, "true"])) }, []);
+  expect([bench.add("t", name), bench.add("t", name), bench.add("t", id)]).toEqual([
+    { id, created: true },
+    { id, created: false },
+    { id, created: false },
+  ]);
+});
+
+test("a name is not taken for the sibling that has the id it would get", () => {
+  const bench = family({ tasks: { t: "true", test: "true" } }, ["t.test"]);
+  expect(bench.add("t", "test")).toEqual({ id: "t.test.2", created: true });
+});
+
+test.each([
   { id: "c", task: { needs: "t" }, code: "bad_need" },
   { id: "c", task: { needs: "other" }, code: "bad_need" },
   { id: "c", task: { needs: "a" }, code: null },

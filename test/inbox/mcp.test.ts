@@ -114,6 +114,26 @@ test("bad input is an error that the model can read, and the server goes on", as
   expect((await call("note", { text: "fine" })).isError).toBe(false);
 });
 
+test("a request of 11 MiB gets an error reply, and the server goes on", async () => {
+  const { call } = await connect(commandLead);
+  const text = '"id":7}\\'.padEnd(11 * 1024 * 1024, "x");
+  await expect(call("note", { text }, { timeout: 20_000 })).rejects.toThrow(/may hold 10 MiB/);
+  expect((await call("note", { text: "fine" })).isError).toBe(false);
+});
+
+test("a child may have the name of another task, and its command is held only once", async () => {
+  const { stage, call } = await connect({
+    ...puppetAgent,
+    tasks: { ...puppetAgent.tasks, test: "echo theirs" },
+  });
+  const added = call("add", { id: "test", run: "echo mine" });
+  await stage.event("approval.requested");
+  await stage.ok("approve", "a1");
+  expect(await added).toMatchObject({ isError: false, text: expect.stringContaining("lead.test") });
+  expect((await call("add", { id: "test", run: "echo other" })).text).toContain("was added before");
+  expect((await call("wait", { id: "test" })).text).toMatch(/"test".*succeeded.*mine/s);
+});
+
 test("the server exits when its input ends, even in mid-wait", async () => {
   const stage = await Stage.open(commandLead);
   const server = stage.start(["mcp"], { env: await stage.envOf("lead"), input: null });

@@ -1,9 +1,10 @@
-import { resolve } from "node:path";
 import { childOutcomes, questionReport } from "../../broker/child-report.js";
+import { ownChildId } from "../../broker/own-child.js";
 import type { WorkerClient } from "../../broker/worker-client.js";
 import { usageError } from "../../core/errors.js";
 import { fence, quoteCommand } from "../../core/quote.js";
 import type { ApprovalMode } from "../../core/team.js";
+import { readPromptFile } from "../../team/prompt-file.js";
 import { EXIT, type Invocation, printJson, report } from "../invocation.js";
 import { operatorCommand, ownWorker, tell } from "../own-worker.js";
 
@@ -19,7 +20,16 @@ interface AddOptions {
 }
 
 /** The child, with the keys that it would have in a team file. Whoever adds it checks them. */
-function childOf({ args: [, ...run], options, cwd }: Invocation<AddOptions>): Record<string, unknown> {
+async function childOf(
+  invocation: Invocation<AddOptions>,
+  worker: WorkerClient,
+): Promise<Record<string, unknown>> {
+  const {
+    args: [name = "", ...run],
+    options,
+    cwd,
+    env,
+  } = invocation;
   const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode } = options;
   if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
     throw usageError(
@@ -28,11 +38,15 @@ function childOf({ args: [, ...run], options, cwd }: Invocation<AddOptions>): Re
       "paneward add --help",
     );
   }
+  if (prompt !== undefined && promptFile !== undefined)
+    throw usageError("bad_usage", "The prompt is given twice.", "Give --prompt or --prompt-file, not both.");
+  // A parent's later attempt finds its child again, although the file may have gone.
+  const readsFile = promptFile !== undefined && (await ownChildId(worker.address, name)) === null;
   const keys = {
     run: run.length > 0 ? run : undefined,
     agent: agent?.split(","),
-    prompt,
-    promptFile: promptFile === undefined ? undefined : resolve(cwd, promptFile),
+    // Read here, since a pipe or `/dev/stdin` belongs to this process.
+    prompt: readsFile ? readPromptFile(promptFile, cwd, env) : prompt,
     ...{ cwd, needs, timeout, worktree, approvalMode },
   };
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
@@ -70,7 +84,7 @@ export default async function add(invocation: Invocation<AddOptions>): Promise<n
   const worker = ownWorker(invocation);
   const added = await worker.request("add-child", {
     id: invocation.args[0] ?? "",
-    task: childOf(invocation),
+    task: await childOf(invocation, worker),
   });
   return invocation.options.wait ? wait(invocation, worker, added.id) : report(invocation, added);
 }

@@ -1,3 +1,4 @@
+import { childNamed, idForChild } from "../child-names.js";
 import { refusal } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
@@ -23,8 +24,16 @@ function checkRoom(state: RunState, id: string): void {
   }
 }
 
-function idTaken(id: string): Error {
-  return refusal("task_exists", `The run already has a task "${id}".`, "Choose another id.");
+/** A child's keys, with the siblings that it needs given by their ids. Whatever is malformed stays for the check. */
+function withSiblingIds(
+  state: RunState,
+  parent: Task,
+  input: Record<string, unknown>,
+): Record<string, unknown> {
+  if (!input.needs) return input;
+  const idOf = (need: unknown): unknown =>
+    (typeof need === "string" && childNamed(state, parent, need.trim())?.plan.id) || need;
+  return { ...input, needs: Array.isArray(input.needs) ? input.needs.map(idOf) : idOf(input.needs) };
 }
 
 /** Takes the parent's slot back. A wait that is still going on gives it up again. */
@@ -49,11 +58,10 @@ export function relayQuestions({ state, task, attempt }: WorkerScope): {
 }
 
 export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-waiting"> = {
-  "add-child": ({ state, task, planTask }, { id, task: input }) => {
-    const existing = state.tasks.get(id);
-    if (existing?.parent === task.plan.id) return { events: [], reply: { id, created: false } };
-    if (existing) throw idTaken(id);
-    checkRoom(state, id);
+  "add-child": ({ state, task, planTask }, { id: name, task: input }) => {
+    const existing = childNamed(state, task, name);
+    if (existing) return { events: [], reply: { id: existing.plan.id, created: false } };
+    checkRoom(state, name);
     if (task.stop !== null) throw refusal("task_stopping", "This task is being stopped.", "Stop working.");
     if (task.children.length >= LIMITS.childrenPerParent) {
       const message = `A task may have ${LIMITS.childrenPerParent} children.`;
@@ -66,7 +74,8 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
         "Do this part in this task.",
       );
     }
-    const plan = planTask(id, input, task);
+    const id = idForChild(state, task, name);
+    const plan = { ...planTask(id, withSiblingIds(state, task, input), task), ...(id !== name && { name }) };
     const stranger = plan.needs.find((need) => !task.children.includes(need));
     if (stranger !== undefined) {
       // A need of anything else could lead back to the parent, which may be waiting for this child.
@@ -81,7 +90,7 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
   },
   "await-child": (scope, { id }) => {
     const { state, task, attempt } = scope;
-    const child = requireTask(state, id);
+    const child = childNamed(state, task, id) ?? requireTask(state, id);
     if (child.parent !== task.plan.id) {
       throw refusal(
         "not_a_child",

@@ -1,0 +1,23 @@
+import { childNamed } from "../core/child-names.js";
+import { codeOf } from "../core/errors.js";
+import type { BrokerAddress } from "./client.js";
+
+/** The id of the child that a token's task calls `name`. Null if it has none, or the token is not live in that run. */
+export async function ownChildId(
+  { runDir, token }: Pick<BrokerAddress, "runDir" | "token">,
+  name: string,
+): Promise<string | null> {
+  if (token === null) return null;
+  // Loaded on use, because they bring all of the core with them.
+  const [{ RunStore }, { requireWorker }] = await Promise.all([
+    import("../journal/store.js"),
+    import("../core/requests/index.js"),
+  ]);
+  const { state } = new RunStore(runDir);
+  try {
+    return childNamed(state, requireWorker(state, token).task, name)?.plan.id ?? null;
+  } catch (error) {
+    if (codeOf(error) === "token_refused") return null;
+    throw error;
+  }
+}

@@ -1,0 +1,32 @@
+import { idsClash } from "./id-clash.js";
+import { LIMITS } from "./limits.js";
+import { childrenOf } from "./select.js";
+import type { RunState, Task } from "./state.js";
+
+/** The child that a parent means, by the name that it gave or by the child's id. */
+export function childNamed(state: RunState, parent: Task, name: string): Task | undefined {
+  const wanted = name.normalize();
+  return childrenOf(state, parent).find(({ plan }) =>
+    [plan.name, plan.id].some((known) => known?.normalize() === wanted),
+  );
+}
+
+function isTaken(state: RunState, id: string): boolean {
+  for (const other of state.tasks.keys()) if (idsClash(id, other)) return true;
+  return false;
+}
+
+function fitted(stem: string, suffix: string): string {
+  const characters = [...stem];
+  while (Buffer.byteLength(characters.join("") + suffix) > LIMITS.taskIdBytes) characters.pop();
+  return characters.join("").trimEnd() + suffix;
+}
+
+/** A new child's id: its name if that is free, else `PARENT.NAME`, with a number if that is taken too. */
+export function idForChild(state: RunState, parent: Task, name: string): string {
+  let id = name;
+  for (let count = 1; isTaken(state, id); count++) {
+    id = fitted(`${parent.plan.id}.${name}`, count === 1 ? "" : `.${count}`);
+  }
+  return id;
+}
