@@ -39,15 +39,15 @@ export class WorkerClient {
     return { id, answer };
   }
 
-  /** The kind of the worker's own task, and the children that it has so far. */
-  async ownTask(): Promise<{ isAgent: boolean; children: string[] }> {
+  /** The kind of the worker's own task. */
+  async ownTask(): Promise<{ isAgent: boolean }> {
     // Loaded on use, because they bring all of the core with them.
     const [{ RunStore }, { requireWorker }] = await Promise.all([
       import("../journal/store.js"),
       import("../core/requests/index.js"),
     ]);
     const { task } = requireWorker(new RunStore(this.address.runDir).state, this.address.token);
-    return { isAgent: task.plan.kind === "agent", children: task.children };
+    return { isAgent: task.plan.kind === "agent" };
   }
 }
 

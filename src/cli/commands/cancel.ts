@@ -5,6 +5,8 @@ import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { RunStore } from "../../journal/store.js";
 import { chosenRun } from "../chosen-run.js";
 import { type Invocation, report, warn } from "../invocation.js";
+
+import { meantTask } from "../meant-task.js";
 import { statusWords } from "../render/style.js";
 
 const isLive = ({ status }: TaskStatus): boolean => ["queued", "running", "waiting"].includes(status);
@@ -28,13 +30,15 @@ async function untilStopped(run: Run, taskId: string): Promise<void> {
 
 /** Returns once the processes are gone, so that a script can rely on that, or says what could not be stopped. */
 export default async function cancel(invocation: Invocation): Promise<number> {
-  const [taskId] = invocation.args;
+  const [typed] = invocation.args;
   const run = chosenRun(invocation, "change");
+  const taskId = typed && (await meantTask(invocation, run, typed));
   const unsettled = await cancelWork(new RunStore(run.dir), invocation.env, taskId ?? null);
   if (unsettled !== null) {
     warn(harmlessLine(`paneward: ${unsettled}`));
     return report(invocation, run.status());
   }
+
   await (taskId === undefined ? run.wait() : untilStopped(run, taskId));
   const status = run.status();
   const tasks = taskId === undefined ? status.tasks : familyOf(status, taskId);

@@ -1,14 +1,16 @@
 import { StringDecoder } from "node:string_decoder";
 import { chosenRun } from "../chosen-run.js";
 import { EXIT, type Invocation, pour } from "../invocation.js";
+import { meantTask } from "../meant-task.js";
 import { createColourFilter } from "../render/colour-filter.js";
 
 export default async function logs(
   invocation: Invocation<{ attempt?: number; follow?: boolean; raw?: boolean }>,
 ): Promise<number> {
   const { options } = invocation;
-  const [taskId = ""] = invocation.args;
-  const chunks = chosenRun(invocation, "read").logs(taskId, options);
+  const run = chosenRun(invocation, "read");
+  const taskId = await meantTask(invocation, run, invocation.args[0] ?? "");
+  const chunks = run.logs(taskId, options);
   const decoder = new StringDecoder();
   if (options.json) {
     // The opening waits for the first chunk, since an unknown task must give an error document alone.
