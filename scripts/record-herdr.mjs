@@ -78,6 +78,7 @@ const SCENES = {
     { do: "start" },
     open(SLEEP),
   ],
+  "A new tab has a shell": [send("tab.create", { workspace_id: "w1", focus: false })],
 };
 
 const server = new PrivateHerdr([process.argv[2] ?? "herdr"]);
