@@ -38,6 +38,8 @@ export class TestHerdr extends PrivateHerdr {
   }
 
   panes = async () => (await this.call("pane.list")).panes;
+  workspaceIds = async () =>
+    (await this.call("workspace.list")).workspaces.map(({ workspace_id }) => workspace_id);
   paneIds = async () => (await this.panes()).map((pane) => pane.pane_id);
   tabs = async () => (await this.call("tab.list")).tabs;
   pane = async (pane_id) => (await this.call("pane.get", { pane_id })).pane;

@@ -44,6 +44,16 @@ function hungUp(socket: string): HerdrError {
   return new HerdrError("hung_up", `herdr at ${socket} hung up without a reply.`);
 }
 
+/** Waits for work that several callers share, but only as long as this caller's signal allows. */
+export function inTime<T>(socket: string, shared: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new HerdrError("late", `herdr at ${socket} did not answer in time.`));
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    shared.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}
+
 export function requestLine(method: string, params: object): string {
   return `${JSON.stringify({ id: "paneward", method, params })}\n`;
 }

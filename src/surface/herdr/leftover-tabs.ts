@@ -1,10 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { basename } from "node:path";
 import { quoteCommand } from "../../core/quote.js";
 import type { Environment } from "../../core/team.js";
 import type { CallOptions } from "../provider.js";
 import { call } from "./client.js";
-import { listOccupants } from "./occupants.js";
+import { isView, listOccupants } from "./occupants.js";
 import { herdrSocketPath } from "./socket-path.js";
 import { plain, runIdIn } from "./text.js";
 
@@ -32,7 +31,7 @@ export async function listLeftoverTabs(env: Environment, { signal }: CallOptions
     call(socket, "pane.list", {}, signal),
     listOccupants(socket, signal),
   ]);
-  const views = occupants.filter(({ argv }) => argv?.some((word) => basename(word) === "view.cjs"));
+  const views = occupants.filter(isView);
   const inUse = panes.filter((pane) => views.some(({ paneId }) => paneId === pane.pane_id));
   return labelled
     .filter(({ tab_id }) => !inUse.some((pane) => pane.tab_id === tab_id))

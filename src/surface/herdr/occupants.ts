@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { call, tolerate } from "./client.js";
 
 /** Stays well inside the smallest listen queue, which is 128 on macOS. */
@@ -8,8 +9,13 @@ export interface Occupant {
   /** The pane's present id, whichever id it was asked for by. */
   paneId: string;
   pid: number;
-  /** Null while the process is inside `exec`, and once it has exited. */
+  /** Null while the process is inside `exec` or has put a job in the foreground, and once it has exited. */
   argv: string[] | null;
+}
+
+/** Whether it is the view of any run. */
+export function isView({ argv }: Occupant): boolean {
+  return argv?.some((word) => basename(word) === "view.cjs") ?? false;
 }
 
 export async function occupantOf(

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Environment } from "../../core/team.js";
 import type { PaneRequest } from "../provider.js";
-import { call, failedWith, HerdrError } from "./client.js";
+import { call, failedWith, HerdrError, inTime } from "./client.js";
 import { occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer, Life } from "./server.js";
@@ -63,13 +63,6 @@ export class Opener {
       ]).then(([life, workspaceId]) => ({ life, workspaceId }));
       this.home = { stamp, found };
     }
-    const { found } = this.home;
-    return new Promise((resolve, reject) => {
-      const giveUp = (): void =>
-        reject(new HerdrError("late", `herdr at ${this.server.socket} did not answer in time.`));
-      if (signal.aborted) giveUp();
-      signal.addEventListener("abort", giveUp);
-      found.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
-    });
+    return inTime(this.server.socket, this.home.found, signal);
   }
 }

@@ -9,7 +9,7 @@ import type {
   ProviderFactory,
   SurfaceProvider,
 } from "../provider.js";
-import { call, HerdrError, tolerate } from "./client.js";
+import { call, HerdrError, inTime, tolerate } from "./client.js";
 import { Opener } from "./opener.js";
 import { type PaneRecord, toPane, toRecord } from "./pane-record.js";
 import { HerdrServer, type Whereabouts } from "./server.js";
@@ -17,12 +17,14 @@ import { Sidebar } from "./sidebar.js";
 import { attachCommand, herdrSocketPath, isInsideHerdr } from "./socket-path.js";
 import { Tabs } from "./tabs.js";
 import { plain } from "./text.js";
+import { WorkspaceGuard } from "./workspace-guard.js";
 
 /** All that is kept for one socket path. A pane of an earlier runner may be on another than the caller's. */
 interface Link {
   server: HerdrServer;
   tabs: Tabs;
   sidebar: Sidebar;
+  guard: WorkspaceGuard;
 }
 
 /** A survey of many panes listens to one signal more often than Node allows without a warning. */
@@ -44,8 +46,9 @@ class HerdrProvider implements SurfaceProvider {
 
   async open(request: PaneRequest, { signal }: CallOptions): Promise<Pane> {
     const record = await this.opener.open(request, shared(signal));
-    const { server, tabs, sidebar } = this.link(record.socket);
+    const { server, tabs, sidebar, guard } = this.link(record.socket);
     server.remember(record);
+    guard.track(record);
     if (request.layout === "tiled") tabs.place(record);
     sidebar.show(record, request.label, this.lifetime.signal).catch(() => undefined);
     const pane = toPane(record);
@@ -60,9 +63,10 @@ class HerdrProvider implements SurfaceProvider {
   async close(pane: Pane, { signal }: CallOptions): Promise<void> {
     const record = toRecord(pane);
     if (!record) return;
-    const { tabs, sidebar } = this.link(record.socket);
+    const { tabs, sidebar, guard } = this.link(record.socket);
     sidebar.forget(record);
-    await this.tell(record, "pane.close", signal);
+    guard.track(record);
+    await this.tell(record, "pane.close", signal).finally(() => guard.forget(record));
     tabs.remove(record);
   }
 
@@ -79,8 +83,9 @@ class HerdrProvider implements SurfaceProvider {
   adopt(pane: Pane): void {
     const record = toRecord(pane);
     if (!record) return;
-    const { server, tabs, sidebar } = this.link(record.socket);
+    const { server, tabs, sidebar, guard } = this.link(record.socket);
     server.remember(record);
+    guard.track(record);
     tabs.adopt(record);
     sidebar.adopt(record).catch(() => undefined);
   }
@@ -108,12 +113,13 @@ class HerdrProvider implements SurfaceProvider {
     method: "pane.close" | "pane.focus",
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { server } = this.link(record.socket);
+    const { server, guard } = this.link(record.socket);
     const send = async (found: Whereabouts): Promise<boolean> => {
       if (found.fate === "unknown") {
         throw new HerdrError("unknown", `herdr at ${record.socket} does not say where pane ${record.id} is.`);
       }
       if (found.fate !== "alive") return false;
+      if (method === "pane.close") await inTime(record.socket, guard.secure(), signal);
       const reply = call(record.socket, method, { pane_id: found.paneId }, signal);
       return (await reply.catch(tolerate("pane_not_found"))) !== null;
     };
@@ -129,7 +135,12 @@ class HerdrProvider implements SurfaceProvider {
     if (!link) {
       const server = new HerdrServer(socket);
       const { signal } = this.lifetime;
-      link = { server, tabs: new Tabs(server, signal), sidebar: new Sidebar(server, signal) };
+      link = {
+        server,
+        tabs: new Tabs(server, signal),
+        sidebar: new Sidebar(server, signal),
+        guard: new WorkspaceGuard(server, signal),
+      };
       this.links.set(socket, link);
     }
     return link;

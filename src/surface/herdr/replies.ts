@@ -42,11 +42,18 @@ export const RESULTS = {
   "pane.rename": unread,
   "pane.report_agent": unread,
   ping: unread,
+  "tab.create": unread,
   "tab.list": z.object({ tabs: z.array(tab) }),
   "tab.rename": unread,
   "workspace.create": z.object({ workspace: z.object({ workspace_id: z.string() }) }),
   "workspace.list": z.object({
-    workspaces: z.array(z.object({ workspace_id: z.string(), focused: z.boolean() })),
+    workspaces: z.array(
+      z.object({
+        workspace_id: z.string(),
+        focused: z.boolean(),
+        worktree: z.nullish(z.object({ checkout_path: z.string() })),
+      }),
+    ),
   }),
 };
 

@@ -1,8 +1,8 @@
 import type { PaneLabel } from "../provider.js";
 import { call, tolerate } from "./client.js";
-import { HandOffWatch } from "./hand-off-watch.js";
 import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer } from "./server.js";
+import { Subscription } from "./subscription.js";
 import { paneTitle, plain } from "./text.js";
 
 interface Entry {
@@ -18,13 +18,13 @@ interface Entry {
 /** Keeps each pane's title, and its state in herdr's sidebar. A hand-off drops states, so they are sent again. */
 export class Sidebar {
   private readonly entries = new Map<string, Entry>();
-  private readonly watch: HandOffWatch;
+  private readonly watch: Subscription;
 
   constructor(
     private readonly server: HerdrServer,
     private readonly lifetime: AbortSignal,
   ) {
-    this.watch = new HandOffWatch(server.socket, () => this.restore());
+    this.watch = new Subscription(server.socket, [], () => this.restore());
     lifetime.addEventListener("abort", () => this.watch.stop());
   }
 

@@ -21,10 +21,14 @@ function describeNode(node) {
 }
 
 /** The stand-in's answers. Each has only fields that the real reply has too. */
-export function methodsOf(session) {
+export function methodsOf(session, { confirmsClose }) {
   const isActive = (tab) => session.workspace(session.activeWorkspaceId).activeTabId === tab.id;
   const placeOf = (tab) => ({ workspace_id: session.workspaceOf(tab).id, tab_id: tab.id });
-  const describeWorkspace = ({ id }) => ({ workspace_id: id, focused: id === session.activeWorkspaceId });
+  const describeWorkspace = ({ id, worktree }) => ({
+    workspace_id: id,
+    focused: id === session.activeWorkspaceId,
+    worktree,
+  });
   const describeTab = (tab) => ({
     ...placeOf(tab),
     label: tab.label,
@@ -54,9 +58,16 @@ export function methodsOf(session) {
     return tab;
   }
 
-  function closePane(pane) {
-    session.detach(pane);
-    return session.hangUp(pane);
+  const panesOf = (workspace) => workspace.tabs.flatMap((tab) => leaves(tab.root));
+
+  async function closePanes(panes, event) {
+    const workspace = session.workspaceOf(session.tabOf(panes[0]));
+    const emptied = panesOf(workspace).length === panes.length ? session.closedWith(workspace) : [];
+    if (emptied.length > 1 && confirmsClose) throw new Refusal("confirmation_required");
+    const closing = emptied.length > 0 ? emptied.flatMap(panesOf) : panes;
+    for (const pane of closing) session.detach(pane);
+    session.emit("event", event);
+    await Promise.all(closing.map((pane) => session.hangUp(pane)));
   }
 
   function move(pane, { type, tab_id, target_pane_id, split, ratio = 0.5 }) {
@@ -79,6 +90,7 @@ export function methodsOf(session) {
         first: target,
         second: pane,
       });
+    session.emit("event", "pane.moved");
     return { changed: true };
   }
 
@@ -94,8 +106,20 @@ export function methodsOf(session) {
     "tab.rename": ({ tab_id, label }) => ({
       tab: describeTab(Object.assign(session.tab(tab_id), { label })),
     }),
-    "tab.close": async ({ tab_id }) =>
-      void (await Promise.all(leaves(session.tab(tab_id).root).map(closePane))),
+    "tab.close": ({ tab_id }) => closePanes(leaves(session.tab(tab_id).root), "tab.closed"),
+    "tab.create": ({ workspace_id }) => {
+      const tab = openTab(session.workspace(workspace_id));
+      return { tab: describeTab(tab), root_pane: describePane(tab.root) };
+    },
+    // It makes the group of workspaces, and leaves git out.
+    "worktree.create": ({ workspace_id }) => {
+      const parent = session.workspace(workspace_id);
+      parent.worktree = { repo_key: parent.id, checkout_path: process.env.HOME, is_linked_worktree: false };
+      const workspace = session.addWorkspace();
+      workspace.worktree = { ...parent.worktree, is_linked_worktree: true };
+      openTab(workspace);
+      return { workspace: describeWorkspace(workspace) };
+    },
     "notification.show": () => ({ shown: false, reason: "disabled" }),
   };
 
@@ -124,7 +148,7 @@ export function methodsOf(session) {
   const paneMethods = {
     "pane.get": (pane) => ({ pane: describePane(pane) }),
     "pane.current": (pane) => ({ pane: describePane(pane) }),
-    "pane.close": closePane,
+    "pane.close": (pane) => closePanes([pane], "pane.closed"),
     "pane.rename": (pane, { label }) => ({ pane: describePane(Object.assign(pane, { label })) }),
     "pane.move": (pane, { destination }) => ({
       move_result: { ...move(pane, destination), pane: describePane(pane) },

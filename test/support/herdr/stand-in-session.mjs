@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
 import { setTimeout as pause } from "node:timers/promises";
 import pty from "node-pty";
 
@@ -23,8 +24,8 @@ export function replace(node, pane, other) {
   return first && second ? { ...node, first, second } : (first ?? second);
 }
 
-/** The stand-in's workspaces, tabs and panes, and the processes in them. */
-export class Session {
+/** The stand-in's workspaces, tabs and panes, and the processes in them. It emits `event` for subscribers. */
+export class Session extends EventEmitter {
   workspaces = [];
   activeWorkspaceId = null;
   lastWorkspace = 0;
@@ -33,6 +34,7 @@ export class Session {
   #socketPath;
 
   constructor(socketPath) {
+    super();
     this.#socketPath = socketPath;
   }
 
@@ -65,6 +67,13 @@ export class Session {
     this.workspaces.push(workspace);
     this.activeWorkspaceId ??= workspace.id;
     return workspace;
+  }
+
+  /** The workspaces that a request to close this one closes: a worktree group goes with its parent. */
+  closedWith(workspace) {
+    const { worktree } = workspace;
+    if (!worktree || worktree.is_linked_worktree) return [workspace];
+    return this.workspaces.filter((other) => other.worktree?.repo_key === worktree.repo_key);
   }
 
   /** Gives the pane its id in a workspace that it has just entered. */
@@ -127,6 +136,7 @@ export class Session {
     });
     child.onExit(() => {
       if (!this.#terminals.delete(pane)) return;
+      this.emit("event", "pane.exited");
       if (!terminal.handedOff) return this.detach(pane);
       this.run(pane);
       this.#terminals.get(pane).id = terminal.id;
@@ -155,7 +165,8 @@ export class Session {
   }
 
   serialize() {
-    return JSON.stringify(this);
+    const { workspaces, activeWorkspaceId, lastWorkspace } = this;
+    return JSON.stringify({ workspaces, activeWorkspaceId, lastWorkspace });
   }
 
   restore(json) {

@@ -15,6 +15,7 @@ process.title = "herdr";
 const folder = join(process.env.HOME, ".config/herdr");
 const socketPath = join(folder, "herdr.sock");
 const savePath = join(folder, "session.json");
+const config = readFileSync(join(folder, "config.toml"), "utf8");
 const session = new Session(socketPath);
 const connections = new Set();
 let listener;
@@ -33,9 +34,17 @@ async function stop() {
 }
 
 const methods = {
-  ...methodsOf(session),
+  ...methodsOf(session, { confirmsClose: !/^confirm_close = false$/m.test(config) }),
   ping: () => ({ type: "pong", version: "0.8.2", protocol: 20 }),
-  "events.subscribe": () => ({ type: "subscription_started" }),
+  "events.subscribe": ({ subscriptions }, caller) => {
+    const deliver = (name) => {
+      if (subscriptions.some(({ type }) => type === name))
+        caller.write(`${JSON.stringify({ event: name.replace(".", "_") })}\n`);
+    };
+    session.on("event", deliver);
+    caller.on("close", () => session.off("event", deliver));
+    return { type: "subscription_started" };
+  },
   "server.stop": () => {
     stopping = true;
     setImmediate(stop);

@@ -7,16 +7,17 @@ const RECONNECT_DELAYS_MS = [20, 50, 100, 200, 400, 800, 1600, 3200];
 const STEADY_MS = 1000;
 
 /**
- * Notices, without polling, that the server's process has been replaced. It holds a subscription only for
- * the sake of its end, and calls `onConnected` each time that a server takes it up.
+ * Notices, without polling, that something may have changed. It calls `onNews` for an event of one of `types`,
+ * and each time that a server takes the subscription up, as a new one does after a hand-off.
  */
-export class HandOffWatch {
+export class Subscription {
   private connection: Socket | null = null;
   private timer: NodeJS.Timeout | null = null;
 
   constructor(
     private readonly socket: string,
-    private readonly onConnected: () => void,
+    private readonly types: string[],
+    private readonly onNews: () => void,
   ) {}
 
   start(): void {
@@ -35,11 +36,13 @@ export class HandOffWatch {
     let answeredAtMs = Number.POSITIVE_INFINITY;
     this.timer = null;
     this.connection = connection;
-    connection.write(requestLine("events.subscribe", { subscriptions: [] }));
+    connection.write(
+      requestLine("events.subscribe", { subscriptions: this.types.map((type) => ({ type })) }),
+    );
     connection.once("data", () => {
       answeredAtMs = performance.now();
-      this.onConnected();
     });
+    connection.on("data", this.onNews);
     // "close" follows every error.
     connection.on("error", () => undefined);
     connection.on("close", () => {
