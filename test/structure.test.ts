@@ -44,7 +44,7 @@ test("imports point inward", () => {
   expect(offenders(/^(?!cli\/)/, (name) => !name.startsWith("cli/"))).toEqual([]);
   expect(
     offenders(
-      /^(journal|process|wire|keeper|team|surface|broker|agents)\//,
+      /^(journal|os|wire|keeper|team|surface|broker|agents)\//,
       (name) => !/^(runner|api)\//.test(name),
     ),
   ).toEqual([]);

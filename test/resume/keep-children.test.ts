@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { systemTable } from "../../src/os/identity.js";
 import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
+import { until } from "../support/until.js";
 
 /** A worker that leaves a background server, and then does `rest`. */
 async function withServer(tty, rest, server = "sleep 1000") {
@@ -45,4 +47,29 @@ describe.each([false, true])("with keepChildren (tty: %s)", (tty) => {
       worker: false,
     });
   });
+});
+
+test("a kept child's terminal keeps its session's leader, without which macOS revokes it, and no longer", async () => {
+  const run = `(${gate("kid")}; echo late) & echo $! > kid`;
+  const project = new Project({ tasks: { a: { run, tty: true, keepChildren: true } } });
+  expect((await project.run().done).code).toBe(0);
+  const { session } = systemTable().get(Number(project.read("kid")));
+  expect(alive(session)).toBe(true);
+  project.open("kid");
+  await until("the leader has gone", () => !alive(session));
+  expect((await project.cli(["logs", "a"])).stdout).toContain("late");
+});
+
+test.each([
+  ["exits", "true"],
+  ["fails", "false"],
+  ["reports", "paneward done; :"],
+])("without it, what a worker leaves when it %s is named in the log and the summary", async (_, ending) => {
+  const run = `sleep 1000 & echo $! > kid; until ps -o comm= -p $! | grep -q sleep; do :; done; ${ending}`;
+  const project = new Project({ tasks: { a: run, tidy: "paneward done" } });
+  const { stderr, json } = await project.run().done;
+  const named = `sleep (${Number(project.read("kid"))})`;
+  expect(json.tasks.map(({ attempts }) => attempts[0].leftovers)).toEqual([[named], []]);
+  for (const text of [stderr, (await project.cli(["logs", "a"])).stdout])
+    expect(text).toContain(`left running: ${named}. With keepChildren: true`);
 });

@@ -1,16 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { lacks } from "../support/programs.js";
-import { gate, kill, Project } from "../support/project.js";
+import { alive, gate, kill, Project } from "../support/project.js";
 import { Terminal } from "../support/terminal.js";
 import { Tmux } from "../support/tmux.js";
 import { until } from "../support/until.js";
-
-const toldOf = (project) =>
-  project
-    .read("told")
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => JSON.parse(line));
 
 describe("the notify command", () => {
   test("gets each need of a person, and the run's end, as JSON", async () => {
@@ -19,12 +12,12 @@ describe("the notify command", () => {
       tasks: { a: "paneward hold --key push && paneward ask 'Why $(not)?'" },
     });
     const run = project.run();
-    await until("the call is told of", () => toldOf(project).length === 1);
+    await until("the call is told of", () => project.told().length === 1);
     await project.cli(["approve", "a1"]);
-    await until("the question is told of", () => toldOf(project).length === 2);
+    await until("the question is told of", () => project.told().length === 2);
     await project.cli(["answer", "q1", "so"]);
     await run.done;
-    expect(toldOf(project)).toMatchObject([
+    expect(project.told()).toMatchObject([
       {
         type: "approval.requested",
         runId: "r1",
@@ -37,6 +30,40 @@ describe("the notify command", () => {
     ]);
   });
 
+  test("describes each event itself, whatever else its task waits for", async () => {
+    const run = `paneward hold --key one & ${gate("two")}; paneward hold --key two & ${gate("ask")}; paneward ask Why?`;
+    const project = new Project({ notify: "cat >> told", tasks: { a: run } });
+    project.run();
+    for (const [count, next] of ["two", "ask", "end"].entries()) {
+      await until("the next is told of", () => project.told().length > count);
+      project.open(next);
+    }
+    expect(project.told()).toMatchObject([
+      { message: "a: Wants approval: one", remedy: "paneward approve a1 --run r1" },
+      { message: "a: Wants approval: two", remedy: "paneward approve a2 --run r1" },
+      { message: "a: Asks: Why?", remedy: "paneward answer q1 'YOUR ANSWER' --run r1" },
+    ]);
+  });
+
+  test("gets what was queued when the runner was killed, and then hears that the run is interrupted", async () => {
+    const project = new Project({
+      notify: `${gate("slow")}; cat >> told`,
+      tasks: { a: "paneward ask 1", b: "paneward ask 2" },
+    });
+    await project.run(["--detach"]).done;
+    await project.event("question.asked", {}, { nth: 2 });
+    // The runner answers only after it has handed on the notices of what came before.
+    await project.cli(["mode", "manual"]);
+    await kill((await project.status()).runnerPid);
+    project.open("slow");
+    await until("all is told", () => project.told().length === 3);
+    expect(project.told()).toMatchObject([
+      { data: { id: "q1" } },
+      { data: { id: "q2" } },
+      { type: "run.interrupted", remedy: "paneward resume --run r1" },
+    ]);
+  });
+
   test("is not told of a call that its mode lets through", async () => {
     const project = new Project({
       notify: "cat >> told",
@@ -44,7 +71,7 @@ describe("the notify command", () => {
       tasks: { a: "paneward hold --key k" },
     });
     expect((await project.run().done).code).toBe(0);
-    expect(toldOf(project).map(({ type }) => type)).toEqual(["run.finished"]);
+    expect(project.told().map(({ type }) => type)).toEqual(["run.finished"]);
   });
 
   test.each([["exit 9"], [["no-such-notifier"]]])(
@@ -56,17 +83,18 @@ describe("the notify command", () => {
     },
   );
 
-  test("that hangs is stopped, and of those queued behind it only the latest runs", async () => {
+  test("that hangs is stopped whole, and of those queued behind it only the latest runs", async () => {
     const project = new Project({
-      notify: "cat >> told; [ -e hung ] || { touch hung; exec sleep 600; }",
+      notify: "cat >> told; [ -e hung ] || { touch hung; sh -c 'echo $$ > hung; exec sleep 600' | cat; }",
       tasks: { a: "paneward ask 1", b: "paneward ask 2", c: "paneward ask 3" },
     });
     const run = project.run();
     await project.event("question.asked", {}, { nth: 3 });
     await project.cli(["cancel"]);
     await run.done;
-    const told = toldOf(project).map(({ type, data }) => data.id ?? type);
+    const told = project.told().map(({ type, data }) => data.id ?? type);
     expect(told.filter((id) => id !== "q3")).toEqual(["q1", "run.finished"]);
+    expect(alive(Number(project.read("hung")))).toBe(false);
   });
 });
 

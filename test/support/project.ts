@@ -38,6 +38,8 @@ export const gate = (name) => `until [ -e '${name}.open' ]; do sleep 0.02; done`
 export class Project {
   root = realpathSync(mkdtempSync(join(tmpdir(), "pw-test-")));
   #children = new Set();
+  /** Called once the processes are gone. */
+  beforeRemoval = () => {};
 
   /** `team` is an object or YAML text, saved as team.yaml. */
   constructor(team = null, { env = {}, folder = "project" } = {}) {
@@ -81,8 +83,12 @@ export class Project {
   }
 
   /** Starts the CLI. `done` gives `{code, signal, stdout, stderr, json}`; `output()` what it has printed so far. */
-  start(args, { env = {}, cwd = this.dir, input = "", cli = CLI } = {}) {
-    const child = spawn(process.execPath, [cli, ...args], { cwd, env: { ...this.env, ...env } });
+  start(
+    args,
+    { env = {}, cwd = this.dir, input = "", cli = CLI, node = process.execPath, uid, prefix = [] } = {},
+  ) {
+    const [program, ...words] = [...prefix, node, cli, ...args];
+    const child = spawn(program, words, { cwd, env: { ...this.env, ...env }, uid, gid: uid });
     const printed = { stdout: "", stderr: "" };
     this.#children.add(child);
     for (const name of ["stdout", "stderr"]) {
@@ -146,6 +152,14 @@ export class Project {
     return records.filter((event) => (type === null || event.type === type) && fits(event));
   }
 
+  /** What a team with `notify: cat >> told` has been told. */
+  told() {
+    return this.read("told")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  }
+
   /** Waits for the `nth` such event. */
   event(type, match = {}, { nth = 1, runId = "r1" } = {}) {
     return until(
@@ -192,6 +206,7 @@ export class Project {
     for (const runId of runs.filter((id) => existsSync(join(this.runDir(id), "locks")))) {
       rmSync(this.socketFolder(runId), { recursive: true, force: true });
     }
+    this.beforeRemoval();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
