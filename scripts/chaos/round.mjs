@@ -6,7 +6,7 @@ import { drawFault, FAULTS } from "./faults.mjs";
 import { Stage } from "./stage.mjs";
 
 const WORKER = fileURLToPath(new URL("worker.sh", import.meta.url));
-const MANNERS = ["plain", "exits-0", "stubborn", "daemon", "reports"];
+const MANNERS = ["plain", "exits-0", "stubborn", "daemon", "hides", "forks", "reports"];
 const MOST_FAULTS = 25;
 const PATIENCE_MS = 180_000;
 

@@ -15,6 +15,14 @@ case $manner in
 exits-0) trap 'exit 0' HUP TERM ;;
 stubborn | reports) trap '' HUP TERM ;;
 daemon) setsid sh -c "trap '' HUP TERM; exec sleep 600" </dev/null >/dev/null 2>&1 & ;;
+# A daemon with no marker in its environment, no session of the worker's and no parent.
+hides) (env -i TMPDIR="$TMPDIR" setsid sleep 600 </dev/null >/dev/null 2>&1 &) ;;
+# A line of processes that each start the next and exit, and one more daemon as the worker itself goes.
+forks)
+  hop='trap "" HUP TERM; sleep 0.02; setsid sh -c "$0" "$0" &'
+  setsid sh -c "$hop" "$hop" </dev/null >/dev/null 2>&1 &
+  trap '( (sleep 600 &) & ) &' EXIT
+  ;;
 esac
 
 say start "$PANEWARD_SURFACE"

@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.js";
 import { BUILT_IN_AGENTS } from "../core/team.js";
 import type { Whereabouts } from "../journal/state-folder.js";
 import { Children, type Exit } from "../os/children.js";
+import { loadExeca } from "../os/execa.js";
 import { findProgram } from "../os/find-program.js";
 import { openTerminal } from "../os/terminal.js";
 import { withDeadline } from "../os/timer.js";
@@ -37,7 +38,7 @@ async function checkProgram(program: Program, { cwd, env }: Whereabouts): Promis
   const path = findProgram(name, cwd, env.PATH);
   if (!path) return check(name, "absent", `not on PATH; needed only for ${gives}`, remedy);
   const options = { cwd, env, extendEnv: false, stdin: "ignore", killSignal: "SIGKILL" } as const;
-  const { execa } = await import("execa");
+  const execa = loadExeca();
   const child = execa(path, [flag], { ...options, timeout: CHECK_DEADLINE_MS });
   try {
     // A child that it leaves behind would hold its output open past the time-out.

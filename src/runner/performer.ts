@@ -59,7 +59,7 @@ export class Performer {
   /** Loads the files that effects would load on use, since they may be gone by then. A runner's own bundle is whole. */
   async loadAhead(isBundled: boolean): Promise<void> {
     const { team } = this.#context.store.setup;
-    if (!isBundled) await Promise.all([this.#agentEffects(), this.#jobEffects(), import("execa")]);
+    if (!isBundled) await Promise.all([this.#agentEffects(), this.#jobEffects()]);
     if (team.tasks.some(({ work }) => work.kind === "job")) await this.#jobEffects();
   }
 

@@ -1,5 +1,6 @@
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import { loadExeca } from "../os/execa.js";
 
 const GIT_DEADLINE_MS = 10 * 60_000;
 
@@ -11,7 +12,7 @@ export function withoutRepository(env: Environment): Environment {
 }
 
 export async function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
-  const { execa } = await import("execa");
+  const execa = loadExeca();
   const options = {
     cwd,
     env: withoutRepository(env),
