@@ -87,7 +87,11 @@ export async function playDemo(invocation: Invocation, paint: Paint): Promise<De
   // Not TMPDIR, which may be too long for the server's socket.
   const folder = mkdtempSync(join(socketRoot(), "paneward_demo-"));
   const stateDir = join(folder, "state");
-  const env: Environment = { ...inheritedEnv(invocation.env), XDG_CONFIG_HOME: folder };
+  const env: Environment = {
+    ...inheritedEnv(invocation.env),
+    XDG_CONFIG_HOME: folder,
+    XDG_STATE_HOME: folder,
+  };
   const stage = new Stage(folder, env);
   let live = false;
   // It does not wait for the event loop, so it also serves an exit that comes of a closed pipe.
