@@ -1,6 +1,8 @@
 import type { AgentFailure } from "../core/agent-signals.js";
 import { type AgentDefinition, ERROR_CLASSES, type ErrorClass } from "../core/team.js";
 import { textAt } from "./json.js";
+import { retryAtOfText } from "./retry-time.js";
+import { AUTH, USAGE_LIMIT, WORDINGS } from "./wordings.js";
 
 /** An error as an agent reports it. Only the message is always there. */
 export interface ApiError {
@@ -11,50 +13,6 @@ export interface ApiError {
 }
 
 const MESSAGE_CHARACTERS = 1000;
-
-// Not plain "usage limit": Claude Code words a rate limit as "(not your usage limit)".
-const USAGE_LIMIT =
-  /usage.limit.(?:has been )?(?:reached|exceeded)|(?:hit|reached) your [\w -]{0,30}limit|out of (?:usage|credits)|insufficient.quota|exceeded your current quota|exhausted your (?:daily )?quota|daily quota|credit balance is too low/i;
-
-/** What follows a count, or the left side of a failed assertion. */
-const NO_UNIT = "(?! ?(?:(?:ms|bytes|tokens|lines|files|tests|errors|problems)\\b|[!=]=))";
-
-/** A number counts only on its own, and not in a path, a position, an id or a duration. */
-function status(codes: string): string {
-  return `(?<![\\w./#-]|\\w:|line )(?:${codes})(?![\\w/-]|[.:,]\\d)${NO_UNIT}`;
-}
-
-/** For numbers that are too common to count without a word before them, or HTTP's own after them. */
-function namedStatus(codes: string): string {
-  const named = `(?:status|code|http(?:/[\\d.]+)?|(?:\\b|api|http)error)\\W{1,4}(?:${codes})\\b(?![.,]\\d)${NO_UNIT}`;
-  return `${named}|\\b(?:${codes}):? (?:client error|server error|bad request|unauthorized|not found|request time-?out)`;
-}
-
-const PHRASES: [ErrorClass, RegExp][] = [
-  ["usage_limit", USAGE_LIMIT],
-  [
-    "auth",
-    new RegExp(
-      `not logged in|not authenticated|(?:invalid|incorrect|missing|no).(?:x-)?api.key|api key not valid|authentication.(?:failed|error|required)|please (?:run /?)?(?:log|sign) ?in|${namedStatus("401")}`,
-      "i",
-    ),
-  ],
-  ["rate_limit", new RegExp(`rate.?limit|too many requests|resource.exhausted|${status("429")}`, "i")],
-  [
-    "server_error",
-    new RegExp(
-      `overloaded|internal server error|service unavailable|bad gateway|gateway time-?out|api error: connection|^connection error|${namedStatus("408|5\\d\\d")}`,
-      "im",
-    ),
-  ],
-  [
-    "invalid_request",
-    new RegExp(
-      `model.not.found|unknown model|model \\S+ (?:is )?not found|prompt is too long|context.(?:length|window).exceeded|invalid_request_error|${namedStatus("40[04]")}`,
-      "i",
-    ),
-  ],
-];
 
 function classOfStatus(code: number | null | undefined): ErrorClass | null {
   if (!code || code < 400) return null;
@@ -73,23 +31,7 @@ function configuredClass(text: string, errors: AgentDefinition["errors"]): Error
 
 /** The team's own phrases come first, so that they can correct any built-in judgement. */
 function classOfText(text: string, errors: AgentDefinition["errors"]): ErrorClass | null {
-  return configuredClass(text, errors) ?? PHRASES.find(([, phrase]) => phrase.test(text))?.[0] ?? null;
-}
-
-const UNIT_MS: Record<string, number> = { ms: 1, mi: 60_000, m: 60_000, h: 3_600_000, ho: 3_600_000 };
-
-/** Reads "retry after 90 seconds", "Retry-After: 30" and "try again in 1m30s". */
-function retryAtOfText(text: string, nowMs: number): number | null {
-  const wait =
-    /(?:retry.after|(?:retry|try again) in)\W{1,3}((?:\d+(?:\.\d+)? ?(?:ms|s|m|h)?[a-z]* ?)+)/i.exec(
-      text,
-    )?.[1];
-  if (!wait) return null;
-  let waitMs = 0;
-  for (const [, amount, unit = ""] of wait.toLowerCase().matchAll(/([\d.]+) ?([a-z]*)/g)) {
-    waitMs += Number(amount) * (unit.startsWith("milli") ? 1 : (UNIT_MS[unit.slice(0, 2)] ?? 1000));
-  }
-  return nowMs + Math.ceil(waitMs);
+  return configuredClass(text, errors) ?? WORDINGS.find(([, phrase]) => phrase.test(text))?.[0] ?? null;
 }
 
 /** What the headers of a refusal add to it. */
@@ -115,12 +57,13 @@ export function classifyError(
   nowMs: number,
 ): AgentFailure {
   const { message } = error;
+  const given = error.errorClass ?? classOfStatus(error.status);
   const errorClass =
     configuredClass(message, errors) ??
     // A spent allowance comes with the same status as a rate limit or a bad request.
     (USAGE_LIMIT.test(message) ? "usage_limit" : null) ??
-    error.errorClass ??
-    classOfStatus(error.status) ??
+    // So may a missing login, and another agent can still do the task.
+    (given === "invalid_request" && AUTH.test(message) ? "auth" : given) ??
     classOfText(message, errors);
   return { ...failure(message, errorClass), retryAtMs: error.retryAtMs ?? retryAtOfText(message, nowMs) };
 }

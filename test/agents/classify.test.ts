@@ -36,8 +36,44 @@ test.each([
   ["APIError: 500", "server_error"],
   ["Error 502", "server_error"],
   ["< HTTP/1.1 503", "server_error"],
+  ["error: unauthorized", "auth"],
+  ["Unauthorized", "auth"],
+  ["login required", "auth"],
+  ["OAuth token has been revoked", "auth"],
+  ["Your refresh token has expired. Please log out and sign in again.", "auth"],
+  ["FAIL rejects unauthorized users", null],
+  ["stream disconnected before completion: stream closed before response.completed", "server_error"],
+  ["cp: Disk quota exceeded", null],
+  ["429 Quota exceeded for quota metric 'Requests' and limit 'Requests per minute'", "rate_limit"],
+  ["You have hit your rate limit", "rate_limit"],
 ])("a failed exit that prints %j is %s", (output, errorClass) => {
   expect(classOf(output)).toBe(errorClass);
+});
+
+test.each([
+  "usage quota exceeded",
+  "usage exhausted",
+  "insufficient credit",
+  "You're out of extra usage",
+  "You've hit your channel's monthly spend limit",
+  "Your usage allocation has been disabled by your admin",
+  "You have reached your specified API usage limits.",
+  "Quota exceeded. Check your plan and billing details.",
+  "Your included usage is exhausted.",
+  "Your workspace is out of credits.",
+  "You hit your spend cap set in your workspace.",
+  "This project has reached its spend limit.",
+  "To use Codex with your ChatGPT plan, upgrade to Plus",
+  "Insufficient Balance",
+  "Your team has either used all available credits or reached its monthly spending limit.",
+  "Credits exhausted",
+  "Budget has been exceeded",
+  "The key is out of budget",
+  '{"type":"FreeUsageLimitError"}',
+  "Monthly Google AI Ultra allowance reached",
+])("%j is a spent plan, whatever the status", (message) => {
+  const classes = [400, 403, 429, 500].map((status) => classifyError({ message, status }, {}, 0).errorClass);
+  expect(new Set([...classes, classOf(message)])).toEqual(new Set(["usage_limit"]));
 });
 
 test("the team's phrases are plain text in any case, and beat the built-in ones", () => {
@@ -69,8 +105,24 @@ test.each([
   ["Rate limit. Try again in 1m30s.", 90_000],
   ["Rate limit, retry after 2 minutes", 120_000],
   ["Rate limit. Please retry in 250ms", 250],
+  ["Rate limit. Try again in 2 days.", 172_800_000],
+  ["Rate limit. Try again in 1 day, 2 hours and 3 minutes.", 93_780_000],
+  ["Rate limit. Try again in 1 week", 604_800_000],
+  ["Rate limit. Try again in 1 month", 2_592_000_000],
+  ["Rate limit. Try again in about an hour", 3_600_000],
+  ["Rate limit. Try again in 20 seconds, 429 Too Many Requests", 20_000],
+  ["Usage exhausted. Resets in 13h 59m", 50_340_000],
+  ["Usage exhausted. You will regain access on 1970-01-02 at 00:00 UTC.", 86_399_000],
 ])("%j asks for a wait of %i ms", (output, waitMs) => {
   expect(classifyOutput("It failed", output, {}, 1000).retryAtMs).toBe(1000 + waitMs);
+});
+
+test("a missing login is no bad request, whatever the status", () => {
+  expect(classifyError({ message: "400 login required", status: 400 }, {}, 0).errorClass).toBe("auth");
+});
+
+test("a wait in an unknown unit is no wait", () => {
+  expect(classifyOutput("It failed", "Rate limit. Retry in 2 fortnights.", {}, 0).retryAtMs).toBeNull();
 });
 
 test.each([

@@ -6,6 +6,9 @@ import { at, isObject, numberAt, textAt } from "../json.js";
 
 const CLASSES: Record<string, ErrorClass> = {
   usage_limit_exceeded: "usage_limit",
+  api_key_spend_limit_exceeded: "usage_limit",
+  project_spend_limit_exceeded: "usage_limit",
+  organization_spend_limit_exceeded: "usage_limit",
   rate_limit_exceeded: "rate_limit",
   unauthorized: "auth",
   internal_server_error: "server_error",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { refuse, say, shell } from "../../support/agents/model-api.js";
+import { cutShort, refuse, say, shell } from "../../support/agents/model-api.js";
 import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
 
 describe.each(AGENTS)("%s", (agent) => {
@@ -19,6 +19,28 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(run.requests.at(-1).results).toHaveLength(1);
     expect(count(run.requests.at(-1).text, PROMPT)).toBe(1);
     expect(run.read("calls")).toBe("ran\n");
+  });
+
+  test.each(BOTH_SURFACES)("a cut stream is resumed, then left to the next agent (%s)", async (surface) => {
+    const next = agent === "claude" ? "codex" : "claude";
+    const run = await startAgent(agent, {
+      surface,
+      team: { recovery: { maxAttempts: 1, backoff: ["100ms"] } },
+      task: { agent: [agent, next] },
+      script: (request, index) => (index === 0 ? shell(request, "true") : cutShort()),
+      others: { [next]: () => say("Taken over.") },
+    });
+    const { result, attempts } = await run.succeeds();
+    const cut = { agent, errorClass: "server_error", sessionId: attempts[0].sessionId };
+    expect({ result, attempts }).toMatchObject({
+      result: "Taken over.",
+      attempts: [cut, cut, { agent: next }],
+    });
+  });
+
+  test("a spent plan is a usage limit, though its status says bad request", async () => {
+    const run = await startAgent(agent, { script: () => refuse(400, "Insufficient credit.") });
+    expect((await run.ends()).attempts).toMatchObject([{ errorClass: "usage_limit" }]);
   });
 
   test.each(BOTH_SURFACES)("a 404 is never retried, whatever the exit code (%s)", async (surface) => {

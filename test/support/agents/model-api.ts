@@ -9,6 +9,8 @@ export const refuse = (status, message = `Scripted ${status}.`, headers = {}) =>
   message,
   headers,
 });
+/** A reply whose stream ends after its first event. */
+export const cutShort = () => ({ text: "Never sent.", events: 1 });
 /** A reply that never comes: the agent stays in mid-turn. */
 export const never = () => new Promise(() => {});
 
@@ -83,7 +85,7 @@ export async function startModelApi(script) {
       return response.end(JSON.stringify(dialect.error(reply)));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of dialect.write(reply, body)) {
+    for (const event of dialect.write(reply, body).slice(0, reply.events)) {
       response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
