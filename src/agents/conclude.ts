@@ -7,6 +7,7 @@ import { withoutEcho } from "./command/echo.js";
 import { readEnd, sizeOf } from "./files.js";
 import { followAttempt, lastFailure } from "./follow.js";
 import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
+import { endOfOutput } from "./output.js";
 import { readPlan } from "./plan.js";
 import { rejectedFlag } from "./rejected-flag.js";
 
@@ -23,7 +24,7 @@ function describe(name: string, { exitCode, signal }: Exit): string {
 }
 
 function lastOutput(attempt: AgentAttempt, bytes = OUTPUT_BYTES): string {
-  return withoutSequences(readEnd(attempt.logFile, bytes)).replace(/\r\n?/g, "\n");
+  return withoutSequences(endOfOutput(attempt.logFile, bytes).text).replace(/\r\n?/g, "\n");
 }
 
 function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): AgentFailure {
@@ -35,7 +36,7 @@ function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): Agent
 /** What a headless agent printed beside its JSON, which holds the conversation and so any phrase at all. */
 function plainLines(attempt: AgentAttempt): string {
   const lines = lastOutput(attempt).split("\n");
-  const whole = sizeOf(attempt.logFile) > OUTPUT_BYTES ? lines.slice(1) : lines;
+  const whole = endOfOutput(attempt.logFile, OUTPUT_BYTES).isCut ? lines.slice(1) : lines;
   return whole.filter((line) => !line.startsWith("{")).join("\n");
 }
 
@@ -70,9 +71,10 @@ export function concludeBuiltIn(
 
 /** The end of a long answer is the part that concludes it. */
 function stdoutOf({ stdoutFile }: AgentAttempt): string {
-  if (sizeOf(stdoutFile) <= LIMITS.resultBytes) return readEnd(stdoutFile, LIMITS.resultBytes).trimEnd();
+  const { text, isCut } = endOfOutput(stdoutFile, LIMITS.resultBytes);
+  if (!isCut) return text.trimEnd();
   const notice = `[Cut to the last ${formatBytes(LIMITS.resultBytes)}. The whole is in ${stdoutFile}]\n`;
-  return notice + readEnd(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).trimEnd();
+  return notice + endOfOutput(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).text.trimEnd();
 }
 
 /** Enough is read to hold the whole of an echoed prompt, which a terminal lengthens. */

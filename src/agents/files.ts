@@ -15,27 +15,44 @@ export function sizeOf(file: string): number {
   return withFile(file, 0, (fd) => fstatSync(fd).size);
 }
 
+/** The text of bytes that may begin inside a character. */
+export function fromCharacterStart(bytes: Buffer): string {
+  const start = bytes.findIndex((byte) => (byte & 0xc0) !== 0x80);
+  return bytes.toString("utf8", Math.max(0, start));
+}
+
 /** At most the last `bytes` of a file, from a character's start. A missing file is empty. */
 export function readEnd(file: string, bytes: number): string {
   return withFile(file, "", (fd) => {
     const { size } = fstatSync(fd);
-    const end = readAt(fd, Math.max(0, size - bytes), Math.min(size, bytes));
-    const start = end.findIndex((byte) => (byte & 0xc0) !== 0x80);
-    return end.toString("utf8", Math.max(0, start));
+    return fromCharacterStart(readAt(fd, Math.max(0, size - bytes), Math.min(size, bytes)));
   });
 }
 
-/** Gives a function that hands `take` each JSON line that the file has gained since the last call. */
-export function tailEntries(file: string, startOffset: number, take: (entry: unknown) => void): () => void {
-  let offset = startOffset;
+/** Gives a function that takes a stream's next bytes, and hands `take` each JSON line that they complete. */
+export function entriesOf(take: (entry: unknown) => void): (chunk: Buffer) => void {
   const lines = new LineSplitter(Infinity);
+  return (chunk) => {
+    for (const entry of lines.push(chunk).map((line) => parseObject(line ?? ""))) if (entry) take(entry);
+  };
+}
+
+/** Gives a function that hands `take` each JSON line that the file has gained since the last call. */
+export function tailEntries(
+  file: string,
+  startOffset: number,
+  take: (entry: unknown) => void,
+  endOffset = Infinity,
+): () => void {
+  let offset = startOffset;
+  const push = entriesOf(take);
   return () =>
     withFile(file, undefined, (fd) => {
       for (;;) {
-        const chunk = readAt(fd, offset, CHUNK_BYTES);
+        const chunk = readAt(fd, offset, Math.min(CHUNK_BYTES, endOffset - offset));
         if (chunk.length === 0) return;
         offset += chunk.length;
-        for (const entry of lines.push(chunk).map((line) => parseObject(line ?? ""))) if (entry) take(entry);
+        push(chunk);
       }
     });
 }

@@ -3,6 +3,7 @@ import type { Adapter, Reading } from "./adapter.js";
 import { classifyError, withHeaders } from "./classify.js";
 import { tailEntries } from "./files.js";
 import type { AgentAttempt, AgentSession } from "./host.js";
+import { readOutputEntries } from "./output.js";
 import { type Mark, readPlan, tailMarks } from "./plan.js";
 
 /** All that is known of an attempt of a built-in agent. */
@@ -43,7 +44,7 @@ export function followAttempt(adapter: Adapter, attempt: AgentAttempt): Follower
       readRecord?.();
       return { session, marks, reading };
     },
-    readStdout: tailEntries(attempt.stdoutFile, 0, read),
+    readStdout: () => readOutputEntries(attempt.stdoutFile, read),
   };
 }
 
