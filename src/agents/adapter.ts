@@ -10,7 +10,14 @@ import type { Plan } from "./plan.js";
 /** What an agent's records say of one attempt. */
 export interface Reading {
   replied: boolean;
-  usage: Usage | null;
+  /** When the agent last went on with its work, or 0. An answer from before that is not its last. */
+  activeAtMs: number;
+  /** When the agent came to rest after its Stop hooks, until it goes on. Unless `isCertain`, it may yet. */
+  rest: { atMs: number; isCertain: boolean } | null;
+  /** Why the last turn ended with its work undone, although there was no error. */
+  halted: string | null;
+  /** Whether the agent has refused a tool call that nobody could approve. */
+  refusedCalls: boolean;
   /** The last turn's final text, if it finished. */
   finalText: string | null;
   /** The error that the last turn met, unless the model has answered since. */
@@ -20,6 +27,16 @@ export interface Reading {
   interruptedAtMs: number | null;
   /** When the agent put a question to the person in its own UI, while that is unanswered. */
   askedAtMs: number | null;
+}
+
+/** Counts what one attempt has used, from the lines of the agent's records. */
+export interface UsageMeter {
+  /** Takes the session's lines from before the attempt. */
+  readEarlier?(entry: unknown): void;
+  read(entry: unknown): void;
+  /** For an agent whose subagents have records of their own. `read` gets their lines from the attempt's time. */
+  subagents?: { records(recordFile: string): string[]; read(entry: unknown): void };
+  total(): Usage | null;
 }
 
 export type Invocation = Pick<AgentLaunch, "argv" | "env" | "stdinFile" | "captureStdout">;
@@ -41,7 +58,14 @@ export interface Adapter extends Launcher {
   title: string;
   versionsTried: string;
   /** Gives a function that folds each line of the session's record, then of a headless stdout, into `reading`. */
-  reader(reading: Reading, earlierUsage: Usage | null): (entry: unknown) => void;
+  reader(reading: Reading): (entry: unknown) => void;
+  meter(): UsageMeter;
+  /** A file in the attempt's folder whose lines the reader gets too. */
+  sideRecord?: string;
+  /** Adds what the records leave out to a reading's `halted`. */
+  explainHalt?(reason: string, attempt: AgentAttempt): string;
+  /** What can keep the agent from running paneward's hooks, though its probe has passed. */
+  hooksOffBy?: string;
   /** For an agent whose record can miss an interruption: where it keeps its status, and since when it is idle. */
   status?: {
     folder(recordFile: string): string;

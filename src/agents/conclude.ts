@@ -5,11 +5,12 @@ import type { Adapter } from "./adapter.js";
 import { classifyOutput, failure } from "./classify.js";
 import { withoutEcho } from "./command/echo.js";
 import { readEnd, sizeOf } from "./files.js";
-import { followAttempt, lastFailure } from "./follow.js";
+import { followAttempt, haltOf, type Knowledge, lastFailure } from "./follow.js";
 import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
 import { endOfOutput } from "./output.js";
 import { readPlan } from "./plan.js";
 import { rejectedFlag } from "./rejected-flag.js";
+import { turnEndOf } from "./turn-end.js";
 
 interface Exit {
   exitCode: number | null;
@@ -50,22 +51,35 @@ function unexplained(adapter: Adapter, attempt: AgentAttempt, exit: Exit, prompt
   return exit.exitCode === 0 ? unfinished : failureOfExit(attempt, exit, output);
 }
 
+/** Why a headless agent's answer is not finished work, though the agent has given it as that. */
+function doubtOf({ title, hooksOffBy }: Adapter, { marks, reading }: Knowledge): string | null {
+  if (marks.at(-1)?.wakesUp) return `${title} exited before a wake-up that it had scheduled.`;
+  if (marks.length > 0 || !reading.refusedCalls) return null;
+  return `${title} refused its own tool calls, because it did not run paneward's hooks. Look for ${hooksOffBy}.`;
+}
+
 export function concludeBuiltIn(
   adapter: Adapter,
   attempt: AgentAttempt,
   progress: AgentProgress,
   exit: Exit,
 ): AgentVerdict {
-  const follower = followAttempt(adapter, attempt);
+  const follower = followAttempt(adapter, attempt.attemptDir);
   const known = follower.catchUp();
-  if (!attempt.interactive) follower.readStdout();
+  if (!attempt.interactive) follower.readStdout(attempt.stdoutFile);
   const { reading, marks } = known;
-  const facts = { usage: reading.usage, session: known.session ?? progress.session };
-  const result = attempt.interactive ? progress.finalText : reading.error ? null : reading.finalText;
-  if (result !== null && exit.exitCode === 0 && exit.signal === null)
-    return { ...facts, failure: null, result };
+  const facts = { usage: follower.usage(), session: known.session ?? progress.session };
+  const exitedWell = exit.exitCode === 0 && exit.signal === null;
+  const undone = haltOf(adapter, attempt, known) ?? (attempt.interactive ? null : doubtOf(adapter, known));
+  const headlessText = reading.error || undone !== null ? null : reading.finalText;
+  const result = attempt.interactive
+    ? (progress.finalText ?? turnEndOf(adapter, known)?.end.text ?? null)
+    : headlessText;
+  if (result !== null && exitedWell) return { ...facts, failure: null, result };
   const prompted = marks.some(({ kind }) => kind === "turn") && (attempt.interactive || reading.replied);
-  const cause = lastFailure(attempt, known) ?? unexplained(adapter, attempt, exit, prompted);
+  const cause =
+    lastFailure(attempt, known) ??
+    (undone !== null && exitedWell ? failure(undone) : unexplained(adapter, attempt, exit, prompted));
   return { ...facts, failure: cause, result: null };
 }
 

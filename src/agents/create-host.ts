@@ -1,18 +1,15 @@
 import type { AgentFailure } from "../core/agent-signals.js";
 import { PanewardError } from "../core/errors.js";
-import type { BuiltInAgent } from "../core/team.js";
 import type { Adapter } from "./adapter.js";
+import { createAdapters } from "./adapters.js";
 import { checkInstalled, runPreflight } from "./check.js";
 import { failure } from "./classify.js";
-import { claude } from "./claude/adapter.js";
-import { createCodex } from "./codex/adapter.js";
 import { commandLauncher } from "./command/launcher.js";
 import { concludeBuiltIn, concludeCommand } from "./conclude.js";
 import type { AgentAttempt, AgentHost } from "./host.js";
 import { launchAgent } from "./launch.js";
 import { createMemo } from "./memo.js";
 import { observeAgent } from "./observe.js";
-import { pi } from "./pi/adapter.js";
 import { sharedPreflight } from "./shared-preflight.js";
 
 async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<AgentFailure | null> {
@@ -27,7 +24,7 @@ async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<Ag
 
 /** With `preflightFolder`, the outcomes of preflights are shared with other runs. */
 export function createAgentHost(preflightFolder: string | null = null): AgentHost {
-  const adapters: Record<BuiltInAgent, Adapter> = { claude, codex: createCodex(), pi };
+  const adapters = createAdapters();
   const builtIn = ({ definition }: AgentAttempt): Adapter | null =>
     definition.adapter === "command" ? null : adapters[definition.adapter];
   const preflights = createMemo<AgentFailure | null>();

@@ -1,10 +1,13 @@
+import { join } from "node:path";
 import type { AgentFailure } from "../core/agent-signals.js";
-import type { Adapter, Reading } from "./adapter.js";
+import type { Usage } from "../core/usage.js";
+import type { Adapter, Reading, UsageMeter } from "./adapter.js";
 import { classifyError, withHeaders } from "./classify.js";
-import { tailEntries } from "./files.js";
+import { tailEntries, watchFile, watchFolder } from "./files.js";
 import type { AgentAttempt, AgentSession } from "./host.js";
+import { timeAt } from "./json.js";
 import { readOutputEntries } from "./output.js";
-import { type Mark, readPlan, tailMarks } from "./plan.js";
+import { type Mark, marksFile, readPlan, tailMarks } from "./plan.js";
 
 /** All that is known of an attempt of a built-in agent. */
 export interface Knowledge {
@@ -17,35 +20,102 @@ export interface Follower {
   /** Reads what the hooks' marks and the agent's record have gained. */
   catchUp(): Knowledge;
   /** Adds a headless attempt's stdout, once the record has been read to its end. */
-  readStdout(): void;
+  readStdout(stdoutFile: string): void;
+  /** What the attempt has used, its subagents included, as far as it has been read. */
+  usage(): Usage | null;
 }
 
-export function followAttempt(adapter: Adapter, attempt: AgentAttempt): Follower {
-  const reading: Reading = {
+function blankReading(): Reading {
+  return {
     replied: false,
-    usage: null,
+    activeAtMs: 0,
+    rest: null,
+    halted: null,
+    refusedCalls: false,
     finalText: null,
     error: null,
     gaveUp: false,
     interruptedAtMs: null,
     askedAtMs: null,
   };
-  const read = adapter.reader(reading, attempt.earlierUsage);
-  const readMarks = tailMarks(attempt.attemptDir);
-  let readRecord: (() => void) | undefined;
+}
+
+/** Gives a function that reads what the subagents' records have gained since `sinceMs`. */
+function tailSubagents({ subagents }: UsageMeter, recordFile: string, sinceMs: number): () => void {
+  const tails = new Map<string, () => void>();
+  const take = (entry: unknown): unknown => timeAt(entry, "timestamp") >= sinceMs && subagents?.read(entry);
+  return () => {
+    // A subagent's record may name further subagents.
+    for (let known = -1; known < tails.size; ) {
+      known = tails.size;
+      for (const file of subagents?.records(recordFile) ?? [])
+        if (!tails.has(file)) tails.set(file, tailEntries(file, 0, take));
+      for (const tail of tails.values()) tail();
+    }
+  };
+}
+
+export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
+  const reading = blankReading();
+  const readEntry = adapter.reader(reading);
+  const meter = adapter.meter();
+  const read = (entry: unknown): void => {
+    readEntry(entry);
+    meter.read(entry);
+  };
+  const readMarks = tailMarks(attemptDir);
+  const readSide = adapter.sideRecord ? tailEntries(join(attemptDir, adapter.sideRecord), 0, read) : null;
+  let tails: Record<"own" | "earlier" | "subagents", () => void> | undefined;
+  const openRecord = (recordFile: string, startedAtMs: number): typeof tails => {
+    // What lies before the offset is an earlier attempt's, errors and all.
+    const offset = readPlan(attemptDir)?.recordOffset ?? 0;
+    return {
+      own: tailEntries(recordFile, offset, read),
+      earlier: meter.readEarlier ? tailEntries(recordFile, 0, meter.readEarlier, offset) : () => {},
+      subagents: tailSubagents(meter, recordFile, startedAtMs),
+    };
+  };
   return {
     catchUp() {
       const marks = readMarks();
-      const session = marks[0]?.session ?? null;
-      // What lies before the offset is an earlier attempt's, errors and all.
-      if (session?.recordFile) {
-        readRecord ??= tailEntries(session.recordFile, readPlan(attempt.attemptDir)?.recordOffset ?? 0, read);
-      }
-      readRecord?.();
-      return { session, marks, reading };
+      const [first] = marks;
+      if (first?.session.recordFile) tails ??= openRecord(first.session.recordFile, first.atMs);
+      tails?.own();
+      readSide?.();
+      return { session: first?.session ?? null, marks, reading };
     },
-    readStdout: () => readOutputEntries(attempt.stdoutFile, read),
+    readStdout: (stdoutFile) => readOutputEntries(stdoutFile, read),
+    usage() {
+      tails?.earlier();
+      tails?.subagents();
+      return meter.total();
+    },
   };
+}
+
+/** Calls `look` when an attempt's files change. Gives a function that adds the agent's own, once they are known. */
+export function watchRecords(
+  { sideRecord, status }: Adapter,
+  attemptDir: string,
+  look: () => void,
+  signal: AbortSignal,
+): (recordFile: string | null, withStatus?: boolean) => void {
+  watchFile(marksFile(attemptDir), look, signal);
+  if (sideRecord) watchFile(join(attemptDir, sideRecord), look, signal);
+  return (recordFile, withStatus = true) => {
+    if (recordFile === null) return;
+    watchFile(recordFile, look, signal);
+    if (withStatus && status) watchFolder(status.folder(recordFile), look, signal);
+  };
+}
+
+/** Why the last turn ended with its work undone, if it did. */
+export function haltOf(
+  adapter: Adapter,
+  attempt: AgentAttempt,
+  { reading: { halted } }: Knowledge,
+): string | null {
+  return halted === null ? null : (adapter.explainHalt?.(halted, attempt) ?? halted);
 }
 
 /** The error that ended the last turn, from the record or else from a hook. */

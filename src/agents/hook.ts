@@ -1,23 +1,30 @@
 // Every hook of every built-in agent comes here, in the format that Claude Code and Codex share.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import type { HookApi } from "../broker/worker-api.js";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { parseObject } from "../wire/lines.js";
 import { toolsListed } from "./claude/mcp-start.js";
+import { hasWakeUp, pendingOf } from "./claude/pending.js";
 import type { AgentSession } from "./host.js";
-import { at, listAt, textAt } from "./json.js";
+import { at, textAt } from "./json.js";
 import { decidePermission, refuseOver, steeringText } from "./permission.js";
 import { ATTEMPT_DIR_VARIABLE, addMark, type Mark, type Plan, readPlan, tailMarks } from "./plan.js";
 import { callOf, inputOf } from "./tool-call.js";
 
 const CLAUDE_CONTEXT_CHARACTERS = 9000;
 
+/** No agent has this event. The Stop hook sends it to a process of its own. */
+const AWAIT_REST = "AwaitRest";
+
 interface Hook {
   event: string;
   input: unknown;
   api: HookApi;
+  env: Environment;
   attemptDir: string;
   plan: Plan;
   marks: Mark[];
@@ -40,9 +47,10 @@ async function onSessionStart({ api, attemptDir, plan, marks, session }: Hook): 
 async function onPrompt({ event, input, api, attemptDir, plan, marks, session }: Hook): Promise<string> {
   const isFirst = !marks.some(({ kind }) => kind === "turn");
   addMark(attemptDir, { kind: "turn", session });
-  // Claude Code submits the end of a background task as a prompt.
-  const isNotice = textAt(input, "prompt")?.trimStart().startsWith("<task-notification>");
-  if (plan.interactive && !isFirst && !isNotice) await api.signal(session.sessionId, { kind: "typed" });
+  // Claude Code submits a wake-up, and the end of a background task, as a prompt.
+  const isOwn =
+    marks.at(-1)?.wakesUp || textAt(input, "prompt")?.trimStart().startsWith("<task-notification>");
+  if (plan.interactive && !isFirst && !isOwn) await api.signal(session.sessionId, { kind: "typed" });
   await api.signal(session.sessionId, { kind: "working" });
   const needsPrompt = isFirst && plan.interactive && plan.adapter === "codex";
   return needsPrompt ? addContext(event, readFileSync(plan.promptFile, "utf8")) : "";
@@ -60,11 +68,40 @@ async function onToolUsed({ event, input, api, plan, session }: Hook): Promise<s
   return messages.length > 0 ? addContext(event, steeringText(messages)) : "";
 }
 
-async function onStop({ event, input, api, attemptDir, plan, session }: Hook): Promise<string> {
+/** The agent comes to rest only once this hook has exited, so the wait for that needs a process of its own. */
+async function startAwaitingRest({ plan, env, session }: Hook): Promise<void> {
+  const [program = "", ...args] = plan.paneward;
+  const child = spawn(program, [...args, "hook"], {
+    env,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  await once(child, "spawn");
+  child.unref();
+  await once(
+    child.stdin.end(JSON.stringify({ hook_event_name: AWAIT_REST, session_id: session.sessionId })),
+    "finish",
+  );
+}
+
+async function onAwaitRest({ api, attemptDir, plan, session }: Hook): Promise<string> {
+  // Loaded on use: it brings every adapter with it.
+  const end = await (await import("./await-rest.js")).awaitRest(attemptDir, plan);
+  if (end) await api.signal(session.sessionId, end);
+  return "";
+}
+
+async function onStop(hook: Hook): Promise<string> {
+  const { event, input, api, env, attemptDir, plan, session } = hook;
   addMark(attemptDir, { kind: "stop", session });
-  const text = textAt(input, "last_assistant_message") ?? "";
-  const backgroundTasks = listAt(input, "background_tasks").length;
-  const next = await api.endTurn(session.sessionId, { text, backgroundTasks });
+  const answer = { text: textAt(input, "last_assistant_message") ?? "", ...pendingOf(input, env) };
+  // A headless agent with nothing pending is judged by its exit.
+  const provisional = plan.confirmsTurns === true && (plan.interactive || answer.backgroundTasks > 0);
+  const next = await api.endTurn(session.sessionId, { ...answer, provisional });
+  if (next === null && provisional) {
+    addMark(attemptDir, { kind: "stop", session, answer, wakesUp: hasWakeUp(input) });
+    if (plan.interactive) await startAwaitingRest(hook);
+  }
   if (next === null) return "";
   addMark(attemptDir, { kind: "turn", session });
   // Claude Code shows a block as an error and sends its reason twice, but it cuts a long context short.
@@ -93,6 +130,7 @@ const HANDLERS = new Map([
   ["PostToolUse", onToolUsed],
   ["PostToolUseFailure", onToolUsed],
   ["Stop", onStop],
+  [AWAIT_REST, onAwaitRest],
   ["StopFailure", onFailure],
   ["Interrupt", onInterrupt],
 ]);
@@ -119,7 +157,7 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
     return decidePermission(callOf(input), { plan, session, api, takeSteering });
   }
   const handle = isMain ? HANDLERS.get(event) : undefined;
-  return handle?.({ event, input, api, attemptDir, plan, marks, session }) ?? "";
+  return handle?.({ event, input, api, env, attemptDir, plan, marks, session }) ?? "";
 }
 
 /** Gives the hook's stdout. The event is named in `stdin`. */

@@ -30,8 +30,6 @@ export interface AgentAttempt {
   stdoutFile: string;
   /** The conversation to continue, or null to start one. */
   session: AgentSession | null;
-  /** What that conversation's earlier attempts have used in all. */
-  earlierUsage: Usage | null;
   /** The text to send when starting afresh, and when `session` can be continued. */
   prompts: { fresh: string; resumed: string };
   /** How long a hook must be allowed to wait for a person. */

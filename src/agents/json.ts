@@ -22,6 +22,11 @@ export function numberAt(value: unknown, path: string): number | null {
   return typeof found === "number" && Number.isFinite(found) ? found : null;
 }
 
+/** A date in words, as epoch ms. It is 0 when there is none. */
+export function timeAt(value: unknown, path: string): number {
+  return Date.parse(textAt(value, path) ?? "") || 0;
+}
+
 export function listAt(value: unknown, path: string): unknown[] {
   const found = at(value, path);
   return Array.isArray(found) ? found : [];

@@ -19,6 +19,7 @@ function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
     resumed: saved !== null,
     session: saved ?? launcher.newSession(attempt),
     recordOffset: saved?.recordFile ? sizeOf(saved.recordFile) : 0,
+    confirmsTurns: true,
   };
 }
 

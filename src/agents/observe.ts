@@ -2,21 +2,9 @@ import type { AgentSignal } from "../core/agent-signals.js";
 import { messageOf } from "../core/errors.js";
 import type { Adapter } from "./adapter.js";
 import { watchForDialog } from "./dialog.js";
-import { watchFile, watchFolder } from "./files.js";
-import { followAttempt, type Knowledge, lastFailure } from "./follow.js";
+import { followAttempt, haltOf, type Knowledge, lastFailure, watchRecords } from "./follow.js";
 import type { AgentAttempt } from "./host.js";
-import { marksFile } from "./plan.js";
-
-/** An agent's hooks, record and status are written in no fixed order. One is given this long to catch up. */
-const LAG_MS = 2000;
-
-/** Since when the agent has been idle in a turn whose end no hook has reported. */
-function idleInTurnSinceMs({ status }: Adapter, { session, marks }: Knowledge): number | null {
-  const last = marks.at(-1);
-  if (last?.kind !== "turn" || !status || !session?.recordFile) return null;
-  const sinceMs = status.idleSinceMs(status.folder(session.recordFile), session.sessionId);
-  return sinceMs !== null && sinceMs > last.atMs ? sinceMs : null;
-}
+import { idleSinceMs, LAG_MS, turnEndOf } from "./turn-end.js";
 
 /**
  * Reports the state that the records have reached, not each line: a runner that joins late must not hear
@@ -28,10 +16,11 @@ export function observeAgent(
   report: (signal: AgentSignal) => void,
   signal: AbortSignal,
 ): void {
-  const follower = followAttempt(adapter, attempt);
+  const follower = followAttempt(adapter, attempt.attemptDir);
   const starting = new AbortController();
   const reported = new Map<string, string>();
   let watchingRecord = false;
+  let haltSeenAtMs: number | null = null;
   let lagTimer: NodeJS.Timeout | undefined;
 
   const reportChange = (news: AgentSignal, turn = 0): void => {
@@ -41,16 +30,9 @@ export function observeAgent(
     report(news);
   };
 
-  const watchRecord = (recordFile: string): void => {
-    watchingRecord = true;
-    watchFile(recordFile, look, signal);
-    if (attempt.interactive && adapter.status) watchFolder(adapter.status.folder(recordFile), look, signal);
-    look();
-  };
-
   /** Until that is so, another look is scheduled. */
-  const hasSettled = (sinceMs: number): boolean => {
-    const leftMs = sinceMs + LAG_MS - Date.now();
+  const hasCome = (atMs: number): boolean => {
+    const leftMs = atMs - Date.now();
     clearTimeout(lagTimer);
     if (leftMs > 0) lagTimer = setTimeout(look, leftMs);
     return leftMs <= 0;
@@ -59,15 +41,21 @@ export function observeAgent(
   const lookAtPane = (known: Knowledge): void => {
     const { marks, reading } = known;
     const last = marks.at(-1);
-    if (last === undefined || last.kind === "session") return;
+    if (last === undefined || (last.kind === "session" && reading.halted === null)) return;
     starting.abort();
-    const idleSinceMs = idleInTurnSinceMs(adapter, known);
+    const idleInTurnMs = last.kind === "turn" ? idleSinceMs(adapter, known) : null;
     if (reading.gaveUp || last.kind === "failure") {
       const failure = lastFailure(attempt, known);
-      if (failure && (reading.error || hasSettled(last.atMs))) reportChange({ kind: "failed", failure });
+      if (failure && (reading.error || hasCome(last.atMs + LAG_MS)))
+        reportChange({ kind: "failed", failure });
+    } else if (reading.halted !== null) {
+      // paneward's own prompt hook runs beside the one that refuses, and must have said "working" first.
+      if (!hasCome(Math.max(last.atMs, haltSeenAtMs ?? 0) + LAG_MS)) return;
+      reportChange({ kind: "dialog", reason: haltOf(adapter, attempt, known) ?? "" }, marks.length);
+      reported.delete("working");
     } else if (
       (reading.interruptedAtMs ?? 0) > last.atMs ||
-      (idleSinceMs !== null && hasSettled(idleSinceMs))
+      (idleInTurnMs !== null && hasCome(idleInTurnMs + LAG_MS))
     ) {
       reportChange({ kind: "interrupted" }, marks.length);
     } else if (reading.askedAtMs !== null) {
@@ -84,13 +72,19 @@ export function observeAgent(
       const known = follower.catchUp();
       const { session, reading } = known;
       if (session?.recordFile && !watchingRecord) {
-        watchRecord(session.recordFile);
+        watchingRecord = true;
+        watchOwnRecord(session.recordFile, attempt.interactive);
+        look();
         return;
       }
       if (session) reportChange({ kind: "session", ...session });
       if (reading.replied) reportChange({ kind: "replied" });
-      if (reading.usage) reportChange({ kind: "usage", usage: reading.usage });
+      const usage = follower.usage();
+      if (usage) reportChange({ kind: "usage", usage });
+      haltSeenAtMs = reading.halted === null ? null : (haltSeenAtMs ?? Date.now());
       if (attempt.interactive) lookAtPane(known);
+      const turnEnd = turnEndOf(adapter, known);
+      if (turnEnd && hasCome(turnEnd.sureAtMs)) reportChange(turnEnd.end);
     } catch (error) {
       // Thrown from a watcher, it would end the runner. Headless, `conclude` meets the same error.
       const reason = `The records of ${adapter.title} cannot be read (${messageOf(error)}).`;
@@ -102,7 +96,7 @@ export function observeAgent(
     starting.abort();
     clearTimeout(lagTimer);
   });
-  watchFile(marksFile(attempt.attemptDir), look, signal);
+  const watchOwnRecord = watchRecords(adapter, attempt.attemptDir, look, signal);
   look();
   if (!attempt.interactive || signal.aborted) return;
   const reportDialog = (reason: string): void => {

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Answer } from "../core/agent-signals.js";
 import type { AgentDefinition } from "../core/team.js";
 import { writeWhole } from "../os/files.js";
 import { tailEntries } from "./files.js";
@@ -21,6 +22,8 @@ export interface Plan {
   session: AgentSession | null;
   /** Where this attempt's part of the agent's own record starts. */
   recordOffset: number;
+  /** Whether a turn's end waits for the agent's records to confirm it. An older paneward's plan lacks this. */
+  confirmsTurns?: boolean;
 }
 
 /** What a hook has seen of the attempt's own session. */
@@ -32,6 +35,10 @@ export interface Mark {
   /** With `failure`: the agent's words, and the headers of the API's answer where it shows them. */
   message?: string;
   headers?: unknown;
+  /** With `stop`, once paneward has let the turn end: what counts if the user's hooks do so too. */
+  answer?: Answer;
+  /** With `stop`: the agent has scheduled a prompt for itself. */
+  wakesUp?: boolean;
 }
 
 const planFile = (attemptDir: string): string => join(attemptDir, "agent-plan.json");

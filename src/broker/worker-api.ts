@@ -1,4 +1,4 @@
-import type { AgentSignal } from "../core/agent-signals.js";
+import type { AgentSignal, Answer } from "../core/agent-signals.js";
 
 export type CallEffect = "edit" | "external";
 
@@ -27,9 +27,9 @@ export interface HookApi {
   /**
    * Reports the end of a turn, and waits while the task has live children. When it gives a text (steering
    * messages, children's results), the agent must take that as its next turn. Otherwise, in a pane, the task
-   * completes unless something is pending. Works with no runner alive.
+   * completes unless something is pending or the end is `provisional`. Works with no runner alive.
    */
-  endTurn(sessionId: string | null, turn: { text: string; backgroundTasks: number }): Promise<string | null>;
+  endTurn(sessionId: string | null, turn: Answer & { provisional?: boolean }): Promise<string | null>;
   /** Takes the steering messages that nobody has read yet. */
   inbox(): Promise<string[]>;
   /** Waits until the call is decided. */

@@ -1,3 +1,4 @@
+import type { BackgroundWait } from "./agent-signals.js";
 import type { Payload, Session } from "./state.js";
 import type { Usage } from "./usage.js";
 
@@ -13,7 +14,9 @@ export interface AgentRun {
   interrupted: boolean;
   dialog: string | null;
   /** The last turn's end, until another turn begins. */
-  turn: { result: Payload; backgroundTasks: number } | null;
+  turn: { result: Payload; backgroundTasks: number; wait: BackgroundWait | null } | null;
+  /** The highest number that a turn's end has had. */
+  lastTurn: number;
   /** Its API error came while the account was cooling down, and so spends no budget. */
   excused: boolean;
 }
@@ -29,6 +32,7 @@ export function newAgentRun(name: string, canary: boolean): AgentRun {
     interrupted: false,
     dialog: null,
     turn: null,
+    lastTurn: 0,
     excused: false,
   };
 }

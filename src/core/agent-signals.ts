@@ -9,6 +9,24 @@ export interface AgentFailure {
   retryAtMs: number | null;
 }
 
+/** What an agent that has ended its turn is waiting for. `remedy` is a command that ends the wait. */
+export interface BackgroundWait {
+  reason: string;
+  remedy: string | null;
+}
+
+/** How an agent has ended a turn. */
+export interface Answer {
+  text: string;
+  /** How many things will wake it again: background commands, subagents and scheduled wake-ups. */
+  backgroundTasks: number;
+  /** Null when those are its own work, which ends by itself. */
+  wait?: BackgroundWait | null | undefined;
+}
+
+/** No hook has sent the agent back to work. `turn` grows from turn to turn, which tells a repeat from news. */
+export type TurnEnded = { kind: "turn-ended"; turn: number } & Answer;
+
 /** What an adapter has learnt of a live agent. Repeating a signal is harmless. */
 export type AgentSignal =
   /** `recordFile` is the agent's own transcript. The attempt's first session is the only one that counts. */
@@ -20,6 +38,7 @@ export type AgentSignal =
   /** A person has sent a prompt of their own. */
   | { kind: "typed" }
   | { kind: "interrupted" }
+  | TurnEnded
   | { kind: "dialog"; reason: string }
   | { kind: "usage"; usage: Usage }
   /** A turn in a pane ended in an API error, while the agent's process lives on. */

@@ -1,4 +1,4 @@
-/** What one attempt used. Where an agent reports totals for its session, earlier attempts are subtracted. */
+/** What one attempt used. Where an agent reports totals for its session, what it had used before is subtracted. */
 export interface Usage {
   inputTokens: number;
   outputTokens: number;

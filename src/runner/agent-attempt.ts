@@ -1,12 +1,10 @@
 import { mkdirSync } from "node:fs";
-import type { AgentAttempt } from "../agents/host.js";
+import type { AgentAttempt, AgentSession } from "../agents/host.js";
 import { conversationBefore } from "../core/decide/agents.js";
 import { refusal } from "../core/errors.js";
 import { fence } from "../core/quote.js";
 import { resumeNote } from "../core/resume-note.js";
-import type { Attempt } from "../core/state.js";
 import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
-import { totalUsage } from "../core/usage.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
 import { resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
@@ -48,20 +46,24 @@ function forgotten(store: RunStore, { task, attempt, spec }: Omit<Subject, "sign
   ];
 }
 
-/** The attempts whose conversation this one continues: its task's own, after those of the task it follows. */
-function conversation(store: RunStore, { task, attempt, spec }: Omit<Subject, "signal">): Attempt[] {
-  const own = conversationBefore(task, attempt);
+/** The session that this attempt continues: its task's own, or else that of the task it follows. */
+function sessionBefore(
+  store: RunStore,
+  { task, attempt, spec }: Omit<Subject, "signal">,
+): AgentSession | null {
+  const own = conversationBefore(task, attempt).at(-1)?.agent?.session;
   const followed = followedTask(store, spec);
-  const last = followed?.task.attempts.at(-1);
-  if (!followed || !last?.agent?.session || last.agent.name !== attempt.agent?.name) return own;
-  const { sessionId } = last.agent.session;
-  if (own[0] && own[0].agent?.session?.sessionId !== sessionId) return own;
-  const others = [...new Set([followed.store, store])]
+  const last = followed?.task.attempts.at(-1)?.agent;
+  if (!followed || !last?.session || last.name !== attempt.agent?.name) return own ?? null;
+  const { sessionId } = last.session;
+  if (own && own.sessionId !== sessionId) return own;
+  // Whoever had the session last knows where its record is.
+  const holders = [...new Set([followed.store, store])]
     .flatMap(({ state }) => [...state.tasks.values()].flatMap(({ attempts }) => attempts))
-    .filter((other) => other !== attempt && other.agent?.session?.sessionId === sessionId);
-  return others
+    .filter((other) => other !== attempt && other.agent?.session?.sessionId === sessionId)
     .filter((other) => other.startedAtMs <= attempt.startedAtMs)
     .sort((a, b) => a.startedAtMs - b.startedAtMs);
+  return holders.at(-1)?.agent?.session ?? null;
 }
 
 /** All that an adapter is told of an attempt. It comes out the same for a later runner. */
@@ -84,7 +86,6 @@ export function describeAgentAttempt(
   const attemptDir = attemptFile(runDir, attempt, "agent");
   mkdirSync(attemptDir, { recursive: true, mode: 0o700 });
 
-  const earlier = conversation(store, subject);
   const note = resumeNoteOf(store, subject);
   const whole = (...more: string[]): string =>
     [work.prompt, ...resultsSection(store, spec), ...more, ...(note === null ? [] : [note])].join("\n\n");
@@ -103,8 +104,7 @@ export function describeAgentAttempt(
     attemptDir,
     logFile: attemptFile(runDir, attempt, "log"),
     stdoutFile: attemptFile(runDir, attempt, "stdout"),
-    session: earlier.at(-1)?.agent?.session ?? null,
-    earlierUsage: totalUsage(earlier.map(({ agent }) => agent?.usage)),
+    session: sessionBefore(store, subject),
     prompts: {
       fresh: whole(...forgotten(store, subject)),
       resumed: hasPrompt && bareNote !== null ? bareNote : whole(),

@@ -72,12 +72,29 @@ describe.each(["claude", "codex", "pi"])("%s", (adapter) => {
   );
 });
 
-test("Claude Code's cost and Codex's tokens, which cover the session, lose what earlier attempts used", async () => {
-  const earlierUsage = { inputTokens: 150, outputTokens: 4, cachedTokens: 0, costUsd: 0.0005 };
-  const [claude, codex] = ["claude", "codex"].map((adapter) => promptedAttempt(adapter, { earlierUsage }));
-  for (const { replay } of [claude, codex]) replay("finished");
-  expect((await conclude(claude.attempt, EXIT_OK)).usage.costUsd).toBeCloseTo(0.00004, 7);
-  expect((await conclude(codex.attempt, EXIT_OK)).usage).toMatchObject({ inputTokens: 50, outputTokens: 10 });
+test.each([
+  ["claude", { type: "cost-state", totalCostUSD: 0.0005 }, { costUsd: expect.closeTo(0.00004, 7) }],
+  [
+    "codex",
+    { type: "event_msg", payload: { info: { total_token_usage: { input_tokens: 150, output_tokens: 4 } } } },
+    { inputTokens: 50, outputTokens: 10 },
+  ],
+])(
+  "%s's totals for the session lose what its record had before the attempt",
+  async (adapter, entry, usage) => {
+    const earlier = `${JSON.stringify(entry)}\n`;
+    const { attempt, session, replay } = promptedAttempt(adapter, { recordOffset: earlier.length });
+    replay("finished");
+    writeFileSync(session.recordFile, earlier + readFileSync(session.recordFile, "utf8"));
+    expect((await conclude(attempt, EXIT_OK)).usage).toMatchObject(usage);
+  },
+);
+
+test("headless, an exit before a scheduled wake-up is no success", async () => {
+  const { attempt, mark, replay } = promptedAttempt("claude");
+  replay("finished");
+  mark("stop", { wakesUp: true });
+  expect((await conclude(attempt, EXIT_OK)).failure.message).toMatch(/exited before a wake-up/);
 });
 
 test("a usage limit's reset is read from Claude Code's record and from Codex's words", async () => {

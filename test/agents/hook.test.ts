@@ -9,10 +9,10 @@ import { until } from "../support/until.js";
 
 const BASH = { tool_name: "Bash", tool_input: { command: "make" } };
 
-async function startSession(adapter = "claude", interactive = true) {
+async function startSession(adapter = "claude", interactive = true, plan = {}) {
   const { attemptDir, cwd } = makeAttempt();
   const promptFile = writeWhole(join(attemptDir, "prompt.md"), "The whole prompt.");
-  writePlan(attemptDir, { adapter, interactive, cwd, promptFile, session: null });
+  writePlan(attemptDir, { adapter, interactive, cwd, promptFile, session: null, ...plan });
   writeWhole(join(attemptDir, "mcp-answers.jsonl"), '{"result":{"tools":[]}}\n');
   const transcript = join(attemptDir, "transcript.jsonl");
   const api = {
@@ -43,6 +43,23 @@ test("only a prompt after the first, and no notice of a background task, is type
   expect(kinds()).toEqual(["session", "working", "working", "typed", "working"]);
 });
 
+test("a wake-up's prompt is not typed", async () => {
+  const { fire, kinds } = await startSession("claude", true, {
+    confirmsTurns: true,
+    paneward: ["sh", "-c", "cat"],
+  });
+  await fire("UserPromptSubmit", { prompt: "The task" });
+  await fire("Stop", { session_crons: [{ prompt: "Look again." }] });
+  await fire("UserPromptSubmit", { prompt: "Look again." });
+  expect(kinds()).toEqual(["session", "working", "working"]);
+});
+
+test("under an older paneward's plan, nothing would confirm a turn's end, so it counts at once", async () => {
+  const { api, fire } = await startSession();
+  await fire("Stop");
+  expect(api.endTurn.mock.calls[0][1].provisional).toBe(false);
+});
+
 test("Codex in a pane gets the whole prompt with its first turn only", async () => {
   const { fire } = await startSession("codex");
   expect((await fire("UserPromptSubmit")).hookSpecificOutput.additionalContext).toBe("The whole prompt.");
@@ -63,7 +80,10 @@ test("a turn's end is reported with its background tasks, and the answer is the 
   const { api, fire } = await startSession("codex");
   api.endTurn.mockResolvedValue("Go on.");
   const answer = await fire("Stop", { last_assistant_message: "Done.", background_tasks: [{}] });
-  expect(api.endTurn).toHaveBeenCalledWith("s1", { text: "Done.", backgroundTasks: 1 });
+  expect(api.endTurn).toHaveBeenCalledWith(
+    "s1",
+    expect.objectContaining({ text: "Done.", backgroundTasks: 1 }),
+  );
   expect(answer).toEqual({ decision: "block", reason: "Go on." });
 });
 

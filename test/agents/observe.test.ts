@@ -72,16 +72,55 @@ test("a runner that joins late hears of an interruption only while it lasts", ()
   expect(observe(attempt).kinds()).toContain("interrupted");
 });
 
-test("Claude Code going idle in the middle of a turn is an interruption", async () => {
-  const { attempt } = promptedAttempt("claude", { interactive: true });
-  const { heard } = observe(attempt);
+function goIdle(attempt) {
   const folder = join(attempt.env.HOME, "sessions");
   mkdirSync(folder, { recursive: true });
   writeFileSync(
     join(folder, "7.json"),
     JSON.stringify({ sessionId: "s1", status: "idle", statusUpdatedAt: Date.now() + 1 }),
   );
+}
+
+test("Claude Code going idle in the middle of a turn is an interruption", async () => {
+  const { attempt } = promptedAttempt("claude", { interactive: true });
+  const { heard } = observe(attempt);
+  goIdle(attempt);
   expect(await heard("interrupted")).toEqual({ kind: "interrupted" });
+});
+
+const ANSWER = { text: "Done.", backgroundTasks: 0 };
+
+test.each([
+  { record: [{ type: "system", subtype: "turn_duration" }], ends: true },
+  { record: [{ type: "user" }, { type: "system", subtype: "stop_hook_summary" }], ends: false },
+  { record: [{ type: "assistant" }, { type: "system", subtype: "turn_duration" }], ends: false },
+  {
+    record: [
+      { type: "assistant", error: "server_error" },
+      { type: "system", subtype: "turn_duration" },
+    ],
+    ends: false,
+  },
+])("after Claude Code's answer, $record ends the turn: $ends", ({ record, ends }) => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { attempt, session, mark } = promptedAttempt("claude", { interactive: true });
+  mkdirSync(join(session.recordFile, ".."), { recursive: true });
+  mark("stop", { answer: ANSWER });
+  const timestamp = new Date(Date.now() + 1);
+  for (const entry of record)
+    appendFileSync(session.recordFile, `${JSON.stringify({ ...entry, timestamp })}\n`);
+  const { kinds } = observe(attempt);
+  vi.advanceTimersByTime(10_000);
+  expect(kinds().includes("turn-ended")).toBe(ends);
+});
+
+test("with no transcript, Claude Code's going idle confirms its answer", async () => {
+  const { attempt, mark } = promptedAttempt("claude", { interactive: true });
+  mark("stop", { answer: ANSWER });
+  const { heard } = observe(attempt);
+  goIdle(attempt);
+  expect(await heard("turn-ended")).toMatchObject(ANSWER);
 });
 
 test("a trust dialog is reported with its reason, and is over at the first prompt", async () => {

@@ -38,11 +38,26 @@ test.each([
     act: (bench) => bench.happen("t", "surface.hung_up", { continues: false }),
     status: "running",
   },
-  { after: "a background task", turn: { backgroundTasks: 1 }, status: "running" },
+  { after: "a background task of an older hook", turn: { backgroundTasks: 1 }, status: "waiting" },
+  { after: "a background subagent", turn: { backgroundTasks: 1, wait: null }, status: "running" },
+  { after: "only paneward's own Stop hook", turn: { provisional: true }, status: "running" },
   { after: "another session's turn", turn: { sessionId: "other" }, status: "running" },
 ])("in a pane, a turn's end after $after leaves the task $status", ({ act, turn, status }) => {
   const bench = agentInPane();
   act?.(bench);
   bench.worker("t", "end-turn", { sessionId: "own", text: "Done.", backgroundTasks: 0, ...turn });
   expect(bench.status()).toBe(status);
+});
+
+test("a second report of a turn's end does not bring its wait back", () => {
+  const bench = agentInPane();
+  const signal = (news) => bench.worker("t", "signal", { sessionId: "own", signal: news });
+  const end = { kind: "turn-ended", turn: 4, text: "Later.", backgroundTasks: 1 };
+  signal({ ...end, wait: { reason: "It waits for a server.", remedy: null } });
+  expect(bench.status()).toBe("waiting");
+  signal({ kind: "working" });
+  signal(end);
+  expect(bench.status()).toBe("running");
+  signal({ ...end, turn: 7, backgroundTasks: 0 });
+  expect(bench.status()).toBe("succeeded");
 });

@@ -21,8 +21,10 @@ import { hasEntry } from "../files.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
 import { at, listAt, textAt } from "../json.js";
 import type { Plan } from "../plan.js";
+import { requireHooks } from "./hooks-off.js";
 import { withAnswersCopied } from "./mcp-start.js";
 import { claudeReader, claudeStatus } from "./records.js";
+import { claudeMeter } from "./usage.js";
 
 const HOOK_EVENTS = [
   "SessionStart",
@@ -57,7 +59,8 @@ function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSessio
 }
 
 /** Only the last `--settings` counts, so the user's must be merged with ours. */
-function givenSettings(attempt: AgentAttempt, value: string | undefined): Record<string, unknown> {
+function givenSettings(attempt: AgentAttempt): Record<string, unknown> {
+  const value = takeFlag(userArgs(attempt), "--settings").values.at(-1);
   if (value === undefined) return {};
   const file = resolve(attempt.cwd, value);
   const settings = parseObject(value) ?? (existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null);
@@ -82,8 +85,8 @@ function settingsFor(attempt: AgentAttempt, given: Record<string, unknown>): unk
 
 function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const { work, interactive, attemptDir } = attempt;
-  const { values, rest: args } = takeFlag(userArgs(attempt), "--settings");
-  const settings = settingsFor(attempt, givenSettings(attempt, values.at(-1)));
+  const args = takeFlag(userArgs(attempt), "--settings").rest;
+  const settings = settingsFor(attempt, givenSettings(attempt));
   const server = [...attempt.paneward, "mcp"];
   const [command, ...words] = interactive ? withAnswersCopied(server, attemptDir) : server;
   const paneward = { command, args: words, alwaysLoad: true, timeout: patienceSeconds(attempt) * 1000 };
@@ -114,9 +117,13 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
 export const claude: Adapter = {
   title: "Claude Code",
   versionsTried: "2.1.358",
+  probe: async (attempt) => requireHooks(attempt, givenSettings(attempt)),
   findSaved,
   newSession: () => ({ sessionId: randomUUID(), recordFile: null }),
   invoke,
   reader: claudeReader,
+  meter: claudeMeter,
+  hooksOffBy:
+    "disableAllHooks or allowManagedHooksOnly in its settings, or --safe-mode or --bare in its args",
   status: claudeStatus,
 };

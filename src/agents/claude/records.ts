@@ -1,12 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ErrorClass } from "../../core/team.js";
-import { totalUsage, type Usage } from "../../core/usage.js";
 import { parseObject } from "../../wire/lines.js";
 import type { Adapter, Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
+import { excerpt } from "../excerpt.js";
 import { readEnd } from "../files.js";
-import { at, contentAt, listAt, numberAt, textAt } from "../json.js";
+import { at, contentAt, listAt, numberAt, textAt, timeAt } from "../json.js";
+import { isReply } from "./usage.js";
 
 const CLASSES: Record<string, ErrorClass> = {
   rate_limit: "rate_limit",
@@ -20,15 +21,7 @@ const CLASSES: Record<string, ErrorClass> = {
 
 const STATUS_FILE_BYTES = 64 * 1024;
 
-function usageOf(usage: unknown): Usage {
-  const count = (name: string): number => numberAt(usage, name) ?? 0;
-  return {
-    inputTokens: count("input_tokens") + count("cache_creation_input_tokens"),
-    outputTokens: count("output_tokens"),
-    cachedTokens: count("cache_read_input_tokens"),
-    costUsd: null,
-  };
-}
+const HOOK_CHARACTERS = 600;
 
 /** The transcript spells in camelCase what stdout spells in snake_case. */
 function errorOf(entry: unknown): ApiError {
@@ -43,11 +36,38 @@ function errorOf(entry: unknown): ApiError {
   };
 }
 
-function readResult(entry: unknown, reading: Reading): void {
+/** What a hook said as it ended a turn before the model's answer. */
+function haltIn(entry: unknown): string | null {
+  if (at(entry, "preventContinuation") === true || at(entry, "prevent_continuation") === true)
+    return excerpt(
+      textAt(entry, "content")?.split("\nOriginal prompt:")[0] ?? "A hook refused the prompt.",
+      HOOK_CHARACTERS,
+    );
+  const stop = at(entry, "attachment");
+  if (textAt(stop, "type") !== "hook_stopped_continuation" || textAt(stop, "hookEvent") === "Stop")
+    return null;
+  return excerpt(
+    `A ${textAt(stop, "hookName")} hook stopped the turn: ${textAt(stop, "message")}`,
+    HOOK_CHARACTERS,
+  );
+}
+
+/** The result line calls all of these a success. `said` is what a hook has given as its reason. */
+function haltOfResult(entry: unknown, replied: boolean, said: string | null): string | null {
+  const reason = textAt(entry, "terminal_reason") ?? "";
+  if (/^(hook_stopped|aborted_|tool_deferred)/.test(reason))
+    return said ?? `The turn was cut short (${reason}).`;
+  if (replied || numberAt(entry, "duration_api_ms")) return null;
+  return said ?? `The model was never called: ${excerpt(textAt(entry, "result") ?? "", HOOK_CHARACTERS)}`;
+}
+
+function readResult(entry: unknown, reading: Reading, hookSaid: string | null): void {
   const text = textAt(entry, "result");
   // The subtype is "success" after an API error too.
   if (at(entry, "is_error") !== true) {
     Object.assign(reading, { finalText: text ?? "", error: null });
+    reading.halted = haltOfResult(entry, reading.replied, hookSaid);
+    reading.refusedCalls ||= listAt(entry, "permission_denials").length > 0;
     return;
   }
   const message =
@@ -56,30 +76,66 @@ function readResult(entry: unknown, reading: Reading): void {
   reading.error ??= { message, status: numberAt(entry, "api_error_status") };
 }
 
-export function claudeReader(reading: Reading, earlierUsage: Usage | null): (entry: unknown) => void {
-  // A message is written once for each of its blocks, with the same id.
-  const messages = new Map<string, Usage>();
+/** Gives a function that follows whether the agent has come to rest. */
+function restReader(reading: Reading): (entry: unknown) => void {
+  /** Prompts that wait for the turn's end, such as the news that a background command has ended. */
+  let queued = 0;
+  /** A prompt's leaving the queue is written before the end of the turn that it waited for. */
+  let dequeuedAtMs = 0;
+  let heardAtMs = 0;
+  let isSentBack = false;
   return (entry) => {
+    const type = textAt(entry, "subtype") ?? textAt(entry, "type");
+    const atMs = timeAt(entry, "timestamp");
+    if (type === "queue-operation") {
+      const operation = textAt(entry, "operation");
+      queued = operation === "popAll" ? 0 : Math.max(0, queued + (operation === "enqueue" ? 1 : -1));
+      if (operation === "dequeue") dequeuedAtMs = atMs;
+    } else if (type === "assistant" || type === "user") {
+      reading.rest = null;
+      isSentBack = type === "user";
+      if (isSentBack) heardAtMs = atMs;
+    } else if (type === "turn_duration") {
+      reading.rest = { atMs, isCertain: queued === 0 && dequeuedAtMs <= heardAtMs };
+    } else if (
+      type === "stop_hook_summary" &&
+      !isSentBack &&
+      listAt(entry, "hookAdditionalContext").length === 0
+    ) {
+      // Headless, this is all that the transcript says.
+      reading.rest = { atMs, isCertain: false };
+    }
+  };
+}
+
+export function claudeReader(reading: Reading): (entry: unknown) => void {
+  const readRest = restReader(reading);
+  let hookSaid: string | null = null;
+  return (entry) => {
+    if (at(entry, "isSidechain") === true || textAt(entry, "parent_tool_use_id") !== null) return;
+    readRest(entry);
     const type = textAt(entry, "type");
-    const isAside = at(entry, "isSidechain") === true || textAt(entry, "parent_tool_use_id") !== null;
-    if (type === "assistant" && textAt(entry, "error") !== null) {
-      if (!isAside) reading.error = errorOf(entry);
-    } else if (type === "assistant" && textAt(entry, "message.model") !== "<synthetic>") {
-      const id = textAt(entry, "message.id") ?? "";
-      const usage = usageOf(at(entry, "message.usage"));
-      // Stdout gives a message's count from before its end.
-      if (usage.outputTokens >= (messages.get(id)?.outputTokens ?? 0)) messages.set(id, usage);
-      Object.assign(reading, { replied: true, error: null, usage: totalUsage([...messages.values()]) });
+    const halt = haltIn(entry);
+    if (halt !== null) {
+      reading.halted = hookSaid = halt;
+    } else if (isReply(entry)) {
+      Object.assign(reading, {
+        replied: true,
+        activeAtMs: timeAt(entry, "timestamp"),
+        error: null,
+        halted: null,
+      });
+    } else if (type === "assistant" && textAt(entry, "error") !== null) {
+      reading.error = errorOf(entry);
     } else if (type === "result") {
-      readResult(entry, reading);
-      const sessionCost = numberAt(entry, "total_cost_usd");
-      if (reading.usage === null || sessionCost === null) return;
-      reading.usage = { ...reading.usage, costUsd: Math.max(0, sessionCost - (earlierUsage?.costUsd ?? 0)) };
+      readResult(entry, reading, hookSaid);
     } else if (
       type === "user" &&
       contentAt(entry, "message.content").startsWith("[Request interrupted by user")
     ) {
-      reading.interruptedAtMs = Date.parse(textAt(entry, "timestamp") ?? "") || null;
+      reading.interruptedAtMs = timeAt(entry, "timestamp") || null;
+    } else if (type === "user" && textAt(entry, "promptSource") !== null) {
+      reading.halted = null;
     }
   };
 }

@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import {
   type Adapter,
@@ -19,20 +18,16 @@ import { pointerTo } from "../pointer.js";
 import { CODEX, hookFlags, setting } from "./flags.js";
 import { type CodexFacts, probeArgv, probeCodex } from "./probe.js";
 import { codexReader, isPrompt } from "./records.js";
+import { explainRefusal, keepPromptHooks } from "./refusal.js";
+import { codexMeter, findRollout } from "./usage.js";
 
 /** Flags of `codex exec` that its UI would reject. One task's `args` must serve both. */
 const HEADLESS_ONLY = ["--skip-git-repo-check", "--trust", "--ignore-rules"];
 
 function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSession): AgentSession | null {
-  const file = recordFile ?? findRollout(attempt, sessionId);
+  const file =
+    recordFile ?? findRollout(join(agentHome(attempt, "CODEX_HOME", ".codex"), "sessions"), sessionId);
   return file !== null && hasEntry(file, isPrompt) ? { sessionId, recordFile: file } : null;
-}
-
-function findRollout(attempt: AgentAttempt, sessionId: string): string | null {
-  const sessions = join(agentHome(attempt, "CODEX_HOME", ".codex"), "sessions");
-  const names = existsSync(sessions) ? readdirSync(sessions, { recursive: true, encoding: "utf8" }) : [];
-  const name = names.find((candidate) => candidate.endsWith(`-${sessionId}.jsonl`));
-  return name === undefined ? null : join(sessions, name);
 }
 
 /** Codex refuses settings for its built-in providers, so only a provider of the user's own can be hurried. */
@@ -79,7 +74,9 @@ function argsFor(attempt: AgentAttempt): string[] {
   return [...rest, ...values.flatMap((policy) => setting("approval_policy", policy))];
 }
 
-function invoke(attempt: AgentAttempt, plan: Plan, { hookTrust, config, chosen }: CodexFacts): Invocation {
+function invoke(attempt: AgentAttempt, plan: Plan, facts: CodexFacts): Invocation {
+  const { hookTrust, config, chosen } = facts;
+  keepPromptHooks(attempt, facts.promptHooks);
   const { interactive, work } = attempt;
   const args = argsFor(attempt);
   const flags = [
@@ -118,5 +115,7 @@ export function createCodex(): Adapter {
     newSession: () => null,
     invoke: async (attempt, plan) => invoke(attempt, plan, await probe(attempt)),
     reader: codexReader,
+    meter: codexMeter,
+    explainHalt: explainRefusal,
   };
 }

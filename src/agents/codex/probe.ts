@@ -16,12 +16,16 @@ export interface CodexFacts {
   config: unknown;
   /** The keys in it that are not defaults. */
   chosen: string[];
+  /** The user's own UserPromptSubmit hooks, each as its command and its file. */
+  promptHooks: string[];
 }
 
 const [INITIALIZE, HOOKS, CONFIG] = [1, 2, 3];
 
 export function probeArgv(attempt: AgentAttempt): string[] {
-  const settings = takeFlag(userArgs(attempt), "-c", "--config").values.flatMap((value) => ["-c", value]);
+  const given = (flag: string, ...aliases: string[]): string[] =>
+    takeFlag(userArgs(attempt), flag, ...aliases).values.flatMap((value) => [flag, value]);
+  const settings = [...given("-c", "--config"), ...given("--enable"), ...given("--disable")];
   return [...programOf(attempt), ...settings, ...hookFlags(attempt), "app-server"];
 }
 
@@ -46,19 +50,24 @@ function converse(child: ChildProcessWithoutNullStreams, cwd: string, answers: M
 export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   const answers = new Map<number, unknown>();
   const exit = await runBeside(attempt, probeArgv(attempt), (child) => converse(child, attempt.cwd, answers));
-  const ours = listAt(answers.get(HOOKS), "result.data.0.hooks").filter(
+  const hooks = listAt(answers.get(HOOKS), "result.data.0.hooks");
+  const ours = hooks.filter(
     (hook) => textAt(hook, "source") === "sessionFlags" && textAt(hook, "command") === hookCommand(attempt),
   );
   if (ours.length === HOOK_EVENTS.length) {
     const trust = ours.map((hook) => [textAt(hook, "key"), { trusted_hash: textAt(hook, "currentHash") }]);
     const read = at(answers.get(CONFIG), "result");
     const chosen = Object.keys(at(read, "origins") ?? {});
-    return { hookTrust: Object.fromEntries(trust), config: at(read, "config"), chosen };
+    const promptHooks = hooks
+      .filter((hook) => !ours.includes(hook) && /^user_?prompt/i.test(textAt(hook, "eventName") ?? ""))
+      .map((hook) => `${JSON.stringify(textAt(hook, "command"))} in ${textAt(hook, "sourcePath")}`);
+    return { hookTrust: Object.fromEntries(trust), config: at(read, "config"), chosen, promptHooks };
   }
   // Its stdout holds the user's configuration, which has no place in an error.
   const said = exit.output.split("\n").filter((line) => line.trim() && !/^(\{|WARNING)/.test(line));
   const answered = answers.has(HOOKS)
-    ? (textAt(answers.get(HOOKS), "error.message") ?? "its hooks are switched off")
+    ? (textAt(answers.get(HOOKS), "error.message") ??
+      "its hooks are switched off, by features.hooks or by a managed policy")
     : null;
   const why = answered ?? (exit.timedOut ? "it did not answer" : said.slice(0, 3).join(" ") || "it exited");
   const message =

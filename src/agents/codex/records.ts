@@ -1,8 +1,9 @@
 import type { ErrorClass } from "../../core/team.js";
-import type { Usage } from "../../core/usage.js";
+import { parseObject } from "../../wire/lines.js";
 import type { Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
-import { at, isObject, numberAt, textAt } from "../json.js";
+import { at, isObject, numberAt, textAt, timeAt } from "../json.js";
+import { PROMPT_REFUSED } from "./refusal.js";
 
 const CLASSES: Record<string, ErrorClass> = {
   usage_limit_exceeded: "usage_limit",
@@ -50,45 +51,73 @@ function errorOf(error: unknown, atMs: number): ApiError {
   };
 }
 
-/** Codex counts for the whole session, and its input includes what was cached. */
-function usageOf(total: unknown, earlier: Usage | null): Usage {
-  const cached = numberAt(total, "cached_input_tokens") ?? 0;
-  return {
-    inputTokens: Math.max(0, (numberAt(total, "input_tokens") ?? 0) - cached - (earlier?.inputTokens ?? 0)),
-    outputTokens: Math.max(0, (numberAt(total, "output_tokens") ?? 0) - (earlier?.outputTokens ?? 0)),
-    cachedTokens: Math.max(0, cached - (earlier?.cachedTokens ?? 0)),
-    costUsd: null,
-  };
+/** What the reader remembers from line to line. */
+interface Memory {
+  /** Whether the turn has a prompt, a reply or a compaction in it. */
+  turnHasWork: boolean;
+  /** The objective of a goal that the model has set, while Codex starts turn after turn for it. */
+  openGoal: string | null;
+  lastMessage: string;
 }
 
-function readRollout(payload: unknown, atMs: number, reading: Reading, earlierUsage: Usage | null): void {
+function readToolOutput(payload: unknown, memory: Memory): void {
+  const output = textAt(payload, "output");
+  const goal = output?.startsWith('{"goal"') ? at(parseObject(output), "goal") : undefined;
+  if (goal !== undefined)
+    memory.openGoal = textAt(goal, "status") === "active" ? textAt(goal, "objective") : null;
+}
+
+function readTurnEnd(payload: unknown, atMs: number, reading: Reading, memory: Memory): void {
+  if (at(payload, "error"))
+    Object.assign(reading, { error: errorOf(at(payload, "error"), atMs), gaveUp: true });
+  else if (memory.turnHasWork) reading.rest = { atMs, isCertain: memory.openGoal === null };
+  else reading.halted = PROMPT_REFUSED;
+}
+
+function readRollout(payload: unknown, atMs: number, reading: Reading, memory: Memory): void {
   const type = textAt(payload, "type") ?? "";
   if (type === "reasoning" || type.endsWith("_call") || textAt(payload, "role") === "assistant") {
     reading.replied = true;
+    memory.turnHasWork = true;
     if (textAt(payload, "name") === "request_user_input") reading.askedAtMs = atMs;
   } else if (type.endsWith("_call_output")) {
     reading.askedAtMs = null;
+    readToolOutput(payload, memory);
   } else if (type === "task_started") {
-    Object.assign(reading, { finalText: null, error: null, gaveUp: false, askedAtMs: null });
+    Object.assign(reading, {
+      finalText: null,
+      error: null,
+      gaveUp: false,
+      askedAtMs: null,
+      rest: null,
+      halted: null,
+    });
+    memory.turnHasWork = false;
+  } else if (textAt(payload, "item.type") === "HookPrompt") {
+    // Not a reply's time: lines are dated as they are written, which may be after the Stop hook that follows.
+    reading.activeAtMs = atMs;
   } else if (type === "turn_aborted") {
     reading.interruptedAtMs = atMs;
-  } else if (type === "token_count" && at(payload, "info.total_token_usage")) {
-    reading.usage = usageOf(at(payload, "info.total_token_usage"), earlierUsage);
-  } else if (type === "task_complete" && at(payload, "error")) {
-    Object.assign(reading, { error: errorOf(at(payload, "error"), atMs), gaveUp: true });
+  } else if (type === "task_complete") {
+    readTurnEnd(payload, atMs, reading, memory);
   }
 }
 
-export function codexReader(reading: Reading, earlierUsage: Usage | null): (entry: unknown) => void {
-  let lastMessage = "";
+export function codexReader(reading: Reading): (entry: unknown) => void {
+  const memory: Memory = { turnHasWork: false, openGoal: null, lastMessage: "" };
   return (entry) => {
     const type = textAt(entry, "type");
-    if (type === "event_msg" || type === "response_item") {
-      readRollout(at(entry, "payload"), Date.parse(textAt(entry, "timestamp") ?? ""), reading, earlierUsage);
+    if (isPrompt(entry) || type === "compacted") {
+      memory.turnHasWork = true;
+    } else if (type === "event_msg" || type === "response_item") {
+      readRollout(at(entry, "payload"), timeAt(entry, "timestamp"), reading, memory);
     } else if (type === "item.completed" && textAt(entry, "item.type") === "agent_message") {
-      lastMessage = textAt(entry, "item.text") ?? "";
+      memory.lastMessage = textAt(entry, "item.text") ?? "";
     } else if (type === "turn.completed") {
-      Object.assign(reading, { finalText: lastMessage, usage: usageOf(at(entry, "usage"), earlierUsage) });
+      reading.finalText = memory.lastMessage;
+      // `codex exec` exits after one turn, whatever is left of a goal.
+      if (memory.openGoal !== null)
+        reading.halted = `Codex exited before it reached its goal: ${memory.openGoal}`;
     } else if (type === "turn.failed") {
       // Only this line means failure: lines of type `error` are warnings and retries.
       reading.error ??= { message: textAt(entry, "error.message") ?? "Codex gave no reason." };

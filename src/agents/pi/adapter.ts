@@ -9,7 +9,9 @@ import type { AgentAttempt, AgentSession } from "../host.js";
 import { textAt } from "../json.js";
 import type { Plan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
-import { piReader } from "./records.js";
+import { piMeter, piReader } from "./records.js";
+import { SDK_EXTENSION } from "./runner-tap.js";
+import { STATES_FILE } from "./states.js";
 
 const ownRecord = ({ attemptDir }: AgentAttempt): string => join(attemptDir, "pi-session.jsonl");
 
@@ -38,6 +40,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
     ...(work.model === null ? [] : ["--model", work.model]),
     ...userArgs(attempt),
     ...["--extension", extension],
+    ...["--extension", writeWhole(join(attempt.attemptDir, "paneward-sdk.ts"), SDK_EXTENSION)],
     ...(interactive ? [pointerTo(plan.promptFile)] : []),
   ];
   return { argv, env: {}, stdinFile: interactive ? null : plan.promptFile, captureStdout: false };
@@ -50,4 +53,6 @@ export const pi: Adapter = {
   newSession: () => null,
   invoke,
   reader: piReader,
+  meter: piMeter,
+  sideRecord: STATES_FILE,
 };

@@ -1,6 +1,7 @@
 /** The parts of pi's extension API that are used here. */
 export interface Pi {
   on(event: string, handler: (event: unknown, context: Context) => unknown): void;
+  events: { on(channel: string, handler: (data: unknown) => void): void };
   sendMessage(
     message: { customType: string; content: string; display: boolean },
     options: { deliverAs: "steer" | "followUp"; triggerTurn: boolean },

@@ -7,7 +7,9 @@ import { parseObject } from "../../wire/lines.js";
 import { at, contentAt, listAt, textAt } from "../json.js";
 import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
+import { LAG_MS } from "../turn-end.js";
 import type { Context, Pi } from "./api.js";
+import { type AwaitHandlers, recordStates } from "./states.js";
 
 type Hook = (name: string, context: Context, fields?: object, signal?: AbortSignal) => Promise<unknown>;
 
@@ -98,40 +100,52 @@ function relayFailures(pi: Pi, plan: Plan, hook: Hook): (context: Context, messa
   };
 }
 
-function relayTurns(pi: Pi, plan: Plan, hook: Hook): void {
+function relayTurns(pi: Pi, plan: Plan, hook: Hook, awaitHandlers: AwaitHandlers): void {
   const onError = relayFailures(pi, plan, hook);
   let settled: Promise<void> = Promise.resolve();
   let settle: (() => void) | undefined;
   let run: AbortSignal | undefined;
-  /** Says whether another turn follows. */
-  const endRun = async (event: unknown, context: Context): Promise<boolean> => {
+  let hasAnswered = false;
+  let lagTimer: NodeJS.Timeout | undefined;
+  const letExit = (): void => {
+    settle?.();
+    settle = undefined;
+  };
+  const onRest = (isCertain: boolean): void => {
+    lagTimer = setTimeout(letExit, isCertain ? 0 : LAG_MS);
+  };
+  const endRun = async (event: unknown, context: Context): Promise<"answered" | "goes-on" | "cut-short"> => {
     const last = listAt(event, "messages").findLast((message) => textAt(message, "role") === "assistant");
     const stopReason = textAt(last, "stopReason");
     if (stopReason === "aborted" || run?.aborted) await hook("Interrupt", context);
     else if (stopReason === "error") await onError(context, textAt(last, "errorMessage") ?? "");
     else if (!context.hasPendingMessages()) {
       const answer = await hook("Stop", context, { last_assistant_message: contentAt(last, "content") });
-      return deliver(pi, textAt(answer, "reason"), "followUp");
+      return deliver(pi, textAt(answer, "reason"), "followUp") ? "goes-on" : "answered";
     }
-    return false;
+    return "cut-short";
   };
   pi.on("agent_start", (_event, context) => {
     run = context.signal;
+    hasAnswered = false;
+    clearTimeout(lagTimer);
     if (settle) return;
     settled = new Promise((resolve) => {
       settle = resolve;
     });
   });
   pi.on("agent_end", async (event, context) => {
-    let goesOn = false;
-    try {
-      goesOn = await endRun(event, context);
-    } finally {
-      if (!goesOn) {
-        settle?.();
-        settle = undefined;
-      }
-    }
+    const ending = await endRun(event, context).catch((error) => {
+      letExit();
+      throw error;
+    });
+    hasAnswered = ending === "answered";
+    // An older pi has no later event than this one.
+    if (hasAnswered && !pi.registerMcpServer) awaitHandlers(event, context, onRest);
+    else if (ending !== "goes-on") letExit();
+  });
+  pi.on("agent_settled", (event, context) => {
+    if (hasAnswered && plan.interactive) awaitHandlers(event, context, onRest);
   });
   // An older pi, headless, shuts down without waiting for the handlers of `agent_end`.
   pi.on("session_shutdown", (_event, context) =>
@@ -153,11 +167,13 @@ function attachTools(pi: Pi, plan: Plan): void {
 }
 
 export default function attachPaneward(pi: Pi): void {
-  const plan = readPlan(process.env[ATTEMPT_DIR_VARIABLE] ?? "");
+  const attemptDir = process.env[ATTEMPT_DIR_VARIABLE] ?? "";
+  const plan = readPlan(attemptDir);
   if (plan === null) throw new Error("This extension works only in a pi that paneward has started.");
   const hook = hookOf(plan);
+  const awaitHandlers = recordStates(pi, attemptDir);
   relayPrompts(pi, plan, hook);
   relayTools(pi, hook);
-  relayTurns(pi, plan, hook);
+  relayTurns(pi, plan, hook, awaitHandlers);
   attachTools(pi, plan);
 }

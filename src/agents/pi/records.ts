@@ -1,7 +1,7 @@
 import { totalUsage, type Usage } from "../../core/usage.js";
-import type { Reading } from "../adapter.js";
+import type { Reading, UsageMeter } from "../adapter.js";
 import type { ApiError } from "../classify.js";
-import { at, contentAt, numberAt, textAt } from "../json.js";
+import { at, contentAt, numberAt, textAt, timeAt } from "../json.js";
 
 function usageOf(usage: unknown): Usage {
   const count = (name: string): number => numberAt(usage, name) ?? 0;
@@ -14,6 +14,29 @@ function usageOf(usage: unknown): Usage {
   };
 }
 
+export function piMeter(): UsageMeter {
+  let total: Usage | null = null;
+  return {
+    read(entry) {
+      const isReply = textAt(entry, "type") === "message" && textAt(entry, "message.role") === "assistant";
+      if (isReply && !["error", "aborted"].includes(textAt(entry, "message.stopReason") ?? ""))
+        total = totalUsage([total, usageOf(at(entry, "message.usage"))]);
+    },
+    total: () => total,
+  };
+}
+
+/** Reads a line that paneward's extension has written. */
+function readState(entry: unknown, reading: Reading): void {
+  const state = textAt(entry, "state");
+  reading.halted =
+    state === "swallowed" ? "One of pi's extensions took the prompt, and started no turn." : null;
+  reading.rest =
+    state === "rest"
+      ? { atMs: numberAt(entry, "atMs") ?? 0, isCertain: at(entry, "isCertain") === true }
+      : null;
+}
+
 /** pi has no classes. Its message is the HTTP status and the body. */
 function errorOf(message: string): ApiError {
   const status = Number(/^([45]\d\d)\b/.exec(message)?.[1]) || null;
@@ -21,9 +44,10 @@ function errorOf(message: string): ApiError {
   return { message, status, errorClass: isNetwork ? "server_error" : null };
 }
 
-/** Reads the session's file alone: pi exits 0 after an API error, and its stdout adds nothing. */
+/** Stdout is not read: pi exits 0 after an API error, and its session's file says more. */
 export function piReader(reading: Reading): (entry: unknown) => void {
   return (entry) => {
+    if (textAt(entry, "type") === "paneward") readState(entry, reading);
     if (textAt(entry, "type") !== "message") return;
     const message = at(entry, "message");
     reading.finalText = null;
@@ -33,7 +57,7 @@ export function piReader(reading: Reading): (entry: unknown) => void {
       stopReason === "error" ? errorOf(textAt(message, "errorMessage") ?? "pi gave no reason.") : null;
     if (stopReason === "error" || stopReason === "aborted") return;
     reading.replied = true;
-    reading.usage = totalUsage([reading.usage, usageOf(at(message, "usage"))]);
+    reading.activeAtMs = timeAt(entry, "timestamp");
     if (stopReason !== "toolUse") reading.finalText = contentAt(message, "content");
   };
 }

@@ -11,8 +11,15 @@ export const agentEvents = {
   /** `keys` comes from the keeper, which cannot tell a prompt from the answer to a dialog. */
   "agent.typed": () => z.object({ source: z.enum(["keys", "prompt"]) }),
   "agent.interrupted": none,
-  "agent.blocked": () => z.object({ reason: z.string() }),
+  /** With `background`, it is at no dialog: its turn has ended, and something of its own will wake it. */
+  "agent.blocked": () =>
+    z.object({ reason: z.string(), background: maybe(z.boolean()), remedy: maybe(z.string()) }),
   "agent.usage": () => z.object({ usage: usage() }),
   "agent.turn_ended": () =>
-    z.object({ result: z.string(), resultFile: maybe(z.string()), backgroundTasks: z.int() }),
+    z.object({
+      result: z.string(),
+      resultFile: maybe(z.string()),
+      backgroundTasks: z.int(),
+      turn: maybe(z.int()),
+    }),
 };

@@ -50,16 +50,21 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
   "agent.interrupted": whileHeard((agent) => {
     Object.assign(agent, { interrupted: true, turn: null });
   }),
-  "agent.blocked": whileHeard((agent, { reason }) => {
-    agent.dialog = reason;
+  "agent.blocked": whileHeard((agent, { reason, background, remedy }) => {
+    if (!background) agent.dialog = reason;
+    else if (agent.turn?.backgroundTasks) agent.turn.wait = { reason, remedy: remedy ?? null };
   }),
   "agent.usage": whileHeard((agent, { usage }) => {
     agent.usage = usage;
   }),
-  "agent.turn_ended": whileHeard((agent, { result, resultFile, backgroundTasks }, { attempt }) => {
-    // A turn that ends after the hang-up may have been cut short by it.
-    if (attempt.hangUp && !attempt.hangUp.continues) return;
-    const turn = { result: payload(result, resultFile), backgroundTasks };
-    Object.assign(agent, { turn, replied: true, dialog: null, interrupted: false });
-  }),
+  "agent.turn_ended": whileHeard(
+    (agent, { result, resultFile, backgroundTasks, turn: number }, { attempt }) => {
+      // A turn that ends after the hang-up may have been cut short by it.
+      if (attempt.hangUp && !attempt.hangUp.continues) return;
+      if (number && number <= agent.lastTurn) return;
+      agent.lastTurn = number ?? agent.lastTurn;
+      const turn = { result: payload(result, resultFile), backgroundTasks, wait: null };
+      Object.assign(agent, { turn, replied: true, dialog: null, interrupted: false });
+    },
+  ),
 };

@@ -3,7 +3,7 @@ import type { Attempt, RunState } from "../state.js";
 import type { Waiting } from "./types.js";
 import { forPerson } from "./waits.js";
 
-/** What a live attempt's agent is waiting for in its own UI. */
+/** What a live attempt's agent is waiting for. */
 export function agentWaiting(state: RunState, attempt: Attempt): Waiting | null {
   const { agent, pane } = attempt;
   const where = pane ? ` It is in pane ${pane.id}.` : "";
@@ -17,5 +17,8 @@ export function agentWaiting(state: RunState, attempt: Attempt): Waiting | null 
       attach,
     );
   }
-  return null;
+  const wait = agent?.turn?.wait;
+  if (!wait) return null;
+  const fallback = pane ? attach : commandFor(state, "cancel", attempt.taskId);
+  return forPerson("person", `${wait.reason}${where}`, wait.remedy ?? fallback);
 }

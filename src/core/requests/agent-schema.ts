@@ -1,12 +1,20 @@
 import * as z from "zod/mini";
-import { errorClass, session, usage } from "../events/shapes.js";
+import { errorClass, maybe, session, usage } from "../events/shapes.js";
 
 const sessionId = () => z.nullable(z.string());
+
+const answer = () =>
+  z.object({
+    text: z.string(),
+    backgroundTasks: z.int(),
+    wait: maybe(z.object({ reason: z.string(), remedy: z.nullable(z.string()) })),
+  });
 
 const agentSignal = () =>
   z.union([
     z.extend(session(), { kind: z.literal("session") }),
     z.object({ kind: z.enum(["working", "replied", "typed", "interrupted"]) }),
+    z.extend(answer(), { kind: z.literal("turn-ended"), turn: z.int() }),
     z.object({ kind: z.literal("dialog"), reason: z.string() }),
     z.object({ kind: z.literal("usage"), usage: usage() }),
     z.object({
@@ -22,5 +30,6 @@ const agentSignal = () =>
 /** What an agent's hooks tell their run. */
 export const agentRequests = {
   signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
-  "end-turn": () => z.object({ sessionId: sessionId(), text: z.string(), backgroundTasks: z.int() }),
+  /** `provisional` means that another hook may yet continue the turn. A signal follows if none does. */
+  "end-turn": () => z.extend(answer(), { sessionId: sessionId(), provisional: maybe(z.boolean()) }),
 };

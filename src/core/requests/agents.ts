@@ -1,4 +1,4 @@
-import type { AgentFailure, AgentSignal } from "../agent-signals.js";
+import type { AgentFailure, AgentSignal, Answer } from "../agent-signals.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import type { Failure } from "../events/worker.js";
@@ -10,6 +10,22 @@ import { takeMessages } from "./talk.js";
 
 export function failureOf({ errorClass, message, retryAtMs }: AgentFailure): Failure {
   return { code: errorClass ?? "agent_failed", message, remedy: "", errorClass, retryAtMs };
+}
+
+/** For a hook that counts background tasks without naming them. */
+const UNNAMED_WAIT = {
+  reason: "The agent has ended its turn, and waits for a background task.",
+  remedy: null,
+};
+
+function turnEvents(
+  attempt: Attempt,
+  { text, backgroundTasks, wait = UNNAMED_WAIT }: Answer,
+  turn?: number,
+): Draft[] {
+  const ended = attemptEvent(attempt, "agent.turn_ended", { result: text, backgroundTasks, turn });
+  if (backgroundTasks === 0 || wait === null) return [ended];
+  return [ended, attemptEvent(attempt, "agent.blocked", { ...wait, background: true })];
 }
 
 /** The events that a signal amounts to. One that tells nothing new amounts to none. */
@@ -35,6 +51,8 @@ export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
       return unless(agent.takenOver, attemptEvent(attempt, "agent.typed", { source: "prompt" }));
     case "interrupted":
       return unless(agent.interrupted, attemptEvent(attempt, "agent.interrupted", {}));
+    case "turn-ended":
+      return signal.turn <= agent.lastTurn ? [] : turnEvents(attempt, signal, signal.turn);
     case "dialog":
       return unless(
         agent.dialog === signal.reason,
@@ -60,7 +78,7 @@ function isOwnSession({ agent }: Attempt, sessionId: string | null): boolean {
 export const agentHandlers: WorkerHandlers<"signal" | "end-turn"> = {
   signal: ({ attempt }, { sessionId, signal }) =>
     isOwnSession(attempt, sessionId) ? ok(...signalEvents(attempt, signal as AgentSignal)) : ok(),
-  "end-turn": (scope, { sessionId, text, backgroundTasks }) => {
+  "end-turn": (scope, { sessionId, provisional, ...answer }) => {
     const { state, task, attempt } = scope;
     if (!isOwnSession(attempt, sessionId)) return { events: [], reply: { messages: [], children: [] } };
     const { events, messages } = takeMessages(scope);
@@ -76,11 +94,9 @@ export const agentHandlers: WorkerHandlers<"signal" | "end-turn"> = {
       return { events: fresh.map((child) => attemptEvent(attempt, "child.awaited", { child })) };
     }
     const news = children.filter((child) => !child.returned).map((child) => child.plan.id);
+    const returned = news.map((child) => attemptEvent(attempt, "child.returned", { child, ended: true }));
     return {
-      events:
-        news.length > 0
-          ? news.map((child) => attemptEvent(attempt, "child.returned", { child, ended: true }))
-          : [attemptEvent(attempt, "agent.turn_ended", { result: text, backgroundTasks })],
+      events: news.length > 0 || provisional ? returned : turnEvents(attempt, answer),
       reply: { messages: [], children: news },
     };
   },

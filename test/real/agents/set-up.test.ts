@@ -1,53 +1,13 @@
-import { spawn } from "node:child_process";
-import { appendFileSync, cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { say, usageLimit, writeLine } from "../../support/agents/model-api.js";
+import { ADD_OWN_HOOKS, teamOf } from "../../support/agents/own-hooks.js";
 import { PROMPT, prepareAgent, startAgent } from "../../support/agents/rig.js";
-
-const OWN_HOOK = { type: "command", command: "echo own >> hooked" };
-
-const teamOf = (run) => JSON.parse(run.read("team.yaml"));
-
-/** The configuration that a person gets by trusting their one hook in Codex's dialog. */
-async function codexTrust(run) {
-  const { command, env } = teamOf(run).agents.codex;
-  const server = spawn(command[0], [...command.slice(1), "app-server"], {
-    cwd: run.dir,
-    env: { ...run.project.env, ...env },
-  });
-  const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`);
-  send({ id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } });
-  let hook = null;
-  for await (const line of createInterface({ input: server.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id === 1) send({ id: 2, method: "hooks/list", params: { cwds: [run.dir] } });
-    if (id !== 2) continue;
-    [hook] = result.data[0].hooks;
-    server.stdin.end();
-  }
-  return `[hooks.state.${JSON.stringify(hook.key)}]\ntrusted_hash = "${hook.currentHash}"\n`;
-}
-
-const ADD_OWN_HOOK = {
-  claude(run) {
-    const file = "../home/.claude/settings.json";
-    run.project.write(file, JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [OWN_HOOK] }] } }));
-    return file;
-  },
-  async codex(run) {
-    const file = "../home/.codex/config.toml";
-    const hook = `[[hooks.UserPromptSubmit]]\nhooks = [{ type = "command", command = "${OWN_HOOK.command}" }]\n`;
-    appendFileSync(run.project.path(file), hook);
-    appendFileSync(run.project.path(file), await codexTrust(run));
-    return file;
-  },
-};
 
 test.each(["claude", "codex"])("%s's own hook still runs, and its settings are left alone", async (agent) => {
   const run = await prepareAgent(agent, { script: () => say("Over.") });
-  const file = await ADD_OWN_HOOK[agent](run);
+  const file = await ADD_OWN_HOOKS[agent](run, { UserPromptSubmit: "echo own >> hooked" });
   const before = run.read(file);
   run.project.run();
   await run.succeeds();

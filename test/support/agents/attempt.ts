@@ -38,7 +38,6 @@ export function makeAttempt({ definition = {}, work = {}, env = {}, ...rest } = 
     logFile: join(attemptDir, "log"),
     stdoutFile: join(attemptDir, "stdout"),
     session: null,
-    earlierUsage: null,
     prompts: { fresh: "The whole prompt.", resumed: "Carry on." },
     hookTimeoutMs: 60_000,
     mayRetry: true,

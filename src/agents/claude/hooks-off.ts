@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { refusal } from "../../core/errors.js";
+import { parseObject } from "../../wire/lines.js";
+import { agentHome, takeFlag, userArgs } from "../adapter.js";
+import { readEnd, sizeOf } from "../files.js";
+import type { AgentAttempt } from "../host.js";
+
+/** The files that Claude Code reads its settings from, the one that wins first. */
+function settingsFiles(attempt: AgentAttempt): string[] {
+  const chosen = takeFlag(userArgs(attempt), "--setting-sources").values.at(-1)?.split(",");
+  return Object.entries({
+    local: join(attempt.cwd, ".claude/settings.local.json"),
+    project: join(attempt.cwd, ".claude/settings.json"),
+    user: join(agentHome(attempt, "CLAUDE_CONFIG_DIR", ".claude"), "settings.json"),
+  }).flatMap(([source, file]) => (!chosen || chosen.includes(source) ? file : []));
+}
+
+/**
+ * `disableAllHooks` turns paneward's hooks off with the rest. It is not overridden, because that would also
+ * run the hooks that the user has switched off. `given` are the settings in `args`, which beat every file.
+ */
+export function requireHooks(attempt: AgentAttempt, given: Record<string, unknown>): void {
+  const sources = [
+    { name: "its --settings", settings: given },
+    ...settingsFiles(attempt).map((name) => ({ name, settings: parseObject(readEnd(name, sizeOf(name))) })),
+  ];
+  const decisive = sources.find(({ settings }) => typeof settings?.disableAllHooks === "boolean");
+  if (decisive?.settings?.disableAllHooks !== true) return;
+  const remedy = `Remove the setting, or switch hooks on for this agent with args: [--settings, '{"disableAllHooks": false}']`;
+  const cause = `"disableAllHooks" is true in ${decisive.name}, and paneward needs its hooks to run Claude Code.`;
+  throw refusal("preflight_failed", `${cause} ${remedy}`, remedy);
+}

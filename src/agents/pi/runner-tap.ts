@@ -1,0 +1,66 @@
+// pi calls the handlers of an event one after another, paneward's before the user's, and tells nobody when
+// the last has returned. Its extension runner knows, so that is tapped.
+
+import { at } from "../json.js";
+import type { Pi } from "./api.js";
+
+const CHANNEL = "paneward:sdk";
+
+/**
+ * A second extension: pi gives its own modules only to files that it compiles, and paneward's is compiled already.
+ * The space after `import` keeps the build from rewriting it as one of paneward's own.
+ */
+export const SDK_EXTENSION = `const load = (maker) => import ("@" + maker + "/pi-coding-agent");
+export default async function (pi) {
+  pi.events.emit("${CHANNEL}", await load("earendil-works").catch(() => load("mariozechner")).catch(() => null));
+}
+`;
+
+type Method = (this: unknown, ...args: unknown[]) => Promise<unknown>;
+type OnReturn = (first: unknown, result: unknown) => void;
+
+/** pi loads extensions again on `/reload`, and only the newest tap must remain. */
+const UNTAPPED = Symbol.for("paneward.untapped");
+
+function tap(runner: Record<string, unknown>, name: string, onReturn: OnReturn): void {
+  const current = runner[name] as (Method & { [UNTAPPED]?: Method }) | undefined;
+  const method = current?.[UNTAPPED] ?? current;
+  if (!method) return;
+  const tapped: Method = async function (...args) {
+    const result = await method.apply(this, args);
+    onReturn(args[0], result);
+    return result;
+  };
+  runner[name] = Object.assign(tapped, { [UNTAPPED]: method });
+}
+
+export interface RunnerTap {
+  /** Calls `then` once all handlers of `event` have returned. Where that cannot be seen, at once, with false. */
+  afterHandlers(event: unknown, then: (isCertain: boolean) => void): void;
+}
+
+export function tapRunner(pi: Pi, onInputSwallowed: () => void): RunnerTap {
+  const waiting = new Map<unknown, () => void>();
+  let isTapped = false;
+  pi.events.on(CHANNEL, (sdk) => {
+    const runner = (sdk as { ExtensionRunner?: { prototype: Record<string, unknown> } } | null)
+      ?.ExtensionRunner;
+    if (!runner) return;
+    // The tap is trusted only once an event has been seen to pass through it.
+    tap(runner.prototype, "emit", (event) => {
+      isTapped = true;
+      waiting.get(event)?.();
+      waiting.delete(event);
+    });
+    tap(runner.prototype, "emitInput", (_text, result) => {
+      if (at(result, "action") === "handled") onInputSwallowed();
+    });
+  });
+  return {
+    afterHandlers(event, then) {
+      // A message that a handler has sent takes a few promises to start its run.
+      if (isTapped) waiting.set(event, () => setImmediate(then, true));
+      else setImmediate(then, false);
+    },
+  };
+}
