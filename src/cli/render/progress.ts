@@ -71,6 +71,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
         return ["yellow", "starts afresh, since its session was never saved, or is gone"];
       return event.data.resumed ? [null, "continues its agent's session"] : null;
     case "agent.blocked":
+      if (event.data.background)
+        return ["yellow", event.data.reason + (event.data.remedy ? ` To end it: ${event.data.remedy}` : "")];
       return ["yellow", `${event.data.reason} To answer: ${commandFor(run, "attach", event.taskId)}`];
     case "task.succeeded":
       return ["green", "succeeded"];
