@@ -8,7 +8,6 @@ import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
 import { resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
-import { ownProgram } from "../os/own-programs.js";
 import type { Subject } from "./context.js";
 import { followedTask } from "./follow-up.js";
 import { resultsFor, resumeNoteOf } from "./handover.js";
@@ -70,7 +69,7 @@ function sessionBefore(
 export function describeAgentAttempt(
   store: RunStore,
   subject: Omit<Subject, "signal">,
-  where: { cwd: string; env: Environment; interactive: boolean },
+  where: { cwd: string; env: Environment; interactive: boolean; paneward: string[] },
 ): AgentAttempt {
   const { task, attempt, spec } = subject;
   const { runDir, setup } = store;
@@ -98,7 +97,7 @@ export function describeAgentAttempt(
     definition,
     work,
     ...where,
-    paneward: ownProgram("paneward.cjs"),
+
     runDir,
     taskDir: taskFolder(runDir, attempt.taskId),
     attemptDir,

@@ -31,7 +31,11 @@ export class AgentEffects {
     setting: Setting,
     interactive = subject.attempt.pane !== null || subject.attempt.carriedOn,
   ): AgentAttempt {
-    return describeAgentAttempt(this.#context.store, subject, { ...setting, interactive });
+    return describeAgentAttempt(this.#context.store, subject, {
+      ...setting,
+      interactive,
+      paneward: this.#context.paneward,
+    });
   }
 
   #progress({ attempt: { agent } }: Subject): AgentProgress {

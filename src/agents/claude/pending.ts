@@ -3,7 +3,7 @@
 import type { Answer } from "../../core/agent-signals.js";
 import { isoTime } from "../../core/format.js";
 import type { Environment } from "../../core/team.js";
-import { systemTable } from "../../process/identity.js";
+import { systemTable } from "../../os/identity.js";
 import { excerpt } from "../excerpt.js";
 import { listAt, numberAt, textAt } from "../json.js";
 

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { withoutSequences } from "../../core/plain-text.js";
-import { writeWhole } from "../../journal/files.js";
+import { writeWhole } from "../../os/files.js";
 import { excerpt } from "../excerpt.js";
 import { readEnd } from "../files.js";
 import type { AgentAttempt } from "../host.js";

@@ -1,6 +1,5 @@
 import { readFileSync, realpathSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, join } from "node:path";
 import { writeWhole } from "../../os/files.js";
 import { parseObject } from "../../wire/lines.js";
 import { type Adapter, type Invocation, programOf, userArgs } from "../adapter.js";
@@ -30,8 +29,8 @@ function findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession |
 
 function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const { interactive, work } = attempt;
-  // The build puts the extension beside the bundle that holds this code.
-  const extension = fileURLToPath(new URL("pi-extension.js", import.meta.url));
+  // The extension is kept beside the command.
+  const extension = join(dirname(attempt.paneward.at(-1) ?? ""), "pi-extension.js");
   const argv = [
     ...programOf(attempt),
     ...(interactive ? [] : ["-p", "--mode", "json"]),

@@ -6,7 +6,7 @@ import { codeOf, PanewardError } from "../../core/errors.js";
 import { quoteWord } from "../../core/quote.js";
 import type { TaskStatus, TaskStatusName } from "../../core/report/types.js";
 import type { SurfaceChoice } from "../../core/team.js";
-import { bareEnv, ownProgram } from "../../os/own-programs.js";
+import { bareEnv, lastingCommand } from "../../os/own-programs.js";
 import { reasonOf } from "../replies.js";
 import { localTeam, type Workplace } from "./local-team.js";
 import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";
@@ -26,7 +26,7 @@ const ENDINGS: Partial<Record<TaskStatusName, Ending["state"]>> = {
  * beside it. The shell's `read` fails when `serve` dies. The returned function dismisses it.
  */
 function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void {
-  const cancel = [...ownProgram("paneward.cjs"), "cancel", "--run", runId, "--state-dir", stateDir];
+  const cancel = [...lastingCommand(env), "cancel", "--run", runId, "--state-dir", stateDir];
   const guard = spawn("/bin/sh", ["-c", 'read -r line || exec "$@"', "paneward-guard", ...cancel], {
     cwd: "/",
     env: bareEnv(env),
@@ -127,7 +127,13 @@ export class LocalRun {
     const dismissGuard = cancelOnDeath(runId, this.#place);
     let ending: Omit<Ending, keyof Progress>;
     try {
-      this.#run = await startTeam(localTeam(order, this.#place), { ...this.#place, runId, surface, signal });
+      this.#run = await startTeam(localTeam(order, this.#place), {
+        anyway: true,
+        ...this.#place,
+        runId,
+        surface,
+        signal,
+      });
       ending = await this.#ending(this.#run, order);
     } catch (error) {
       await this.#run?.cancel().catch(() => {});
