@@ -71,8 +71,12 @@ export default defineConfig([
   },
   {
     ...shared,
-    // `serve` hands it to Temporal's own bundler, whose sandbox has no place for shared chunks.
-    entry: { "temporal-workflow": "src/jobs/temporal/workflow.ts" },
+    // `serve` hands the workflow to Temporal's own bundler, whose sandbox has no place for shared chunks.
+    entry: {
+      "temporal-workflow": "src/temporal/workflow.ts",
+      "temporal-provider": "src/temporal/provider.ts",
+    },
     format: "esm",
+    splitting: false,
   },
 ]);

@@ -14,14 +14,30 @@ const pages = [
     .map((name) => `docs/${name}`),
 ];
 
-/** What a source file imports, with files of ours as paths under src/. */
-function importsOf(file) {
-  const named = [...read("src", file).matchAll(/(?:^(?:import|export) [^;]*?from |import\()"([^"]+)"/gm)].map(
-    ([, name]) => name,
+/** What a source file imports, at once or on use, with files of ours as paths under src/. */
+function importsOf(file, { withTypes = true } = {}) {
+  const found = read("src", file).matchAll(
+    /(?:^(?:import|export) (type )?[^;]*?from |^import |\bimport\(|\brequire\()"([^"]+)"/gm,
   );
-  return named.map((name) =>
-    name.startsWith(".") ? relative("/", resolve("/", dirname(file), name)) : name,
-  );
+  return [...found]
+    .filter(([, isType]) => withTypes || !isType)
+    .map(([, , name]) => (name.startsWith(".") ? relative("/", resolve("/", dirname(file), name)) : name));
+}
+
+/** A path that leads back to its start in a graph of names, or null. */
+function circleIn(graph) {
+  const clear = new Set();
+  function visit(name, path) {
+    if (path.includes(name)) return [...path.slice(path.indexOf(name)), name];
+    if (clear.has(name)) return null;
+    for (const next of graph.get(name) ?? []) {
+      const circle = visit(next, [...path, name]);
+      if (circle) return circle;
+    }
+    clear.add(name);
+    return null;
+  }
+  return [...graph.keys()].map((name) => visit(name, [])).find(Boolean) ?? null;
 }
 
 const offenders = (inFolder, isAllowed) =>
@@ -40,14 +56,35 @@ test("the core imports nothing but itself, zod and a hash function, and reads no
   expect(sources.filter((file) => file.startsWith("core/") && impure.test(read("src", file)))).toEqual([]);
 });
 
-test("imports point inward", () => {
-  expect(offenders(/^(?!cli\/)/, (name) => !name.startsWith("cli/"))).toEqual([]);
-  expect(
+/** Each folder imports only from those before it, so no two of them form a circle. */
+const LAYERS = `core os wire journal team workspace keeper surface broker agents jobs effects runner api
+  temporal dispatch housekeeping mcp testing cli`.split(/\s+/);
+
+test("imports point inward, types and lazy ones too", () => {
+  const folderOf = (path) => path.split("/")[0];
+  expect([...new Set(sources.filter((file) => file.includes("/")).map(folderOf))].sort()).toEqual(
+    LAYERS.toSorted(),
+  );
+  const outward = LAYERS.flatMap((folder, index) =>
     offenders(
-      /^(journal|os|wire|keeper|team|surface|broker|agents)\//,
-      (name) => !/^(runner|api)\//.test(name),
+      new RegExp(`^${folder}/`),
+      (name) => !name.endsWith(".js") || LAYERS.indexOf(folderOf(name)) <= index,
     ),
-  ).toEqual([]);
+  );
+  expect(outward).toEqual([]);
+});
+
+test("no files import each other's code in a circle, at once or on use", () => {
+  expect(
+    circleIn(
+      new Map([
+        ["a", ["b"]],
+        ["b", ["c", "a"]],
+      ]),
+    ),
+  ).toEqual(["a", "b", "a"]);
+  const codeOf = (file) => importsOf(file, { withTypes: false }).map((name) => name.replace(/\.js$/, ".ts"));
+  expect(circleIn(new Map(sources.map((file) => [file, codeOf(file)])))).toBeNull();
 });
 
 test("the keeper and the view load no package", () => {

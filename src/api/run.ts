@@ -1,3 +1,4 @@
+import { lastOutput } from "../agents/last-output.js";
 import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -9,7 +10,6 @@ import { requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
 import { requireWithinReach } from "../journal/lock.js";
-import { lastOutput } from "../journal/output.js";
 import { RunStore } from "../journal/store.js";
 import { pickVariables } from "../os/own-programs.js";
 import type { RunnerHandle } from "../runner/handle.js";

@@ -1,9 +1,9 @@
 import { usageError } from "../core/errors.js";
 import type { RunSetup } from "../core/initial-state.js";
 import type { Team } from "../core/team.js";
+import { inheritedEnv } from "../effects/worker-env.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import type { SpareRunner } from "../runner/runner-process.js";
-import { inheritedEnv } from "../runner/worker-env.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
 import { readUserApprovalMode } from "../team/user-config.js";

@@ -1,3 +1,4 @@
+import { rendererFor } from "../agents/last-output.js";
 import { refusal } from "../core/errors.js";
 import { createEventParser, type RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -5,7 +6,6 @@ import { hasEnded, requireTask } from "../core/select.js";
 import type { Attempt } from "../core/state.js";
 import { attemptFile } from "../journal/layout.js";
 import { LogReader } from "../journal/log-reader.js";
-import { rendererFor } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
 import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../os/watch.js";

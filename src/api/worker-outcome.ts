@@ -1,8 +1,8 @@
 import { describeLoss } from "../core/decide/settle.js";
 import type { Task } from "../core/state.js";
+import { resumeNoteOf } from "../effects/handover.js";
 import { scratchFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
-import { resumeNoteOf } from "../runner/handover.js";
 import type { DegradedAttempt, WorkerOutcome } from "./controller-types.js";
 
 /** The outcome of a task that has ended. One that was cancelled in the queue may have had no attempt. */

@@ -1,9 +1,8 @@
-import type { Socket } from "node:net";
 import { userInfo } from "node:os";
 import { usageError } from "../core/errors.js";
 import type { Method, Params, Reply, Request } from "../core/requests/schema.js";
 import type { Environment } from "../core/team.js";
-import { dial, errorFrom, onMessages, send } from "../wire/messages.js";
+import { askRunner } from "./ask-runner.js";
 
 export interface BrokerAddress {
   socket: string;
@@ -32,29 +31,6 @@ function loginName(): string {
   } catch {
     // Containers often run under an id that has no name.
     return `uid ${process.getuid?.()}`;
-  }
-}
-
-/** Gives null when there is no runner to answer, or it went away first. */
-export async function askRunner(
-  path: string,
-  request: Request,
-  signal?: AbortSignal,
-): Promise<{ reply: unknown } | null> {
-  const socket: Socket | null = await dial(path).catch(() => null);
-  if (!socket) return null;
-  const hangUp = (): void => void socket.destroy();
-  signal?.addEventListener("abort", hangUp);
-  try {
-    signal?.throwIfAborted();
-    return await new Promise((resolve, reject) => {
-      socket.once("close", () => (signal?.aborted ? reject(signal.reason) : resolve(null)));
-      onMessages(socket, ({ reply, error }) => (error ? reject(errorFrom(error)) : resolve({ reply })));
-      send(socket, request);
-    });
-  } finally {
-    signal?.removeEventListener("abort", hangUp);
-    hangUp();
   }
 }
 

@@ -25,7 +25,8 @@ import { after } from "../os/timer.js";
 import { changesOf, Wakeup } from "../os/watch.js";
 import { dial, send } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
-import { type AskOptions, askRunner, type BrokerAddress } from "./client.js";
+import { askRunner } from "./ask-runner.js";
+import type { AskOptions, BrokerAddress } from "./client.js";
 
 // With no runner, a request is decided here by the same code, and its events are appended to the journal.
 // The fold takes the first of any two records that race, so this is safe even if a runner is just starting.

@@ -21,6 +21,13 @@ export class PanewardError extends Error implements Problem {
     this.kind = details.kind ?? "refused";
   }
 
+  /** Each of paneward's bundles has its own copy of this class, and an error may pass from one to another. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    const isOurs = value instanceof Error && value.name === "PanewardError";
+    // biome-ignore lint/complexity/noThisInStatic: `this` is the subclass that is asked about
+    return this === PanewardError ? isOurs : Function.prototype[Symbol.hasInstance].call(this, value);
+  }
+
   toJSON(): Problem {
     return { code: this.code, message: this.message, remedy: this.remedy };
   }

@@ -5,6 +5,7 @@ import type { Environment } from "../core/team.js";
 import { acquireLock } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
 import { systemTable } from "../os/identity.js";
+import { sweepWorktrees } from "../workspace/removal.js";
 import {
   halfRuns,
   REMOVING_PREFIX,
@@ -13,7 +14,6 @@ import {
   stateFoldersIn,
   surveyRuns,
 } from "./survey.js";
-import { sweepWorktrees } from "./worktrees.js";
 
 export interface GcOptions {
   olderThanMs: number;

@@ -95,3 +95,12 @@ export interface JobProvider {
   /** Returns once the job is sure to stop, and throws otherwise. */
   cancel?(jobId: string): Reply<unknown>;
 }
+
+export interface BuiltInProvider extends JobProvider {
+  close(): Promise<void>;
+}
+
+/** A provider that comes with paneward. It is made once for each set of `job.options`. */
+export interface BuiltInModule {
+  default(options: Record<string, unknown>, env: Environment): BuiltInProvider;
+}

@@ -8,6 +8,11 @@ export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG", "disk_full"].includes(codeOf(error) ?? "");
 }
 
+/** Whether an error is the run's trouble, and not one task's. */
+export function isFatal(error: unknown): boolean {
+  return isDiskFull(error) || codeOf(error) === "journal_unwritable";
+}
+
 const FULL = ["The disk is full: cannot", "Free some space"];
 const FAULTS: Record<string, string[]> = {
   ENOSPC: FULL,

@@ -29,7 +29,7 @@ import { userStateFolder } from "./user-state.js";
 /** The build puts every program and chunk in this one folder. */
 export const INSTALL = dirname(fileURLToPath(import.meta.url));
 
-const PROGRAM_FILES = /\.cjs$|^pi-.*\.js$|^temporal-workflow\.js$/;
+const PROGRAM_FILES = /\.cjs$|^(pi|temporal)-.*\.js$/;
 const UNUSED_FOR_MS = 30 * 24 * 60 * 60_000;
 
 function stampOfInstall(): string {

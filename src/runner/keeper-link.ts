@@ -3,6 +3,7 @@ import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
+import { inheritedEnv } from "../effects/worker-env.js";
 import { lockHolder } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
 import { connectKeeper, type KeeperClient, KeeperGone } from "../keeper/client.js";
@@ -11,7 +12,6 @@ import { systemTable } from "../os/identity.js";
 import { DeadlineError, withDeadline } from "../os/timer.js";
 import { endProcess } from "../os/tree.js";
 import { errorFrom } from "../wire/messages.js";
-import { inheritedEnv } from "./worker-env.js";
 
 const HELLO_DEADLINE_MS = 20_000;
 const SHUTDOWN_DEADLINE_MS = 5000;

@@ -5,12 +5,12 @@ import { type NoticeText, noticeOf } from "../core/report/notice.js";
 import { mayNeedPerson } from "../core/report/waiting.js";
 import type { FinalStatus } from "../core/state.js";
 import { toArgv } from "../core/team.js";
+import type { RunnerContext } from "../effects/context.js";
 import { FORMAT } from "../journal/layout.js";
 import { type Notice, Notices } from "../keeper/notices.js";
 import { Children } from "../os/children.js";
 import { withDeadline } from "../os/timer.js";
 import type { Controller } from "../surface/controller.js";
-import type { RunnerContext } from "./context.js";
 
 const LONGEST_NOTICE = 200;
 /** A foreground `run` replaces a runner that has died within this time, and then nobody is needed. */

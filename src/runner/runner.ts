@@ -8,8 +8,12 @@ import type { Request } from "../core/requests/schema.js";
 import { pendingAsks } from "../core/select.js";
 import type { FinalStatus, ProcessIdentity } from "../core/state.js";
 import type { SurfaceChoice } from "../core/team.js";
+import type { RunnerContext } from "../effects/context.js";
+import { Performer } from "../effects/performer.js";
+import { Specs } from "../effects/specs.js";
+import { installCommand } from "../effects/worker-env.js";
 import type { JobProvider } from "../jobs/provider.js";
-import { journalLost, writeFailure } from "../journal/append.js";
+import { isFatal, journalLost, writeFailure } from "../journal/append.js";
 import { BackgroundFlush } from "../journal/background-flush.js";
 import type { RunStore } from "../journal/store.js";
 import { KeeperGone } from "../keeper/client.js";
@@ -22,14 +26,10 @@ import { Controller } from "../surface/controller.js";
 import type { SurfaceProvider } from "../surface/provider.js";
 import { type CallerPlace, Surfaces } from "../surface/surfaces.js";
 import { brokerSocket, makeSocketFolder } from "../wire/socket-folder.js";
-import type { RunnerContext } from "./context.js";
 import { createDiagnostics, logStrayErrors } from "./diagnostics.js";
 import { EffectSet } from "./effect-set.js";
 import { KeeperLink } from "./keeper-link.js";
 import { Notifier } from "./notifier.js";
-import { isFatal, Performer } from "./performer.js";
-import { Specs } from "./specs.js";
-import { installCommand } from "./worker-env.js";
 
 export interface RunnerOptions extends CallerPlace {
   /** In place of the team's own choice. */

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { isOver } from "../core/decide/jobs.js";
 import { sha256 } from "../core/digest.js";
+import { checkProvider } from "../effects/jobs/providers.js";
 import type { JobHandle, JobProvider, JobRequest } from "../jobs/provider.js";
-import { checkProvider } from "../jobs/providers.js";
 import { checkHandle, checkResult, refusalOf } from "../jobs/replies.js";
 import type { ContractCase } from "./surface-contract.js";
 

@@ -1,8 +1,8 @@
 import { harmlessLine } from "../../core/plain-text.js";
 import type { SurfaceChoice } from "../../core/team.js";
-import { DEFAULT_TASK_QUEUE } from "../../jobs/temporal/options.js";
-import { withSdk } from "../../jobs/temporal/sdk.js";
+import { withSdk } from "../../jobs/temporal-sdk.js";
 import { stateFolderFor } from "../../journal/state-folder.js";
+import { DEFAULT_TASK_QUEUE } from "../../temporal/options.js";
 import { EXIT, type Invocation, report, warn } from "../invocation.js";
 
 interface ServeFlags {
@@ -34,7 +34,7 @@ function stopOnSignals(): { drain: AbortSignal; halt: AbortSignal } {
 
 export default async function serve(invocation: Invocation<ServeFlags>): Promise<number> {
   const { options, cwd, env } = invocation;
-  const temporal = await withSdk("serve", () => import("../../jobs/temporal/serve.js"));
+  const temporal = await withSdk("serve", () => import("../../temporal/serve.js"));
   const { drain, halt } = stopOnSignals();
   await temporal.serve({
     address: options.address,

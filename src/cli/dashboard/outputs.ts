@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
+import { lastOutput } from "../../agents/last-output.js";
 import { readableOutput } from "../../api/streams.js";
 import { LIMITS } from "../../core/limits.js";
 import { plainOutput } from "../../core/plain-text.js";
 import type { Attempt } from "../../core/state.js";
 import { attemptFile } from "../../journal/layout.js";
 import { readLogEnd } from "../../journal/log-reader.js";
-import { lastOutput } from "../../journal/output.js";
 import type { RunStore } from "../../journal/store.js";
 
 const KEPT_LINES = 60;

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { TemporalProvider } from "../../../src/jobs/temporal/provider.js";
+import { TemporalProvider } from "../../../src/temporal/provider.js";
 import { jobContract } from "../../../src/testing/job-contract.js";
 import { alive, gate } from "../../support/project.js";
 import { Fleet, SLEEPER, sleeperPids, useServer } from "../../support/temporal/fleet.js";

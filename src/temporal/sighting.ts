@@ -1,5 +1,5 @@
 import { type Client, defaultPayloadConverter, type WorkflowHandle } from "@temporalio/client";
-import type { JobResult } from "../provider.js";
+import type { JobResult } from "../jobs/provider.js";
 import { endingSchema, type Home, type Progress, progressSchema } from "./messages.js";
 
 type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle["fetchHistory"]>>["events"]>[number];

@@ -4,8 +4,8 @@ import {
   NamespaceNotFoundError,
   WorkflowExecutionAlreadyStartedError,
 } from "@temporalio/client";
-import { backoffMs } from "../patience.js";
-import { reasonOf } from "../replies.js";
+import { backoffMs } from "../jobs/patience.js";
+import { reasonOf } from "../jobs/replies.js";
 import { type Cluster, unreachable } from "./cluster.js";
 
 /** gRPC's INVALID_ARGUMENT, PERMISSION_DENIED and UNAUTHENTICATED: the server has looked, and said no. */

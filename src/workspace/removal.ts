@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
-import { recordFile, type Worktree, worktreeOf } from "../runner/worktrees.js";
-import { git } from "../workspace/git.js";
+import { git } from "./git.js";
+import { recordFile, type Worktree, worktreeOf } from "./worktrees.js";
 
 export interface WorktreeVerdict {
   path: string;

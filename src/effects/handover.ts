@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { lastOutput } from "../agents/last-output.js";
 import { lastRunBefore, needsResumeNote, resumeNote } from "../core/resume-note.js";
 import type { Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, scratchFolder } from "../journal/layout.js";
-import { lastOutput, resultOrOutput } from "../journal/output.js";
+import { resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
 import type { Subject } from "./context.js";
 

@@ -1,14 +1,14 @@
 import { pathToFileURL } from "node:url";
-import { refusal } from "../core/errors.js";
-import { hasEnded } from "../core/select.js";
-import type { JobWork } from "../core/team.js";
-import { withDeadline } from "../os/timer.js";
-import type { RunnerContext } from "../runner/context.js";
-import type { JobProvider } from "./provider.js";
-import { reasonOf } from "./replies.js";
-import { notPassed } from "./require-providers.js";
-import type { TemporalProvider } from "./temporal/provider.js";
-import { withSdk } from "./temporal/sdk.js";
+import { refusal } from "../../core/errors.js";
+import { hasEnded } from "../../core/select.js";
+import type { JobWork } from "../../core/team.js";
+import type { BuiltInModule, BuiltInProvider, JobProvider } from "../../jobs/provider.js";
+import { reasonOf } from "../../jobs/replies.js";
+import { notPassed } from "../../jobs/require-providers.js";
+import { withSdk } from "../../jobs/temporal-sdk.js";
+import { ownProgram } from "../../os/own-programs.js";
+import { withDeadline } from "../../os/timer.js";
+import type { RunnerContext } from "../context.js";
 
 const LOAD_DEADLINE_MS = 60_000;
 const REQUIRED = ["start", "status", "reattach", "result"] as const;
@@ -39,8 +39,7 @@ async function importProvider(name: string, path: string): Promise<unknown> {
 export class Providers {
   readonly #context: RunnerContext;
   readonly #loaded = new Map<string, Promise<JobProvider>>();
-  readonly #temporal: TemporalProvider[] = [];
-  #temporalModule: Promise<{ TemporalProvider: typeof TemporalProvider }> | undefined;
+  readonly #opened: BuiltInProvider[] = [];
 
   constructor(context: RunnerContext) {
     this.#context = context;
@@ -71,16 +70,17 @@ export class Providers {
   }
 
   async #loadTemporal(options: JobWork["options"]): Promise<JobProvider> {
-    // In a bundle, a module that failed to load is empty the second time.
-    this.#temporalModule ??= withSdk("run", () => import("./temporal/provider.js"));
-    const { TemporalProvider } = await this.#temporalModule;
-    const provider = new TemporalProvider(options, this.#context.env());
-    this.#temporal.push(provider);
+    // It is a module of its own, as a team's providers are, so that nothing here depends on the code that it needs.
+    const env = this.#context.env();
+    const url = pathToFileURL(ownProgram("temporal-provider.js", env)[1]).href;
+    const module: BuiltInModule = await withSdk("run", () => import(url));
+    const provider = module.default(options, env);
+    this.#opened.push(provider);
     return provider;
   }
 
   /** Closes what paneward itself opened. */
   async close(): Promise<void> {
-    await Promise.all(this.#temporal.map((provider) => provider.close()));
+    await Promise.all(this.#opened.map((provider) => provider.close()));
   }
 }

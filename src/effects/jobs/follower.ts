@@ -1,19 +1,19 @@
-import { failJob, isOver, nameJob } from "../core/decide/jobs.js";
-import { codeOf } from "../core/errors.js";
-import { attemptEvent } from "../core/events/draft.js";
-import type { Draft } from "../core/events/index.js";
-import type { Failure } from "../core/events/worker.js";
-import type { JobRun } from "../core/fold/jobs.js";
-import type { Attempt } from "../core/state.js";
-import { attemptFile } from "../journal/layout.js";
-import { writeWhole } from "../os/files.js";
-import { withDeadline } from "../os/timer.js";
-import type { RunnerContext } from "../runner/context.js";
+import { failJob, isOver, nameJob } from "../../core/decide/jobs.js";
+import { codeOf } from "../../core/errors.js";
+import { attemptEvent } from "../../core/events/draft.js";
+import type { Draft } from "../../core/events/index.js";
+import type { Failure } from "../../core/events/worker.js";
+import type { JobRun } from "../../core/fold/jobs.js";
+import type { Attempt } from "../../core/state.js";
+import { backoffMs, PATIENCE, pause, pollDelayMs } from "../../jobs/patience.js";
+import type { JobHandle, JobResult } from "../../jobs/provider.js";
+import { checkHandle, checkResult, reasonOf } from "../../jobs/replies.js";
+import { attemptFile } from "../../journal/layout.js";
+import { writeWhole } from "../../os/files.js";
+import { withDeadline } from "../../os/timer.js";
+import type { RunnerContext } from "../context.js";
 import { JobLog } from "./job-log.js";
-import { backoffMs, PATIENCE, pause, pollDelayMs } from "./patience.js";
-import type { JobHandle, JobResult } from "./provider.js";
 import type { Providers } from "./providers.js";
-import { checkHandle, checkResult, reasonOf } from "./replies.js";
 import type { JobSubject } from "./request.js";
 
 /** What one round of calls came to. A `handle` beside an `error` means that only the result is missing. */

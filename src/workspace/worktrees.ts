@@ -8,7 +8,7 @@ import type { Environment, TaskSpec } from "../core/team.js";
 import { taskFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { writeWhole } from "../os/files.js";
-import { git } from "../workspace/git.js";
+import { git } from "./git.js";
 
 /** Stored in the task's folder once its worktree is whole. */
 export interface Worktree {

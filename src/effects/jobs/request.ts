@@ -1,13 +1,13 @@
-import { modeOf } from "../core/decide/approvals.js";
-import { sha256 } from "../core/digest.js";
-import { codeOf, refusal } from "../core/errors.js";
-import type { JobRun } from "../core/fold/jobs.js";
-import type { JobWork } from "../core/team.js";
-import type { RunStore } from "../journal/store.js";
-import type { Subject } from "../runner/context.js";
-import { followedTask } from "../runner/follow-up.js";
-import { resultsFor } from "../runner/handover.js";
-import type { JobRequest } from "./provider.js";
+import { modeOf } from "../../core/decide/approvals.js";
+import { sha256 } from "../../core/digest.js";
+import { codeOf, refusal } from "../../core/errors.js";
+import type { JobRun } from "../../core/fold/jobs.js";
+import type { JobWork } from "../../core/team.js";
+import type { JobRequest } from "../../jobs/provider.js";
+import type { RunStore } from "../../journal/store.js";
+import type { Subject } from "../context.js";
+import { followedTask } from "../follow-up.js";
+import { resultsFor } from "../handover.js";
 
 export interface JobSubject extends Subject {
   job: JobRun;

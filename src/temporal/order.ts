@@ -1,6 +1,6 @@
-import { refusal } from "../../core/errors.js";
-import { formatBytes, LIMITS } from "../../core/limits.js";
-import type { JobRequest } from "../provider.js";
+import { refusal } from "../core/errors.js";
+import { formatBytes, LIMITS } from "../core/limits.js";
+import type { JobRequest } from "../jobs/provider.js";
 import { type Home, type Order, PAYLOAD_BYTES, PROTOCOL, sizeOf } from "./messages.js";
 
 function workOf({ run, prompt, agent }: JobRequest, isFollowUp: boolean): Order["work"] {

@@ -1,6 +1,6 @@
-import { refusal } from "../../core/errors.js";
-import { didYouMean } from "../../core/suggest.js";
-import { parseDuration } from "../../team/duration.js";
+import { refusal } from "../core/errors.js";
+import { didYouMean } from "../core/suggest.js";
+import { parseDuration } from "../team/duration.js";
 
 export const DEFAULT_TASK_QUEUE = "paneward";
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import type { AttemptKey } from "../core/events/index.js";
-import { LIMITS } from "../core/limits.js";
-import { attemptFile, taskFolder } from "../journal/layout.js";
-import { LogWriter } from "../journal/log-writer.js";
-import { writeWhole } from "../os/files.js";
-import type { JobHandle } from "./provider.js";
+import type { AttemptKey } from "../../core/events/index.js";
+import { LIMITS } from "../../core/limits.js";
+import type { JobHandle } from "../../jobs/provider.js";
+import { attemptFile, taskFolder } from "../../journal/layout.js";
+import { LogWriter } from "../../journal/log-writer.js";
+import { writeWhole } from "../../os/files.js";
 
 /** Joins the overlapping ends of a job's output into its attempt's log, and says where some was missed. */
 export class JobLog {

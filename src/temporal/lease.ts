@@ -1,5 +1,5 @@
-import { after, withDeadline } from "../../os/timer.js";
-import { pause } from "../patience.js";
+import { pause } from "../jobs/patience.js";
+import { after, withDeadline } from "../os/timer.js";
 
 const SHORTEST_BEAT_MS = 500;
 const LONGEST_BEAT_MS = 5000;

@@ -1,16 +1,16 @@
 import { setImmediate } from "node:timers/promises";
-import { damagedRecord, failJob, isOver, maySend } from "../core/decide/jobs.js";
-import { PanewardError, refusal } from "../core/errors.js";
-import { attemptEvent } from "../core/events/draft.js";
-import type { Draft } from "../core/events/index.js";
-import type { Attempt } from "../core/state.js";
-import type { RunnerContext } from "../runner/context.js";
-import { isFatal } from "../runner/performer.js";
-import { Ledger } from "./ledger.js";
-import { cancelJob, PATIENCE } from "./patience.js";
-import type { JobHandle, JobProvider } from "./provider.js";
+import { damagedRecord, failJob, isOver, maySend } from "../../core/decide/jobs.js";
+import { PanewardError, refusal } from "../../core/errors.js";
+import { attemptEvent } from "../../core/events/draft.js";
+import type { Draft } from "../../core/events/index.js";
+import type { Attempt } from "../../core/state.js";
+import { Ledger } from "../../jobs/ledger.js";
+import { cancelJob, PATIENCE } from "../../jobs/patience.js";
+import type { JobHandle, JobProvider } from "../../jobs/provider.js";
+import { checkHandle, reasonOf, refusalOf } from "../../jobs/replies.js";
+import { isFatal } from "../../journal/append.js";
+import type { RunnerContext } from "../context.js";
 import type { Providers } from "./providers.js";
-import { checkHandle, reasonOf, refusalOf } from "./replies.js";
 import { identityOf, type JobSubject, parentJobOf, requestOf } from "./request.js";
 
 /** How long requests are sent in a row before anything else gets a turn. */

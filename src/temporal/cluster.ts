@@ -1,7 +1,7 @@
 import { loadClientConnectConfig } from "@temporalio/envconfig";
-import { usageError } from "../../core/errors.js";
-import type { Environment } from "../../core/team.js";
-import { reasonOf } from "../replies.js";
+import { usageError } from "../core/errors.js";
+import type { Environment } from "../core/team.js";
+import { reasonOf } from "../jobs/replies.js";
 import type { Whereto } from "./options.js";
 
 type Loaded = ReturnType<typeof loadClientConnectConfig>;

@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { StringDecoder } from "node:string_decoder";
-import type { Run } from "../../api/run.js";
-import { startTeam } from "../../api/start-run.js";
-import { codeOf, PanewardError } from "../../core/errors.js";
-import { quoteWord } from "../../core/quote.js";
-import type { TaskStatus, TaskStatusName } from "../../core/report/types.js";
-import type { SurfaceChoice } from "../../core/team.js";
-import { bareEnv, lastingCommand } from "../../os/own-programs.js";
-import { reasonOf } from "../replies.js";
+import type { Run } from "../api/run.js";
+import { startTeam } from "../api/start-run.js";
+import { codeOf, PanewardError } from "../core/errors.js";
+import { quoteWord } from "../core/quote.js";
+import type { TaskStatus, TaskStatusName } from "../core/report/types.js";
+import type { SurfaceChoice } from "../core/team.js";
+import { reasonOf } from "../jobs/replies.js";
+import { bareEnv, lastingCommand } from "../os/own-programs.js";
 import { localTeam, type Workplace } from "./local-team.js";
 import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";
 

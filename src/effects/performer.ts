@@ -1,29 +1,24 @@
 import { dirname } from "node:path";
 import type { Effect } from "../core/decide/decision.js";
-import { codeOf, messageOf, PanewardError } from "../core/errors.js";
+import { messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import type { WorktreeReport } from "../core/events/worker.js";
 import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
-import type { JobEffects } from "../jobs/effects.js";
-import { isDiskFull } from "../journal/append.js";
+import { isFatal } from "../journal/append.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import type { Controller } from "../surface/controller.js";
 import { withoutRepository } from "../workspace/git.js";
+import { Worktrees } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
+import type { JobEffects } from "./jobs/effects.js";
 import { workerEnv } from "./worker-env.js";
-import { Worktrees } from "./worktrees.js";
-
-/** Whether an error is the run's trouble, and not one task's. */
-export function isFatal(error: unknown): boolean {
-  return isDiskFull(error) || codeOf(error) === "journal_unwritable";
-}
 
 function failure(error: unknown): EventData<"worker.completed"> {
   const known = error instanceof PanewardError ? error.toJSON() : null;
@@ -52,7 +47,7 @@ export class Performer {
   }
 
   #jobEffects(): Promise<JobEffects> {
-    this.#jobs ??= import("../jobs/effects.js").then(({ JobEffects }) => new JobEffects(this.#context));
+    this.#jobs ??= import("./jobs/effects.js").then(({ JobEffects }) => new JobEffects(this.#context));
     return this.#jobs;
   }
 

@@ -5,8 +5,8 @@ import type { Task } from "../core/state.js";
 import type { TaskSpec } from "../core/team.js";
 import { runFolder } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
+import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
-import { type Worktree, worktreeOf } from "./worktrees.js";
 
 /** The task that a follow-up continues, in this run or an earlier one. */
 export function followedTask(

@@ -1,15 +1,15 @@
-import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../core/decide/jobs.js";
-import { attemptEvent } from "../core/events/draft.js";
-import { isUnanswered } from "../core/fold/jobs.js";
-import { withDeadline } from "../os/timer.js";
-import type { RunnerContext, Subject } from "../runner/context.js";
+import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../../core/decide/jobs.js";
+import { attemptEvent } from "../../core/events/draft.js";
+import { isUnanswered } from "../../core/fold/jobs.js";
+import { Ledger } from "../../jobs/ledger.js";
+import { backoffMs, cancelJob, PATIENCE, pause } from "../../jobs/patience.js";
+import type { JobHandle } from "../../jobs/provider.js";
+import { checkHandle, reasonOf } from "../../jobs/replies.js";
+import { withDeadline } from "../../os/timer.js";
+import type { RunnerContext, Subject } from "../context.js";
 import { Dispatcher } from "./dispatcher.js";
 import { Follower } from "./follower.js";
-import { Ledger } from "./ledger.js";
-import { backoffMs, cancelJob, PATIENCE, pause } from "./patience.js";
-import type { JobHandle } from "./provider.js";
 import { Providers } from "./providers.js";
-import { checkHandle, reasonOf } from "./replies.js";
 import { identityOf, type JobSubject } from "./request.js";
 
 type Search = { found: JobHandle | null } | { unknown: string };

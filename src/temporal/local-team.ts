@@ -1,10 +1,10 @@
 import { isAbsolute, join, relative } from "node:path";
-import { refusal } from "../../core/errors.js";
-import type { AgentDefinition, Command, Environment, Team } from "../../core/team.js";
-import { findRun } from "../../journal/find-run.js";
-import { readSetup } from "../../journal/setup.js";
-import { worktreeOf } from "../../runner/worktrees.js";
-import { buildTeam } from "../../team/build.js";
+import { refusal } from "../core/errors.js";
+import type { AgentDefinition, Command, Environment, Team } from "../core/team.js";
+import { findRun } from "../journal/find-run.js";
+import { readSetup } from "../journal/setup.js";
+import { buildTeam } from "../team/build.js";
+import { worktreeOf } from "../workspace/worktrees.js";
 import type { Home, Order } from "./messages.js";
 
 /** The machine that serves, as far as its tasks are concerned. */

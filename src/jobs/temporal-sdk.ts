@@ -1,4 +1,4 @@
-import { codeOf, messageOf, usageError } from "../../core/errors.js";
+import { codeOf, messageOf, usageError } from "../core/errors.js";
 
 const FOR_RUNS = ["client", "envconfig"];
 const PACKAGES = { run: FOR_RUNS, serve: [...FOR_RUNS, "worker", "workflow", "activity"] };

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
-import { createRunFolder, newRunId } from "../../journal/state-folder.js";
-import { buildTeam } from "../../team/build.js";
-import { readUserApprovalMode } from "../../team/user-config.js";
+import { createRunFolder, newRunId } from "../journal/state-folder.js";
+import { buildTeam } from "../team/build.js";
+import { readUserApprovalMode } from "../team/user-config.js";
 import type { Workplace } from "./local-team.js";
 
 /** Throws what would fail every task on this machine. Only storing a run shows that one can be stored. */

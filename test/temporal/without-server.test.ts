@@ -2,13 +2,13 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { clusterOf } from "../../../src/jobs/temporal/cluster.js";
-import { localTeam } from "../../../src/jobs/temporal/local-team.js";
-import { fitted, PAYLOAD_BYTES, sizeOf } from "../../../src/jobs/temporal/messages.js";
-import { readOptions } from "../../../src/jobs/temporal/options.js";
-import { orderOf } from "../../../src/jobs/temporal/order.js";
-import { CLI, Project } from "../../support/project.js";
-import { runJobs, Service } from "../support/service.js";
+import { clusterOf } from "../../src/temporal/cluster.js";
+import { localTeam } from "../../src/temporal/local-team.js";
+import { fitted, PAYLOAD_BYTES, sizeOf } from "../../src/temporal/messages.js";
+import { readOptions } from "../../src/temporal/options.js";
+import { orderOf } from "../../src/temporal/order.js";
+import { runJobs, Service } from "../jobs/support/service.js";
+import { CLI, Project } from "../support/project.js";
 
 /** The request that a provider gets for a task. */
 async function requestFor(a, team = {}, project = new Project()) {

@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Client, Connection, WorkflowNotFoundError } from "@temporalio/client";
-import { codeOf, refusal } from "../../core/errors.js";
-import { quoteCommand } from "../../core/quote.js";
-import type { Environment } from "../../core/team.js";
-import { PATIENCE } from "../patience.js";
-import type { JobHandle, JobProvider, JobRequest, JobResult } from "../provider.js";
+import { codeOf, refusal } from "../core/errors.js";
+import { quoteCommand } from "../core/quote.js";
+import type { Environment } from "../core/team.js";
+import { PATIENCE } from "../jobs/patience.js";
+import type { BuiltInProvider, JobHandle, JobProvider, JobRequest, JobResult } from "../jobs/provider.js";
 import { type Cluster, clusterOf, unreachable } from "./cluster.js";
 import { type Order, WORKFLOW_TYPE } from "./messages.js";
 import { readOptions, type TemporalOptions } from "./options.js";
@@ -153,4 +153,8 @@ export class TemporalProvider implements JobProvider {
   async close(): Promise<void> {
     await (await this.#connection?.catch(() => null))?.close();
   }
+}
+
+export default function createProvider(options: Record<string, unknown>, env: Environment): BuiltInProvider {
+  return new TemporalProvider(options, env);
 }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { approvalMode } from "../../core/events/shapes.js";
-import { BUILT_IN_AGENTS, ERROR_CLASSES, LOSS_POLICIES } from "../../core/team.js";
+import { approvalMode } from "../core/events/shapes.js";
+import { BUILT_IN_AGENTS, ERROR_CLASSES, LOSS_POLICIES } from "../core/team.js";
 
 // What the runner and a serving machine tell each other through Temporal.
 

@@ -1,0 +1,28 @@
+import { lastLines, plainOutput } from "../core/plain-text.js";
+import type { Attempt } from "../core/state.js";
+import { attemptFile } from "../journal/layout.js";
+import { readLogEnd } from "../journal/log-reader.js";
+import type { RunStore } from "../journal/store.js";
+import { createRenderer } from "./render.js";
+
+const LAST_OUTPUT_BYTES = 16 * 1024;
+const LONGEST_LINE = 1000;
+
+/** Turns the lines of a headless agent's log into readable text. Null where the log reads as it is. */
+export function rendererFor({ setup }: RunStore, attempt: Attempt): ((line: string) => string | null) | null {
+  const adapter = attempt.agent && setup.team.agents[attempt.agent.name]?.adapter;
+  if (!adapter || adapter === "command" || attempt.pane || attempt.carriedOn) return null;
+  return createRenderer(adapter);
+}
+
+/** An attempt's last lines of output as plain text, safe to show anywhere. */
+export function lastOutput(store: RunStore, attempt: Attempt, count: number): string[] {
+  const raw = readLogEnd(attemptFile(store.runDir, attempt, "log"), LAST_OUTPUT_BYTES);
+  const render = rendererFor(store, attempt);
+  // A record that was cut at its start cannot be rendered.
+  const whole = raw.split("\n").slice(Buffer.byteLength(raw) >= LAST_OUTPUT_BYTES ? 1 : 0);
+  const text = render ? whole.flatMap((line) => render(line) ?? []).join("\n") : raw;
+  return lastLines(plainOutput(text), count).map((line) =>
+    line.length > LONGEST_LINE ? `…${line.slice(-LONGEST_LINE)}` : line,
+  );
+}
