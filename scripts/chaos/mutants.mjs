@@ -20,9 +20,10 @@ export const MUTANTS = {
   },
   // A lost attempt's task is requeued while its processes may still be alive.
   order: {
-    file: "src/core/decide/attempts.ts",
-    from: "if (attempt.endedAtMs === null) {",
-    to: 'if (attempt.endedAtMs === null && attempt.outcome !== "lost") {',
+    file: "src/core/fold/stage.ts",
+    from: 'if ("verdict" in stage) return stage;',
+    to: `if ("verdict" in stage) return stage;
+    if (verdict.outcome === "lost") stage = afterEnd(stage, { atMs: 0, survived: false, leftovers: [] });`,
     promise: "never twice at once",
     harm: "overlaps",
   },

@@ -7,15 +7,15 @@ import { familyOf, requireTask } from "../core/select.js";
 import type { Environment } from "../core/team.js";
 import { isDiskFull } from "../journal/append.js";
 import { lockHolder, requireWithinReach } from "../journal/lock.js";
-import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
 import { KeeperClient } from "../keeper/client.js";
+import { stopParams } from "../keeper/stop-params.js";
 import { withDeadline } from "../os/timer.js";
 import { GRACE_MS } from "../os/tree.js";
 import { dial } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
 import { drive } from "./drive.js";
-import { openAttempts, treeOf } from "./live-workers.js";
+import { openAttempts, treesOf } from "./live-workers.js";
 import { askAsOperator, wakeOwnProcesses } from "./operator.js";
 
 const RUNNER_DEADLINE_MS = 10_000;
@@ -64,9 +64,7 @@ async function stopWorkers(store: RunStore, env: Environment, taskId: string | n
   const tellKeeper = async (): Promise<boolean> => {
     if (!isRecorded) await keeper?.callIfKnown("record", { events });
     for (const attempt of attempts) {
-      const roots = { marker: markerOf(store.socketFolder, attempt), leader: attempt.process, recent: false };
-      const how = { outcome: "cancelled", keepChildren: false, urgent: true } as const;
-      await keeper?.call("stop", { taskId: attempt.taskId, attempt: attempt.attempt, ...roots, ...how });
+      await keeper?.call("stop", stopParams(store, attempt, { keepChildren: false, urgent: true }));
     }
     return keeper !== null;
   };
@@ -74,7 +72,7 @@ async function stopWorkers(store: RunStore, env: Environment, taskId: string | n
   keeper?.close();
 
   // A second SIGTERM would cut a worker's clean-up short, so the keeper has its grace first.
-  const trees = attempts.map((attempt) => treeOf(store, attempt));
+  const trees = attempts.flatMap((attempt) => treesOf(store, attempt));
   const endMs = performance.now() + (isTold ? 2 * GRACE_MS : 0);
   while (performance.now() < endMs && trees.some((tree) => tree.members().length > 0)) await pause(POLL_MS);
   await Promise.all(trees.map((tree) => tree.end(GRACE_MS)));

@@ -1,15 +1,15 @@
 import { realpathSync } from "node:fs";
-import { isOver } from "../core/decide/jobs.js";
 import { PanewardError, refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
 import type { Attempt } from "../core/state.js";
+import { isOver } from "../core/steps/job.js";
 import type { Team } from "../core/team.js";
 import { journalFile } from "../journal/layout.js";
 import { lockHolder } from "../journal/lock.js";
 import { readLogEnd } from "../journal/log-reader.js";
 import { runFolder, runIdsIn } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
-import { openAttempts, treeOf } from "./live-workers.js";
+import { openAttempts, treesOf } from "./live-workers.js";
 
 const LAST_RECORD_BYTES = 256;
 const MOST_NAMED = 5;
@@ -35,7 +35,7 @@ function isAtWork(store: RunStore, attempt: Attempt): boolean {
   const { job } = attempt;
   return job
     ? job.request !== null && !job.ruledOut && !isOver(job.state)
-    : treeOf(store, attempt).members().length > 0;
+    : treesOf(store, attempt).some((tree) => tree.members().length > 0);
 }
 
 /** Refuses to start a team whose tasks are still at work in a run that has lost its runner. */

@@ -1,3 +1,4 @@
+import { remainsOf } from "../core/stage.js";
 import type { Attempt } from "../core/state.js";
 import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
@@ -5,14 +6,24 @@ import { systemTable } from "../os/identity.js";
 import { ProcessTree } from "../os/tree.js";
 
 /** An attempt's processes, as seen by someone who did not start them. */
-export function treeOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTree {
-  const roots = { marker: markerOf(socketFolder, attempt), leader: attempt.process };
-  return new ProcessTree(systemTable(), { ...roots, trust: "stale" });
+export function treesOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTree[] {
+  const key = { taskId: attempt.taskId, attempt: attempt.attempt };
+  const steps = attempt.steps.flatMap(({ stage, ...step }) =>
+    stage.is === "running" ? { key: { ...key, ...step }, leader: stage.process } : [],
+  );
+  return [...steps, { key, leader: attempt.process }].map(
+    (roots) =>
+      new ProcessTree(systemTable(), {
+        marker: markerOf(socketFolder, roots.key),
+        leader: roots.leader,
+        trust: "stale",
+      }),
+  );
 }
 
 /** The attempts whose end is not on record. */
 export function openAttempts({ state }: RunStore): Attempt[] {
   return [...state.index.active]
     .flatMap(({ attempts }) => attempts.at(-1) ?? [])
-    .filter(({ endedAtMs }) => endedAtMs === null);
+    .filter((attempt) => !remainsOf(attempt));
 }

@@ -3,6 +3,7 @@ import { refusal } from "../core/errors.js";
 import { createEventParser, type RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { hasEnded, requireTask } from "../core/select.js";
+import { remainsOf } from "../core/stage.js";
 import type { Attempt } from "../core/state.js";
 import { attemptFile } from "../journal/layout.js";
 import { LogReader } from "../journal/log-reader.js";
@@ -104,7 +105,7 @@ async function* streamAttempt(
     try {
       for await (const _ of changesOf(store.journal, alive, wakeup)) {
         store.sync();
-        if (attempt.endedAtMs !== null) break;
+        if (remainsOf(attempt)) break;
         yield* fresh();
       }
     } finally {

@@ -1,4 +1,5 @@
 import { describeLoss } from "../core/decide/settle.js";
+import { verdictOf } from "../core/stage.js";
 import type { Task } from "../core/state.js";
 import { resumeNoteOf } from "../effects/handover.js";
 import { scratchFolder } from "../journal/layout.js";
@@ -8,7 +9,8 @@ import type { DegradedAttempt, WorkerOutcome } from "./controller-types.js";
 /** The outcome of a task that has ended. One that was cancelled in the queue may have had no attempt. */
 export function outcomeOf(store: RunStore, { plan, phase, attempts, error }: Task): WorkerOutcome {
   const last = attempts.at(-1);
-  const lostTo = phase === "cancelled" ? null : (last?.lostTo ?? null);
+  const verdict = verdictOf(last);
+  const lostTo = phase === "cancelled" ? null : (verdict?.lostTo ?? null);
   const loss = {
     code: "lost",
     message: `The attempt was lost: ${describeLoss(lostTo)}.`,
@@ -17,13 +19,13 @@ export function outcomeOf(store: RunStore, { plan, phase, attempts, error }: Tas
   return {
     id: plan.id,
     attempt: attempts.length,
-    outcome: phase === "cancelled" ? "cancelled" : (last?.outcome ?? "cancelled"),
+    outcome: phase === "cancelled" ? "cancelled" : (verdict?.outcome ?? "cancelled"),
     surface: last?.surface ?? "headless",
     headlessReason: last?.headlessReason ?? null,
     exitCode: last?.exit?.exitCode ?? null,
     signal: last?.exit?.signal ?? null,
     lostTo,
-    result: last?.result ? store.read(last.result) : null,
+    result: verdict?.result ? store.read(verdict.result) : null,
     error: error?.code === "lost" ? loss : error,
   };
 }
@@ -36,7 +38,7 @@ export function degradedOf(store: RunStore, task: Task): DegradedAttempt | null 
   return {
     id: task.plan.id,
     attempt: lost.attempt,
-    cause: lost.lostTo ?? "unknown",
+    cause: verdictOf(lost)?.lostTo ?? "unknown",
     resumeNote: resumeNoteOf(store, { task, attempt: next }) ?? "",
     scratch: scratchFolder(store.runDir, task.plan.id),
   };

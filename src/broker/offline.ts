@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
-import { completeTurn } from "../core/decide/agents.js";
+import { tendWithoutRunner } from "../core/decide/attempts.js";
 import { refusal } from "../core/errors.js";
 import type { AttemptKey } from "../core/events/index.js";
 import { formatDuration } from "../core/format.js";
@@ -8,23 +8,17 @@ import { commandFor } from "../core/quote.js";
 import { findCall } from "../core/requests/calls.js";
 import { requireUnfinished } from "../core/requests/control.js";
 import type { RequestContext } from "../core/requests/handler.js";
-import {
-  answerRequest,
-  isWorkerMethod,
-  mustAskAgain,
-  refusalIfOvertaken,
-  requireWorker,
-} from "../core/requests/index.js";
+import { isWorkerMethod, requireWorker } from "../core/requests/index.js";
 import { awaitedBy, createRequestParser, type Method, type Request } from "../core/requests/schema.js";
-import { pendingAsks } from "../core/select.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
-import { markerOf } from "../journal/setup.js";
 import { RunStore } from "../journal/store.js";
 import type { KeeperOp, KeeperParams } from "../keeper/protocol.js";
+import { stopParams } from "../keeper/stop-params.js";
 import { after } from "../os/timer.js";
 import { changesOf, Wakeup } from "../os/watch.js";
 import { dial, send } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
+import { answerInJournal } from "./answer.js";
 import { askRunner } from "./ask-runner.js";
 import type { AskOptions, BrokerAddress } from "./client.js";
 
@@ -54,11 +48,7 @@ function decide(store: RunStore, request: Request): unknown {
       throw noRunner(store, 0);
     },
   };
-  const { events, reply } = answerRequest(store.state, request, context);
-  store.append(events);
-  const overtaken = refusalIfOvertaken(store.state, request, reply);
-  if (overtaken) throw overtaken;
-  return mustAskAgain(request, events) ? decide(store, request) : reply;
+  return answerInJournal(store, request, context);
 }
 
 /** Where the keeper is out of reach too, the next runner does it. */
@@ -86,21 +76,18 @@ async function tendWorker(
   store: RunStore,
   { task, attempt }: ReturnType<typeof requireWorker>,
 ): Promise<void> {
-  const completion = attempt.outcome === null ? completeTurn(store.state, task, attempt) : null;
-  store.append(completion ? [completion] : []);
-  const { taskId, outcome } = attempt;
-  const key = { taskId, attempt: attempt.attempt };
-  if (outcome !== null) {
-    await tellKeeper(store, "stop", {
-      ...key,
-      outcome,
-      keepChildren: task.plan.keepChildren && outcome === "succeeded",
-      marker: markerOf(store.socketFolder, attempt),
-      leader: attempt.process,
-      recent: false,
-    });
-  } else if (task.plan.timeoutMs !== null && pendingAsks(task).length === 0) {
-    await tellKeeper(store, "set-clock", { ...key, paused: false });
+  // Another process may have moved the task on.
+  if (task.phase !== "active" || task.attempts.at(-1) !== attempt) return;
+  let decision = tendWithoutRunner(store.state, task, Date.now());
+  // At most two rounds: the completion, and then the revocation.
+  for (let rounds = 0; rounds < 2 && decision.events.length > 0; rounds++) {
+    store.append(decision.events);
+    decision = tendWithoutRunner(store.state, task, Date.now());
+  }
+  for (const effect of decision.effects) {
+    if (effect.type === "end-process-tree")
+      await tellKeeper(store, "stop", stopParams(store, attempt, effect));
+    else if (effect.type === "set-clock" && !effect.paused) await tellKeeper(store, "set-clock", effect);
   }
 }
 

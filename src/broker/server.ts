@@ -68,8 +68,9 @@ export class Broker {
     this.#expected.has(id) ||
     [...this.#pending].some(({ socket, request }) => socket.writable && awaitedBy(request) === id);
 
-  /** Puts each waiting request to `handle`. What `isFatal` accepts is thrown on, and the request left unanswered. */
-  serve(handle: HandleRequest, isFatal: (error: unknown) => boolean): void {
+  /** Puts each waiting request to `handle`, and gives how many still wait.
+ What `isFatal` accepts is thrown on, and the request left unanswered. */
+  serve(handle: HandleRequest, isFatal: (error: unknown) => boolean): number {
     for (const pending of this.#pending) {
       const { socket, request } = pending;
       try {
@@ -85,6 +86,7 @@ export class Broker {
       }
       this.#pending.delete(pending);
     }
+    return this.#pending.size;
   }
 
   /** Stops taking requests. Connections stay open until `close`, whose end tells watchers that the runner has gone. */

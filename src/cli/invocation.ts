@@ -1,6 +1,7 @@
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { SpareRunner } from "../runner/runner-process.js";
+import type { CommandSpec } from "./command-spec.js";
 
 export const EXIT = { success: 0, failed: 1, needsPerson: 2, usage: 3, cancelled: 130 } as const;
 
@@ -17,6 +18,8 @@ export interface Invocation<Options = object> {
   cwd: string;
   env: Environment;
   spareRunner?: SpareRunner | undefined;
+  /** Every command, where the command line was parsed in full. */
+  commands?: CommandSpec[];
 }
 
 export type CommandModule = { default(invocation: Invocation<never>): Promise<number> | number };

@@ -113,6 +113,7 @@ export async function runProgram(
         args: command.args.map(unhide),
         options: command.opts(),
         cwd: currentFolder(),
+        commands: specs.map((entry) => entry.spec),
         ...given,
       };
       if (spec.startsCommands) {

@@ -55,3 +55,12 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === "string" ? code : undefined;
 }
+
+/** A fault in paneward itself. Going on could only repeat it, so it stops the run. */
+export function brokenInvariant(what: string): PanewardError {
+  return refusal(
+    "broken_invariant",
+    `${what}. That is a fault in paneward.`,
+    "Please report it, with the run's events.jsonl and diagnostics.log.",
+  );
+}

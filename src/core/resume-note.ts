@@ -1,13 +1,15 @@
 import { describeLoss } from "./decide/settle.js";
 import { fence } from "./quote.js";
 import { childrenOf } from "./select.js";
+import { verdictOf } from "./stage.js";
 import type { Attempt, RunState, Task } from "./state.js";
 import type { ErrorClass } from "./team.js";
 
 const UNSTARTED: unknown[] = ["not_installed", "preflight_failed"] satisfies ErrorClass[];
 
 function causeOf(earlier: Attempt, next: Pick<Attempt, "cause">): string {
-  const { attempt, outcome, lostTo, failure, agent } = earlier;
+  const { attempt, agent } = earlier;
+  const { outcome, lostTo = null, failure } = verdictOf(earlier) ?? {};
   if (outcome === "lost") return `Attempt ${attempt} was interrupted: ${describeLoss(lostTo)} (${lostTo}).`;
   if (failure?.errorClass) {
     const handover = next.cause === "next-tier" ? " You are taking the task over from it." : "";
@@ -37,8 +39,8 @@ export function needsResumeNote(task: Task, next: Pick<Attempt, "attempt" | "rep
   if (next.reports.length > 0) return true;
   if (!earlier || earlier.tokenHash === null)
     return task.attempts.some((attempt) => attempt.process !== null);
-  const ranItsCourse =
-    earlier.outcome === "succeeded" || (earlier.outcome === "failed" && !earlier.failure?.errorClass);
+  const { outcome, failure } = verdictOf(earlier) ?? {};
+  const ranItsCourse = outcome === "succeeded" || (outcome === "failed" && !failure?.errorClass);
   return !ranItsCourse || earlier.agent !== null;
 }
 
@@ -46,7 +48,9 @@ export function needsResumeNote(task: Task, next: Pick<Attempt, "attempt" | "rep
 export function lastRunBefore(task: Task, attempt: number): Attempt | undefined {
   return task.attempts
     .slice(0, attempt - 1)
-    .findLast(({ process, failure }) => process !== null && !UNSTARTED.includes(failure?.errorClass));
+    .findLast(
+      (earlier) => earlier.process !== null && !UNSTARTED.includes(verdictOf(earlier)?.failure?.errorClass),
+    );
 }
 
 export function resumeNote(

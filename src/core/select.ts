@@ -1,6 +1,8 @@
+import { conversationOf } from "./conversation.js";
 import { refusal } from "./errors.js";
 import type { AttemptKey } from "./events/index.js";
 import { commandFor } from "./quote.js";
+import { remainsOf, verdictOf } from "./stage.js";
 import type { Attempt, Call, Question, RunState, Task } from "./state.js";
 import { didYouMean } from "./suggest.js";
 
@@ -17,14 +19,9 @@ export function attemptAt(state: RunState, key: AttemptKey): Attempt | undefined
   return state.tasks.get(key.taskId)?.attempts[key.attempt - 1];
 }
 
-/** Whether what the attempt's worker says still counts. */
-export function isHeard(attempt: Attempt): boolean {
-  return attempt.outcome === null && !attempt.revoked && attempt.endedAtMs === null;
-}
-
 /** Whether the task's latest attempt was lost to its surface, and not to a crash. */
 export function lostItsPane(task: Task): boolean {
-  return ["pane-closed", "mux-dead", "unknown"].includes(task.attempts.at(-1)?.lostTo ?? "");
+  return ["pane-closed", "mux-dead", "unknown"].includes(verdictOf(task.attempts.at(-1))?.lostTo ?? "");
 }
 
 export function requireTask(state: RunState, taskId: string): Task {
@@ -55,7 +52,7 @@ export function awaitedChildren(state: RunState, task: Task): Task[] {
   if (task.phase !== "active" || !attempt || task.children.length === 0) return [];
   const live = liveChildren(state, task);
   // An agent that has exited stays active until its children have ended.
-  return attempt.endedAtMs === null ? live.filter((child) => attempt.awaiting.includes(child.plan.id)) : live;
+  return !remainsOf(attempt) ? live.filter((child) => attempt.awaiting.includes(child.plan.id)) : live;
 }
 
 /** The calls and questions that the task's latest attempt is waiting on. */
@@ -68,7 +65,7 @@ export function pendingAsks(task: Task): (Call | Question)[] {
 /** The task's agents in the order they are tried. A follow-up starts with the one that has the conversation. */
 export function tiersOf(state: RunState, task: Task): string[] {
   const { follows, tiers } = task.plan;
-  const holder = follows === null ? undefined : state.tasks.get(follows)?.attempts.at(-1)?.agent?.name;
+  const holder = follows === null ? undefined : conversationOf(state, task).last?.agent?.name;
   return holder === undefined ? tiers : [holder, ...tiers.filter((name) => name !== holder)];
 }
 

@@ -2,8 +2,10 @@ import type { AgentRun } from "./agent-run.js";
 import type { Problem } from "./errors.js";
 import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
-import type { Failure, WorktreeReport } from "./events/worker.js";
+import type { WorktreeReport } from "./events/worker.js";
 import type { JobRun } from "./fold/jobs.js";
+import type { StepRun } from "./fold/steps.js";
+import type { Stage } from "./stage.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
 
 export type ProcessIdentity = EventData<"keeper.started">;
@@ -25,33 +27,26 @@ export type RequeueCause = EventData<"task.requeued">["cause"] | "recovery" | "n
 
 export interface Attempt extends AttemptKey {
   startedAtMs: number;
-  endedAtMs: number | null;
   cause: RequeueCause | null;
   reports: string[];
+  /** The steps that have run a process beside the work, in the order of their starts. */
+  steps: StepRun[];
+  stage: Stage;
+
   wantsPane: boolean;
   surface: string;
   pane: PaneRecord | null;
   headlessReason: string | null;
-  tokenHash: string | null;
-  process: ProcessIdentity | null;
   /** A lost pane whose cause is not on record yet. */
   hangUp: { atMs: number; continues: boolean } | null;
   /** The same process went on headless after losing its pane. */
   carriedOn: boolean;
-  /** Its keeper is gone. */
-  orphaned: "keeper-died" | "reboot" | null;
-  lostTo: LossCause | "keeper-died" | "reboot" | null;
-  outcome: Outcome | null;
+
+  tokenHash: string | null;
+  process: ProcessIdentity | null;
   exit: { exitCode: number | null; signal: string | null; interrupted: boolean } | null;
-  result: Payload | null;
-  failure: Failure | null;
   warning: string | null;
-  /** Something of it could not be stopped. */
-  survived: boolean;
-  leftovers: string[];
   block: EventData<"worker.blocked">["block"];
-  revoked: boolean;
-  collected: boolean;
   /** The children that it is blocked on. */
   awaiting: string[];
   agent: AgentRun | null;

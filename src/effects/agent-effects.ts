@@ -4,7 +4,7 @@ import type { AgentAttempt, AgentHost, AgentLaunch, AgentProgress } from "../age
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import { failureOf, signalEvents } from "../core/requests/agents.js";
-import { isHeard } from "../core/select.js";
+import { isHeard, outcomeOf, verdictOf } from "../core/stage.js";
 import type { Environment } from "../core/team.js";
 import { describeAgentAttempt } from "./agent-attempt.js";
 import type { RunnerContext, Subject } from "./context.js";
@@ -68,7 +68,7 @@ export class AgentEffects {
     const launch = await this.#host.launch(described);
     const { resumed, session } = launch;
     const promptFile = relative(this.#context.store.runDir, launch.promptFile);
-    const interrupted = subject.task.attempts[attempt.attempt - 2]?.outcome === "lost";
+    const interrupted = outcomeOf(subject.task.attempts[attempt.attempt - 2]) === "lost";
     const afresh = !resumed && (described.session !== null || interrupted);
     this.#context.record([
       attemptEvent(attempt, "agent.prompted", { promptFile, resumed, afresh }),
@@ -108,7 +108,7 @@ export class AgentEffects {
     );
     const data = failure ? { ...exit, result, error: failureOf(failure) } : { exitCode: 0, result };
     return {
-      verdict: attempt.outcome === null ? [attemptEvent(attempt, "worker.completed", data)] : [],
+      verdict: !verdictOf(attempt) ? [attemptEvent(attempt, "worker.completed", data)] : [],
       left: { usage, session },
     };
   }

@@ -1,23 +1,36 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { type Conversation, conversationOf } from "../core/conversation.js";
 import { refusal } from "../core/errors.js";
-import type { Task } from "../core/state.js";
+import { requireTask } from "../core/select.js";
+import type { RunState } from "../core/state.js";
 import type { TaskSpec } from "../core/team.js";
+import { setupFile } from "../journal/layout.js";
 import { runFolder } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
 import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
 
-/** The task that a follow-up continues, in this run or an earlier one. */
-export function followedTask(
+/** A task's conversation, followed into earlier runs. `storeOf` gives the folder of any run that it names. */
+export function readConversation(
   store: RunStore,
-  { followUp }: TaskSpec,
-): { store: RunStore; task: Task } | null {
-  if (!followUp) return null;
-  const home =
-    followUp.runId === null ? store : new RunStore(runFolder(dirname(dirname(store.runDir)), followUp.runId));
-  const task = home.state.tasks.get(followUp.taskId);
-  return task ? { store: home, task } : null;
+  { id, followUp }: TaskSpec,
+): Conversation & { storeOf(state: RunState): RunStore } {
+  const stores = new Map<RunState, RunStore>([[store.state, store]]);
+  const openRun = (runId: string): RunState | null => {
+    const runDir = runFolder(dirname(dirname(store.runDir)), runId);
+    if (!existsSync(setupFile(runDir))) return null;
+    const earlier = new RunStore(runDir);
+    stores.set(earlier.state, earlier);
+    return earlier.state;
+  };
+  const task = requireTask(store.state, id);
+  // The plan of an added task may be from before plans named an earlier run.
+  const plan = followUp?.runId
+    ? { ...task.plan, followsEarlier: `${followUp.runId}/${followUp.taskId}` }
+    : task.plan;
+  const conversation = conversationOf(store.state, { ...task, plan }, openRun);
+  return { ...conversation, storeOf: (state) => stores.get(state) ?? store };
 }
 
 interface Workplace {
@@ -39,10 +52,11 @@ export function workplaceOf(run: { store: RunStore; specs: Specs }, first: TaskS
   let ownCwd: string | undefined;
   while (!spec.worktree) {
     if (spec.followUp?.ownCwd) ownCwd ??= spec.cwd;
-    const followed = followedTask(store, spec);
+    if (!spec.followUp) return { cwd: ownCwd ?? spec.cwd, worktree: null };
+    const { followed, storeOf } = readConversation(store, spec);
     if (!followed) return { cwd: ownCwd ?? spec.cwd, worktree: null };
-    if (followed.store !== store) specs = new Specs(followed.store);
-    store = followed.store;
+    if (storeOf(followed.state) !== store) specs = new Specs(storeOf(followed.state));
+    store = storeOf(followed.state);
     spec = specs.of(followed.task.plan.id);
   }
   const worktree = worktreeOf(store.runDir, spec.id);

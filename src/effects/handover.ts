@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lastOutput } from "../agents/last-output.js";
 import { lastRunBefore, needsResumeNote, resumeNote } from "../core/resume-note.js";
+import { verdictOf } from "../core/stage.js";
 import type { Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, scratchFolder } from "../journal/layout.js";
@@ -36,7 +37,7 @@ export function resultsFor(
 ): [id: string, result: string][] {
   const resultOf = (need: Task | undefined): string => {
     if (need && kind === "for-a-model") return resultOrOutput(store, need);
-    const result = need?.attempts.at(-1)?.result;
+    const result = verdictOf(need?.attempts.at(-1))?.result;
     return result ? store.read(result) : "";
   };
   const { tasks } = store.state;

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Effect } from "../core/decide/decision.js";
-import { messageOf, PanewardError } from "../core/errors.js";
+import { brokenInvariant, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import type { WorktreeReport } from "../core/events/worker.js";
@@ -9,15 +9,17 @@ import { isFatal } from "../journal/append.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
+import { stopParams } from "../keeper/stop-params.js";
 import type { Controller } from "../surface/controller.js";
 import { withoutRepository } from "../workspace/git.js";
-import { Worktrees } from "../workspace/worktrees.js";
+import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
+import { StepEffects } from "./steps/index.js";
 import { workerEnv } from "./worker-env.js";
 
 function failure(error: unknown): EventData<"worker.completed"> {
@@ -31,14 +33,14 @@ export class Performer {
   keeperLostAtMs = -Infinity;
   readonly #context: RunnerContext;
   readonly #controller: Controller;
-  readonly #worktrees: Worktrees;
+  readonly #steps: StepEffects;
   #agents: Promise<AgentEffects> | undefined;
   #jobs: Promise<JobEffects> | undefined;
 
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
     this.#controller = controller;
-    this.#worktrees = new Worktrees(context.store, context.env);
+    this.#steps = new StepEffects(context);
   }
 
   #agentEffects(): Promise<AgentEffects> {
@@ -68,7 +70,8 @@ export class Performer {
     const key = { taskId: effect.taskId, attempt: effect.attempt };
     const task = store.state.tasks.get(key.taskId);
     const attempt = task?.attempts[key.attempt - 1];
-    if (!task || !attempt) return;
+    if (!task || !attempt)
+      throw brokenInvariant(`There is no attempt ${key.attempt} of ${key.taskId} to ${effect.type}`);
     const subject = (): Subject => ({ task, attempt, spec: specs.of(key.taskId), signal });
     switch (effect.type) {
       case "launch":
@@ -85,18 +88,11 @@ export class Performer {
       case "observe":
         return (await this.#agentEffects()).observe(subject(), this.#settingOf(subject()));
       case "end-process-tree": {
-        const roots = { marker: markerOf(store.socketFolder, key), leader: attempt.process };
         const recent = performance.now() - this.keeperLostAtMs < 60_000;
-        const outcome = attempt.outcome ?? "cancelled";
-        return void (await keeper().call("stop", {
-          ...key,
-          ...roots,
-          recent,
-          outcome,
-          keepChildren: effect.keepChildren,
-          urgent: effect.urgent,
-        }));
+        return void (await keeper().call("stop", stopParams(store, attempt, { ...effect, recent })));
       }
+      case "step":
+        return this.#failOnError(key, signal, () => this.#steps.perform(effect, subject()));
       case "collect":
         return this.#collect(subject());
       case "job":
@@ -133,7 +129,7 @@ export class Performer {
     const { store, keeper } = this.#context;
     const { attempt, spec, signal } = subject;
     const handover = writeHandover(store, subject);
-    if (spec.worktree) await this.#worktrees.ensure(spec, attempt.cause === "asked");
+
     const setting = this.#settingOf(subject);
     Object.assign(setting.env, handover);
     const agents = attempt.agent && (await this.#agentEffects());
@@ -177,7 +173,7 @@ export class Performer {
 
   async #reportWorktree(spec: TaskSpec): Promise<WorktreeReport | null> {
     const { worktree } = workplaceOf(this.#context, spec);
-    return worktree && this.#worktrees.report(worktree);
+    return worktree && reportOn(gitWith(this.#context.env()), worktree);
   }
 
   async #collect(subject: Subject): Promise<void> {

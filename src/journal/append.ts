@@ -10,7 +10,7 @@ export function isDiskFull(error: unknown): boolean {
 
 /** Whether an error is the run's trouble, and not one task's. */
 export function isFatal(error: unknown): boolean {
-  return isDiskFull(error) || codeOf(error) === "journal_unwritable";
+  return isDiskFull(error) || ["journal_unwritable", "broken_invariant"].includes(codeOf(error) ?? "");
 }
 
 const FULL = ["The disk is full: cannot", "Free some space"];

@@ -1,4 +1,4 @@
-import type { AttemptKey } from "../core/events/index.js";
+import type { AttemptKey, StepKey } from "../core/events/index.js";
 
 /** The version of the run folder, and the `v` of its events. */
 export const FORMAT = 1;
@@ -19,4 +19,9 @@ export const specFile = (runDir: string, taskId: string): string => `${taskFolde
 /** One of an attempt's files, such as `tasks/build/1.log`. */
 export function attemptFile(runDir: string, key: AttemptKey, ending: string): string {
   return `${taskFolder(runDir, key.taskId)}/${key.attempt}.${ending}`;
+}
+
+/** One of a step's files, such as `tasks/build/1.prepare.log`. Its starts share them. */
+export function stepFile(runDir: string, key: StepKey, ending: string): string {
+  return attemptFile(runDir, key, `${key.step}.${ending}`);
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../core/digest.js";
 import { messageOf, usageError } from "../core/errors.js";
-import type { AttemptKey } from "../core/events/index.js";
+import type { AttemptKey, StepKey } from "../core/events/index.js";
 import type { RunSetup } from "../core/initial-state.js";
 import { SOCKET_FOLDER_PREFIX } from "../wire/socket-folder.js";
 import { FORMAT, setupFile } from "./layout.js";
@@ -41,7 +41,8 @@ export function socketFolderOf(runDir: string, { nonce }: Pick<RunSetup, "nonce"
   return join(socketRoot(), SOCKET_FOLDER_PREFIX + sha256(`${nonce}${realpathSync(runDir)}`).slice(0, 20));
 }
 
-/** What every process of one attempt carries in its environment. It is no secret. */
-export function markerOf(socketFolder: string, { taskId, attempt }: AttemptKey): string {
-  return `pw${sha256(`${socketFolder}\0${taskId}\0${attempt}`).slice(0, 24)}`;
+/** What every process of one worker, or of one step, carries. It is no secret. */
+export function markerOf(socketFolder: string, key: AttemptKey | StepKey): string {
+  const step = "step" in key ? `\0${key.step}\0${key.start}` : "";
+  return `pw${sha256(`${socketFolder}\0${key.taskId}\0${key.attempt}${step}`).slice(0, 24)}`;
 }

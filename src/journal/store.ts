@@ -34,6 +34,7 @@ export class RunStore {
   readonly state: RunState;
   /** Called for each event after it has changed the state. */
   onEvent: ((event: RunEvent) => void) | null = null;
+  onSnapshotFailure: ((error: unknown) => void) | null = null;
   readonly #tail: JournalTail;
   readonly #parse: ReturnType<typeof createEventParser>;
   #snapshotDueAt: number;
@@ -102,8 +103,9 @@ export class RunStore {
     let bytes = 0;
     try {
       bytes = saveSnapshot(this.runDir, this.state, this.offset);
-    } catch {
-      // A snapshot only saves time. A full or read-only disk is reported by whoever has to append.
+    } catch (error) {
+      // A snapshot only saves time. A full or read-only disk stops only whoever has to append.
+      this.onSnapshotFailure?.(error);
     }
     this.#snapshotDueAt = this.offset + Math.max(SNAPSHOT_EVERY_BYTES, bytes);
   }

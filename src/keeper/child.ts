@@ -15,12 +15,13 @@ import { whyUnstartable } from "./start-failure.js";
 const LOCK_FD = 12;
 
 export interface ChildOptions {
-  spec: WorkerSpec;
+  spec: Pick<WorkerSpec, "argv" | "cwd" | "marker"> &
+    Partial<Pick<WorkerSpec, "stdinFile" | "stdoutFile" | "keepChildren">>;
   env: Environment;
   /** Null means pipes. */
   terminal: Size | null;
   /** A lock that the process is to hold too. */
-  lockFd: number | undefined;
+  lockFd?: number | undefined;
   onOutput: OnOutput;
   /** Gets stdout in place of `onOutput`, when the spec asks for a copy of it. */
   onStdout: OnOutput;

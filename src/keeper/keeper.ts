@@ -18,6 +18,7 @@ import { keeperSocket } from "../wire/socket-folder.js";
 import { Notices } from "./notices.js";
 import { type KeeperOp, type KeeperParams, type KeeperReply, PROTOCOL } from "./protocol.js";
 import { Recorder } from "./recorder.js";
+import { Steps } from "./steps.js";
 import { sizeIn, Viewer } from "./viewer.js";
 import { Views } from "./views.js";
 import { isWellFormed } from "./well-formed.js";
@@ -36,6 +37,7 @@ export class Keeper {
   readonly #recorder: Recorder;
   readonly #views: Views;
   readonly #workers: Workers;
+  readonly #steps: Steps;
   readonly #notices: Notices;
   readonly #listener: Listener;
   readonly #exit: () => void;
@@ -68,6 +70,12 @@ export class Keeper {
       hasRunner: () => this.#runner !== null,
       onDiskFull: (diskFull: Problem) => this.#runner && send(this.#runner, { diskFull }),
     };
+    this.#steps = new Steps({
+      ...host,
+      intent: (event) => this.#recorder.intent(event, false),
+      fact: (event) => this.#recorder.fact(event),
+      onIdle: () => this.#considerLeaving(),
+    });
     this.#workers = new Workers(host, this.#views, () => this.#considerLeaving());
   }
 
@@ -79,7 +87,7 @@ export class Keeper {
 
   #considerLeaving(): void {
     clearTimeout(this.#idleTimer);
-    if (this.#runner || this.#workers.busy) return;
+    if (this.#runner || this.#workers.busy || this.#steps.busy) return;
     this.#idleTimer = setTimeout(async () => {
       if (this.#recorder.hasBacklog && existsSync(this.#run.runDir)) return this.#considerLeaving();
       await this.#views.dropAll();
@@ -130,6 +138,10 @@ export class Keeper {
     stop: (params) => this.#workers.stop(params).then(() => ({})),
     "set-clock": (params) => {
       this.#workers.at(params)?.clock.setPaused(params.paused);
+      return {};
+    },
+    step: (params) => {
+      this.#steps.see(params);
       return {};
     },
     wait: (key, socket) => {

@@ -1,5 +1,5 @@
 import type { Problem } from "../core/errors.js";
-import type { AttemptKey, Draft } from "../core/events/index.js";
+import type { AttemptKey, Draft, StepKey } from "../core/events/index.js";
 import type { Outcome, PaneRecord, ProcessIdentity } from "../core/state.js";
 import type { Environment, LossPolicy } from "../core/team.js";
 import type { Size } from "../os/terminal.js";
@@ -33,6 +33,11 @@ export interface WorkerSpec extends AttemptKey {
   isAgent: boolean;
   /** It must not be repeated unasked, so its start is flushed to disk first. */
   once: boolean;
+}
+
+export interface StepSpec extends Pick<WorkerSpec, "argv" | "cwd" | "env" | "timeoutMs"> {
+  /** Where the process may leave a `Problem`, as JSON, to say why it has failed. */
+  problemFile: string;
 }
 
 export interface ViewRecord {
@@ -69,6 +74,14 @@ export interface KeeperCalls {
       recent: boolean;
       /** Output that a full disk has not taken is dropped, and not waited for. */
       urgent?: boolean;
+    };
+    reply: object;
+  };
+  /** Starts a step once. For one that is on record as started and that it does not know, it ends what is left. */
+  step: {
+    params: StepKey & {
+      marker: string;
+      order: { spec: StepSpec } | { leader: ProcessIdentity | null; stop: boolean };
     };
     reply: object;
   };

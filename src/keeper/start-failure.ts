@@ -6,6 +6,8 @@ import type { WorkerSpec } from "./protocol.js";
 
 // Why a worker could not start, or a shell could not start its program. An empty remedy means a retry.
 
+type Command = Pick<WorkerSpec, "argv" | "cwd">;
+
 const limit = (message: string): Problem => ({ code: "system_limit", message, remedy: "" });
 
 const NO_PROCESSES = limit(
@@ -24,7 +26,7 @@ const NO_TERMINALS = limit(
   "The system allows no more terminals. Lower the team's concurrency, or raise the limit (sysctl kernel.pty.max, or kern.tty.ptmx_max on macOS).",
 );
 
-export function whyUnstartable({ argv: [program = ""], cwd }: WorkerSpec, env: Environment): Problem | null {
+export function whyUnstartable({ argv: [program = ""], cwd }: Command, env: Environment): Problem | null {
   if (!existsSync(cwd))
     return { code: "cwd_missing", message: `The folder ${cwd} does not exist.`, remedy: "" };
   if (findProgram(program, cwd, env.PATH)) return null;
@@ -32,7 +34,7 @@ export function whyUnstartable({ argv: [program = ""], cwd }: WorkerSpec, env: E
   return { code: "program_missing", message: `The program "${program}" ${where}.`, remedy: "" };
 }
 
-export function whyNotStarted(error: unknown, spec: WorkerSpec, env: Environment): Problem {
+export function whyNotStarted(error: unknown, spec: Command, env: Environment): Problem {
   const code = codeOf(error) ?? "start_failed";
   const known =
     (error as NodeJS.ErrnoException).path === "/dev/ptmx" && /^E(NOSPC|NXIO)$/.test(code)

@@ -49,6 +49,14 @@ const PARAMS: Record<KeeperOp, Check> = {
   stop: fields({ ...key, outcome: text, keepChildren: flag, marker, leader }),
   "set-clock": fields({ ...key, paused: flag }),
   claim: fields({ ...key, lockFile: text }),
+  step: (value) =>
+    fields({ ...key, step: text, start: Number.isInteger, marker })(value) &&
+    [
+      fields({
+        spec: fields({ argv, cwd: text, env: variables, timeoutMs: orNull(number), problemFile: text }),
+      }),
+      fields({ leader, stop: flag }),
+    ].some((check) => check((value as JsonObject).order)),
   wait: fields(key),
   record: fields({ events: (value) => Array.isArray(value) && value.every(event) }),
   notify: notice,

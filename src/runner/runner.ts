@@ -1,9 +1,9 @@
 import { existsSync, rmSync, utimesSync } from "node:fs";
+import { answerInJournal } from "../broker/answer.js";
 import { Broker } from "../broker/server.js";
 import { advance, finalStatus } from "../core/decide/advance.js";
 import { runEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
-import { answerRequest, mustAskAgain, refusalIfOvertaken } from "../core/requests/index.js";
 import type { Request } from "../core/requests/schema.js";
 import { pendingAsks } from "../core/select.js";
 import type { FinalStatus, ProcessIdentity } from "../core/state.js";
@@ -26,6 +26,7 @@ import { Controller } from "../surface/controller.js";
 import type { SurfaceProvider } from "../surface/provider.js";
 import { type CallerPlace, Surfaces } from "../surface/surfaces.js";
 import { brokerSocket, makeSocketFolder } from "../wire/socket-folder.js";
+import { comeToRest } from "./come-to-rest.js";
 import { createDiagnostics, logStrayErrors } from "./diagnostics.js";
 import { EffectSet } from "./effect-set.js";
 import { KeeperLink } from "./keeper-link.js";
@@ -97,6 +98,7 @@ export class Runner {
         .perform(effect, signal)
         .catch((error) => error instanceof KeeperGone || this.#fail(error));
     });
+    store.onSnapshotFailure = (error) => this.#context.warn("The snapshot could not be saved.", error);
     store.onEvent = (event) => {
       this.#notifier.see(event);
       if (event.type === "worker.completed") this.#flusher.request();
@@ -219,24 +221,15 @@ export class Runner {
     const store = this.#store;
     store.sync();
     if (store.offset < this.#readUpTo || !existsSync(store.journal)) throw journalLost(store);
-    for (;;) {
-      const context = {
-        nowMs: this.#now(),
-        isAwaited: this.#broker.isAwaited,
-        random: Math.random,
-        windingDown: this.#options.windingDown ?? false,
-      };
-      const { events, effects, wakeAtMs } = advance(store.state, context);
-      const offset = store.offset;
-      if (events.length > 0) store.append(events);
-      else this.#broker.serve((request) => this.#answer(request), isFatal);
-      if (events.length > 0 || store.offset !== offset) continue;
-
-      this.#effects.update(effects);
-      this.#cancelTimer();
-      if (wakeAtMs !== null) this.#cancelTimer = after(wakeAtMs - context.nowMs, this.#wakeup.wake);
-      break;
-    }
+    const { isAwaited } = this.#broker;
+    const windingDown = this.#options.windingDown ?? false;
+    const { effects, wakeAtMs } = comeToRest(store, {
+      decide: () => advance(store.state, { nowMs: this.#now(), random: Math.random, isAwaited, windingDown }),
+      serve: () => this.#broker.serve((request) => this.#answer(request), isFatal),
+    });
+    this.#effects.update(effects);
+    this.#cancelTimer();
+    if (wakeAtMs !== null) this.#cancelTimer = after(wakeAtMs - Date.now(), this.#wakeup.wake);
     this.#readUpTo = store.offset;
     this.#controller.refreshLabels();
     this.#notifier.flush();
@@ -244,7 +237,7 @@ export class Runner {
   }
 
   #answer(request: Request): unknown {
-    const { events, reply } = answerRequest(this.#store.state, request, {
+    return answerInJournal(this.#store, request, {
       nowMs: this.#now(),
       planTask: (id, input, parent) =>
         this.#context.specs.add(id, input, parent, {
@@ -257,10 +250,6 @@ export class Runner {
         return this.#surfaces.current?.name ?? null;
       },
     });
-    this.#store.append(events);
-    const overtaken = refusalIfOvertaken(this.#store.state, request, reply);
-    if (overtaken) throw overtaken;
-    return mustAskAgain(request, events) ? this.#answer(request) : reply;
   }
 
   #stopWorking(): void {

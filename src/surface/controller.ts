@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey, Draft } from "../core/events/index.js";
 import { pane as paneShape } from "../core/events/shapes.js";
+import { isRevoked, remainsOf } from "../core/stage.js";
 import type { Attempt, LossCause } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import { probeJournal } from "../journal/probe.js";
@@ -208,7 +209,7 @@ export class Controller {
     const { store, record } = this.#host;
     const { hangUp, taskId } = attempt;
     const cause = this.#causeOf(attempt);
-    if (hangUp && !hangUp.continues && !attempt.revoked && attempt.endedAtMs === null) {
+    if (hangUp && !hangUp.continues && !isRevoked(attempt) && !remainsOf(attempt)) {
       const { classifyWindowMs } = store.state.policy;
       const windowMs = Math.min(classifyWindowMs, hangUp.atMs + classifyWindowMs - Date.now());
       const where = { journal: store.journal, fromOffset: store.offset };

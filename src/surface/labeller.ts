@@ -1,5 +1,6 @@
 import { statusName, waitingOf } from "../core/report/waiting.js";
 import { hasEnded } from "../core/select.js";
+import { outcomeOf } from "../core/stage.js";
 import type { RunState } from "../core/state.js";
 import type { ViewRecord } from "../keeper/protocol.js";
 import type { PaneLabel } from "./provider.js";
@@ -10,7 +11,7 @@ const BETWEEN_LABELS_MS = 150;
 export function labelOf(state: RunState, { shows }: Pick<ViewRecord, "shows">): PaneLabel {
   const task = shows ? state.tasks.get(shows.taskId) : undefined;
   if (!shows || !task) return { task: "paneward", status: "idle", activity: "idle" };
-  const past = task.attempts.length > shows.attempt ? task.attempts[shows.attempt - 1]?.outcome : null;
+  const past = task.attempts.length > shows.attempt ? outcomeOf(task.attempts[shows.attempt - 1]) : null;
   if (past) return { task: shows.taskId, status: past, activity: "idle" };
   const waiting = waitingOf(state, task, Date.now());
   const blocked = waiting?.needsPerson || task.phase === "needs_attention";

@@ -1,5 +1,6 @@
 import type { AttemptKey } from "../core/events/index.js";
 import { attemptAt } from "../core/select.js";
+import { outcomeOf, remainsOf } from "../core/stage.js";
 import type { RunState } from "../core/state.js";
 import type { ViewRecord } from "../keeper/protocol.js";
 
@@ -18,9 +19,11 @@ export class PanePool {
 
   #use({ shows }: ViewRecord): "busy" | "failed" | "free" {
     const attempt = shows && attemptAt(this.#state, shows);
-    if (attempt?.wantsPane && attempt.endedAtMs === null) return "busy";
+    if (attempt?.wantsPane && !remainsOf(attempt)) return "busy";
     const latest = attempt && this.#state.tasks.get(attempt.taskId)?.attempts.at(-1) === attempt;
-    return latest && (attempt?.outcome === "failed" || attempt?.outcome === "timed_out") ? "failed" : "free";
+    return latest && (outcomeOf(attempt) === "failed" || outcomeOf(attempt) === "timed_out")
+      ? "failed"
+      : "free";
   }
 
   #failed(): ViewRecord[] {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
-import { isOver } from "../core/decide/jobs.js";
 import { sha256 } from "../core/digest.js";
+import { isOver } from "../core/steps/job.js";
 import { checkProvider } from "../effects/jobs/providers.js";
 import type { JobHandle, JobProvider, JobRequest } from "../jobs/provider.js";
 import { checkHandle, checkResult, refusalOf } from "../jobs/replies.js";

@@ -11,13 +11,22 @@ export function withoutRepository(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
 
-export async function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
+export function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
+  return runGit(args, { cwd, env, showsErrors: false });
+}
+
+/** With `showsErrors`, what git and its hooks say also goes to this process's stderr. */
+export async function runGit(
+  args: string[],
+  { cwd, env, showsErrors }: { cwd: string; env: Environment; showsErrors: boolean },
+): Promise<string> {
   const execa = loadExeca();
   const options = {
     cwd,
     env: withoutRepository(env),
     extendEnv: false,
     stdin: "ignore",
+    stderr: showsErrors ? (["pipe", "inherit"] as const) : "pipe",
     timeout: GIT_DEADLINE_MS,
     reject: false,
   } as const;

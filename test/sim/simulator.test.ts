@@ -15,7 +15,7 @@ const { SIM_SEED, SIM_FIRST_SEED = "1", SIM_SCHEDULES = "2000" } = process.env;
 const MUST_HAPPEN = `surface.degraded surface.locked_out surface.unlocked surface.spawn_failed worker.lost
   worker.timed_out task.retried task.skipped task.needs_attention task.fell_over task.added recovery.started
   recovery.exhausted backpressure.released backpressure.exhausted approval.executed inbox.joined
-  question.answered message.sent child.returned`.split(/\s+/);
+  question.answered message.sent child.returned step.ended`.split(/\s+/);
 
 /** Bundled and loaded by Node itself, the simulator runs several times as fast as under vitest's loader. */
 async function simulatorOf(project) {

@@ -16,7 +16,7 @@ export default async function completion(invocation: Invocation<{ line?: string 
   if (options.line === undefined) return report(invocation, { script: SCRIPTS[shell] }, SCRIPTS[shell]);
 
   const line = parseLine(options.line);
-  const candidates = await candidatesFor(line, { cwd, env });
+  const candidates = await candidatesFor(invocation.commands ?? [], line, { cwd, env });
   if (candidates === "files") return report(invocation, { candidates }, "files");
   const lines = candidates.map((candidate) => formatCandidate(shell, candidate, line));
   return report(invocation, { candidates }, ["words", ...lines].join("\n"));

@@ -3,16 +3,16 @@ import { APPROVAL_MODES } from "../../core/team.js";
 import { findRun } from "../../journal/find-run.js";
 import { findStateFolder, runIdsIn, type Whereabouts } from "../../journal/state-folder.js";
 import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "../command-spec.js";
-import { COMMAND_GROUPS } from "../table/index.js";
+
 import type { Candidate, Line } from "./line.js";
 import { SCRIPTS } from "./scripts.js";
 
-const COMMANDS = Object.values(COMMAND_GROUPS).flat();
 /** These may also come before the command. */
 const SHARED = optionsOf({ scope: "run" } as CommandSpec);
 
 /** What the finished words of a line say. */
 interface Reading {
+  commands: CommandSpec[];
   command: CommandSpec | undefined;
   args: string[];
   values: Map<string, string>;
@@ -23,8 +23,8 @@ interface Reading {
 const longFlag = ({ flags }: OptionSpec): string => /--[\w-]+/.exec(flags)?.[0] ?? flags;
 const plain = (words: Iterable<string>): Candidate[] => [...words].map((word) => ({ word, help: "" }));
 
-function read(words: string[]): Reading {
-  const reading: Reading = { command: undefined, args: [], values: new Map(), wanting: undefined };
+function read(commands: CommandSpec[], words: string[]): Reading {
+  const reading: Reading = { commands, command: undefined, args: [], values: new Map(), wanting: undefined };
   for (const word of words.flatMap(splitFlag)) {
     const { command, wanting } = reading;
     reading.wanting = undefined;
@@ -33,7 +33,7 @@ function read(words: string[]): Reading {
       const options = command ? optionsOf(command) : SHARED;
       reading.wanting = options.find((option) => longFlag(option) === word && option.flags.includes("<"));
     } else {
-      if (reading.args.length === 0) reading.command = COMMANDS.find((spec) => nameOf(spec) === word);
+      if (reading.args.length === 0) reading.command = commands.find((spec) => nameOf(spec) === word);
       reading.args.push(word);
     }
   }
@@ -83,19 +83,20 @@ async function allFor(reading: Reading, current: string, where: Whereabouts): Pr
     return options.map((option) => ({ word: longFlag(option), help: option.help }));
   }
   if (args.length === 0 || args.join() === "help")
-    return COMMANDS.map((spec) => ({ word: nameOf(spec), help: spec.summary }));
+    return reading.commands.map((spec) => ({ word: nameOf(spec), help: spec.summary }));
   return valuesFor(command?.usage.split(" ")[args.length]?.replace(/\W/g, "") ?? "", reading, where);
 }
 
 /** What the word at the cursor could become, or `files` to leave it to the shell. */
 export async function candidatesFor(
+  commands: CommandSpec[],
   { words, current }: Line,
   where: Whereabouts,
 ): Promise<Candidate[] | "files"> {
   const [flag = "", value] = splitFlag(current);
   const prefix = value === undefined ? "" : `${flag}=`;
   try {
-    const all = await allFor(read(prefix ? [...words, flag] : words), value ?? current, where);
+    const all = await allFor(read(commands, prefix ? [...words, flag] : words), value ?? current, where);
     if (all === "files") return all;
     return all
       .map(({ word, help }) => ({ word: prefix + word, help }))

@@ -2,6 +2,7 @@ import type { Run } from "../../api/run.js";
 import { codeOf } from "../../core/errors.js";
 import type { ApprovalStatus } from "../../core/report/types.js";
 import { hasEnded, liveChildren } from "../../core/select.js";
+import { remainsOf } from "../../core/stage.js";
 import type { Attempt, Task } from "../../core/state.js";
 import type { Environment } from "../../core/team.js";
 import type { Board } from "./board.js";
@@ -23,7 +24,7 @@ export interface Desk {
 
 export function liveAttempt(task: Task): Attempt | undefined {
   const attempt = task.attempts.at(-1);
-  return attempt?.process && attempt.endedAtMs === null ? attempt : undefined;
+  return attempt?.process && !remainsOf(attempt) ? attempt : undefined;
 }
 
 export function showLog(desk: Desk, task: Task): void {

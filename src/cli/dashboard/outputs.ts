@@ -3,6 +3,7 @@ import { lastOutput } from "../../agents/last-output.js";
 import { readableOutput } from "../../api/streams.js";
 import { LIMITS } from "../../core/limits.js";
 import { plainOutput } from "../../core/plain-text.js";
+import { remainsOf } from "../../core/stage.js";
 import type { Attempt } from "../../core/state.js";
 import { attemptFile } from "../../journal/layout.js";
 import { readLogEnd } from "../../journal/log-reader.js";
@@ -27,7 +28,7 @@ export class Outputs {
 
   /** A number that changes when the attempt's output may have. */
   versionOf(attempt: Attempt): number {
-    if (attempt.endedAtMs !== null) return -1;
+    if (remainsOf(attempt)) return -1;
     const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
     // Near its limit, a log goes on in other files.
     return size < LIMITS.logBytes / 4 ? size : Math.floor(Date.now() / 1000);

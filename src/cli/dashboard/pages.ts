@@ -1,5 +1,6 @@
 import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import { outcomeOf } from "../../core/stage.js";
 import type { Task } from "../../core/state.js";
 import type { Tone } from "../render/style.js";
 import { wrap } from "../render/width.js";
@@ -52,7 +53,7 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
       catchUp();
       const attempt = task.attempts[read.number - 1];
       const facts = attempt
-        ? ` · attempt ${read.number} of ${task.attempts.length} · ${attempt.outcome ?? "running"}`
+        ? ` · attempt ${read.number} of ${task.attempts.length} · ${outcomeOf(attempt) ?? "running"}`
         : "";
       return pager.show(
         [

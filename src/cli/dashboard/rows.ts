@@ -1,6 +1,7 @@
 import { describeLoss } from "../../core/decide/settle.js";
 import { taskStatus } from "../../core/report/status.js";
 import type { TaskStatus } from "../../core/report/types.js";
+import { remainsOf, verdictOf } from "../../core/stage.js";
 import type { Task } from "../../core/state.js";
 import { describeUsage, describeWorktree, elapsedMs, elapsedOf, surfaceOf } from "../render/facts.js";
 import { LOOKS } from "../render/style.js";
@@ -70,10 +71,10 @@ export function tableLines(
         chosen ? [nameOf(task), "bold"] : [nameOf(task)],
       ];
       const state = status.status === "needs_attention" ? "attention" : status.status;
-      const fellBack = task.attempts.some(({ lostTo, headlessReason }) => lostTo || headlessReason);
+      const fellBack = task.attempts.some((attempt) => verdictOf(attempt)?.lostTo || attempt.headlessReason);
       const last = task.attempts.at(-1);
       // An attempt is on record as headless until its pane has opened.
-      const opening = last?.wantsPane && !last.pane && last.endedAtMs === null;
+      const opening = last?.wantsPane && !last.pane && !remainsOf(last);
       const surface: Span = [opening ? "" : surfaceOf(status), fellBack ? "yellow" : "dim"];
       return row(
         [name, [[state, tone]], [surface], [[timeOf(status, nowMs)]], [[costOf(status.usage)]]],

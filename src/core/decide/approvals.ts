@@ -1,6 +1,7 @@
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
-import { hasEnded, isHeard, keyOf, parentOf, pendingAsks } from "../select.js";
+import { hasEnded, keyOf, parentOf, pendingAsks } from "../select.js";
+import { isHeard } from "../stage.js";
 import type { Call, RunState, Task } from "../state.js";
 import { APPROVAL_MODES, type ApprovalMode } from "../team.js";
 import { type Context, combine, type Decision, record, wakeAt } from "./decision.js";

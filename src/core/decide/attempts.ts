@@ -1,72 +1,41 @@
+import { brokenInvariant } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
-import { keyOf, pendingAsks } from "../select.js";
-import type { Attempt, RunState, Task } from "../state.js";
-import { completeTurn } from "./agents.js";
-import { type Context, combine, type Decision, type Effect, perform, record } from "./decision.js";
-import { tendJob } from "./jobs.js";
+import { keyOf } from "../select.js";
+import { isRevoked, verdictOf } from "../stage.js";
+import type { RunState, Task } from "../state.js";
+import { STEPS } from "../steps/index.js";
+import type { StepScope } from "../steps/step.js";
+import { type Context, combine, type Decision, perform, record } from "./decision.js";
 import { settle } from "./settle.js";
 
-function tendRunning(state: RunState, task: Task, attempt: Attempt): Decision {
-  const key = keyOf(task);
-  const effects: Effect[] = [];
-  if (attempt.wantsPane && !attempt.pane && !state.surface.lockout) effects.push({ type: "show", ...key });
-  if (attempt.agent) effects.push({ type: "observe", ...key });
-  if (task.plan.timeoutMs !== null) {
-    effects.push({ type: "set-clock", paused: pendingAsks(task).length > 0, ...key });
+/** The task moves on only when every step is over, and so when none has a process left. */
+function tendSteps(scope: StepScope): Decision {
+  for (const step of STEPS) {
+    const decision = step.isPartOf(scope.task.plan) ? step.tend(scope) : null;
+    if (decision) return decision;
   }
-  return perform(...effects);
+  return record(...settle(scope));
 }
 
-/** An attempt that has no outcome yet. */
-function tendUndecided(state: RunState, task: Task, attempt: Attempt, context: Context): Decision {
-  const key = keyOf(task);
-  const completion = completeTurn(state, task, attempt);
-  if (completion) return record(completion);
-  // Only what the agent left can say whether its exit was a success.
-  if (attempt.exit && !attempt.collected) return perform({ type: "collect", ...key });
-  if (task.stop !== null || state.cancelling) return record(attemptEvent(key, "worker.cancelled", {}));
-  if (attempt.hangUp && !attempt.hangUp.continues) return perform();
-  if (attempt.orphaned || attempt.endedAtMs !== null || attempt.revoked) {
-    return record(attemptEvent(key, "worker.lost", { cause: attempt.orphaned ?? "keeper-died" }));
-  }
-  if (context.windingDown) return perform();
-  return attempt.tokenHash === null ? perform({ type: "launch", ...key }) : tendRunning(state, task, attempt);
-}
-
-/** The order here is the promise: fence the worker, end its whole tree, and only then move the task on. */
-function tendDecided(state: RunState, task: Task, attempt: Attempt, context: Context): Decision {
-  const key = keyOf(task);
-  const next = afterRevocation(state, task, attempt, context);
-  return attempt.revoked ? next : record(attemptEvent(key, "token.revoked", {}), ...next.events);
-}
-
-function afterRevocation(state: RunState, task: Task, attempt: Attempt, context: Context): Decision {
-  const key = keyOf(task);
-  if (attempt.endedAtMs === null) {
-    const keepChildren = task.plan.keepChildren && attempt.outcome === "succeeded";
-    const urgent = task.stop !== null || state.cancelling;
-    return perform({ type: "end-process-tree", keepChildren, urgent, ...key });
-  }
-  if ((attempt.agent || task.plan.worktree) && !attempt.collected)
-    return perform({ type: "collect", ...key });
-  return attempt.hangUp ? perform() : record(...settle(state, task, attempt, context));
+function tendAttempt(state: RunState, task: Task, context: Context): Decision {
+  const attempt = task.attempts.at(-1);
+  if (!attempt) throw brokenInvariant(`Task ${task.plan.id} is active, and has no attempt`);
+  const next = tendSteps({ state, task, attempt, context });
+  // A worker is fenced before anything is done about its verdict.
+  if (verdictOf(attempt) && !isRevoked(attempt))
+    return record(attemptEvent(attempt, "token.revoked", {}), ...next.events);
+  return attempt.hangUp ? combine([perform({ type: "classify", ...keyOf(task) }), next]) : next;
 }
 
 export function tendAttempts(state: RunState, context: Context): Decision {
-  const decisions: Decision[] = [];
-  for (const task of state.index.active) {
-    const attempt = task.attempts.at(-1);
-    if (!attempt) continue;
-    if (attempt.job) {
-      decisions.push(tendJob(state, task, attempt, attempt.job, context));
-      continue;
-    }
-    if (attempt.hangUp) decisions.push(perform({ type: "classify", ...keyOf(task) }));
-    decisions.push(
-      attempt.outcome === null
-        ? tendUndecided(state, task, attempt, context)
-        : tendDecided(state, task, attempt, context),
-    );
-  }
-  return combine(decisions);
+  return combine([...state.index.active].map((task) => tendAttempt(state, task, context)));
+}
+
+/** The part of that which a worker's own request sees to, while there is no runner: its completion and its end. */
+export function tendWithoutRunner(state: RunState, task: Task, nowMs: number): Decision {
+  const decision = tendAttempt(state, task, { nowMs, random: () => 0 });
+  const events = decision.events.filter(
+    ({ type }) => type === "worker.completed" || type === "token.revoked",
+  );
+  return { ...decision, events };
 }

@@ -2,6 +2,7 @@ import { runEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { formatDuration } from "../format.js";
 import { accountOf } from "../select.js";
+import { outcomeOf } from "../stage.js";
 import type { Account, Attempt, RunState, Task } from "../state.js";
 import { type Context, type Decision, record } from "./decision.js";
 import { endTask } from "./end-task.js";
@@ -42,7 +43,7 @@ function tendAccount(state: RunState, name: string, { errors, cooldown }: Accoun
   }
   const canary = canaryOf(state, name);
   // Where replies cannot be seen, a wait for children shows one. They may be waiting for this very canary.
-  if (!canary?.agent?.replied && canary?.outcome !== "succeeded" && !canary?.awaiting.length) return [];
+  if (!canary?.agent?.replied && outcomeOf(canary) !== "succeeded" && !canary?.awaiting.length) return [];
   return [runEvent("backpressure.released", { account: name, deferred: deferredOn(state, name).length })];
 }
 

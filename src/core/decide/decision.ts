@@ -1,5 +1,5 @@
 import type { AttemptKey, Draft } from "../events/index.js";
-import type { JobStep } from "./jobs.js";
+import type { JobStep } from "../steps/job.js";
 
 /**
  * Something that the state calls for. The runner performs an effect when it first appears, and aborts it
@@ -18,6 +18,8 @@ export type Effect = AttemptKey &
     /** Read what an agent and its worktree were left with. */
     | { type: "collect" }
     | { type: "job"; step: JobStep }
+    /** See one start of a step to its end, or with `stop` end it. */
+    | { type: "step"; step: string; start: number; stop: boolean }
   );
 
 export interface Context {

@@ -1,5 +1,6 @@
 import { attemptEvent, runEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
+import { isRevoked, remainsOf } from "../stage.js";
 import type { Attempt, LossCause, RunState, Task } from "../state.js";
 import { type Decision, nothing, record } from "./decision.js";
 
@@ -22,7 +23,7 @@ export function lockOut(state: RunState): Decision {
 export function onPaneLost(attempt: Attempt, cause: LossCause): Draft[] {
   if (!attempt.hangUp) return [];
   const degraded = attemptEvent(attempt, "surface.degraded", { cause, paneId: attempt.pane?.id ?? null });
-  if (attempt.hangUp.continues || attempt.revoked) return [degraded];
+  if (attempt.hangUp.continues || isRevoked(attempt)) return [degraded];
   return [degraded, attemptEvent(attempt, "token.revoked", {})];
 }
 
@@ -30,7 +31,7 @@ export function panesInUse(state: RunState): number {
   let panes = 0;
   for (const { attempts } of state.index.active) {
     const attempt = attempts.at(-1);
-    if (attempt?.wantsPane && attempt.endedAtMs === null) panes++;
+    if (attempt?.wantsPane && !remainsOf(attempt)) panes++;
   }
   return panes;
 }

@@ -2,6 +2,7 @@ import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { isoTime, plural } from "../format.js";
 import { accountOf, keyOf, tiersOf } from "../select.js";
+import { verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import type { ErrorClass } from "../team.js";
 import type { Context } from "./decision.js";
@@ -21,7 +22,7 @@ export function nextTier(state: RunState, task: Task, reason: ErrorClass): Draft
 function backOff(state: RunState, task: Task, attempt: Attempt, errorClass: ErrorClass, context: Context) {
   const { maxAttempts, backoffMs, maxWaitMs } = state.policy.recovery;
   const count = task.spent.recoveries + 1;
-  const retryAtMs = attempt.failure?.retryAtMs ?? 0;
+  const retryAtMs = verdictOf(attempt)?.failure?.retryAtMs ?? 0;
   if (count > maxAttempts || retryAtMs - context.nowMs > maxWaitMs) return null;
   const delayMs = (backoffMs[count - 1] ?? backoffMs.at(-1) ?? 0) * (1 + JITTER * context.random());
   const dueAtMs = Math.round(Math.max(context.nowMs + delayMs, retryAtMs));
@@ -34,7 +35,7 @@ function waitForReset(state: RunState, task: Task, { nowMs }: Context): Draft | 
   const count = task.spent.limitWaits + 1;
   if (count > MAX_LIMIT_WAITS || maxWaitMs === 0) return null;
   const resets = tiersOf(state, task).flatMap((name, tier) => {
-    const failure = task.attempts.findLast((attempt) => attempt.agent?.name === name)?.failure;
+    const failure = verdictOf(task.attempts.findLast((attempt) => attempt.agent?.name === name))?.failure;
     const resetMs = failure?.errorClass === "usage_limit" ? failure.retryAtMs : null;
     return resetMs && resetMs - nowMs <= maxWaitMs ? [{ tier, dueAtMs: Math.max(resetMs, nowMs) }] : [];
   });
@@ -44,7 +45,8 @@ function waitForReset(state: RunState, task: Task, { nowMs }: Context): Draft | 
 }
 
 /** A sentence that names the agent once. */
-function causeOf({ agent, failure }: Attempt): string {
+function causeOf(attempt: Attempt): string {
+  const [{ agent }, failure] = [attempt, verdictOf(attempt)?.failure];
   const message = (failure?.message ?? "").replace(/(?<![.!?…])$/, ".");
   return message.startsWith(`${agent?.name} `) ? message : `${agent?.name}: ${message}`;
 }
@@ -73,7 +75,7 @@ export function recover(
     case "preflight_failed":
       return [nextTier(state, task, errorClass) ?? giveUp(cause)];
     case "usage_limit": {
-      const resetMs = attempt.failure?.retryAtMs;
+      const resetMs = verdictOf(attempt)?.failure?.retryAtMs;
       const reset = resetMs
         ? `The limit resets at ${isoTime(resetMs)}.`
         : "The limit's reset time is unknown.";

@@ -1,3 +1,4 @@
+import { conversationOf } from "../conversation.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { LIMITS } from "../limits.js";
@@ -46,23 +47,13 @@ export function dropDoomed(state: RunState): Decision {
   return { ...nothing, events };
 }
 
-/** Names the task that began the conversation which this one continues. */
-function conversationOf(state: RunState, task: Task): string {
-  let first = task;
-  for (let earlier = state.tasks.get(task.plan.follows ?? ""); earlier; ) {
-    first = earlier;
-    earlier = state.tasks.get(first.plan.follows ?? "");
-  }
-  return first.plan.followsEarlier ?? first.plan.id;
-}
-
 /** Whether its siblings or another turn of its conversation leave no room for the task. */
 function isCrowdedOut(state: RunState, task: Task, running: Task[]): boolean {
   const siblings = task.parent === null ? [] : running.filter((other) => other.parent === task.parent);
   if (siblings.length >= LIMITS.childrenAtOnce) return true;
   if (task.plan.follows === null && !task.plan.followsEarlier) return false;
-  const conversation = conversationOf(state, task);
-  return running.some((other) => conversationOf(state, other) === conversation);
+  const { name } = conversationOf(state, task);
+  return running.some((other) => conversationOf(state, other).name === name);
 }
 
 /** What the next attempt's resume note must tell: decisions and answers that no worker has seen. */

@@ -1,17 +1,18 @@
-import type { Problem } from "../errors.js";
+import { brokenInvariant, type Problem } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { formatDuration } from "../format.js";
 import { keyOf, liveChildren } from "../select.js";
+import type { Verdict } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
+import type { StepScope } from "../steps/step.js";
 import { unreadMessages } from "./agents.js";
-import type { Context } from "./decision.js";
 import { endTask } from "./end-task.js";
 import { recover } from "./recovery.js";
 
 const MAX_CRASH_REQUEUES = 3;
 
-export function describeLoss(cause: Attempt["lostTo"]): string {
+export function describeLoss(cause: Verdict["lostTo"]): string {
   switch (cause) {
     case "pane-closed":
       return "its pane was closed";
@@ -26,7 +27,11 @@ export function describeLoss(cause: Attempt["lostTo"]): string {
   }
 }
 
-function describeFailure(task: Task, { outcome, exit, failure }: Attempt): Omit<Problem, "remedy"> {
+function describeFailure(
+  task: Task,
+  { exit }: Attempt,
+  { outcome, failure }: Verdict,
+): Omit<Problem, "remedy"> {
   if (outcome === "timed_out") {
     return { code: "timed_out", message: `Timed out after ${formatDuration(task.plan.timeoutMs ?? 0)}.` };
   }
@@ -39,7 +44,7 @@ function describeFailure(task: Task, { outcome, exit, failure }: Attempt): Omit<
   };
 }
 
-function settleLost(state: RunState, task: Task, { lostTo }: Attempt): Draft {
+function settleLost(state: RunState, task: Task, { lostTo }: Verdict): Draft {
   const crash = lostTo === "keeper-died" || lostTo === "reboot" ? lostTo : null;
   const lost = `The attempt was lost: ${describeLoss(lostTo)}.`;
   if (!task.plan.rerun) {
@@ -53,10 +58,10 @@ function settleLost(state: RunState, task: Task, { lostTo }: Attempt): Draft {
   return attemptEvent(keyOf(task), "task.requeued", { cause: crash ?? "surface-lost" });
 }
 
-function settleFailed(state: RunState, task: Task, attempt: Attempt, context: Context): Draft[] {
-  const { failure, exit } = attempt;
+function settleFailed({ state, task, attempt, context }: StepScope, verdict: Verdict): Draft[] {
+  const [{ failure }, { exit }] = [verdict, attempt];
   if (failure?.errorClass) return recover(state, task, attempt, failure.errorClass, context);
-  const problem = { ...describeFailure(task, attempt), remedy: failure?.remedy };
+  const problem = { ...describeFailure(task, attempt, verdict), remedy: failure?.remedy };
   if (failure?.needsPerson) return [endTask(state, task, "needs_attention", problem)];
   if (task.spent.retries < task.plan.retries && !exit?.interrupted) {
     return [attemptEvent(keyOf(task), "task.requeued", { cause: "retry" })];
@@ -65,25 +70,27 @@ function settleFailed(state: RunState, task: Task, attempt: Attempt, context: Co
 }
 
 /** What becomes of a task whose attempt has an outcome, and no process left. */
-export function settle(state: RunState, task: Task, attempt: Attempt, context: Context): Draft[] {
+export function settle(scope: StepScope): Draft[] {
+  const { state, task, attempt } = scope;
+  if (attempt.stage.is !== "ended")
+    throw brokenInvariant(`Task ${task.plan.id} is to move on while it is ${attempt.stage.is}`);
+  const { verdict, remains } = attempt.stage;
   const key = keyOf(task);
   const cancelled = task.stop === "cancel" || state.cancelling;
-  if (attempt.survived && !cancelled && (attempt.outcome !== "succeeded" || task.stop === "retry")) {
+  if (remains.survived && !cancelled && (verdict.outcome !== "succeeded" || task.stop === "retry")) {
     const message = `${attempt.warning} The task is not run again while that may be so.`;
     return [endTask(state, task, "needs_attention", { code: "still_running", message })];
   }
   if (task.stop === "retry" && !cancelled) return [attemptEvent(key, "task.retried", {})];
-  if (attempt.outcome === "succeeded") {
+  if (verdict.outcome === "succeeded") {
     if (!attempt.agent || cancelled) return [attemptEvent(key, "task.succeeded", {})];
     if (liveChildren(state, task).length > 0) return [];
     if (unreadMessages(task).length > 0) return [attemptEvent(key, "task.requeued", { cause: "message" })];
     return [attemptEvent(key, "task.succeeded", {})];
   }
-  if (cancelled || attempt.outcome === "cancelled") {
-    const message = attempt.survived ? `Cancelled. ${attempt.warning}` : "Cancelled while it ran.";
+  if (cancelled || verdict.outcome === "cancelled") {
+    const message = remains.survived ? `Cancelled. ${attempt.warning}` : "Cancelled while it ran.";
     return [endTask(state, task, "cancelled", { code: "cancelled", message })];
   }
-  return attempt.outcome === "lost"
-    ? [settleLost(state, task, attempt)]
-    : settleFailed(state, task, attempt, context);
+  return verdict.outcome === "lost" ? [settleLost(state, task, verdict)] : settleFailed(scope, verdict);
 }

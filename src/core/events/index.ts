@@ -3,10 +3,18 @@ import { agentEvents } from "./agent.js";
 import { inboxEvents } from "./inbox.js";
 import { jobEvents } from "./jobs.js";
 import { runEvents } from "./run.js";
+import { stepEvents } from "./steps.js";
 import { taskEvents } from "./task.js";
 import { workerEvents } from "./worker.js";
 
-const attemptEvents = { ...taskEvents, ...workerEvents, ...agentEvents, ...inboxEvents, ...jobEvents };
+const attemptEvents = {
+  ...taskEvents,
+  ...workerEvents,
+  ...stepEvents,
+  ...agentEvents,
+  ...inboxEvents,
+  ...jobEvents,
+};
 const allEvents = { ...runEvents, ...attemptEvents };
 
 export type EventType = keyof typeof allEvents;
@@ -17,6 +25,12 @@ export type EventData<T extends EventType> = z.infer<ReturnType<(typeof allEvent
 export interface AttemptKey {
   taskId: string;
   attempt: number;
+}
+
+/** One start of one of an attempt's steps. */
+export interface StepKey extends AttemptKey {
+  step: string;
+  start: number;
 }
 
 /** An event before the journal has stamped it. */

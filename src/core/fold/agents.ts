@@ -1,6 +1,7 @@
 import type { AgentRun } from "../agent-run.js";
 import type { agentEvents } from "../events/agent.js";
-import { isHeard, pendingAsks } from "../select.js";
+import { pendingAsks } from "../select.js";
+import { isHeard, verdictOf } from "../stage.js";
 import type { ErrorClass } from "../team.js";
 import { type AttemptScope, type Folders, payload } from "./folder.js";
 import { accountNamed } from "./run.js";
@@ -10,8 +11,9 @@ function isTransient(errorClass: ErrorClass): boolean {
   return errorClass === "rate_limit" || errorClass === "server_error" || errorClass === "usage_limit";
 }
 
-export function noteApiError({ state, attempt: { agent, failure }, atMs }: AttemptScope): void {
-  const errorClass = failure?.errorClass;
+export function noteApiError({ state, attempt, atMs }: AttemptScope): void {
+  const { agent } = attempt;
+  const errorClass = verdictOf(attempt)?.failure?.errorClass;
   if (!agent || !errorClass || !isTransient(errorClass)) return;
   const account = accountNamed(state, agent.name);
   if (account.cooldown && !account.cooldown.exhausted) {

@@ -1,5 +1,5 @@
 import type { inboxEvents } from "../events/inbox.js";
-import { isHeard } from "../select.js";
+import { isHeard } from "../stage.js";
 import type { Attempt, Task } from "../state.js";
 import { type Folders, payload, type TaskScope } from "./folder.js";
 

@@ -7,13 +7,15 @@ import type { AttemptScope, Folders, TaskScope } from "./folder.js";
 import { inboxFolders, inboxScope } from "./inbox.js";
 import { jobFolders } from "./jobs.js";
 import { runFolders } from "./run.js";
+import { stepFolders } from "./steps.js";
 import { addTask, openAttempt, taskFolders } from "./task.js";
 import { workerFolders } from "./worker.js";
 
-const attemptFolders = { ...workerFolders, ...agentFolders };
+const attemptFolders = { ...workerFolders, ...stepFolders, ...agentFolders };
 
 /** Records that nothing but an open attempt can have caused. */
 const PROOFS_OF_AN_ATTEMPT: readonly EventType[] = [
+  "step.started",
   "token.issued",
   "worker.started",
   "job.dispatching",

@@ -1,7 +1,9 @@
 import type { EventData } from "../events/index.js";
 import type { JobState, jobEvents } from "../events/jobs.js";
+import { remainsOf } from "../stage.js";
 import type { Attempt, RunState } from "../state.js";
 import type { Folders } from "./folder.js";
+import { afterStart } from "./stage.js";
 
 export type JobRecord = EventData<"job.dispatching">;
 
@@ -46,7 +48,8 @@ export interface JobScope {
 }
 
 export const jobFolders: Folders<keyof typeof jobEvents, JobScope> = {
-  "job.dispatching": ({ job }, request) => {
+  "job.dispatching": ({ attempt, job }, request) => {
+    attempt.stage = afterStart(attempt.stage);
     if (job.jobId !== null || request.send <= (job.request?.send ?? 0)) return;
     Object.assign(job, { request, doubt: null, ruledOut: false });
   },
@@ -69,6 +72,6 @@ export const jobFolders: Folders<keyof typeof jobEvents, JobScope> = {
     job.ruledOut ||= isUnanswered(job);
   },
   "job.unreachable": ({ attempt }, { reason }) => {
-    if (attempt.endedAtMs === null) attempt.warning = reason;
+    if (!remainsOf(attempt)) attempt.warning = reason;
   },
 };

@@ -1,10 +1,11 @@
 import type { RunEventType } from "../events/index.js";
 import { unharmedSurface } from "../initial-state.js";
-import { isHeard } from "../select.js";
+import { isHeard } from "../stage.js";
 import type { Account, RunState } from "../state.js";
 import { followClock } from "./clock.js";
 import type { Folders, RunScope } from "./folder.js";
 import { doubtUnanswered } from "./jobs.js";
+import { afterCrash } from "./stage.js";
 
 export function accountNamed(state: RunState, name: string): Account {
   const account = state.accounts.get(name) ?? {
@@ -42,9 +43,9 @@ export const runFolders: Folders<RunEventType, RunScope> = {
     const earlier = state.keeper;
     if (earlier?.pid === keeper.pid && earlier.startTime === keeper.startTime) return;
     state.keeper = keeper;
+    const crash = earlier && earlier.boot !== keeper.boot ? "reboot" : "keeper-died";
     for (const attempt of liveAttempts(state)) {
-      if (attempt.tokenHash === null || attempt.endedAtMs !== null) continue;
-      attempt.orphaned ??= earlier && earlier.boot !== keeper.boot ? "reboot" : "keeper-died";
+      if (!attempt.job) attempt.stage = afterCrash(attempt.stage, crash);
     }
   },
   "clock.jumped": followClock,

@@ -4,6 +4,7 @@ import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
 import { childrenOf, hasEnded, lostItsPane } from "../select.js";
+import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
@@ -24,7 +25,8 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
     taskId: task.plan.id,
     attempt: task.attempts.length + 1,
     startedAtMs: atMs,
-    endedAtMs: null,
+    steps: [],
+    stage: { is: "starting" },
     cause: task.next?.cause ?? null,
     reports,
     wantsPane: data.wantsPane,
@@ -35,18 +37,13 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
     process: null,
     hangUp: null,
     carriedOn: false,
-    orphaned: null,
-    lostTo: null,
-    outcome: null,
+
     exit: null,
-    result: null,
-    failure: null,
+
     warning: null,
-    survived: false,
-    leftovers: [],
+
     block: null,
-    revoked: false,
-    collected: false,
+
     awaiting: [],
     agent: data.agent ? newAgentRun(data.agent, data.canary ?? false) : null,
     job: task.plan.kind === "job" ? newJobRun() : null,
@@ -127,7 +124,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
     }
   },
   "task.retried": ({ state, task }, { plan }) => {
-    if (task.phase === "active" && task.attempts.at(-1)?.endedAtMs === null) return;
+    if (task.phase === "active" && !remainsOf(task.attempts.at(-1))) return;
     if (plan) {
       task.plan = { ...plan, needs: task.plan.needs };
       task.headlessOnly ||= lostItsPane(task);

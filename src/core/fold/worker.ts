@@ -1,9 +1,11 @@
 import type { EventData } from "../events/index.js";
 import type { workerEvents } from "../events/worker.js";
-import { isHeard } from "../select.js";
-import type { Attempt } from "../state.js";
+import type { Verdict } from "../stage.js";
+import { isHeard, isRevoked, remainsOf, verdictOf } from "../stage.js";
+import type { Attempt, Outcome } from "../state.js";
 import { noteApiError } from "./agents.js";
 import { type AttemptScope, type Folders, payload } from "./folder.js";
+import { afterCollecting, afterEnd, afterRevocation, afterStart, afterVerdict } from "./stage.js";
 
 const NOTES_KEPT = 20;
 
@@ -13,23 +15,28 @@ function exitOf({ exitCode, signal, interrupted }: Exit): Attempt["exit"] {
   return { exitCode, signal: signal ? String(signal) : null, interrupted: interrupted ?? false };
 }
 
-function complete(scope: AttemptScope, data: EventData<"worker.completed">): void {
-  const { attempt } = scope;
-  if (attempt.outcome !== null || attempt.revoked) return;
-  attempt.exit = exitOf(data);
-  attempt.failure = data.error ?? null;
-  attempt.outcome = data.exitCode === 0 && !data.signal && !data.error ? "succeeded" : "failed";
-  if (typeof data.result === "string") attempt.result = payload(data.result, data.resultFile);
-  // Completing inside the classify window means that nothing degrades.
+function decide(attempt: Attempt, outcome: Outcome, details: Partial<Verdict> = {}): void {
+  if (verdictOf(attempt)) return;
+  attempt.stage = afterVerdict(attempt.stage, {
+    outcome,
+    result: null,
+    failure: null,
+    lostTo: null,
+    ...details,
+  });
+  // An outcome inside the classify window means that nothing degrades.
   if (!attempt.hangUp?.continues) attempt.hangUp = null;
-  noteApiError(scope);
 }
 
-function stopWith(attempt: Attempt, outcome: "timed_out" | "cancelled" | "lost"): boolean {
-  if (attempt.outcome !== null) return false;
-  attempt.outcome = outcome;
-  if (!attempt.hangUp?.continues) attempt.hangUp = null;
-  return true;
+function complete(scope: AttemptScope, data: EventData<"worker.completed">): void {
+  const { attempt } = scope;
+  if (verdictOf(attempt) || isRevoked(attempt)) return;
+  attempt.exit = exitOf(data);
+  decide(attempt, data.exitCode === 0 && !data.signal && !data.error ? "succeeded" : "failed", {
+    failure: data.error ?? null,
+    result: typeof data.result === "string" ? payload(data.result, data.resultFile) : null,
+  });
+  noteApiError(scope);
 }
 
 function goHeadless(attempt: Attempt, headlessReason: string): void {
@@ -39,15 +46,17 @@ function goHeadless(attempt: Attempt, headlessReason: string): void {
 export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
   "token.issued": ({ attempt }, { tokenHash }) => {
     attempt.tokenHash ??= tokenHash;
+    attempt.stage = afterStart(attempt.stage);
   },
   "token.revoked": ({ attempt }) => {
-    attempt.revoked = true;
+    attempt.stage = afterRevocation(attempt.stage);
   },
   "worker.started": ({ attempt, state }, { surface, ...identity }) => {
     if (attempt.process) return;
     attempt.process = identity;
     // Should the token's record be damaged, this still proves that the worker ran.
     attempt.tokenHash ??= "";
+    attempt.stage = afterStart(attempt.stage);
     if (surface !== "headless" || !attempt.wantsPane) return;
     goHeadless(attempt, state.surface.lockout ? "the surface is locked out" : "the run has no surface");
   },
@@ -56,20 +65,22 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
   },
   "worker.completed": complete,
   "worker.blocked": ({ attempt }, { block }) => {
-    if (attempt.endedAtMs === null) attempt.block = block;
+    if (!remainsOf(attempt)) attempt.block = block;
   },
-  "worker.timed_out": ({ attempt }) => void stopWith(attempt, "timed_out"),
-  "worker.cancelled": ({ attempt }) => void stopWith(attempt, "cancelled"),
-  "worker.lost": ({ attempt }, { cause }) => {
-    if (stopWith(attempt, "lost")) attempt.lostTo = cause;
-  },
+  "worker.timed_out": ({ attempt }) => decide(attempt, "timed_out"),
+  "worker.cancelled": ({ attempt }) => decide(attempt, "cancelled"),
+  "worker.lost": ({ attempt }, { cause }) => decide(attempt, "lost", { lostTo: cause }),
   "worker.ended": (scope, data) => {
     const { attempt, task } = scope;
-    if (attempt.endedAtMs !== null) return;
-    attempt.endedAtMs = scope.atMs;
+    if (remainsOf(attempt)) return;
+    const { survived, leftovers } = data;
+    attempt.stage = afterEnd(attempt.stage, {
+      atMs: scope.atMs,
+      survived: survived ?? false,
+      leftovers: leftovers ?? [],
+    });
     attempt.warning = data.warning ?? null;
-    attempt.survived = data.survived ?? false;
-    attempt.leftovers = data.leftovers ?? [];
+
     attempt.block = null;
     if (!data.exited) return;
     attempt.exit ??= exitOf(data);
@@ -77,7 +88,7 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     if (task.plan.kind === "command") complete(scope, data);
   },
   "worker.collected": ({ attempt, task }, { usage, session, worktree }) => {
-    attempt.collected = true;
+    attempt.stage = afterCollecting(attempt.stage);
     task.worktree = worktree ?? task.worktree;
     if (!attempt.agent) return;
     attempt.agent.usage = usage ?? attempt.agent.usage;
@@ -95,7 +106,7 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     state.surface.spawnFailures++;
   },
   "surface.hung_up": ({ attempt, atMs }, { continues }) => {
-    if (attempt.outcome === null && attempt.pane) attempt.hangUp ??= { atMs, continues };
+    if (!verdictOf(attempt) && attempt.pane) attempt.hangUp ??= { atMs, continues };
   },
   "surface.degraded": ({ attempt, state: { surface } }, { cause }) => {
     const { hangUp, pane } = attempt;
@@ -106,8 +117,8 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     if (hangUp.continues) {
       attempt.carriedOn = true;
       goHeadless(attempt, `its pane was lost (${cause}), and it carried on`);
-    } else if (stopWith(attempt, "lost")) {
-      attempt.lostTo = cause;
+    } else {
+      decide(attempt, "lost", { lostTo: cause });
     }
   },
 };

@@ -1,5 +1,5 @@
-import { nameJob } from "../decide/jobs.js";
 import type { JobRun } from "../fold/jobs.js";
+import { nameJob } from "../steps/job.js";
 import type { Waiting } from "./types.js";
 import { forPerson } from "./waits.js";
 

@@ -3,6 +3,7 @@ import { lossCounts } from "../decide/degrade.js";
 import type { JobRun } from "../fold/jobs.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
+import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
@@ -34,21 +35,22 @@ function jobStatus({ jobId, state, request, url, links }: JobRun): Partial<Attem
 
 function attemptStatus(attempt: Attempt): AttemptStatus {
   const { agent, exit, job } = attempt;
+  const [verdict, remains] = [verdictOf(attempt), remainsOf(attempt)];
   return {
     attempt: attempt.attempt,
     surface: attempt.surface,
     paneId: attempt.pane?.id ?? null,
     pid: attempt.process?.pid ?? null,
-    outcome: attempt.outcome,
+    outcome: outcomeOf(attempt),
     exitCode: exit?.exitCode ?? null,
     signal: exit?.signal ?? null,
     startedAt: isoTime(attempt.startedAtMs),
-    endedAt: attempt.endedAtMs === null ? null : isoTime(attempt.endedAtMs),
+    endedAt: remains && isoTime(remains.atMs),
     headlessReason: attempt.headlessReason,
-    lostTo: attempt.lostTo,
-    errorClass: attempt.failure?.errorClass ?? null,
+    lostTo: verdict?.lostTo ?? null,
+    errorClass: verdict?.failure?.errorClass ?? null,
     warning: attempt.warning,
-    leftovers: attempt.leftovers,
+    leftovers: remains?.leftovers ?? [],
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
     ...(job ? jobStatus(job) : {}),
   };
@@ -56,7 +58,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
 
 export function taskStatus(state: RunState, task: Task, nowMs: number, read: ReadPayload): TaskStatus {
   const waiting = waitingOf(state, task, nowMs);
-  const result = task.attempts.at(-1)?.result;
+  const result = verdictOf(task.attempts.at(-1))?.result;
   return {
     id: task.plan.id,
     status: statusName(task, waiting),

@@ -1,6 +1,7 @@
 import type { EventType } from "../events/index.js";
 import { commandFor } from "../quote.js";
 import { accountOf, awaitedChildren, pendingAsks } from "../select.js";
+import { verdictOf } from "../stage.js";
 import type { Call, Question, RunState, Task } from "../state.js";
 import { agentWaiting } from "./agent-waiting.js";
 import { jobWaiting } from "./job-waiting.js";
@@ -10,7 +11,7 @@ import { forPerson, unattended } from "./waits.js";
 function whileQueued(state: RunState, task: Task, nowMs: number): Waiting | null {
   const dueAtMs = task.next?.dueAtMs ?? 0;
   if (nowMs < dueAtMs) {
-    const cause = task.attempts.at(-1)?.failure?.errorClass;
+    const cause = verdictOf(task.attempts.at(-1))?.failure?.errorClass;
     return unattended("back-off", `Backing off after an API error (${cause}).`, dueAtMs);
   }
   const account = accountOf(state, task);
@@ -33,7 +34,7 @@ function whileActive(state: RunState, task: Task): Waiting | null {
   const forChildren =
     children.length > 0 ? unattended("children", `Waiting for ${children.join(", ")}.`, null) : null;
   if (attempt?.block) return { ...attempt.block, needsPerson: attempt.block.remedy !== null, until: null };
-  if (attempt?.outcome !== null) return forChildren;
+  if (!attempt || verdictOf(attempt)) return forChildren;
   const [ask] = pendingAsks(task);
   if (ask) return waitingFor(state, ask);
   return agentWaiting(state, attempt) ?? jobWaiting(attempt.job) ?? forChildren;

@@ -1,6 +1,6 @@
 import { sha256 } from "../digest.js";
 import { refusal } from "../errors.js";
-import { isHeard } from "../select.js";
+import { isHeard } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { agentHandlers } from "./agents.js";
 import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./calls.js";

@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
-import { damagedRecord, failJob, isOver, maySend } from "../../core/decide/jobs.js";
 import { PanewardError, refusal } from "../../core/errors.js";
 import { attemptEvent } from "../../core/events/draft.js";
 import type { Draft } from "../../core/events/index.js";
+import { remainsOf, verdictOf } from "../../core/stage.js";
 import type { Attempt } from "../../core/state.js";
+import { damagedRecord, failJob, isOver, maySend } from "../../core/steps/job.js";
 import { Ledger } from "../../jobs/ledger.js";
 import { cancelJob, PATIENCE } from "../../jobs/patience.js";
 import type { JobHandle, JobProvider } from "../../jobs/provider.js";
@@ -77,9 +78,7 @@ export class Dispatcher {
   /** The runner acts on a cancel or a timeout at its next step, which may come after this one. */
   #isStillWanted({ task, attempt }: JobSubject): boolean {
     const overdue = this.#context.now() >= attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
-    return (
-      attempt.outcome === null && task.stop === null && !this.#context.store.state.cancelling && !overdue
-    );
+    return !verdictOf(attempt) && task.stop === null && !this.#context.store.state.cancelling && !overdue;
   }
 
   async #prepare(subject: JobSubject): Promise<{ provider: JobProvider; parentJobId: string | null }> {
@@ -118,7 +117,7 @@ export class Dispatcher {
       );
     }
     this.adopt(subject, handle);
-    if (attempt.endedAtMs !== null) await this.#stopStray(provider, attempt);
+    if (remainsOf(attempt)) await this.#stopStray(provider, attempt);
   }
 
   /** Records the job that a request has come to. */

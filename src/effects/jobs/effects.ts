@@ -1,6 +1,6 @@
-import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../../core/decide/jobs.js";
 import { attemptEvent } from "../../core/events/draft.js";
 import { isUnanswered } from "../../core/fold/jobs.js";
+import { damagedRecord, failJob, inDoubt, isOver, type JobStep, nameJob } from "../../core/steps/job.js";
 import { Ledger } from "../../jobs/ledger.js";
 import { backoffMs, cancelJob, PATIENCE, pause } from "../../jobs/patience.js";
 import type { JobHandle } from "../../jobs/provider.js";

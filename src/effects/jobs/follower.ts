@@ -1,10 +1,11 @@
-import { failJob, isOver, nameJob } from "../../core/decide/jobs.js";
 import { codeOf } from "../../core/errors.js";
 import { attemptEvent } from "../../core/events/draft.js";
 import type { Draft } from "../../core/events/index.js";
 import type { Failure } from "../../core/events/worker.js";
 import type { JobRun } from "../../core/fold/jobs.js";
+import { verdictOf } from "../../core/stage.js";
 import type { Attempt } from "../../core/state.js";
+import { failJob, isOver, nameJob } from "../../core/steps/job.js";
 import { backoffMs, PATIENCE, pause, pollDelayMs } from "../../jobs/patience.js";
 import type { JobHandle, JobResult } from "../../jobs/provider.js";
 import { checkHandle, checkResult, reasonOf } from "../../jobs/replies.js";
@@ -55,7 +56,7 @@ export class Follower {
     const log = new JobLog(this.#context.store.runDir, attempt);
     this.#following++;
     try {
-      for (let failures = 0; !signal.aborted && attempt.outcome === null; ) {
+      for (let failures = 0; !signal.aborted && !verdictOf(attempt); ) {
         const seen = await this.#look(subject, jobId, PATIENCE.callMs);
         if (signal.aborted) return;
         this.#take(subject, seen, log);
@@ -77,7 +78,7 @@ export class Follower {
     const log = new JobLog(this.#context.store.runDir, attempt);
     this.#take(subject, seen, log);
     log.close();
-    if (attempt.outcome !== null) return;
+    if (verdictOf(attempt)) return;
     const message = `Job ${nameJob(job)} has completed, but its result cannot be had: ${reasonOf(seen.error)}`;
     this.#context.record([
       job.state === "completed"

@@ -6,7 +6,7 @@ import type { JobWork } from "../../core/team.js";
 import type { JobRequest } from "../../jobs/provider.js";
 import type { RunStore } from "../../journal/store.js";
 import type { Subject } from "../context.js";
-import { followedTask } from "../follow-up.js";
+import { readConversation } from "../follow-up.js";
 import { resultsFor } from "../handover.js";
 
 export interface JobSubject extends Subject {
@@ -62,7 +62,7 @@ export function parentJobOf(store: RunStore, { spec, work }: JobSubject): string
   if (!spec.followUp) return null;
   let job: JobRun | null | undefined;
   try {
-    job = followedTask(store, spec)?.task.attempts.at(-1)?.job;
+    job = readConversation(store, spec).last?.job;
   } catch (error) {
     if (codeOf(error) !== "damaged_run") throw error;
   }

@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
+import { GIT_IDENTITY } from "../../../scripts/pin-release/stored.mjs";
 import { never, say, shell } from "../../support/agents/model-api.js";
 import { count, PROMPT, prepareAgent } from "../../support/agents/rig.js";
 import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
@@ -15,9 +17,11 @@ describe.each(RELEASES)("upgrading from %s in mid-run", (commit) => {
       shown: `echo shown >> starts; ${gate("shown")}; paneward done seen`,
       asks: { run: 'paneward done "$(paneward ask Which?)"', visible: false, timeout: "10m" },
       endless: "echo $$ > endless; sleep 600",
-      later: { run: "echo later >> starts", needs: "shown" },
+      later: { run: 'echo later >> "$HOME/../project/starts"', needs: "shown", worktree: true },
     };
-    const project = new Project({ tasks }, { env: tmux.env });
+    const project = new Project({ tasks }, { env: { ...tmux.env, ...GIT_IDENTITY } });
+    for (const args of [["init"], ["commit", "--allow-empty", "-m", "Start"]])
+      execFileSync("git", args, { cwd: project.dir, env: project.env, stdio: "pipe" });
     await start(project);
     await project.event("question.asked");
     await project.event("worker.started", {}, { nth: 3 });

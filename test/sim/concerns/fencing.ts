@@ -1,5 +1,6 @@
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { attemptAt } from "../../../src/core/select.js";
+import { isRevoked } from "../../../src/core/stage.js";
 import { OUTSIDE } from "../world.js";
 
 const STALE_REQUESTS = [
@@ -62,7 +63,7 @@ export function fencing(world) {
       const isStale = writer.fenced && event.taskId === writer.taskId;
       before = isStale ? pictureOf(event.taskId) : null;
       if (event.type !== "task.started" || event.attempt === 1) return;
-      const { revoked } = attemptAt(world.state, { taskId: event.taskId, attempt: event.attempt - 1 });
+      const revoked = isRevoked(attemptAt(world.state, { taskId: event.taskId, attempt: event.attempt - 1 }));
       world.check(revoked, "fenced", `${event.taskId} starts again while its last token is good`);
     },
     afterEvent(event, writer) {

@@ -1,7 +1,8 @@
-import { failJob, inDoubt } from "../../../src/core/decide/jobs.js";
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { isUnanswered } from "../../../src/core/fold/jobs.js";
 import { attemptAt } from "../../../src/core/select.js";
+import { verdictOf } from "../../../src/core/stage.js";
+import { failJob, inDoubt } from "../../../src/core/steps/job.js";
 import { OUTSIDE } from "../world.js";
 import { wasOrdered } from "./control.js";
 
@@ -47,7 +48,7 @@ export function jobs(world) {
   }
 
   function* dispatch({ attempt, runner, signal }) {
-    if (signal.aborted || calls.has(attempt) || attempt.outcome !== null) return;
+    if (signal.aborted || calls.has(attempt) || verdictOf(attempt)) return;
     const send = (attempt.job.request?.send ?? 0) + 1;
     const request = { provider: "svc", requestId: idOf(attempt), promptDigest: "", send };
     runner.record([attemptEvent(attempt, "job.dispatching", request)]);

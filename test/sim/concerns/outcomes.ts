@@ -1,4 +1,5 @@
 import { hasEnded } from "../../../src/core/select.js";
+import { outcomeOf, verdictOf } from "../../../src/core/stage.js";
 import { wasOrdered } from "./control.js";
 
 const MAX_CRASH_REQUEUES = 3;
@@ -28,7 +29,7 @@ export function outcomes(world) {
     if (kind === "retry" && tree)
       world.check(tree.failed, "never lost", `${id} spends a retry on no failure`);
     if (kind === "message") return;
-    const finished = task.attempts.at(-1).outcome === "succeeded";
+    const finished = verdictOf(task.attempts.at(-1))?.outcome === "succeeded";
     world.check(!finished, "never a false success", `${id} has finished and is run again`);
   }
 
@@ -46,8 +47,9 @@ export function outcomes(world) {
     }
     if (kind === "job") return;
     if (phase === "succeeded") world.check(tree?.succeeded, "never a false success", `${id} did not finish`);
+    const stepFailed = task.attempts.at(-1)?.steps.some(({ stage }) => stage.outcome !== "succeeded");
     if (phase === "failed")
-      world.check(tree?.failed, "never lost", `${id} has failed, and its worker did not`);
+      world.check(tree ? tree.failed : stepFailed, "never lost", `${id} has failed, and its worker did not`);
   }
 
   return {
@@ -72,7 +74,7 @@ export function outcomes(world) {
     beforeEffect({ type, taskId }, { state }) {
       if (type !== "launch") return;
       for (const need of state.tasks.get(taskId).plan.needs) {
-        const met = state.tasks.get(need).attempts.some(({ outcome }) => outcome === "succeeded");
+        const met = state.tasks.get(need).attempts.some((attempt) => outcomeOf(attempt) === "succeeded");
         world.check(met, "never a false success", `${taskId} starts before ${need} has succeeded`);
       }
     },

@@ -1,5 +1,6 @@
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { attemptAt } from "../../../src/core/select.js";
+import { verdictOf } from "../../../src/core/stage.js";
 import { wasOrdered } from "./control.js";
 import { place } from "./surface.js";
 
@@ -29,7 +30,7 @@ export function processes(world) {
         yield* runner.callKeeper("stop", { key: keyOf(effect), keepChildren: effect.keepChildren });
       },
       *collect({ attempt, runner, signal }) {
-        const undecided = attempt.agent && attempt.process && attempt.outcome === null;
+        const undecided = attempt.agent && attempt.process && !verdictOf(attempt);
         const verdict = undecided ? [world.endings.verdict(world.treeOf(attempt))] : [];
         yield world.random.int(0, 50);
         if (!signal.aborted) runner.record([...verdict, attemptEvent(attempt, "worker.collected", {})]);
@@ -38,8 +39,11 @@ export function processes(world) {
 
     beforeEffect(effect, runner) {
       if (effect.type !== "end-process-tree") return;
-      const { revoked, outcome } = attemptAt(runner.state, effect);
-      world.check(revoked && outcome, "recorded first", `${effect.taskId} is ended before it is fenced`);
+      world.check(
+        attemptAt(runner.state, effect).stage.is === "stopping",
+        "recorded first",
+        `${effect.taskId} is ended before it is fenced`,
+      );
     },
     beforeSpawn(key) {
       requireGone(key.taskId, `as attempt ${key.attempt} starts`);

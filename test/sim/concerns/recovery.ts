@@ -1,4 +1,5 @@
 import { attemptAt } from "../../../src/core/select.js";
+import { remainsOf, verdictOf } from "../../../src/core/stage.js";
 import { NEVER_RETRIED } from "./agents.js";
 
 /** The recovery policy, held against books of its own, which no restart of a runner touches. */
@@ -16,12 +17,13 @@ export function recovery(world) {
     check(nowMs >= (dueAtMs.get(taskId) ?? 0), `${taskId} does not wait out its back-off`);
     const last = attemptAt(state, { taskId, attempt: attempt - 1 });
     const started = attemptAt(state, { taskId, attempt });
-    const repeats = last?.agent.name === data.agent && NEVER_RETRIED.includes(last.failure?.errorClass);
+    const repeats =
+      last?.agent.name === data.agent && NEVER_RETRIED.includes(verdictOf(last).failure?.errorClass);
     check(!repeats || ["asked", "recovery"].includes(started.cause), `${taskId} repeats a lost cause`);
     const cooldown = cooldowns.get(data.agent);
     if (!cooldown) return;
     check(nowMs >= cooldown.untilMs && data.canary, `${taskId} starts during a cool-down`);
-    const other = cooldown.canaries.find(({ outcome }) => outcome === null);
+    const other = cooldown.canaries.find((canary) => !verdictOf(canary));
     check(!other, `${data.agent} has two canaries, ${other?.taskId} and ${taskId}`);
     cooldown.canaries.push(started);
   }
@@ -35,7 +37,7 @@ export function recovery(world) {
     recoveries.set(taskId, count);
     check(count <= maxAttempts, `${taskId} has too many recoveries`);
     const attempt = attemptAt(world.state, event);
-    check(data.dueAtMs >= attempt.endedAtMs + backoffMs[count - 1], `${taskId} backs off too briefly`);
+    check(data.dueAtMs >= remainsOf(attempt).atMs + backoffMs[count - 1], `${taskId} backs off too briefly`);
     check(data.dueAtMs >= (world.treeOf(event).error.retryAtMs ?? 0), `${taskId} ignores its retry-after`);
     check(!failedCanaries.has(attempt), `the canary ${taskId} spends its own budget`);
   }

@@ -1,6 +1,7 @@
 import { lossCounts, onPaneLost } from "../../../src/core/decide/degrade.js";
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { attemptAt } from "../../../src/core/select.js";
+import { isRevoked, outcomeOf, remainsOf, verdictOf } from "../../../src/core/stage.js";
 import { ask } from "../model/requests.js";
 import { OUTSIDE } from "../world.js";
 
@@ -30,7 +31,7 @@ function* classify(world, { attempt, runner, signal }) {
   const cause = world.random.chance(0.1) ? "unknown" : fate;
   yield world.random.pick([0, 5, 500]);
   const onRecord = attemptAt(world.state, attempt);
-  const until = () => hangUp.continues || onRecord.outcome || onRecord.revoked || onRecord.endedAtMs;
+  const until = () => hangUp.continues || outcomeOf(onRecord) || isRevoked(onRecord) || remainsOf(onRecord);
   yield { until, atMs: hangUp.atMs + world.setup.team.classifyWindowMs };
   runner.sync();
   if (!signal.aborted) runner.record(onPaneLost(attempt, cause));
@@ -98,8 +99,8 @@ export function surface(world) {
     beforeEffect(effect, { state }) {
       if (effect.type !== "launch" && effect.type !== "show") return;
       const shown = [...state.index.active].filter(({ attempts }) => {
-        const { wantsPane, outcome, endedAtMs } = attempts.at(-1);
-        return wantsPane && outcome === null && endedAtMs === null;
+        const attempt = attempts.at(-1);
+        return attempt.wantsPane && !verdictOf(attempt) && !remainsOf(attempt);
       });
       world.check(shown.length <= state.policy.maxPanes, "bounded", `${shown.length} tasks have panes`);
     },
@@ -110,7 +111,8 @@ export function surface(world) {
     },
     atEnd() {
       for (const { attempts } of world.state.tasks.values()) {
-        for (const { taskId, outcome, lostTo, carriedOn, headlessReason, wantsPane } of attempts) {
+        for (const { taskId, stage, carriedOn, headlessReason, wantsPane } of attempts) {
+          const { outcome, lostTo } = stage.verdict;
           const explained = (outcome !== "lost" || lostTo) && (!carriedOn || wantsPane || headlessReason);
           world.check(explained, "never silent", `${taskId} lost its pane, and nothing says how`);
         }

@@ -1,3 +1,4 @@
+import { isRevoked, verdictOf } from "../../../src/core/stage.js";
 import { ask } from "../model/requests.js";
 import { OUTSIDE } from "../world.js";
 
@@ -62,7 +63,7 @@ export function talk(world) {
       // An attempt that is over by the time of the reply can do nothing with it, and the next one is told too.
       const over = () => world.state.tasks.get(tree.taskId).attempts[tree.attempt - 1];
       for (const text of outcome.reply?.messages ?? [])
-        if (!over().outcome && !over().revoked) read(text, tree.name);
+        if (!verdictOf(over()) && !isRevoked(over())) read(text, tree.name);
     },
   };
 }

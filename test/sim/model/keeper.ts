@@ -11,6 +11,7 @@ export class Keeper {
   #backlog = [];
   #live = new Map();
   #seen = new Map();
+  #steps = new Map();
 
   constructor(world) {
     this.#world = world;
@@ -92,6 +93,25 @@ export class Keeper {
     if (worker?.phase !== "running" || worker.pane) return;
     if (!pane.alive || pane.shows) return { viewGone: true };
     worker.show(pane);
+  }
+
+  /** Follows src/keeper/steps.ts. */
+  *step({ key, isBegun, stop }) {
+    const world = this.#world;
+    const name = JSON.stringify(key);
+    const record = (type, data) => attemptEvent(key, type, { step: key.step, start: key.start, ...data });
+    const known = this.#steps.get(name);
+    if (known) known.stopped ||= stop;
+    if (known) return;
+    if (!isBegun && world.diskFull) return { diskFull: true };
+    if (!isBegun) world.append([record("step.started")], "keeper");
+    const order = { stopped: false };
+    this.#steps.set(name, order);
+    yield;
+    world.spawn(
+      this,
+      world.endings.step(key, isBegun, order, (outcome) => this.fact(record("step.ended", { outcome }))),
+    );
   }
 
   *setClock({ key, paused }) {

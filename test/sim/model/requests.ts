@@ -1,4 +1,4 @@
-import { completeTurn } from "../../../src/core/decide/agents.js";
+import { tendWithoutRunner } from "../../../src/core/decide/attempts.js";
 import { PanewardError } from "../../../src/core/errors.js";
 import { planOf } from "../../../src/core/initial-state.js";
 import {
@@ -7,7 +7,6 @@ import {
   mustAskAgain,
   refusalIfOvertaken,
 } from "../../../src/core/requests/index.js";
-import { attemptAt } from "../../../src/core/select.js";
 
 const NEED_A_RUNNER = ["hold", "ask", "add-child", "add-task"];
 
@@ -54,12 +53,15 @@ function* decideOffline(world, call) {
 
 function finishWorker(world, tree) {
   const task = world.state.tasks.get(tree.taskId);
-  const attempt = attemptAt(world.state, tree);
-  const completion = attempt.outcome === null && completeTurn(world.state, task, attempt);
-  if (completion && !world.diskFull) world.append([completion], tree);
-  if (attempt.outcome === null || !world.keeper.alive) return;
-  const keepChildren = task.plan.keepChildren && attempt.outcome === "succeeded";
-  world.keeper.send("stop", { key: { taskId: tree.taskId, attempt: tree.attempt }, keepChildren });
+  if (task.phase !== "active" || task.attempts.length !== tree.attempt) return;
+  const decide = () => tendWithoutRunner(world.state, task, world.nowMs);
+  while (!world.diskFull && decide().events.length > 0) world.append(decide().events, "operator");
+  const stop = decide().effects.find(({ type }) => type === "end-process-tree");
+  if (stop && world.keeper.alive)
+    world.keeper.send("stop", {
+      key: { taskId: tree.taskId, attempt: tree.attempt },
+      keepChildren: stop.keepChildren,
+    });
 }
 
 function* asWorker(world, call) {

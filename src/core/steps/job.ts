@@ -1,13 +1,16 @@
+import { combine, type Decision, nothing, perform, record, wakeAt } from "../decide/decision.js";
+import { endTask } from "../decide/end-task.js";
+import { brokenInvariant } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import type { JobState } from "../events/jobs.js";
 import type { Failure } from "../events/worker.js";
 import { isUnanswered, type JobRun } from "../fold/jobs.js";
 import { keyOf } from "../select.js";
-import type { Attempt, RunState, Task } from "../state.js";
-import { type Context, combine, type Decision, nothing, perform, record, wakeAt } from "./decision.js";
-import { endTask } from "./end-task.js";
-import { settle } from "./settle.js";
+import type { Verdict } from "../stage.js";
+import type { Attempt } from "../state.js";
+import { isToStop, type StepScope } from "./step.js";
+import { workStep } from "./work.js";
 
 /** `last-look` asks once more when time is up, so that a job which has finished is not taken for a slow one. */
 export type JobStep = "dispatch" | "find" | "follow" | "last-look" | "stop";
@@ -52,14 +55,17 @@ function nextStep(job: JobRun, overdue: boolean): JobStep | null {
   return !overdue && (maySend(job) || isUnanswered(job)) ? "dispatch" : null;
 }
 
-function tendUndecided(state: RunState, task: Task, attempt: Attempt, job: JobRun, context: Context) {
-  const key = keyOf(task);
-  if (attempt.revoked || attempt.endedAtMs !== null) {
-    return record(endTask(state, task, "needs_attention", damagedRecord(job, "its outcome is missing")));
-  }
-  if (task.stop !== null || state.cancelling) return record(attemptEvent(key, "worker.cancelled", {}));
-  if (context.windingDown) return nothing;
+function jobOf({ attempt }: StepScope): JobRun {
+  if (!attempt.job)
+    throw brokenInvariant(`Attempt ${attempt.attempt} of the job ${attempt.taskId} has no job's record`);
+  return attempt.job;
+}
 
+function pursue(scope: StepScope): Decision {
+  const { state, task, attempt, context } = scope;
+  const [job, key] = [jobOf(scope), keyOf(task)];
+  if (isToStop(state, task)) return record(attemptEvent(key, "worker.cancelled", {}));
+  if (context.windingDown) return nothing;
   const dueAtMs = attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
   const overdue = context.nowMs >= dueAtMs;
   const step = nextStep(job, overdue);
@@ -72,41 +78,53 @@ function tendUndecided(state: RunState, task: Task, attempt: Attempt, job: JobRu
   return record(failJob(attempt, { code: "job_not_started", message, remedy: "" }));
 }
 
-function settleJob(state: RunState, task: Task, attempt: Attempt, job: JobRun, context: Context): Draft[] {
-  const { failure, outcome, warning } = attempt;
+/** The endings that only a job has. Any other is settled as a worker's is. */
+function endingOf(scope: StepScope, { failure, outcome }: Verdict): Draft | null {
+  const { state, task, attempt } = scope;
+  const job = jobOf(scope);
   if (task.stop === "cancel" || state.cancelling) {
-    if (outcome !== "cancelled") return settle(state, task, attempt, context);
+    if (outcome !== "cancelled") return null;
     const stopped = job.jobId === null ? "Cancelled before a job started." : "Cancelled while it ran.";
-    const message = warning ? `Cancelled. ${warning}` : stopped;
-    return [endTask(state, task, "cancelled", { code: "cancelled", message })];
+    const message = attempt.warning ? `Cancelled. ${attempt.warning}` : stopped;
+    return endTask(state, task, "cancelled", { code: "cancelled", message });
   }
   if (isUnanswered(job) && outcome !== "succeeded") {
     const doubt = failure?.needsPerson ? failure : inDoubt(job, "its provider did not answer in time.");
-    return [endTask(state, task, "needs_attention", doubt)];
+    return endTask(state, task, "needs_attention", doubt);
   }
   if (outcome === "timed_out" && job.state === "completed" && task.stop === null) {
     const message = `Job ${nameJob(job)} completed only after the task's timeout, and is not started again.`;
-    return [endTask(state, task, "needs_attention", { code: "timed_out", message })];
+    return endTask(state, task, "needs_attention", { code: "timed_out", message });
   }
   // Whoever stopped the job did not mean `retries` to start another.
-  if (failure?.code === "job_stopped" && task.stop === null) return [endTask(state, task, "failed", failure)];
-  return settle(state, task, attempt, context);
+  return failure?.code === "job_stopped" && task.stop === null
+    ? endTask(state, task, "failed", failure)
+    : null;
 }
 
-/** The whole life of an attempt whose work is an external job. No keeper has a part in it. */
-export function tendJob(
-  state: RunState,
-  task: Task,
-  attempt: Attempt,
-  job: JobRun,
-  context: Context,
-): Decision {
-  const key = keyOf(task);
-  if (attempt.outcome === null) return tendUndecided(state, task, attempt, job, context);
-  if (!attempt.revoked) return record(attemptEvent(key, "token.revoked", {}));
-  if (attempt.endedAtMs !== null) return record(...settleJob(state, task, attempt, job, context));
-  // Even with no request on record: the task's folder may know of one that the journal has lost.
-  const cutShort = attempt.outcome === "cancelled" || attempt.outcome === "timed_out";
-  if (cutShort && !isOver(job.state)) return perform({ type: "job", step: "stop", ...key });
-  return record(attemptEvent(key, "worker.ended", { exitCode: null, exited: false }));
-}
+/** Work that is an external job. No keeper has a part in it. */
+export const externalJob = workStep({
+  isPartOf: ({ kind }) => kind === "job",
+  pursue,
+  giveUp: (scope) =>
+    record(
+      endTask(
+        scope.state,
+        scope.task,
+        "needs_attention",
+        damagedRecord(jobOf(scope), "its outcome is missing"),
+      ),
+    ),
+  stop(scope, { outcome }) {
+    const key = keyOf(scope.task);
+    // Even with no request on record: the task's folder may know of one that the journal has lost.
+    const cutShort = outcome === "cancelled" || outcome === "timed_out";
+    if (cutShort && !isOver(jobOf(scope).state)) return perform({ type: "job", step: "stop", ...key });
+    return record(attemptEvent(key, "worker.ended", { exitCode: null, exited: false }));
+  },
+  leavesRecords: () => false,
+  close(scope, verdict) {
+    const ending = endingOf(scope, verdict);
+    return ending && record(ending);
+  },
+});

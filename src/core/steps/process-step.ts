@@ -1,0 +1,54 @@
+import { type Decision, nothing, perform } from "../decide/decision.js";
+import type { TaskPlan } from "../events/task.js";
+import type { StepEnding, StepRun } from "../fold/steps.js";
+import { keyOf } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { isToStop, type Step, type StepScope } from "./step.js";
+
+/** How often a step is started, when its keeper dies under it each time. */
+const MAX_STARTS = 4;
+
+/** A step that is one process tree under the keeper. It must be safe to run again after it was cut short. */
+export interface ProcessStep {
+  name: string;
+  isPartOf(plan: TaskPlan): boolean;
+  /** Whether the attempt has come to this step, and has not moved past it. */
+  isDue(attempt: Attempt): boolean;
+  /** Only one task of a run is in this step at a time. */
+  takesTurns: boolean;
+  onFailure(scope: StepScope, ending: StepEnding): Decision;
+}
+
+function lastRunOf({ name }: ProcessStep, { steps }: Attempt): StepRun | undefined {
+  return steps.findLast(({ step }) => step === name);
+}
+
+function wantsStart(kind: ProcessStep, state: RunState, task: Task): boolean {
+  const attempt = task.attempts.at(-1);
+  if (!attempt || !kind.isPartOf(task.plan) || !kind.isDue(attempt) || isToStop(state, task)) return false;
+  const { stage, start = 0 } = lastRunOf(kind, attempt) ?? {};
+  return !stage || (stage.is === "ended" && stage.outcome === "lost" && !stage.warning && start < MAX_STARTS);
+}
+
+function hasTurn(kind: ProcessStep, state: RunState, task: Task): boolean {
+  const active = [...state.index.active];
+  const isInside = ({ attempts }: Task): boolean =>
+    lastRunOf(kind, attempts.at(-1) as Attempt)?.stage.is === "running";
+  return !active.some(isInside) && active.find((other) => wantsStart(kind, state, other)) === task;
+}
+
+export function processStep(kind: ProcessStep): Step {
+  function tend(scope: StepScope): Decision | null {
+    const { state, task, attempt, context } = scope;
+    const { stage, start = 0 } = lastRunOf(kind, attempt) ?? {};
+    const isWanted = kind.isDue(attempt) && !isToStop(state, task);
+    const see = (number: number): Decision =>
+      perform({ type: "step", step: kind.name, start: number, stop: !isWanted, ...keyOf(task) });
+    if (stage?.is === "running") return see(start);
+    if (!isWanted) return null;
+    if (stage && !wantsStart(kind, state, task))
+      return stage.outcome === "succeeded" ? null : kind.onFailure(scope, stage);
+    return context.windingDown || (kind.takesTurns && !hasTurn(kind, state, task)) ? nothing : see(start + 1);
+  }
+  return { isPartOf: kind.isPartOf, tend };
+}

@@ -1,0 +1,43 @@
+import { completeTurn } from "../decide/agents.js";
+import { type Decision, type Effect, nothing, perform, record } from "../decide/decision.js";
+import { attemptEvent } from "../events/draft.js";
+import { keyOf, pendingAsks } from "../select.js";
+import { isToStop, type StepScope } from "./step.js";
+import { workStep } from "./work.js";
+
+function tendRunning({ state, task, attempt }: StepScope): Decision {
+  const key = keyOf(task);
+  const effects: Effect[] = [];
+  if (attempt.wantsPane && !attempt.pane && !state.surface.lockout) effects.push({ type: "show", ...key });
+  if (attempt.agent) effects.push({ type: "observe", ...key });
+  if (task.plan.timeoutMs !== null)
+    effects.push({ type: "set-clock", paused: pendingAsks(task).length > 0, ...key });
+  return perform(...effects);
+}
+
+/** What comes first for any worker that has no verdict: a finished turn, a stop, and its classify window. */
+function overriding({ state, task, attempt }: StepScope): Decision | null {
+  const completion = completeTurn(state, task, attempt);
+  if (completion) return record(completion);
+  if (isToStop(state, task)) return record(attemptEvent(attempt, "worker.cancelled", {}));
+  return attempt.hangUp && !attempt.hangUp.continues ? nothing : null;
+}
+
+/** Work that a process under the keeper does: a command, or an agent. */
+export const worker = workStep({
+  isPartOf: ({ kind }) => kind !== "job",
+  pursue(scope) {
+    const { task, attempt, context } = scope;
+    const first = overriding(scope);
+    if (first || context.windingDown) return first ?? nothing;
+    return attempt.tokenHash === null ? perform({ type: "launch", ...keyOf(task) }) : tendRunning(scope);
+  },
+  giveUp: (scope, crash) =>
+    overriding(scope) ??
+    record(attemptEvent(scope.attempt, "worker.lost", { cause: crash ?? "keeper-died" })),
+  stop({ state, task }, { outcome }) {
+    const keepChildren = task.plan.keepChildren && outcome === "succeeded";
+    return perform({ type: "end-process-tree", keepChildren, urgent: isToStop(state, task), ...keyOf(task) });
+  },
+  leavesRecords: ({ task, attempt }) => attempt.agent !== null || task.plan.worktree,
+});

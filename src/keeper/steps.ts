@@ -1,0 +1,133 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import type { Problem } from "../core/errors.js";
+import { attemptEvent } from "../core/events/draft.js";
+import type { Draft, StepKey } from "../core/events/index.js";
+import type { StepEnding } from "../core/fold/steps.js";
+import { LIMITS } from "../core/limits.js";
+import type { ProcessIdentity } from "../core/state.js";
+import { stepFile } from "../journal/layout.js";
+import { LogWriter } from "../journal/log-writer.js";
+import type { Children, Exit } from "../os/children.js";
+import { identify } from "../os/identity.js";
+import { withMarker } from "../os/marks.js";
+import type { ProcessTable } from "../os/table.js";
+import { after } from "../os/timer.js";
+import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { parseObject } from "../wire/lines.js";
+import { Child } from "./child.js";
+import { survivorsOf } from "./leftovers.js";
+import type { KeeperParams, StepSpec } from "./protocol.js";
+import { whyNotStarted } from "./start-failure.js";
+
+export interface StepHost {
+  runDir: string;
+  children: Children;
+  table: ProcessTable;
+  /** Throws if it cannot be recorded, and then nothing is started. */
+  intent(event: Draft): void;
+  fact(event: Draft): void;
+  onIdle(): void;
+}
+
+type Ending = Omit<StepEnding, "warning">;
+
+function endingOf({ exitCode, signal }: Exit, { problemFile }: StepSpec, log: string): Ending {
+  if (exitCode === 0) return { outcome: "succeeded" };
+  const { code, message, remedy } =
+    (existsSync(problemFile) && parseObject(readFileSync(problemFile, "utf8"))) || {};
+  const told = [code, message, remedy].every((text) => typeof text === "string");
+  const untold = {
+    code: "step_failed",
+    message: `It ended with ${signal ?? `exit code ${exitCode}`}. See ${log}`,
+    remedy: "",
+  };
+  return { outcome: "failed", error: told ? ({ code, message, remedy } as Problem) : untold };
+}
+
+/** The steps beside the work. Each start has its own key and process tree, and is run at most once. */
+export class Steps {
+  readonly #host: StepHost;
+  /** By marker: how to stop a start, or null once it is being ended or is over. */
+  readonly #known = new Map<string, (() => void) | null>();
+  #live = 0;
+
+  constructor(host: StepHost) {
+    this.#host = host;
+  }
+
+  get busy(): boolean {
+    return this.#live > 0;
+  }
+
+  see({ marker, order, ...key }: KeeperParams<"step">): void {
+    if (this.#known.has(marker)) {
+      if ("stop" in order && order.stop) this.#known.get(marker)?.();
+      return;
+    }
+    if ("spec" in order)
+      this.#host.intent(attemptEvent(key, "step.started", { step: key.step, start: key.start }));
+    this.#known.set(marker, null);
+    this.#live++;
+    const ending =
+      "spec" in order
+        ? this.#run(key, marker, order.spec)
+        : this.#end(marker, order.leader, "stale", { outcome: "lost" });
+    void ending.then((data) => {
+      this.#host.fact(attemptEvent(key, "step.ended", { step: key.step, start: key.start, ...data }));
+      this.#live--;
+      this.#host.onIdle();
+    });
+  }
+
+  async #end(
+    marker: string,
+    leader: ProcessIdentity | null,
+    trust: "watched" | "stale",
+    ending: Ending,
+  ): Promise<StepEnding> {
+    this.#known.set(marker, null);
+    const { warning } = survivorsOf(
+      await new ProcessTree(this.#host.table, { marker, leader, trust }).end(GRACE_MS),
+    );
+    return { ...ending, warning };
+  }
+
+  async #run(key: StepKey, marker: string, spec: StepSpec): Promise<StepEnding> {
+    const { runDir, children, table, fact } = this.#host;
+    const logFile = stepFile(runDir, key, "log");
+    const log = new LogWriter(logFile, LIMITS.logBytes, () => {});
+    // A step's output is not worth a wait for room on the disk.
+    const onOutput = (bytes: Buffer): unknown => log.write(bytes) || log.discard();
+    let settle: (ending: Ending) => void = () => {};
+    const settled = new Promise<Ending>((resolve) => {
+      settle = resolve;
+    });
+    let child: Child;
+    try {
+      rmSync(spec.problemFile, { force: true });
+      const onExit = (exit: Exit): void => settle(endingOf(exit, spec, logFile));
+      const env = withMarker(spec.env, marker);
+      child = new Child(children, {
+        spec: { ...spec, marker },
+        env,
+        terminal: null,
+        onOutput,
+        onStdout: onOutput,
+        onExit,
+      });
+    } catch (error) {
+      return { outcome: "failed", error: whyNotStarted(error, spec, spec.env) };
+    }
+    const leader = identify(child.pid, table);
+    fact(attemptEvent(key, "step.spawned", { step: key.step, start: key.start, ...leader }));
+    this.#known.set(marker, () => settle({ outcome: "cancelled" }));
+    const cancelTimeout =
+      spec.timeoutMs === null ? null : after(spec.timeoutMs, () => settle({ outcome: "timed_out" }));
+    const ending = await settled;
+    cancelTimeout?.();
+    const ended = await this.#end(marker, leader, "watched", ending);
+    child.close(null);
+    log.close();
+    return ended;
+  }
+}

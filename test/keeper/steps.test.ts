@@ -1,0 +1,60 @@
+import { execFileSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import { GIT_IDENTITY } from "../../scripts/pin-release/stored.mjs";
+import { alive, attemptsOf, kill, Project } from "../support/project.js";
+
+/** The repository's `post-checkout` hook leaves a daemon and waits, until the file `quick` is there. */
+async function inSlowHook(task = {}) {
+  const project = new Project(
+    { tasks: { a: { run: "git branch --show-current", worktree: true, ...task } } },
+    { env: GIT_IDENTITY },
+  );
+  for (const args of [["init"], ["commit", "--allow-empty", "-m", "Start"]])
+    execFileSync("git", args, { cwd: project.dir, env: project.env, stdio: "pipe" });
+  const hook = `#!/bin/sh
+    cd '${project.dir}'; echo "the hook speaks"; echo ran >> hooks; [ -e quick ] && exit
+    (setsid sleep 600 >/dev/null 2>&1 & echo $! $$ > pids); exec sleep 600`;
+  project.write(".git/hooks/post-checkout", hook, { mode: 0o755 });
+  const { done } = project.run();
+  const pids = (await project.written("pids")).split(" ").map(Number);
+  return { project, pids, done };
+}
+
+describe("making a worktree is a step of its own:", () => {
+  test("cancel ends its hook, and a retry makes the worktree", async () => {
+    const { project, pids, done } = await inSlowHook();
+    await project.cli(["cancel"]);
+    expect([(await done).code, pids.filter(alive)]).toEqual([130, []]);
+    expect(project.read(".paneward/runs/r1/tasks/a/1.prepare.log")).toContain("the hook speaks");
+    project.write("quick", "");
+    expect((await project.cli(["retry", "a"])).code).toBe(0);
+  });
+
+  test("the task's timeout covers it", async () => {
+    const { pids, done } = await inSlowHook({ timeout: "4s" });
+    const { error } = (await done).json.tasks[0];
+    expect([error, pids.filter(alive)]).toMatchObject([
+      { code: "timed_out", message: expect.stringContaining("worktree") },
+      [],
+    ]);
+  });
+
+  test("it outlives the runner, and is not started again", async () => {
+    const { project, pids, done } = await inSlowHook();
+    await kill((await project.event("runner.started")).data.pid);
+    await project.event("runner.started", {}, { nth: 2 });
+    await project.cli(["mode", "manual"]);
+    expect([pids.filter(alive), project.read("hooks")]).toEqual([pids, "ran\n"]);
+    await project.cli(["cancel"]);
+    await done;
+    expect(pids.filter(alive)).toEqual([]);
+  });
+
+  test("after its keeper's death it is ended and run again, which costs the task no attempt", async () => {
+    const { project, pids, done } = await inSlowHook({ rerun: false });
+    project.write("quick", "");
+    await kill((await project.event("keeper.started")).data.pid);
+    expect([attemptsOf((await done).json), pids.filter(alive)]).toEqual([{ a: ["headless:succeeded"] }, []]);
+    expect((await project.cli(["logs", "a"])).stdout).toBe("paneward/r1/a\n");
+  });
+});

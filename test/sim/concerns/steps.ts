@@ -1,0 +1,59 @@
+import { attemptAt } from "../../../src/core/select.js";
+
+/** The steps beside the work: each one's process is gone before anything else of its task starts. */
+export function steps(world) {
+  const { random } = world;
+  const share = random.pick([0, 0.5]);
+  /** The processes that are alive. One outlives the keeper that started it. */
+  const alive = new Set();
+  const prepared = new Set();
+  const requireNone = (taskId, when) =>
+    world.check(
+      ![...alive].some((step) => step.taskId === taskId),
+      "never twice at once",
+      `a step of ${taskId} is alive ${when}`,
+    );
+
+  function* step(key, isBegun, order, onEnded) {
+    if (isBegun) {
+      yield random.int(0, 2000);
+      for (const left of alive) if (JSON.stringify(left) === JSON.stringify(key)) alive.delete(left);
+      return onEnded("lost");
+    }
+    requireNone(key.taskId, "as another starts");
+    alive.add(key);
+    yield { until: () => order.stopped, atMs: world.nowMs + random.int(0, 3000) };
+    const outcome = order.stopped
+      ? "cancelled"
+      : random.pick(["succeeded", "succeeded", "succeeded", "failed", "timed_out"]);
+    yield random.int(0, 300);
+    alive.delete(key);
+    if (outcome === "succeeded") prepared.add(`${key.taskId}#${key.attempt}`);
+    onEnded(outcome);
+  }
+
+  return {
+    shapeTask(spec) {
+      if (random.chance(share)) spec.worktree = { from: null };
+    },
+    endings: { step },
+    effects: {
+      *step({ effect: { type: _, stop, ...key }, attempt, runner, signal }) {
+        const isBegun = attempt.steps.some(({ step, start }) => step === key.step && start === key.start);
+        if (!signal.aborted) yield* runner.callKeeper("step", { key, isBegun, stop });
+      },
+    },
+    beforeSpawn(key) {
+      requireNone(key.taskId, "as its worker starts");
+      const isReady = !world.specs.get(key.taskId).worktree || prepared.has(`${key.taskId}#${key.attempt}`);
+      world.check(isReady, "never a false success", `${key.taskId} starts with no worktree`);
+    },
+    afterEvent(event) {
+      if (event.type === "step.started")
+        world.check(attemptAt(world.state, event).steps.length <= 4, "bounded", "a step starts too often");
+      if (event.type === "task.started" || event.type === "task.cancelled")
+        requireNone(event.taskId, `at ${event.type}`);
+    },
+    atEnd: () => world.check(alive.size === 0, "never twice at once", "a step outlives the run"),
+  };
+}
