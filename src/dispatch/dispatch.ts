@@ -30,7 +30,12 @@ const NOBODY = "Nobody is watching this dispatch.";
 /** Its problems name the flags that were typed, and not the keys that they stand for. */
 function taskFromFlags(team: Team, keys: object, { env }: Whereabouts): TaskSpec {
   try {
-    return buildTask(team, TASK, keys, { env, hasTask: () => false, taskIds: () => [] });
+    return buildTask(team, TASK, keys, {
+      env,
+      hasTask: () => false,
+      taskIds: () => [],
+      specOf: () => undefined,
+    });
   } catch (error) {
     if (!(error instanceof TeamError)) throw error;
     const flagOf = (_: string, key: string): string =>

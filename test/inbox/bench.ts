@@ -61,7 +61,12 @@ export class Bench {
   /** Decides a request and records nothing. */
   consider(token, method, params = {}, requestId = `request-${++this.#requests}`) {
     const { tasks } = this.state;
-    const known = { env: {}, hasTask: (id) => tasks.has(id), taskIds: () => tasks.keys() };
+    const known = {
+      env: {},
+      hasTask: (id) => tasks.has(id),
+      taskIds: () => tasks.keys(),
+      specOf: (id) => this.#team.tasks.find((spec) => spec.id === id),
+    };
     const planTask = (id, input) => planOf(buildTask(this.#team, id, input, known));
     return answerRequest(
       this.state,

@@ -18,7 +18,7 @@ export async function startAndFollow(
   const { options, cwd, env, spareRunner } = invocation;
   const { surface, concurrency, runId, stateDir, anyway } = options;
   const cancelled = cancelOnSignals();
-  const team = await readTeam(work, { cwd, env });
+  const team = await readTeam(work, { cwd, env, stateDir });
   const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   restOptimiser();
