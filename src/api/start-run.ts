@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.js";
 import type { RunSetup } from "../core/initial-state.js";
 import type { Team } from "../core/team.js";
+import { EarlierTasks } from "../effects/earlier-tasks.js";
 import { inheritedEnv } from "../effects/worker-env.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import type { SpareRunner } from "../runner/runner-process.js";
@@ -11,7 +12,6 @@ import { whereaboutsOf } from "./caller.js";
 import { checkOptions, START_OPTIONS } from "./check-options.js";
 import { checkDriveOptions } from "./drive.js";
 import { requireNoSurvivors } from "./earlier-runs.js";
-import { resolveFollowUps } from "./follow-ups.js";
 import type { StartOptions } from "./options.js";
 import { Run } from "./run.js";
 
@@ -21,7 +21,8 @@ interface TeamOptions extends Omit<StartOptions, "team" | "file">, Pick<RunSetup
 
 export async function readTeam(options: StartOptions, caller: Whereabouts): Promise<Team> {
   const { team, file, keepOpen, jobProviders = {} } = options;
-  const where = { ...caller, jobProviders: Object.keys(jobProviders) };
+  const earlierSpec = new EarlierTasks(stateFolderFor(caller)).specOf;
+  const where = { ...caller, jobProviders: Object.keys(jobProviders), earlierSpec };
   if (team !== undefined && file !== undefined) {
     throw usageError(
       "bad_option",
@@ -53,7 +54,9 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   const where = whereaboutsOf(options);
   const stateDir = stateFolderFor(where);
   checkDriveOptions(options);
-  const team = resolveFollowUps(withOverrides(checked, options), stateDir);
+  const chosen = withOverrides(checked, options);
+  const earlier = new EarlierTasks(stateDir);
+  const team = { ...chosen, tasks: chosen.tasks.map((spec) => earlier.admit(spec, chosen)) };
   if (!options.anyway) requireNoSurvivors(team, stateDir);
   const userMode = await readUserApprovalMode(where.env);
   options.signal?.throwIfAborted();

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { idsClash } from "../core/id-clash.js";
 import type { Environment, TaskSpec, Team } from "../core/team.js";
-import type { Scope } from "./draft.js";
+import type { KnownTasks, Scope } from "./draft.js";
 import { Files } from "./files.js";
 import { readLinks } from "./links.js";
 import { placeOf } from "./mapping.js";
@@ -18,11 +18,8 @@ export interface BuildTeamOptions extends TeamOptions {
   env: Environment;
 }
 
-export interface BuildTaskOptions extends Pick<TeamOptions, "jobProviders"> {
+export interface BuildTaskOptions extends KnownTasks, Omit<TeamOptions, "allowEmpty"> {
   env: Environment;
-  /** Of the run's tasks so far. */
-  hasTask(id: string): boolean;
-  taskIds(): Iterable<string>;
 }
 
 const NO_KEYS: TaskKeys = { values: {}, entries: {}, hasUnknownKey: true };
@@ -51,6 +48,7 @@ export function buildTask(team: Team, id: string, input: unknown, options: Build
   const problems = new Problems(null);
   checkNewId(id, options, problems);
   const reading = { problems, baseDir: team.baseDir, env: options.env };
+  const { hasTask, taskIds, specOf, earlierSpec } = options;
   const scope: Scope = {
     problems,
     files: new Files(problems, { regularOnly: true }),
@@ -58,9 +56,10 @@ export function buildTask(team: Team, id: string, input: unknown, options: Build
     defaults: taskDefaults.read(fromObject(team.taskDefaults, problems), "defaults", reading) ?? NO_KEYS,
     agents: new Set(Object.keys(team.agents)),
     jobProviders: knownProviders(team.jobProviders, options),
-    hasTask: (other) => options.hasTask(other),
-    taskIds: () => options.taskIds(),
-    specOf: (other) => team.tasks.find((spec) => spec.id === other),
+    hasTask,
+    taskIds,
+    specOf,
+    earlierSpec,
   };
   const keys = task.read(fromObject(input, problems), placeOf("tasks", id), reading) ?? NO_KEYS;
   const draft = { id, line: null, ...keys };

@@ -10,18 +10,26 @@ export interface Draft extends TaskKeys {
   line: number | null;
 }
 
+/** The tasks that a task may be linked to: those of its file, or of its run so far. */
+export interface KnownTasks {
+  hasTask(id: string): boolean;
+  taskIds(): Iterable<string>;
+  /** Undefined for a task that is unknown or has a problem. */
+  specOf(id: string): TaskSpec | undefined;
+}
+
+/** A task of an earlier run, or undefined where there is no record of it. */
+export type EarlierSpec = (runId: string, taskId: string) => TaskSpec | undefined;
+
 /** What a task is checked against. */
-export interface Scope {
+export interface Scope extends KnownTasks {
   problems: Problems;
   files: Files;
   baseDir: string;
   defaults: TaskKeys;
   agents: ReadonlySet<string>;
   jobProviders: ReadonlySet<string>;
-  hasTask(id: string): boolean;
-  taskIds(): Iterable<string>;
-  /** Undefined for a task that is unknown, has a problem, or was added to a live run. */
-  specOf(id: string): TaskSpec | undefined;
+  earlierSpec: EarlierSpec | undefined;
 }
 
 export interface Place {

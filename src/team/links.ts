@@ -48,6 +48,27 @@ function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
   return { from: findTask(from, draft, "worktree", scope) ?? from };
 }
 
+/** Undefined too where this task cannot continue that one. Why not is told from that run's journal. */
+function earlierSpec(draft: Draft, runId: string, taskId: string, scope: Scope): TaskSpec | undefined {
+  const spec = scope.earlierSpec?.(runId, taskId);
+  if (spec?.work.kind === "agent") return draft.values.job ? undefined : spec;
+  const job = draft.values.job ?? scope.defaults.values.job;
+  if (spec?.work.kind !== "job" || !job || job.provider !== spec.work.provider) return undefined;
+  // The job has its agent whether or not this team defines that name.
+  const agent = spec.work.agent && {
+    ...spec.work.agent,
+    tiers: spec.work.agent.tiers.filter((name) => scope.agents.has(name)),
+  };
+  return { ...spec, work: { ...spec.work, agent } };
+}
+
+/** The task that a follow-up takes its settings and folder from, in this run or an earlier one. */
+export function followedSpec(draft: Draft, { followUp }: Links, scope: Scope): TaskSpec | undefined {
+  if (!followUp) return undefined;
+  const { runId, taskId } = followUp;
+  return runId === null ? scope.specOf(taskId) : earlierSpec(draft, runId, taskId, scope);
+}
+
 export function readLinks(draft: Draft, scope: Scope): Links {
   const inherited = scope.defaults.values.needs ?? [];
   // The tasks that `defaults` makes all others wait for do not wait for themselves or each other.

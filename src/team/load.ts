@@ -4,7 +4,7 @@ import { Problems } from "./problems.js";
 import { readTeam, type TeamOptions } from "./team.js";
 import { findTeamFile } from "./team-file.js";
 
-export interface LoadOptions extends Pick<TeamOptions, "jobProviders"> {
+export interface LoadOptions extends Omit<TeamOptions, "allowEmpty"> {
   /** The folder that the file's own path starts from. */
   cwd: string;
   env: Environment;

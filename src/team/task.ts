@@ -1,6 +1,6 @@
 import type { TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
-import type { Links } from "./links.js";
+import { followedSpec, type Links } from "./links.js";
 import { quoted } from "./problems.js";
 import { readWork } from "./work.js";
 
@@ -14,7 +14,7 @@ function checkBranchSource(draft: Draft, from: string, scope: Scope): void {
 /** Call it after the tasks that this one needs. Undefined after a problem. */
 export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec | undefined {
   const { followUp, worktree } = links;
-  const parent = followUp?.runId === null ? scope.specOf(followUp.taskId) : undefined;
+  const parent = followedSpec(draft, links, scope);
   const defaults = scope.defaults.values;
   const keys = { ...defaults, ...draft.values };
 

@@ -1,7 +1,7 @@
 import { foldId } from "../core/id-clash.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import type { TaskSpec } from "../core/team.js";
-import { type Draft, placeOfKey, type Scope } from "./draft.js";
+import { type Draft, type KnownTasks, placeOfKey, type Scope } from "./draft.js";
 import { orderByNeeds } from "./graph.js";
 import { readLinks } from "./links.js";
 import type { Named } from "./mapping.js";
@@ -57,7 +57,7 @@ function checkPromptTotal(tasks: readonly TaskSpec[], problems: Problems): void 
 /** The team's tasks in the order that they were written, checked against each other. */
 export function finishTasks(
   given: readonly Named<TaskKeys>[],
-  surroundings: Omit<Scope, "hasTask" | "taskIds" | "specOf">,
+  surroundings: Omit<Scope, keyof KnownTasks>,
 ): TaskSpec[] {
   const specs = new Map<string, TaskSpec | undefined>(given.map(({ name }) => [name, undefined]));
   const scope: Scope = {

@@ -1,5 +1,6 @@
 import type { RecoveryPolicy, Team } from "../core/team.js";
 import { resolveAgents } from "./agents.js";
+import type { EarlierSpec } from "./draft.js";
 import type { Reading } from "./field.js";
 import { Files } from "./files.js";
 import type { TaskKeys } from "./task-keys.js";
@@ -16,6 +17,8 @@ export interface TeamOptions {
   jobProviders?: string[];
   /** True where a team may have no tasks. */
   allowEmpty?: boolean;
+  /** Without it, a follow-up of an earlier run inherits nothing, which is enough to check a team. */
+  earlierSpec?: EarlierSpec;
 }
 
 export function knownProviders(
@@ -75,6 +78,7 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
     defaults,
     agents: new Set(Object.keys(agents)),
     jobProviders: knownProviders(jobProviders, options),
+    earlierSpec: options.earlierSpec,
   });
   problems.throwIfAny();
 

@@ -115,7 +115,7 @@ function jobWork(
       "is only for an agent",
       "Add agent:, or move it to job.options.",
     );
-  const isSet = choice.tiers.length > 0 || AGENT_SETTINGS.some((key) => draft.entries[key]);
+  const isSet = choice.tiers.length > 0 || parent?.agent || AGENT_SETTINGS.some((key) => draft.entries[key]);
   return { kind: "job", provider, options, prompt, run, agent: hasAgent && isSet ? choice : null };
 }
 

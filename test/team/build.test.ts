@@ -7,7 +7,14 @@ function adderTo(input) {
   const options = optionsIn(folderWith({ "sub/": "", "p.md": "Go" }));
   const team = JSON.parse(JSON.stringify(buildTeam(input, options)));
   const ids = new Set(team.tasks.map((task) => task.id));
-  const run = { env: options.env, hasTask: (id) => ids.has(id), taskIds: () => ids, jobProviders: ["mine"] };
+  const specOf = (id) => team.tasks.find((task) => task.id === id);
+  const run = {
+    env: options.env,
+    hasTask: (id) => ids.has(id),
+    taskIds: () => ids,
+    specOf,
+    jobProviders: ["mine"],
+  };
   return { team, add: (id, task) => buildTask(team, id, task, run) };
 }
 
