@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { readFileSync, statSync } from "node:fs";
 import { Script } from "node:vm";
+import { crc32 } from "node:zlib";
 import { writeWhole } from "./files.js";
 
 // Built as NAME.cjs for each of paneward's programs, this runs NAME.bundle.cjs. Compiling a bundle takes
 // longer than starting Node, so what V8 compiled is kept beside it, where only the code's owner can write.
 
 const EXIT_USAGE = 3;
+const CHECKSUM_BYTES = Uint32Array.BYTES_PER_ELEMENT;
 
 const bundle = __filename.replace(/cjs$/, "bundle.cjs");
 const { ctimeMs, uid } = statSync(bundle);
@@ -15,9 +17,16 @@ const { ctimeMs, uid } = statSync(bundle);
 const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "main";
 const cacheFile = `${bundle}.${command}.${process.version}-${Math.floor(ctimeMs)}.cache`;
 
+/** V8 takes the code in a cache on trust, and crashes on damage, so the file ends in a checksum. */
+function checksumOf(code: Buffer): Buffer {
+  return Buffer.from(Uint32Array.of(crc32(code)).buffer);
+}
+
 function readCache(): { cachedData?: Buffer } {
   try {
-    return { cachedData: readFileSync(cacheFile) };
+    const bytes = readFileSync(cacheFile);
+    const cachedData = bytes.subarray(0, -CHECKSUM_BYTES);
+    return checksumOf(cachedData).equals(bytes.subarray(-CHECKSUM_BYTES)) ? { cachedData } : {};
   } catch {
     return {};
   }
@@ -31,7 +40,8 @@ if (script.cachedDataRejected !== false && uid === process.getuid?.()) {
     // `paneward done` has its own worker ended just now, which would leave half a file each time.
     process.on("SIGTERM", () => {});
     try {
-      writeWhole(cacheFile, script.createCachedData(), { fsync: true, mode: 0o644 });
+      const code = script.createCachedData();
+      writeWhole(cacheFile, Buffer.concat([code, checksumOf(code)]), { fsync: true, mode: 0o644 });
     } catch {
       // An install that cannot be written to only starts more slowly.
     }

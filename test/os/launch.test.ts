@@ -1,4 +1,5 @@
-import { cpSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { CLI, Project } from "../support/project.js";
@@ -54,4 +55,21 @@ test("a cache that was cut short is replaced", async () => {
   truncateSync(cache, length >> 1);
   expect(await run("note")).toBe("first");
   expect(readFileSync(cache)).toHaveLength(length);
+});
+
+test("a cache with zeros in its middle is never run, and is replaced", async () => {
+  const project = new Project({ tasks: { a: "true" } });
+  for (const name of ["paneward.cjs", "paneward.bundle.cjs", "../package.json"])
+    cpSync(join(dirname(CLI), name), project.path("dist", name));
+  const validate = () => project.cli(["validate"], { cli: project.path("dist/paneward.cjs") });
+  const { stdout } = await validate();
+  const cache = project.path(
+    "dist",
+    readdirSync(project.path("dist")).find((name) => name.endsWith(".cache")),
+  );
+  const bytes = readFileSync(cache);
+  writeFileSync(cache, bytes.fill(0, bytes.length >> 1, (bytes.length >> 1) + 4096));
+  const again = await validate();
+  expect([again.code, again.signal, again.stdout]).toEqual([0, null, stdout]);
+  expect(readFileSync(cache).equals(bytes)).toBe(false);
 });
