@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
+import { until } from "../support/until.js";
 
 const edit = (path, change) => writeFileSync(path, change(readFileSync(path, "utf8")));
 const garble = (type) => (dir) =>
@@ -89,27 +90,35 @@ test.each([
   ]);
 });
 
-test("a live run that is moved stops loudly, refuses commands there, and keeps what finished meanwhile", async () => {
-  const project = new Project({
-    tasks: { a: `echo a >> starts; ${gate("a")}`, b: { run: "true", needs: "a" } },
-  });
-  const run = project.run();
-  await project.written("starts");
-  await project.event("worker.started");
-  renameSync(project.path(".paneward"), project.path("moved"));
-  for (const command of ["cancel", "resume"]) {
-    const { json } = await project.cli([command, "--state-dir", "moved", "--json"]);
-    expect(json.error).toMatchObject({
-      code: "run_moved",
-      message: expect.stringContaining(project.runDir()),
+test.each(["woken", "left alone"])(
+  "a live run that is moved and %s stops loudly, refuses commands there, and keeps what finishes meanwhile",
+  async (when) => {
+    const project = new Project({
+      tasks: { a: `echo a >> starts; ${gate("a")}`, b: { run: "true", needs: "a" } },
     });
-  }
-  project.open("a");
-  expect((await run.done).json.error.code).toBe("journal_lost");
-  expect(project.read("moved/runs/r1/events.jsonl")).toContain("worker.completed");
-  renameSync(project.path("moved"), project.path(".paneward"));
-  expect([(await project.cli(["resume"])).code, project.read("starts")]).toEqual([0, "a\n"]);
-});
+    const run = project.run();
+    await project.written("starts");
+    await project.event("worker.started");
+    renameSync(project.path(".paneward"), project.path("moved"));
+    for (const command of ["cancel", "resume"]) {
+      const { json } = await project.cli([command, "--state-dir", "moved", "--json"]);
+      expect(json.error).toMatchObject({
+        code: "run_moved",
+        message: expect.stringContaining(project.runDir()),
+      });
+    }
+    // The runner sees the move whenever it next wakes, and the keeper records the worker's end without it.
+    if (when === "woken") appendFileSync(project.path("moved/runs/r1/events.jsonl"), "\n");
+    else project.open("a");
+    expect((await run.done).json.error.code).toBe("journal_lost");
+    project.open("a");
+    await until("the worker's end is recorded", () =>
+      project.read("moved/runs/r1/events.jsonl").includes("worker.completed"),
+    );
+    renameSync(project.path("moved"), project.path(".paneward"));
+    expect([(await project.cli(["resume"])).code, project.read("starts")]).toEqual([0, "a\n"]);
+  },
+);
 
 test("a run folder of format 1 opens whole, and resumes", async () => {
   const project = new Project();
