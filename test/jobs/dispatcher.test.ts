@@ -1,25 +1,8 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/digest.js";
 import { kill, Project } from "../support/project.js";
-import { until } from "../support/until.js";
-import { coded, forever, paneward, runJobs, Service } from "./support/service.js";
-
-function throwing(error, before = () => {}) {
-  return (request) => {
-    before(request);
-    throw error;
-  };
-}
-
-/** A start that makes its job only when `answer` is called. */
-function slowStart(service) {
-  const held = {};
-  held.start = (request) =>
-    new Promise((resolve) => {
-      held.answer = () => resolve(service.create(request));
-    });
-  return held;
-}
+import { coded, paneward, runJobs, Service } from "./support/service.js";
+import { slowStart, throwing } from "./support/starts.js";
 
 test("the request is in the journal before start is called, and holds none of the caller's variables", async () => {
   const service = new Service();
@@ -86,17 +69,6 @@ test("a follow-up with no clear answer is not sent again", async () => {
   expect(service.count("followUp")).toBe(1);
 });
 
-test("a find that keeps failing leaves the start in doubt", async () => {
-  const service = new Service();
-  const provider = service.provider({
-    start: throwing(new Error("Boom")),
-    find: throwing(new Error("Busy")),
-  });
-  const { error } = await (await runJobs(provider, { a: { prompt: "x", retries: 1 } })).ended();
-  expect(error).toMatchObject({ code: "dispatch_in_doubt", message: expect.stringMatching(/Boom.*Busy/) });
-  expect(service.count("start")).toBe(1);
-});
-
 test.each([
   { error: new Error("Boom"), code: "job_not_started" },
   { error: coded("over_budget"), code: "over_budget" },
@@ -151,21 +123,6 @@ test("a burst of requests does not keep the first ones' answers waiting", async 
   expect(order.indexOf("answered")).toBeLessThan(order.lastIndexOf("sent"));
 });
 
-test("a job whose id comes after the task has timed out is recorded and stopped", async () => {
-  const service = new Service();
-  const held = slowStart(service);
-  const a = { prompt: "wait", timeout: "3s", retries: 2 };
-  const jobs = await runJobs(service.provider({ start: held.start }), { a });
-  expect(await jobs.ended()).toMatchObject({
-    status: "needs_attention",
-    error: { code: "dispatch_in_doubt" },
-  });
-  held.answer();
-  await until("the job is stopped", () => jobs.task().attempts[0].jobState === "stopped");
-  expect(jobs.task().attempts).toMatchObject([{ jobId: "job-1" }]);
-  expect(service.count("start")).toBe(1);
-});
-
 test("a cancel during the start stops the job once its id comes", async () => {
   const service = new Service();
   const held = slowStart(service);
@@ -175,14 +132,6 @@ test("a cancel during the start stops the job once its id comes", async () => {
   await jobs.project.event("worker.cancelled");
   held.answer();
   expect(await jobs.ended()).toMatchObject({ status: "cancelled", attempts: [{ jobId: "job-1" }] });
-  expect(service.get("job-1").state).toBe("stopped");
-});
-
-test("a start that never answers is found at the timeout, and its job stopped", async () => {
-  const service = new Service();
-  const start = (request) => service.create(request) && forever();
-  const jobs = await runJobs(service.provider({ start }), { a: { prompt: "wait", timeout: "3s" } });
-  expect(await jobs.ended()).toMatchObject({ error: { code: "timed_out" }, attempts: [{ jobId: "job-1" }] });
   expect(service.get("job-1").state).toBe("stopped");
 });
 

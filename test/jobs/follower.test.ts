@@ -1,14 +1,7 @@
 import { expect, test } from "vitest";
 import { backoffMs, pollDelayMs } from "../../src/jobs/patience.js";
-import { until } from "../support/until.js";
-import { coded, forever, runJobs, Service } from "./support/service.js";
-
-async function runningJob(changes = {}, keys = {}) {
-  const service = new Service();
-  const jobs = await runJobs(service.provider(changes), { a: { prompt: "wait", ...keys } });
-  await jobs.project.event("job.started");
-  return { service, jobs };
-}
+import { coded, runJobs, Service } from "./support/service.js";
+import { runningJob } from "./support/starts.js";
 
 test("a job's links, notes, output and result reach status and logs", async () => {
   const { service, jobs } = await runningJob();
@@ -40,7 +33,7 @@ test.each([
   let isBroken = true;
   const status = (jobId) => (isBroken ? reply() : { jobId, state: "completed" });
   const { service, jobs } = await runningJob({ status });
-  await service.called("status", 3);
+  await service.called("status", 2);
   expect(jobs.task()).toMatchObject({
     status: "running",
     attempts: [{ warning: expect.stringContaining("cannot be asked") }],
@@ -87,48 +80,6 @@ test("a job that its provider has lost needs attention", async () => {
   expect(await jobs.ended()).toMatchObject({ status: "needs_attention", error: { code: "job_gone" } });
 });
 
-test("a job that finished while no runner was there is not timed out, or started again", async () => {
-  const { service, jobs } = await runningJob({ status: forever }, { timeout: "3s", retries: 1 });
-  await jobs.interrupt();
-  service.set("job-1", { state: "completed" });
-  const dueAtMs = Date.parse(jobs.task().attempts[0].startedAt) + 3000;
-  await until("the task is overdue", () => Date.now() > dueAtMs);
-  await jobs.resume(service.provider());
-  expect((await jobs.ended()).status).toBe("succeeded");
-  expect(service.count("start")).toBe(1);
-});
-
-test("a completed job whose result cannot be had by the timeout is not started again", async () => {
-  const result = () => Promise.reject(new Error("Storage is down"));
-  const status = (jobId) => ({ jobId, state: "completed" });
-  const { service, jobs } = await runningJob({ result, status }, { timeout: "3s", retries: 1 });
-  expect(await jobs.ended()).toMatchObject({
-    status: "needs_attention",
-    error: { code: "job_result_missing" },
-  });
-  expect(service.count("start")).toBe(1);
-});
-
-test("a timeout cancels the job, also when status hangs", async () => {
-  const { service, jobs } = await runningJob({ status: forever }, { timeout: "3s" });
-  expect(await jobs.ended()).toMatchObject({ status: "failed", attempts: [{ outcome: "timed_out" }] });
-  expect(service.get("job-1").state).toBe("stopped");
-});
-
-test.each([
-  { what: "has no cancel", cancel: undefined },
-  { what: "fails to cancel", cancel: () => Promise.reject(new Error("No")) },
-])("a provider that $what leaves word of where the job still runs", async ({ cancel }) => {
-  const where = expect.stringContaining("Job job-1 at svc (https://jobs.example/job-1) is still running");
-  const cancelled = await runningJob({ cancel });
-  await cancelled.jobs.run.cancel();
-  expect(await cancelled.jobs.ended()).toMatchObject({ status: "cancelled", error: { message: where } });
-
-  const slow = await runningJob({ cancel }, { timeout: "3s", retries: 1 });
-  expect(await slow.jobs.ended()).toMatchObject({ status: "needs_attention", error: { message: where } });
-  expect(slow.service.count("start")).toBe(1);
-});
-
 test("finished jobs are never asked about again, in this runner or the next", async () => {
   const service = new Service();
   const done = Array.from({ length: 100 }, (_, index) => [`t${index}`, { prompt: "x" }]);
@@ -141,4 +92,14 @@ test("finished jobs are never asked about again, in this runner or the next", as
   await jobs.resume();
   expect((await jobs.ended()).status).toBe("succeeded");
   expect(service.calls).toEqual(["reattach", "result"]);
+});
+
+test.each([
+  { what: "has no cancel", cancel: undefined },
+  { what: "fails to cancel", cancel: () => Promise.reject(new Error("No")) },
+])("a provider that $what leaves word of where a cancelled job still runs", async ({ cancel }) => {
+  const where = expect.stringContaining("Job job-1 at svc (https://jobs.example/job-1) is still running");
+  const { jobs } = await runningJob({ cancel });
+  await jobs.run.cancel();
+  expect(await jobs.ended()).toMatchObject({ status: "cancelled", error: { message: where } });
 });

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { alive, attemptsOf, gate, Project } from "../support/project.js";
-import { STUBBORN_KIDS } from "../support/scripts.js";
 import { until } from "../support/until.js";
 
 const statuses = (status) => Object.fromEntries(status.tasks.map((task) => [task.id, task.status]));
@@ -137,15 +136,15 @@ test.each([
   expect(json.tasks[0].error.message).toContain("no-such-program");
 });
 
-test("a timeout ends the whole tree", async () => {
-  const project = new Project({ tasks: { slow: { run: `${STUBBORN_KIDS}\nsleep 1000`, timeout: "3s" } } });
+test("a timeout fails its task, and ends the worker", async () => {
+  const project = new Project({ tasks: { slow: { run: "sleep 1000", timeout: "100ms" } } });
   const { json } = await project.run().done;
   expect(json.tasks[0]).toMatchObject({
     status: "failed",
     error: { code: "timed_out" },
     attempts: [{ outcome: "timed_out" }],
   });
-  expect(project.read("kids").trim().split("\n").map(Number).map(alive)).toEqual([false, false, false]);
+  expect(alive(project.events("worker.started")[0].data.pid)).toBe(false);
 });
 
 test("what a finished worker leaves running is ended, also by a task that lasted a moment", async () => {

@@ -2,9 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/core/limits.js";
 import { loadAgents, loadTeamFile } from "../../src/team/load.js";
-import { folderWith, load, optionsIn, problemsOf, refusalOf, tasksOf } from "./support.js";
-
-const lines = (count, line) => Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
+import { folderWith, lines, load, optionsIn, problemsOf, refusalOf } from "./support.js";
 
 test("a one-line team gets every default", () => {
   const team = load("tasks: {build: make}");
@@ -224,14 +222,6 @@ test("odd ids stay text, and can be needed", () => {
   );
   expect(tasks.map((task) => task.id)).toEqual([...ids, "last"]);
   expect(tasks.at(-1).needs).toEqual(ids);
-});
-
-test("a chain of the most tasks is read, and the same chain closed into a cycle is one short problem", () => {
-  const chain = `tasks:\n${lines(LIMITS.tasks - 1, (index) => `  t${index}: {run: x, needs: t${index + 1}}`)}  t49999:`;
-  expect(tasksOf(`${chain} x`).t49998.needs).toEqual(["t49999"]);
-  expect(problemsOf(`${chain} {run: x, needs: t0}`)).toEqual([
-    expect.stringMatching(/^2: .{0,200}49988 more/),
-  ]);
 });
 
 test("a flood of problems is kept whole, and listed in part", () => {

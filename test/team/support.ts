@@ -44,3 +44,6 @@ export function problemsOf(yaml, files = {}) {
   const { problems } = refusalOf(() => load(yaml, files));
   return problems.map(({ line, message, remedy }) => `${line}: ${message} ${remedy}`);
 }
+
+export const lines = (count, line) =>
+  Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
