@@ -1,12 +1,12 @@
-// Writes docs/team.schema.json from the definitions that the team file reader uses.
+// Writes docs/team.schema.json and src/team/input.ts from the definitions that the team file reader uses.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "tsup";
+import { inputTypes } from "./team-input-types.mjs";
 
 const root = new URL("../", import.meta.url);
 const bundle = "node_modules/.cache/team-schema";
-const target = "docs/team.schema.json";
 
 process.chdir(fileURLToPath(root));
 await build({
@@ -17,5 +17,7 @@ await build({
   outDir: bundle,
 });
 const { teamJsonSchema } = await import(new URL(`${bundle}/json-schema.js`, root));
-writeFileSync(target, JSON.stringify(teamJsonSchema()));
-execFileSync("node_modules/.bin/biome", ["format", "--write", target], { stdio: "inherit" });
+const schema = teamJsonSchema();
+const files = { "docs/team.schema.json": JSON.stringify(schema), "src/team/input.ts": inputTypes(schema) };
+for (const [path, text] of Object.entries(files)) writeFileSync(path, text);
+execFileSync("node_modules/.bin/biome", ["format", "--write", ...Object.keys(files)], { stdio: "inherit" });

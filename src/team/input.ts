@@ -1,23 +1,14 @@
-import type { ApprovalMode, Command, ErrorClass, Layout, LossPolicy, SurfaceChoice } from "../core/team.js";
-
-/** `"500ms"`, `"30s"`, `"10 min"`, `"1h30m"`, `"7d"`, or a number of seconds. */
-export type DurationInput = string | number;
-
-/** Environment variables. Numbers and booleans become text. */
-export type EnvInput = Record<string, string | number | boolean>;
-
-/** Phrases that put an agent's failure in a class, as in `{ usage_limit: ["out of usage"] }`. */
-export type ErrorPhrasesInput = Partial<Record<ErrorClass, string | string[]>>;
+// Written by `npm run schema` from the keys in task-keys.ts and team-keys.ts. Edit those.
 
 /** One task, with the keys that it has in a team file. */
 export interface TaskInput {
-  /** A string runs in `sh -c`; a list is an argv. */
-  run?: Command;
-  /** The coding agent, or several to try in order. */
+  /** A command. A string runs in sh -c; a list is an argv. */
+  run?: string | boolean | (string | number | boolean)[];
+  /** The coding agent: claude, codex, pi or a name from agents. A list is tried in order. */
   agent?: string | string[];
   /** What the agent or job is asked to do. */
   prompt?: string;
-  /** A file that holds the prompt. */
+  /** A file that holds the prompt, relative to the team file. */
   promptFile?: string;
   /** The model, by the agent's own name for it. */
   model?: string;
@@ -26,111 +17,156 @@ export interface TaskInput {
   /** The most turns that the agent may take, where it has such a limit. */
   maxTurns?: number;
   /** More arguments for the agent's program. */
-  args?: string | string[];
-  /** Hands the task to an external job provider. False opts out of a job in `defaults`. */
-  job?: string | false | { provider: string; options?: Record<string, unknown> };
-  /** Continues the conversation or job of `TASK`, or of an earlier run's `RUN/TASK`. */
-  followUp?: string;
-  /** The tasks that must succeed first. */
-  needs?: string | string[];
-  /** The folder to work in, which must exist. Default: the team's folder. */
+  args?: string | number | boolean | (string | number | boolean)[];
+  /** Hand the task to an external job provider. False opts out of a job in defaults. */
+  job?:
+    | string
+    | {
+        /** A name from jobProviders, or temporal. */
+        provider?: string;
+        /** Passed to the provider as they are. */
+        options?: Record<string, unknown>;
+      }
+    | false;
+  /** The tasks that must succeed first. If one fails, this task is skipped. */
+  needs?: string | number | (string | number)[];
+  /** The folder to work in, relative to the team file. It must exist. */
   cwd?: string;
   /** Variables on top of the team's. */
-  env?: EnvInput;
-  /** How long an attempt may take. Default: `"none"`. */
-  timeout?: DurationInput;
+  env?: Record<string, string | number | boolean>;
+  /** How long an attempt may take, such as 10m. Default: none. */
+  timeout?: string | number | "none";
   /** How many times a failed task is tried again. Default: 0. */
   retries?: number;
   /** False: never take a pane. Default: true. */
   visible?: boolean;
   /** True: get a terminal even when headless. Default: false. */
   tty?: boolean;
-  /** What happens when the task's pane is lost. Default: the team's choice. */
-  onSurfaceLoss?: LossPolicy;
-  /** Which of the task's calls wait for a person. Default: the team's choice. */
-  approvalMode?: ApprovalMode;
+  /** After a lost pane, start again headless (requeue) or go on (continue). */
+  onSurfaceLoss?: "requeue" | "continue";
+  /** Which of this task's calls wait for a person. */
+  approvalMode?: "manual" | "accept-edits" | "auto";
   /** False: a lost attempt is never repeated unasked. Default: true. */
   rerun?: boolean;
   /** True: leave background processes running after success. Default: false. */
   keepChildren?: boolean;
-  /** Work in a git worktree and branch of its own, started from HEAD or from another task's branch. */
-  worktree?: boolean | { from: string };
+  /** Work in a git worktree and branch of its own. Default: false. */
+  worktree?:
+    | boolean
+    | {
+        /** The task whose branch this one starts from. Implies needs. */
+        from?: string | number;
+      };
+  /** Continue the conversation or job of TASK, or of an earlier run's RUN/TASK. */
+  followUp?: string | number;
 }
 
 /** Another account or set of flags for a known agent, or any other program as an agent. */
 export interface AgentInput {
-  /** The agent to start from: `claude`, `codex`, `pi`, or another of the team's. */
+  /** The agent to start from: claude, codex, pi, or another of the team's. */
   extends?: string;
-  /** What to run. It gets the prompt on stdin or as `{promptFile}`. For a built-in agent, its program. */
-  command?: Command;
-  /** Run instead of `command` to continue an interrupted attempt. */
-  resume?: Command;
+  /** What to run, with the prompt on stdin or as {promptFile}; or a built-in agent's program. */
+  command?: string | boolean | (string | number | boolean)[];
+  /** Run instead of command to continue an interrupted attempt. */
+  resume?: string | boolean | (string | number | boolean)[];
   /** A quick check that the agent can work. When it fails, the next tier is tried. */
-  preflight?: Command;
+  preflight?: string | boolean | (string | number | boolean)[];
   /** More arguments for the agent's program. */
-  args?: string | string[];
+  args?: string | number | boolean | (string | number | boolean)[];
   /** Variables for this agent only. */
-  env?: EnvInput;
-  /** Error phrases for this agent only. */
-  errors?: ErrorPhrasesInput;
-  /** From the role that a task names to the agent's own name for it. */
+  env?: Record<string, string | number | boolean>;
+  /** Error phrases for this agent only, by class. */
+  errors?: {
+    /** Phrases in a failed agent's output that mean rate_limit. */
+    rate_limit?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean server_error. */
+    server_error?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean usage_limit. */
+    usage_limit?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean auth. */
+    auth?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean not_installed. */
+    not_installed?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean preflight_failed. */
+    preflight_failed?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean invalid_request. */
+    invalid_request?: string | number | boolean | (string | number | boolean)[];
+  };
+  /** From a task's role to the agent's own name for it. */
   roles?: Record<string, string>;
-}
-
-/** How agents ride out rate limits and outages. */
-export interface RecoveryInput {
-  /** Recoveries for each task. Default: 2. */
-  maxAttempts?: number;
-  /** The wait before each recovery. Default: `["30s", "2m"]`. */
-  backoff?: DurationInput | DurationInput[];
-  /** How many errors from one account start a shared cool-down. Default: 3. */
-  cohortSize?: number;
-  /** How close together those errors must be. Default: `"2m"`. */
-  cohortWindow?: DurationInput;
-  /** How long a cool-down lasts. Default: `"5m"`. */
-  cooldown?: DurationInput;
-  /** The longest wait for an account to work again. Default: `"6h"`. */
-  maxWait?: DurationInput;
 }
 
 /** A team as an object, with the keys of a team file. */
 export interface TeamInput {
-  /** For editors; paneward ignores it. */
+  /** Where editors find this schema. */
   $schema?: string;
   /** What the team is called in listings. */
-  name?: string;
-  /** The tasks by id. A command is short for `{ run: command }`. */
-  tasks?: Record<string, TaskInput | Command>;
+  name?: string | number | boolean;
+  /** The tasks by id. A command is short for { run }. */
+  tasks?: Record<string, string | boolean | (string | number | boolean)[] | TaskInput>;
   /** Tasks at once. Default: 4. */
   concurrency?: number;
-  /** Where tasks are shown. Default: `"auto"`, the multiplexer that the caller is in, else headless. */
-  surface?: SurfaceChoice;
+  /** Where tasks are shown. Default: auto, the multiplexer you are in, else headless. */
+  surface?: "auto" | "tmux" | "herdr" | "headless";
   /** Panes at once; further tasks run headless. Default: 6. */
   maxPanes?: number;
-  /** Panes side by side, or a window for each task. Default: `"tiled"`. */
-  layout?: Layout;
+  /** Panes side by side, or a window for each task. Default: tiled. */
+  layout?: "tiled" | "windows";
   /** True: leave a failed task's pane open. Default: false. */
   keepFailedPanes?: boolean;
-  /** How long a lost pane's worker may still report completion. Default: `"2s"`. */
-  classifyWindow?: DurationInput;
+  /** How long a lost pane's worker may still report completion. Default: 2s. */
+  classifyWindow?: string | number;
   /** Losses before the surface is off for the run. Default: 1. */
   lockoutAfter?: number;
-  /** Whether a task that loses its pane starts again headless or goes on. Default: `"requeue"`. */
-  onSurfaceLoss?: LossPolicy;
+  /** After a lost pane, start again headless (requeue, the default) or go on (continue). */
+  onSurfaceLoss?: "requeue" | "continue";
   /** A command that gets an event as JSON on stdin when a person is needed or the run ends. */
-  notify?: Command;
+  notify?: string | boolean | (string | number | boolean)[];
   /** Variables for every task. */
-  env?: EnvInput;
+  env?: Record<string, string | number | boolean>;
   /** Task keys for every task that they suit. */
   defaults?: Omit<TaskInput, "followUp">;
-  /** The team's own agents by name. A command is short for `{ command }`. */
-  agents?: Record<string, AgentInput | Command>;
-  /** Error phrases for every agent. */
-  errors?: ErrorPhrasesInput;
+  /** The team's own agents by name. A command is short for { command }. */
+  agents?: Record<string, string | boolean | (string | number | boolean)[] | AgentInput>;
+  /** Error phrases for every agent, by class. */
+  errors?: {
+    /** Phrases in a failed agent's output that mean rate_limit. */
+    rate_limit?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean server_error. */
+    server_error?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean usage_limit. */
+    usage_limit?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean auth. */
+    auth?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean not_installed. */
+    not_installed?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean preflight_failed. */
+    preflight_failed?: string | number | boolean | (string | number | boolean)[];
+    /** Phrases in a failed agent's output that mean invalid_request. */
+    invalid_request?: string | number | boolean | (string | number | boolean)[];
+  };
   /** How agents ride out rate limits and outages. */
-  recovery?: RecoveryInput;
-  /** Which calls wait for a person, and for how long. Default: the user's own mode or `"manual"`, and `"7d"`. */
-  approvals?: { mode?: ApprovalMode; expireAfter?: DurationInput };
+  recovery?: {
+    /** Recoveries for each task. Default: 2. */
+    maxAttempts?: number;
+    /** The wait before each recovery. Default: [30s, 2m]. */
+    backoff?: string | number | (string | number)[];
+    /** How many errors from one account start a shared cool-down. Default: 3. */
+    cohortSize?: number;
+    /** How close together those errors must be. Default: 2m. */
+    cohortWindow?: string | number;
+    /** How long a cool-down lasts. Default: 5m. */
+    cooldown?: string | number;
+    /** The longest wait for an account to work again. Default: 6h. */
+    maxWait?: string | number;
+  };
+  /** Which calls wait for a person, and for how long. */
+  approvals?: {
+    /** Which calls wait for a person. Default: your own setting, else manual. */
+    mode?: "manual" | "accept-edits" | "auto";
+    /** How long a held call waits for a decision. Default: 7d. */
+    expireAfter?: string | number;
+  };
   /** Job providers by name: the path of a module whose default export is the provider. */
   jobProviders?: Record<string, string>;
 }

@@ -1,6 +1,5 @@
 import { ERROR_CLASSES, type ErrorClass, LAYOUTS, SURFACE_CHOICES } from "../core/team.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
-import type { AgentInput, RecoveryInput, TeamInput } from "./input.js";
 import { type Fault, type Keys, namedOf, recordOf, type Section, sectionOf } from "./mapping.js";
 import { kindOf } from "./paths.js";
 import { argumentList, path, sharedCommand, variables } from "./process-fields.js";
@@ -39,7 +38,7 @@ const AGENT_KEYS = {
   env: [variables, "Variables for this agent only."],
   errors: [errorPhrases, "Error phrases for this agent only, by class."],
   roles: [recordOf(trimmed, "reviewer: code-reviewer"), "From a task's role to the agent's own name for it."],
-} as const satisfies Record<keyof AgentInput, Keys[string]>;
+} as const satisfies Keys;
 
 export type AgentKeys = Section<typeof AGENT_KEYS>;
 
@@ -60,7 +59,7 @@ const RECOVERY_KEYS = {
   cohortWindow: [duration, "How close together those errors must be. Default: 2m."],
   cooldown: [positiveDuration, "How long a cool-down lasts. Default: 5m."],
   maxWait: [duration, "The longest wait for an account to work again. Default: 6h."],
-} as const satisfies Record<keyof RecoveryInput, Keys[string]>;
+} as const satisfies Keys;
 
 const approvals = valuesOf(
   {
@@ -116,7 +115,10 @@ const TEAM_KEYS = {
   ],
   env: [variables, "Variables for every task."],
   defaults: [taskDefaults, "Task keys for every task that they suit."],
-  agents: [namedOf(agent, "work: {extends: claude}", faultOfAgentName), "The team's own agents by name."],
+  agents: [
+    namedOf(agent, "work: {extends: claude}", faultOfAgentName),
+    "The team's own agents by name. A command is short for { command }.",
+  ],
   errors: [errorPhrases, "Error phrases for every agent, by class."],
   recovery: [valuesOf(RECOVERY_KEYS, "cooldown: 5m"), "How agents ride out rate limits and outages."],
   approvals: [approvals, "Which calls wait for a person, and for how long."],
@@ -124,7 +126,7 @@ const TEAM_KEYS = {
     recordOf(providerModule, "NAME: ./module.mjs", faultOfName),
     "Job providers by name: the path of a module whose default export is the provider.",
   ],
-} as const satisfies Record<keyof TeamInput, Keys[string]>;
+} as const satisfies Keys;
 
 export type TeamKeys = Section<typeof TEAM_KEYS>;
 

@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
+import { inputTypes } from "../../scripts/team-input-types.mjs";
 import { teamJsonSchema } from "../../src/team/json-schema.js";
 
 const docs = new URL("../../docs/", import.meta.url);
@@ -17,6 +19,14 @@ function* propertiesOf(schema) {
 
 test("the published schema is current (npm run schema writes it)", () => {
   expect(published).toEqual(teamJsonSchema());
+});
+
+test("the input types are current (npm run schema writes them)", () => {
+  const formatted = execFileSync("node_modules/.bin/biome", ["format", "--stdin-file-path=input.ts"], {
+    input: inputTypes(teamJsonSchema()),
+    encoding: "utf8",
+  });
+  expect(read("../src/team/input.ts")).toBe(formatted);
 });
 
 test("every key has a description, and is in the manual", () => {
