@@ -1,7 +1,8 @@
 import { type AgentDefinition, BUILT_IN_AGENTS, ERROR_CLASSES } from "../core/team.js";
 import type { Place } from "./draft.js";
 import { type Named, placeOf } from "./mapping.js";
-import { type Problems, quoted } from "./problems.js";
+import type { Problems } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import type { AgentKeys } from "./team-keys.js";
 
 type Phrases = AgentDefinition["errors"];

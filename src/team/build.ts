@@ -5,12 +5,13 @@ import type { KnownTasks, Scope } from "./draft.js";
 import { Files } from "./files.js";
 import { readLinks } from "./links.js";
 import { placeOf } from "./mapping.js";
-import { Problems, quoted } from "./problems.js";
+import { Problems } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
+import { fromObject } from "./reader/value.js";
 import { finishTask } from "./task.js";
 import { describeClash, faultOfTaskId } from "./task-id.js";
 import { type TaskKeys, task, taskDefaults } from "./task-keys.js";
 import { knownProviders, readTeam, type TeamOptions } from "./team.js";
-import { fromObject } from "./value.js";
 
 export interface BuildTeamOptions extends TeamOptions {
   /** The folder that relative paths start from. */

@@ -2,9 +2,9 @@ import { dirname } from "node:path";
 import { usageError } from "../core/errors.js";
 import { quoteWord } from "../core/quote.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
-import { readDocument } from "./document.js";
 import { sectionOf } from "./mapping.js";
 import { Problems, TeamError } from "./problems.js";
+import { readDocument } from "./reader/document.js";
 import { approvalMode } from "./task-keys.js";
 
 const approvals = sectionOf(

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Environment } from "../core/team.js";
 import type { Problems } from "./problems.js";
-import { describe, type Scalar, type Value } from "./value.js";
+import { describe, type Scalar, type Value } from "./reader/value.js";
 
 /** What every field is read with. */
 export interface Reading {

@@ -1,11 +1,11 @@
 import { PanewardError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { quoteWord } from "../core/quote.js";
-import type { ReadOptions } from "./bytes.js";
 import type { Place } from "./draft.js";
 import { kindOf } from "./paths.js";
 import type { Problems } from "./problems.js";
-import { readTextFile } from "./text.js";
+import type { ReadOptions } from "./reader/bytes.js";
+import { readTextFile } from "./reader/text.js";
 
 /** The folders and prompt files that tasks name. Each is looked at once, however many tasks share it. */
 export class Files {

@@ -1,6 +1,6 @@
 import type { TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
-import { quoted } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import { faultOfTaskId, findId } from "./task-id.js";
 
 /** How a task is tied to the others. */

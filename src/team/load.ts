@@ -1,6 +1,6 @@
 import type { Environment, Team } from "../core/team.js";
-import { readDocument } from "./document.js";
 import { Problems } from "./problems.js";
+import { readDocument } from "./reader/document.js";
 import { readTeam, type TeamOptions } from "./team.js";
 import { findTeamFile } from "./team-file.js";
 

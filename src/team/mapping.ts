@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { closest } from "../core/suggest.js";
 import { type Field, mismatch, type Reading, spelling } from "./field.js";
-import { quoted } from "./problems.js";
-import { type Entry, isEmpty, type Value } from "./value.js";
+import { quoted } from "./reader/reporter.js";
+import { type Entry, isEmpty, type Value } from "./reader/value.js";
 
 /** Each key's field, and what editors say about it. */
 export type Keys = Record<string, readonly [Field<unknown>, string]>;

@@ -1,6 +1,8 @@
 import { PanewardError, type Problem } from "../core/errors.js";
+import { LIMITS } from "../core/limits.js";
 import { quoteCommand } from "../core/quote.js";
 import { didYouMean } from "../core/suggest.js";
+import type { DocumentKind, Reporter } from "./reader/reporter.js";
 
 /** One thing that is wrong with a team. `file` and `line` are null for a team that was given as an object. */
 export interface TeamProblem {
@@ -12,18 +14,23 @@ export interface TeamProblem {
 
 const MOST_LISTED = 100;
 const MOST_SUGGESTIONS = 20;
-const LONGEST_QUOTE = 130;
+
+const TEAM: DocumentKind = {
+  noun: "team",
+  mostBytes: LIMITS.teamFileBytes,
+  mostEntries: LIMITS.tasks,
+  entriesNoun: "tasks",
+  remedies: {
+    tooManyEntries: "Split it into several teams, or let each task do more.",
+    tooManyAliases: "Nest fewer aliases, and put what tasks share in defaults.",
+  },
+};
 
 function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Cf}\u2028\u2029]/gu,
     (character) => `\\u${(character.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`,
   );
-}
-
-/** The user's text in quotes, cut short when it is long. */
-export function quoted(text: string): string {
-  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 
 export function describeProblem({ file, line, message, remedy }: TeamProblem): string {
@@ -66,7 +73,8 @@ export class TeamError extends PanewardError {
 }
 
 /** Collects the problems of one reading, so that they are all told at once. */
-export class Problems {
+export class Problems implements Reporter {
+  readonly kind = TEAM;
   readonly #file: string | null;
   readonly #found = new Map<string, TeamProblem>();
   #suggestions = 0;
@@ -84,7 +92,6 @@ export class Problems {
     this.#found.set(`${line} ${message}`, { file: this.#file, line, message, remedy });
   }
 
-  /** For a problem that leaves nothing more to read. */
   stop(line: number | null, message: string, remedy: string, code?: string): never {
     this.add(line, message, remedy);
     throw this.#toError(code);

@@ -5,9 +5,9 @@ import { ATTEMPT_VARIABLES, MARKERS_VARIABLE } from "../core/worker-variables.js
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { recordOf } from "./mapping.js";
 import { expandHome, resolvePath } from "./paths.js";
-import { quoted } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
+import { isEmpty } from "./reader/value.js";
 import { text, words } from "./scalars.js";
-import { isEmpty } from "./value.js";
 
 /** Linux starts no program that has a longer argument or variable. */
 const ARGUMENT_BYTES = 128 * 1024;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { LIMITS } from "../core/limits.js";
 import { kindOf } from "./paths.js";
-import { readTextFile } from "./text.js";
+import { readTextFile } from "./reader/text.js";
 
 /** A step that a project's own files point to. */
 export interface Step {

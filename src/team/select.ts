@@ -1,6 +1,7 @@
 import type { Team } from "../core/team.js";
 import { orderByNeeds } from "./graph.js";
-import { Problems, quoted } from "./problems.js";
+import { Problems } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import { findId } from "./task-id.js";
 
 /** The team with only the named tasks and all that they need. No names means every task. */

@@ -2,11 +2,10 @@ import * as z from "zod/mini";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
-import type { TaskInput } from "./input.js";
 import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
 import { argumentList, command, path, variables } from "./process-fields.js";
+import { toJson } from "./reader/value.js";
 import { flag, oneOf, timeLimit, trimmed, wholeNumber, words } from "./scalars.js";
-import { toJson } from "./value.js";
 
 export const lossPolicy = oneOf(LOSS_POLICIES);
 export const approvalMode = oneOf(APPROVAL_MODES);
@@ -83,7 +82,7 @@ const DEFAULT_KEYS = {
   rerun: [flag, "False: a lost attempt is never repeated unasked. Default: true."],
   keepChildren: [flag, "True: leave background processes running after success. Default: false."],
   worktree: [worktree, "Work in a git worktree and branch of its own. Default: false."],
-} as const satisfies Record<Exclude<keyof TaskInput, "followUp">, Keys[string]>;
+} as const satisfies Keys;
 
 export const TASK_KEYS = {
   ...DEFAULT_KEYS,

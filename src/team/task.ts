@@ -1,7 +1,7 @@
 import type { TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { followedSpec, type Links } from "./links.js";
-import { quoted } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import { readWork } from "./work.js";
 
 function checkBranchSource(draft: Draft, from: string, scope: Scope): void {

@@ -3,10 +3,10 @@ import { resolveAgents } from "./agents.js";
 import type { EarlierSpec } from "./draft.js";
 import type { Reading } from "./field.js";
 import { Files } from "./files.js";
+import type { Value } from "./reader/value.js";
 import type { TaskKeys } from "./task-keys.js";
 import { finishTasks } from "./tasks.js";
 import { type TeamKeys, team } from "./team-keys.js";
-import type { Value } from "./value.js";
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;

@@ -2,7 +2,7 @@ import type { AgentWork, JobWork, TaskSpec } from "../core/team.js";
 import { findAgent } from "./agents.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { placeOf } from "./mapping.js";
-import { quoted } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import type { TaskKeys } from "./task-keys.js";
 
 type Work = TaskSpec["work"];

@@ -6,8 +6,8 @@ import {
   SCALAR_STYLE,
   type ScalarEvent,
 } from "js-yaml";
-import { formatBytes, LIMITS } from "../core/limits.js";
-import { type Problems, quoted } from "./problems.js";
+import { formatBytes } from "../../core/limits.js";
+import { quoted, type Reporter } from "./reporter.js";
 import { ODD_SPACE } from "./syntax-errors.js";
 import {
   checkEntryCount,
@@ -20,8 +20,8 @@ import {
   type Value,
 } from "./value.js";
 
-/** What aliases may add to a file, with each value counted as its text and a little more. */
-const ALIASED_BYTES = 4 * LIMITS.teamFileBytes;
+/** Aliases may add this many times a file's limit. A value counts as its text and a little more. */
+const ALIAS_FACTOR = 4;
 const VALUE_BYTES = 16;
 
 const ABSENT = -1;
@@ -39,7 +39,7 @@ function dataOf(plain: string): Scalar["data"] {
 class Converter {
   readonly #events: readonly Event[];
   readonly #text: string;
-  readonly #problems: Problems;
+  readonly #problems: Reporter;
   readonly #anchors = new Map<string, { value: Value; bytes: number }>();
   #index = 0;
   #line = 0;
@@ -47,7 +47,7 @@ class Converter {
   #bytes = 0;
   #aliasedBytes = 0;
 
-  constructor(events: readonly Event[], text: string, problems: Problems) {
+  constructor(events: readonly Event[], text: string, problems: Reporter) {
     this.#events = events;
     this.#text = `${text}\n`;
     this.#problems = problems;
@@ -136,14 +136,10 @@ class Converter {
     }
     this.#bytes += target.bytes;
     this.#aliasedBytes += target.bytes;
-    if (this.#aliasedBytes > ALIASED_BYTES) {
-      const message = `The aliases expand to more than the limit of ${formatBytes(ALIASED_BYTES)}.`;
-      this.#problems.stop(
-        line,
-        message,
-        "Nest fewer aliases, and put what tasks share in defaults.",
-        "too_large",
-      );
+    const { mostBytes, remedies } = this.#problems.kind;
+    if (this.#aliasedBytes > ALIAS_FACTOR * mostBytes) {
+      const message = `The aliases expand to more than the limit of ${formatBytes(ALIAS_FACTOR * mostBytes)}.`;
+      this.#problems.stop(line, message, remedies.tooManyAliases, "too_large");
     }
     return target.value;
   }
@@ -195,6 +191,6 @@ class Converter {
 }
 
 /** The one document in a parsed text, with aliases followed and merge keys applied. */
-export function toValue(events: readonly Event[], text: string, problems: Problems): Value {
+export function toValue(events: readonly Event[], text: string, problems: Reporter): Value {
   return new Converter(events, text, problems).onlyDocument();
 }

@@ -1,5 +1,5 @@
 import { EVENT_ID, type Event, parseEvents, SCALAR_STYLE, YAMLException } from "js-yaml";
-import type { Problems } from "./problems.js";
+import type { Reporter } from "./reporter.js";
 import { refuseSyntax } from "./syntax-errors.js";
 import { DEEPEST_NESTING, type Value } from "./value.js";
 import { toValue } from "./yaml-value.js";
@@ -69,8 +69,8 @@ function parseKindly(text: string): Parsed {
   }
 }
 
-/** Reads YAML, or JSON with comments and trailing commas. Throws a `TeamError` where that cannot be done. */
-export function parseText(source: string, file: string, problems: Problems): Value {
+/** Reads YAML, or JSON with comments and trailing commas. Stops where that cannot be done. */
+export function parseText(source: string, file: string, problems: Reporter): Value {
   // Unseen spaces at a line's end would break a script's `\` and its here-documents.
   const text = blankJsonComments(source, file).replace(/(?<![ \t])[ \t]+(?=\n|$)/g, "");
   let parsed: Parsed;

@@ -1,5 +1,5 @@
 import type { YAMLException } from "js-yaml";
-import type { Problems } from "./problems.js";
+import type { Reporter } from "./reporter.js";
 import { refuseNesting } from "./value.js";
 
 /** Lines count from 0 here, as they do in the parser. */
@@ -91,7 +91,7 @@ function explain(reason: string, lines: readonly string[], index: number, column
 }
 
 /** Puts the parser's error in the user's terms, on the line that has to change. */
-export function refuseSyntax({ reason, mark }: YAMLException, text: string, problems: Problems): never {
+export function refuseSyntax({ reason, mark }: YAMLException, text: string, problems: Reporter): never {
   const lines = text.trimEnd().split("\n", (mark?.line ?? 0) + 1);
   if (reason.startsWith("nesting")) refuseNesting(lines.length, problems);
   for (const [start, message, remedy] of STRAY_LINES) {

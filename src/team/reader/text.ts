@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { codeOf, messageOf, PanewardError, usageError } from "../core/errors.js";
-import { formatBytes } from "../core/limits.js";
-import { quoteWord } from "../core/quote.js";
+import { codeOf, messageOf, PanewardError, usageError } from "../../core/errors.js";
+import { formatBytes } from "../../core/limits.js";
+import { quoteWord } from "../../core/quote.js";
 import { type ReadOptions, readBytes } from "./bytes.js";
 
 /** A file's bytes are not text in an encoding that can be told for certain. */
@@ -29,19 +29,18 @@ function unreadable(path: string, error: unknown): PanewardError {
 }
 
 /** Without a byte-order mark, UTF-16 shows in the zero halves of its first two characters. */
-function utf16Order(bytes: Buffer): "little" | "big" | null {
+function encodingOf(bytes: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
   const [a, b, c, d] = bytes;
-  if (bytes.length % 2 === 1) return null;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "little";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "big";
-  return null;
+  if (bytes.length % 2 === 1) return "utf-8";
+  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "utf-16be";
+  return "utf-8";
 }
 
 function decode(bytes: Buffer, path: string): string {
-  const order = utf16Order(bytes);
-  if (order !== null) return (order === "big" ? bytes.swap16() : bytes).toString("utf16le");
-  const text = bytes.toString("utf8");
-  if (isUtf8(bytes) || text.includes("\0")) return text;
+  const encoding = encodingOf(bytes);
+  const text = new TextDecoder(encoding).decode(bytes);
+  if (encoding !== "utf-8" || isUtf8(bytes) || text.includes("\0")) return text;
   const line = lineAt(text, text.indexOf("\ufffd"));
   throw new EncodingError(
     line,

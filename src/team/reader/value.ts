@@ -1,7 +1,6 @@
-import { LIMITS } from "../core/limits.js";
-import { type Problems, quoted } from "./problems.js";
+import { quoted, type Reporter } from "./reporter.js";
 
-/** A piece of a team before it is checked: the same for YAML, JSON and objects, with its line if it has one. */
+/** A piece of a document before it is checked: the same for YAML, JSON and objects, with its line if it has one. */
 export type Value = Scalar | List | Mapping;
 
 interface Written {
@@ -48,20 +47,21 @@ export function describe(value: Value): string {
   return value.text === "" ? "empty" : quoted(value.text);
 }
 
-export function refuseNesting(line: number | null, problems: Problems): never {
-  const message = `The team is nested more than ${DEEPEST_NESTING} levels deep, or holds itself.`;
+export function refuseNesting(line: number | null, problems: Reporter): never {
+  const message = `The ${problems.kind.noun} is nested more than ${DEEPEST_NESTING} levels deep, or holds itself.`;
   return problems.stop(line, message, "Flatten it, or move the data to a file of its own.");
 }
 
-/** Only `tasks` ever comes near the limit, so every mapping is held to it while it is still being read. */
-export function checkEntryCount(count: number, line: number | null, problems: Problems): void {
-  if (count <= LIMITS.tasks) return;
-  const limit = LIMITS.tasks.toLocaleString("en-US");
-  const message = `The team is over the limit of ${limit} tasks, or keys in one mapping.`;
-  problems.stop(line, message, "Split it into several teams, or let each task do more.", "too_large");
+/** Every mapping is held to the limit of the largest, while it is still being read. */
+export function checkEntryCount(count: number, line: number | null, problems: Reporter): void {
+  const { noun, mostEntries, entriesNoun, remedies } = problems.kind;
+  if (count <= mostEntries) return;
+  const limit = mostEntries.toLocaleString("en-US");
+  const message = `The ${noun} is over the limit of ${limit} ${entriesNoun}, or keys in one mapping.`;
+  problems.stop(line, message, remedies.tooManyEntries, "too_large");
 }
 
-export function fromObject(input: unknown, problems: Problems, depth = 0): Value {
+export function fromObject(input: unknown, problems: Reporter, depth = 0): Value {
   if (depth > DEEPEST_NESTING) refuseNesting(null, problems);
   if (input === null || input === undefined) return { kind: "scalar", line: null, data: null, text: "" };
   if (typeof input === "string" || typeof input === "number" || typeof input === "boolean") {
@@ -74,7 +74,7 @@ export function fromObject(input: unknown, problems: Problems, depth = 0): Value
     const remedy = "Use only strings, numbers, booleans, arrays and plain objects.";
     return problems.stop(
       null,
-      `A team is stored as JSON, so it cannot hold a value of type ${type}.`,
+      `A ${problems.kind.noun} is stored as JSON, so it cannot hold a value of type ${type}.`,
       remedy,
     );
   }
@@ -88,7 +88,7 @@ export function fromObject(input: unknown, problems: Problems, depth = 0): Value
 }
 
 /** Plain JSON, for what paneward passes on unread. */
-export function toJson(value: Value, problems: Problems, depth = 0): unknown {
+export function toJson(value: Value, problems: Reporter, depth = 0): unknown {
   if (depth > DEEPEST_NESTING) refuseNesting(value.line, problems);
   const inner = (item: Value): unknown => toJson(item, problems, depth + 1);
   if (value.kind === "list") return value.items.map(inner);

@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync, statSync } from "node:fs";
-import { usageError } from "../core/errors.js";
+import { usageError } from "../../core/errors.js";
 
 const CHUNK_BYTES = 64 * 1024;
 

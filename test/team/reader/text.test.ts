@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readTextFile } from "../../src/team/text.js";
-import { folderWith } from "./support.js";
+import { readTextFile } from "../../../src/team/reader/text.js";
+import { folderWith } from "../support.js";
 
 const TEXT = "Café 🎉  \n\tnext\n";
 const WINDOWS = TEXT.replaceAll("\n", "\r\n");
@@ -22,6 +22,8 @@ test.each([
   ["UTF-16", Buffer.from(`\ufeff${WINDOWS}`, "utf16le")],
   ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
   ["UTF-16 with no mark", Buffer.from(TEXT, "utf16le")],
+  ["big-endian UTF-16 with no mark", Buffer.from(TEXT, "utf16le").swap16()],
+  ["two byte-order marks", `\ufeff\ufeff${TEXT}`],
 ])("a file saved with %s gives the same text, spaces included", (_how, content) => {
   expect(read(content)).toBe(TEXT);
 });

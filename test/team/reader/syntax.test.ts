@@ -2,14 +2,14 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { buildTeam } from "../../src/team/build.js";
-import { loadTeamFile } from "../../src/team/load.js";
-import { Problems, TeamError } from "../../src/team/problems.js";
-import { parseText } from "../../src/team/syntax.js";
-import { readTeam } from "../../src/team/team.js";
-import { folderWith, load, optionsIn, problemsOf, tasksOf } from "./support.js";
+import { buildTeam } from "../../../src/team/build.js";
+import { loadTeamFile } from "../../../src/team/load.js";
+import { Problems, TeamError } from "../../../src/team/problems.js";
+import { parseText } from "../../../src/team/reader/syntax.js";
+import { readTeam } from "../../../src/team/team.js";
+import { folderWith, load, optionsIn, problemsOf, tasksOf } from "../support.js";
 
-const fixture = (name) => readFileSync(new URL(`../../fixtures/teams/${name}`, import.meta.url), "utf8");
+const fixture = (name) => readFileSync(new URL(`../../../fixtures/teams/${name}`, import.meta.url), "utf8");
 
 const SAVINGS = {
   "as it is": (text) => text,
