@@ -9,7 +9,7 @@ import { findStateFolder, type Whereabouts } from "../journal/state-folder.js";
 import { buildTask, buildTeam } from "../team/build.js";
 import { expandHome } from "../team/paths.js";
 import { TeamError } from "../team/problems.js";
-import { readTextFile } from "../team/text.js";
+import { readTextFile } from "../team/reader/text.js";
 import { type DispatchOutcome, outcomeOf, type TierAttempt, unserved } from "./outcome.js";
 
 export interface DispatchRequest {

@@ -1,7 +1,7 @@
 import { ask, workerAddress } from "../../broker/client.js";
 import { messageOf, refusal, usageError } from "../../core/errors.js";
 import { checkSize, formatBytes, LIMITS } from "../../core/limits.js";
-import { readBytes, readToEnd } from "../../team/bytes.js";
+import { readBytes, readToEnd } from "../../team/reader/bytes.js";
 import { type Invocation, report } from "../invocation.js";
 
 function readResult(file: string): string {
