@@ -9,7 +9,7 @@ import { findStateFolder, type Whereabouts } from "../journal/state-folder.js";
 import { buildTask, buildTeam } from "../team/build.js";
 import { expandHome } from "../team/paths.js";
 import { TeamError } from "../team/problems.js";
-import { readTextFile } from "../team/text.js";
+import { readTextFile } from "../team/reader/text.js";
 import { type DispatchOutcome, outcomeOf, type TierAttempt, unserved } from "./outcome.js";
 
 export interface DispatchRequest {
@@ -30,7 +30,12 @@ const NOBODY = "Nobody is watching this dispatch.";
 /** Its problems name the flags that were typed, and not the keys that they stand for. */
 function taskFromFlags(team: Team, keys: object, { env }: Whereabouts): TaskSpec {
   try {
-    return buildTask(team, TASK, keys, { env, hasTask: () => false, taskIds: () => [] });
+    return buildTask(team, TASK, keys, {
+      env,
+      hasTask: () => false,
+      taskIds: () => [],
+      specOf: () => undefined,
+    });
   } catch (error) {
     if (!(error instanceof TeamError)) throw error;
     const flagOf = (_: string, key: string): string =>

@@ -1,10 +1,10 @@
 import type { Environment, Team } from "../core/team.js";
-import { readDocument } from "./document.js";
 import { Problems } from "./problems.js";
+import { readDocument } from "./reader/document.js";
 import { readTeam, type TeamOptions } from "./team.js";
 import { findTeamFile } from "./team-file.js";
 
-export interface LoadOptions extends Pick<TeamOptions, "jobProviders"> {
+export interface LoadOptions extends Omit<TeamOptions, "allowEmpty"> {
   /** The folder that the file's own path starts from. */
   cwd: string;
   env: Environment;

@@ -1,11 +1,12 @@
 import type { RecoveryPolicy, Team } from "../core/team.js";
 import { resolveAgents } from "./agents.js";
+import type { EarlierSpec } from "./draft.js";
 import type { Reading } from "./field.js";
 import { Files } from "./files.js";
+import type { Value } from "./reader/value.js";
 import type { TaskKeys } from "./task-keys.js";
 import { finishTasks } from "./tasks.js";
 import { type TeamKeys, team } from "./team-keys.js";
-import type { Value } from "./value.js";
 
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;
@@ -16,6 +17,8 @@ export interface TeamOptions {
   jobProviders?: string[];
   /** True where a team may have no tasks. */
   allowEmpty?: boolean;
+  /** Without it, a follow-up of an earlier run inherits nothing, which is enough to check a team. */
+  earlierSpec?: EarlierSpec;
 }
 
 export function knownProviders(
@@ -75,6 +78,7 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
     defaults,
     agents: new Set(Object.keys(agents)),
     jobProviders: knownProviders(jobProviders, options),
+    earlierSpec: options.earlierSpec,
   });
   problems.throwIfAny();
 

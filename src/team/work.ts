@@ -2,7 +2,7 @@ import type { AgentWork, JobWork, TaskSpec } from "../core/team.js";
 import { findAgent } from "./agents.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { placeOf } from "./mapping.js";
-import { quoted } from "./problems.js";
+import { quoted } from "./reader/reporter.js";
 import type { TaskKeys } from "./task-keys.js";
 
 type Work = TaskSpec["work"];
@@ -115,7 +115,7 @@ function jobWork(
       "is only for an agent",
       "Add agent:, or move it to job.options.",
     );
-  const isSet = choice.tiers.length > 0 || AGENT_SETTINGS.some((key) => draft.entries[key]);
+  const isSet = choice.tiers.length > 0 || parent?.agent || AGENT_SETTINGS.some((key) => draft.entries[key]);
   return { kind: "job", provider, options, prompt, run, agent: hasAgent && isSet ? choice : null };
 }
 
