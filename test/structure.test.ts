@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { eventTypes } from "../src/core/events/index.js";
+import { SURFACES } from "../src/surface/registry.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
@@ -15,12 +16,13 @@ const pages = [
 ];
 
 /** What a source file imports, at once or on use, with files of ours as paths under src/. */
-function importsOf(file, { withTypes = true } = {}) {
+function importsOf(file, { withTypes = true, withLazy = true } = {}) {
   const found = read("src", file).matchAll(
     /(?:^(?:import|export) (type )?[^;]*?from |^import |\bimport\(|\brequire\()"([^"]+)"/gm,
   );
   return [...found]
     .filter(([, isType]) => withTypes || !isType)
+    .filter(([text]) => withLazy || !text.startsWith("import("))
     .map(([, , name]) => (name.startsWith(".") ? relative("/", resolve("/", dirname(file), name)) : name));
 }
 
@@ -57,7 +59,7 @@ test("the core imports nothing but itself, zod and a hash function, and reads no
 });
 
 /** Each folder imports only from those before it, so no two of them form a circle. */
-const LAYERS = `core os wire journal team workspace keeper surface broker agents jobs effects runner api
+const LAYERS = `core os surface wire journal team workspace keeper broker agents jobs effects runner api
   temporal dispatch housekeeping mcp testing cli`.split(/\s+/);
 
 test("imports point inward, types and lazy ones too", () => {
@@ -85,6 +87,24 @@ test("no files import each other's code in a circle, at once or on use", () => {
   ).toEqual(["a", "b", "a"]);
   const codeOf = (file) => importsOf(file, { withTypes: false }).map((name) => name.replace(/\.js$/, ".ts"));
   expect(circleIn(new Map(sources.map((file) => [file, codeOf(file)])))).toBeNull();
+});
+
+test.each(SURFACES)("$name is named in code only by its folder, the registry and the demo", ({ name }) => {
+  const isHome = new RegExp(`^(surface/(${name}/|registry.ts)|cli/(demo/|commands/demo.ts))`);
+  const codeOf = (file) => read("src", file).replace(/^\s*(\/\/|\/?\*).*/gm, "");
+  const naming = sources.filter((file) => codeOf(file).toLowerCase().includes(name));
+  expect(naming).toContain("surface/registry.ts");
+  expect(naming.filter((file) => !isHome.test(file))).toEqual([]);
+});
+
+test("to know the surfaces is to load no provider, and the keeper is built without any", () => {
+  const loaded = new Set(["surface/registry.ts"]);
+  for (const file of loaded)
+    for (const name of importsOf(file, { withTypes: false, withLazy: false }))
+      if (name.endsWith(".js")) loaded.add(name.replace(/\.js$/, ".ts"));
+  expect([...loaded]).toEqual(expect.arrayContaining(SURFACES.map(({ name }) => `surface/${name}/kind.ts`)));
+  expect([...loaded].filter((file) => /(driver|provider|client)\.ts$/.test(file))).toEqual([]);
+  expect(read("dist", "keeper.bundle.cjs").match(/src\/surface\/\w+\/(driver|provider)\.ts/g)).toBeNull();
 });
 
 test("the keeper and the view load no package", () => {

@@ -1,10 +1,11 @@
 import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
-import { type Environment, SURFACE_CHOICES } from "../core/team.js";
+import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
 import type { RunnerHandle } from "../runner/handle.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
+import { SURFACE_CHOICES } from "../surface/registry.js";
 import type { DriveOptions } from "./options.js";
 
 const PROVIDER_METHODS = ["open", "inspect", "close"] as const;

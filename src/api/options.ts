@@ -1,6 +1,6 @@
-import type { SurfaceChoice } from "../core/team.js";
 import type { JobProvider } from "../jobs/provider.js";
 import type { SurfaceProvider } from "../surface/provider.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 import type { TeamInput } from "../team/input.js";
 
 /** Who is calling, and from where. */

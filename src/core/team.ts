@@ -7,7 +7,8 @@ export interface Team {
   /** The folder that relative paths were resolved against. */
   baseDir: string;
   concurrency: number;
-  surface: SurfaceChoice;
+  /** `auto`, `headless`, or the name of a built-in surface. */
+  surface: string;
   maxPanes: number;
   classifyWindowMs: number;
   lockoutAfter: number;
@@ -25,9 +26,6 @@ export interface Team {
   taskDefaults: Record<string, unknown>;
   tasks: TaskSpec[];
 }
-
-export const SURFACE_CHOICES = ["auto", "tmux", "herdr", "headless"] as const;
-export type SurfaceChoice = (typeof SURFACE_CHOICES)[number];
 
 export const LAYOUTS = ["tiled", "windows"] as const;
 export type Layout = (typeof LAYOUTS)[number];

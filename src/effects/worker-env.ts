@@ -9,18 +9,15 @@ import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
 import { writeWhole } from "../os/files.js";
 import { withMarker } from "../os/marks.js";
-import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
+import { describesPane } from "../surface/variables.js";
 import { brokerSocket } from "../wire/socket-folder.js";
 
 /** What describes the caller's own terminal or shell. */
 const SHELL_VARIABLES = /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL)$/;
 
 export function inheritedEnv(callerEnv: Environment): Environment {
-  const ofTmux = (name: string): boolean =>
-    name.startsWith("TERM_PROGRAM") && callerEnv.TERM_PROGRAM === "tmux";
   const keeps = (name: string): boolean =>
-    ![MULTIPLEXER_VARIABLES, SHELL_VARIABLES, ATTEMPT_VARIABLES].some((names) => names.test(name)) &&
-    !ofTmux(name);
+    !describesPane(name, callerEnv) && !SHELL_VARIABLES.test(name) && !ATTEMPT_VARIABLES.test(name);
   return Object.fromEntries(Object.entries(callerEnv).filter(([name]) => keeps(name)));
 }
 

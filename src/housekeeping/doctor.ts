@@ -1,30 +1,21 @@
-import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.js";
 import { commandFor, quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { findStateFolder, type Whereabouts } from "../journal/state-folder.js";
 import { withDeadline } from "../os/timer.js";
 import { detectMultiplexer } from "../surface/detect.js";
-import { type LeftoverTab, listLeftoverTabs } from "../surface/herdr/leftover-tabs.js";
-import { herdrSocketPath } from "../surface/herdr/socket-path.js";
-import { tmuxCallerOf } from "../surface/tmux/caller.js";
-import { runTmux } from "../surface/tmux/client.js";
+import type { Leftover } from "../surface/kind.js";
+import { DRIVERS, SURFACES, type SurfaceName } from "../surface/registry.js";
 import { type Check, check } from "./check.js";
 import { checkPrograms } from "./programs.js";
 import { halfRuns, staleSocketFolder, stateFoldersIn, surveyRuns } from "./survey.js";
 
 const SERVER_DEADLINE_MS = 5000;
 
-export interface Leftover {
-  kind: "interrupted-run" | "unreadable-run" | "socket-folder" | "half-run" | "herdr-tab";
-  detail: string;
-  remedy: string;
-}
-
 export interface Diagnosis {
   ok: boolean;
   /** What `surface: auto` gives here. */
-  surface: { name: "tmux" | "herdr" | "headless"; reason: string };
+  surface: { name: SurfaceName | "headless"; reason: string };
   checks: Check[];
   leftovers: Leftover[];
 }
@@ -46,34 +37,34 @@ function* leftoversIn(stateDir: string, flags: string): Generator<Leftover> {
     yield { kind: "half-run", detail: `${path} is part of a run.`, remedy: gc };
 }
 
-function tabLeftover({ tabId, runId, closeCommand }: LeftoverTab): Leftover {
-  const detail = `herdr's tab ${tabId} was run ${runId}'s, and has been restored as shells.`;
-  return { kind: "herdr-tab", detail, remedy: closeCommand };
-}
-
-/** Asks the caller's multiplexer, since its variables outlive it. A herdr is also asked from outside. */
+/** Asks the caller's multiplexer, since its variables outlive it. Any other may hold leftovers too. */
 async function askServers(
-  inside: "tmux" | "herdr" | null,
+  inside: SurfaceName | null,
   env: Environment,
-): Promise<{ fault: string | null; tabs: LeftoverTab[] }> {
+): Promise<{ fault: string | null; left: Leftover[] }> {
   let fault: string | null = null;
-  const ask = <T>(name: string, call: (signal: AbortSignal) => Promise<T>): Promise<T | null> =>
-    withDeadline(name, SERVER_DEADLINE_MS, call).catch((error) => {
-      if (name === inside) fault = messageOf(error);
-      return null;
-    });
-  const socket = tmuxCallerOf(env)?.socket ?? null;
-  if (inside === "tmux") await ask("tmux", (signal) => runTmux(socket, [["list-sessions"]], env, signal));
-  const hasHerdr = inside === "herdr" || existsSync(herdrSocketPath(env));
-  const tabs = hasHerdr ? await ask("herdr", (signal) => listLeftoverTabs(env, { signal })) : null;
-  return { fault, tabs: tabs ?? [] };
+  const left: Leftover[] = [];
+  for (const { name } of SURFACES) {
+    const { driver } = await DRIVERS[name]();
+    const isInside = name === inside;
+    try {
+      left.push(
+        ...(await withDeadline(name, SERVER_DEADLINE_MS, (signal) =>
+          driver.examine(env, { isInside, signal }),
+        )),
+      );
+    } catch (error) {
+      if (isInside) fault = messageOf(error);
+    }
+  }
+  return { fault, left };
 }
 
 /** Looks at what a run would need here, and at what earlier runs have left. It changes nothing. */
 export async function diagnose(where: Whereabouts): Promise<Diagnosis> {
   const { kind, reason } = detectMultiplexer(where.env, process.pid);
   const checks = await checkPrograms(where);
-  const { fault, tabs } = await askServers(kind, where.env);
+  const { fault, left } = await askServers(kind, where.env);
   if (fault !== null) {
     const remedy = `Until you are in a live ${kind}, tasks run headless.`;
     checks.push(check(`${kind} server`, "warn", `does not answer: ${fault}`, remedy));
@@ -84,9 +75,6 @@ export async function diagnose(where: Whereabouts): Promise<Diagnosis> {
     ok: checks.every(({ status }) => status !== "fail"),
     surface: { name: kind ?? "headless", reason },
     checks,
-    leftovers: [
-      ...stateFoldersIn(stateDir).flatMap((folder) => [...leftoversIn(folder, flags)]),
-      ...tabs.map(tabLeftover),
-    ],
+    leftovers: [...stateFoldersIn(stateDir).flatMap((folder) => [...leftoversIn(folder, flags)]), ...left],
   };
 }

@@ -8,7 +8,7 @@ import { loadExeca } from "../os/execa.js";
 import { findProgram } from "../os/find-program.js";
 import { openTerminal } from "../os/terminal.js";
 import { withDeadline } from "../os/timer.js";
-import { INSTALL_TMUX } from "../surface/tmux/client.js";
+import { DRIVERS, SURFACES } from "../surface/registry.js";
 import { CHECK_DEADLINE_MS, type Check, check } from "./check.js";
 
 interface Program {
@@ -21,8 +21,6 @@ interface Program {
 }
 
 const PROGRAMS: Program[] = [
-  { name: "tmux", gives: "tmux panes", flag: "-V", oldest: "3.2", remedy: INSTALL_TMUX },
-  { name: "herdr", gives: "herdr panes" },
   { name: "git", gives: "worktrees" },
   ...BUILT_IN_AGENTS.map((name) => ({ name, gives: `tasks with \`agent: ${name}\`` })),
 ];
@@ -80,5 +78,13 @@ async function checkPty(): Promise<Check> {
 
 export async function checkPrograms(where: Whereabouts): Promise<Check[]> {
   const pty = await checkPty();
-  return [checkNode(), pty, ...(await Promise.all(PROGRAMS.map((program) => checkProgram(program, where))))];
+  const multiplexers = await Promise.all(
+    SURFACES.map(async ({ name }) => ({
+      name,
+      gives: `${name} panes`,
+      ...(await DRIVERS[name]()).driver.program,
+    })),
+  );
+  const programs = [...multiplexers, ...PROGRAMS];
+  return [checkNode(), pty, ...(await Promise.all(programs.map((program) => checkProgram(program, where))))];
 }

@@ -23,19 +23,24 @@ export interface TreeRoots {
   trust: "started" | "watched" | "stale";
 }
 
+/** Picks the processes that are no part of a tree, with their own sessions and descendants. The leader always is. */
+export type Spares = (info: ProcessInfo, table: ProcessTable) => boolean;
+
 /** A process's session, whatever carries its marker, and all their descendants. */
 export class ProcessTree {
   readonly #table: ProcessTable;
   readonly #roots: TreeRoots;
+  readonly #spares: Spares;
   readonly #bornMs = performance.now();
   /** The start time of each member ever seen: it stays one after its parent has died. */
   readonly #known = new Map<number, string>();
   /** The sessions that were wholly its own at the last look. */
   #sessions = new Set<number>();
 
-  constructor(table: ProcessTable, roots: TreeRoots) {
+  constructor(table: ProcessTable, roots: TreeRoots, spares: Spares) {
     this.#table = table;
     this.#roots = roots;
+    this.#spares = spares;
     if (roots.leader?.boot === table.boot()) this.#known.set(roots.leader.pid, roots.leader.startTime);
   }
 
@@ -73,13 +78,6 @@ export class ProcessTree {
     return { all, members, sessions, isWhole };
   }
 
-  /** People and other runs may have moved into a multiplexer that a worker started. */
-  #isMultiplexerServer({ pid, name, parent, session, foregroundGroup }: ProcessInfo): boolean {
-    if (pid === this.#roots.leader?.pid) return false;
-    if (name === "herdr") return this.#table.argv(pid).slice(1, 4).includes("server") && session === pid;
-    return name === "tmux: server" || (/^tmux:?$/.test(name) && parent === 1 && foregroundGroup === null);
-  }
-
   members(): ProcessInfo[] {
     for (let looks = 1; ; looks++) {
       const { all, members, sessions, isWhole } = this.#look();
@@ -105,7 +103,9 @@ export class ProcessTree {
     }
 
     const spared = new Set(
-      [...members.values()].filter((info) => this.#isMultiplexerServer(info)).map(({ pid }) => pid),
+      [...members.values()]
+        .filter((info) => info.pid !== leader?.pid && this.#spares(info, this.#table))
+        .map(({ pid }) => pid),
     );
     for (const pid of spared) {
       members.delete(pid);

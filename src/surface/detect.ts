@@ -1,52 +1,58 @@
 import type { Environment } from "../core/team.js";
 import { systemTable } from "../os/identity.js";
 import type { ProcessInfo } from "../os/table.js";
-import { isInsideHerdr } from "./herdr/socket-path.js";
-import { tmuxCallerOf } from "./tmux/caller.js";
+import type { SurfaceKind } from "./kind.js";
+import { SURFACES, type SurfaceName } from "./registry.js";
 
-type Kind = "tmux" | "herdr";
+type Kind = SurfaceKind<SurfaceName>;
 
 export interface Detection {
-  kind: Kind | null;
+  kind: SurfaceName | null;
   /** A sentence that says how it was decided. */
   reason: string;
 }
 
-/** The multiplexer that process `pid` is in, given its environment. Of two nested ones, the inner. */
+const namedIn = (env: Environment): Kind[] => SURFACES.filter((kind) => kind.isInside(env));
+const panesOf = (kinds: readonly Kind[]): string[] => kinds.map(({ name }) => `a ${name} pane`);
+
+/** The multiplexer that process `pid` is in, given its environment. Of nested ones, the innermost. */
 export function detectMultiplexer(env: Environment, pid: number): Detection {
-  const inHerdr = isInsideHerdr(env);
-  if (env.TMUX && inHerdr) return innerMultiplexer(env, pid, systemTable().all());
-  if (env.TMUX) return { kind: "tmux", reason: "TMUX is set, so this is a tmux pane." };
-  if (inHerdr) return { kind: "herdr", reason: "HERDR_ENV is set, so this is a herdr pane." };
-  return { kind: null, reason: "The environment names neither a tmux pane nor a herdr pane." };
+  const [kind, another] = namedIn(env);
+  if (another) return innerMultiplexer(env, pid, systemTable().all());
+  if (kind) return { kind: kind.name, reason: `${kind.sign} is set, so this is a ${kind.name} pane.` };
+  return { kind: null, reason: `The environment names neither ${panesOf(SURFACES).join(" nor ")}.` };
 }
 
-/** Each leaks its variables into the other, so they cannot say which is inside. */
+/** Each leaks its variables into the others, so they cannot say which is inside. */
 export function innerMultiplexer(env: Environment, pid: number, processes: ProcessInfo[]): Detection {
+  const kinds = namedIn(env);
+  const names = kinds.map(({ name }) => name).join(" and ");
+  const inner = (kind: Kind | undefined, clue: string): Detection =>
+    kind
+      ? { kind: kind.name, reason: `${names} are nested, and ${kind.name} is the inner one: ${clue}.` }
+      : { kind: null, reason: `${names} are nested, and this terminal is a pane of none of them.` };
+
   const byPid = new Map(processes.map((row) => [row.pid, row]));
-  const tmuxPid = Number(tmuxCallerOf(env)?.serverPid);
-  const inner = (kind: Kind, clue: string): Detection => ({
-    kind,
-    reason: `tmux and herdr are nested, and ${kind} is the inner one: ${clue}.`,
-  });
-
-  const ancestors = new Set<ProcessInfo>();
-  for (let row = byPid.get(pid); row && !ancestors.has(row); row = byPid.get(row.parent)) {
-    if (row.pid === tmuxPid) return inner("tmux", "its server is the nearer ancestor");
-    if (row.pid !== pid && row.name.startsWith("herdr"))
-      return inner("herdr", "its server is the nearer ancestor");
-    ancestors.add(row);
+  const lineage = new Set<ProcessInfo>();
+  for (let row = byPid.get(pid); row && !lineage.has(row); row = byPid.get(row.parent)) lineage.add(row);
+  for (const ancestor of [...lineage].slice(1)) {
+    const nearest = kinds.find((kind) => kind.isCallersServer(ancestor, env));
+    if (nearest) return inner(nearest, "its server is the nearer ancestor");
   }
 
-  // No server is an ancestor of an orphaned background job, or of a pane after herdr's live hand-off.
+  // No server is an ancestor of an orphaned background job, or of a pane whose server has handed it to another.
   // Processes on one terminal all name the same foreground group.
-  const terminal = [...ancestors].findLast((row) => row.foregroundGroup)?.foregroundGroup;
-  if (terminal) {
-    return processes.some((row) => row.parent === tmuxPid && row.foregroundGroup === terminal)
-      ? inner("tmux", "this terminal is one of its panes")
-      : inner("herdr", "this terminal is not a tmux pane");
+  const terminal = [...lineage].findLast((row) => row.foregroundGroup)?.foregroundGroup;
+  if (!terminal) {
+    const setter = kinds.find(({ term }) => term?.test(env.TERM ?? "")) ?? kinds.find(({ term }) => !term);
+    return inner(setter, "it was the last to set TERM");
   }
-  return /^(tmux|screen)/.test(env.TERM ?? "")
-    ? inner("tmux", "it was the last to set TERM")
-    : inner("herdr", "it was the last to set TERM");
+  const owner = kinds.find((kind) => kind.ownsTerminal?.(terminal, processes, env));
+  if (owner) return inner(owner, "this terminal is one of its panes");
+  const ruledOut = kinds.filter((kind) => kind.ownsTerminal);
+  const left = kinds.find((kind) => !kind.ownsTerminal);
+  return inner(
+    left,
+    ruledOut.length > 0 ? `this terminal is not ${panesOf(ruledOut).join(" or ")}` : "it is a guess",
+  );
 }

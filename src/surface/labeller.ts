@@ -1,8 +1,8 @@
 import { statusName, waitingOf } from "../core/report/waiting.js";
 import { hasEnded } from "../core/select.js";
 import type { RunState } from "../core/state.js";
-import type { ViewRecord } from "../keeper/protocol.js";
 import type { PaneLabel } from "./provider.js";
+import type { ViewRecord } from "./view-record.js";
 
 /** Quick tasks change a pane's state faster than anyone can read it, and each label costs a call. */
 const BETWEEN_LABELS_MS = 150;

@@ -60,5 +60,8 @@ export interface SurfaceProvider {
   dispose?(): void;
 }
 
+/** Notes in the run's diagnostics a failure that no caller is waiting to hear of. */
+export type Warn = (message: string, error: unknown) => void;
+
 /** Makes a built-in provider for the multiplexer that the caller's environment points at. */
-export type ProviderFactory = (callerEnv: Environment) => SurfaceProvider;
+export type ProviderFactory = (callerEnv: Environment, warn: Warn) => SurfaceProvider;

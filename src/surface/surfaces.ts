@@ -1,27 +1,44 @@
-import type { Environment, SurfaceChoice } from "../core/team.js";
-import { createHerdrProvider } from "./herdr/provider.js";
-import type { ProviderFactory, SurfaceProvider } from "./provider.js";
-import { createTmuxProvider } from "./tmux/provider.js";
+import type { Environment } from "../core/team.js";
+import type { SurfaceProvider, Warn } from "./provider.js";
+import { DRIVERS, type SurfaceName, surfaceNamed } from "./registry.js";
 import { MULTIPLEXER_VARIABLES } from "./variables.js";
-
-const BUILT_IN: Record<string, ProviderFactory> = { tmux: createTmuxProvider, herdr: createHerdrProvider };
 
 /** Where a command was given. */
 export interface CallerPlace {
-  inside: "tmux" | "herdr" | null;
+  /** The name of the multiplexer. */
+  inside: string | null;
   env: Environment;
+}
+
+/** A built-in provider. Calls wait, in their order, until its driver has loaded. */
+function builtIn(name: SurfaceName, env: Environment, warn: Warn): SurfaceProvider {
+  const made = DRIVERS[name]().then(({ driver }) => driver.createProvider(env, warn));
+  made.catch((error) => warn(`The ${name} surface could not be loaded.`, error));
+  return {
+    name,
+    open: async (...args) => (await made).open(...args),
+    inspect: async (...args) => (await made).inspect(...args),
+    close: async (...args) => (await made).close(...args),
+    label: async (...args) => (await made).label?.(...args),
+    adopt: async (...args) => (await made).adopt?.(...args),
+    focus: async (...args) => (await made).focus?.(...args),
+    notify: async (...args) => (await made).notify?.(...args),
+    dispose: async () => (await made).dispose?.(),
+  };
 }
 
 /** The provider that new panes come from, and those of panes that were opened elsewhere. */
 export class Surfaces {
   current: SurfaceProvider | null = null;
-  readonly #choice: SurfaceChoice | SurfaceProvider;
+  readonly #choice: string | SurfaceProvider;
+  readonly #warn: Warn;
   readonly #made = new Map<string, SurfaceProvider>();
   #place: CallerPlace;
 
-  constructor(choice: SurfaceChoice | SurfaceProvider, place: CallerPlace) {
+  constructor(choice: string | SurfaceProvider, place: CallerPlace, warn: Warn) {
     this.#choice = choice;
     this.#place = place;
+    this.#warn = warn;
     this.#choose();
   }
 
@@ -33,17 +50,16 @@ export class Surfaces {
   }
 
   named(name: string): SurfaceProvider | null {
-    const provider =
-      this.#made.get(name) ?? (Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name]?.(this.#place.env) : undefined);
-    if (provider) this.#made.set(name, provider);
-    return provider ?? null;
+    const kind = surfaceNamed(name);
+    if (kind && !this.#made.has(name)) this.#made.set(name, builtIn(kind.name, this.#place.env, this.#warn));
+    return this.#made.get(name) ?? null;
   }
 
   /** Starts afresh: in the caller's multiplexer if they are in one, else on whatever now has the old socket. */
   reopen(place: CallerPlace): void {
     if (typeof this.#choice === "object") return;
     const kept = Object.entries(this.#place.env).filter(([name]) => !MULTIPLEXER_VARIABLES.test(name));
-    if (place.inside)
+    if (surfaceNamed(place.inside))
       this.#place = { inside: place.inside, env: { ...Object.fromEntries(kept), ...place.env } };
     this.dispose();
     this.#choose();
@@ -52,7 +68,9 @@ export class Surfaces {
   dispose(): void {
     for (const provider of this.#made.values()) {
       // A provider's fault, thrown or rejected, costs panes, never the end of a run.
-      new Promise((resolve) => resolve(provider.dispose?.())).catch(() => {});
+      new Promise((resolve) => resolve(provider.dispose?.())).catch((error) =>
+        this.#warn("The surface's dispose call failed.", error),
+      );
     }
     this.#made.clear();
   }

@@ -7,7 +7,7 @@ import { Tmux } from "../support/tmux.js";
 
 const cases = surfaceContract({
   start: () => new Tmux(),
-  createProvider: (tmux) => createTmuxProvider({ PATH: process.env.PATH, ...tmux.env }),
+  createProvider: (tmux) => createTmuxProvider({ PATH: process.env.PATH, ...tmux.env }, () => {}),
   closePane: (tmux, pane) => void tmux.call("kill-pane", "-t", pane.id),
   kill: (tmux) => kill(tmux.pid),
   stop: (tmux) => void tmux.call("kill-server"),

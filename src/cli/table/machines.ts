@@ -1,4 +1,4 @@
-import { SURFACE_CHOICES } from "../../core/team.js";
+import { SURFACE_CHOICES } from "../../surface/registry.js";
 import type { CommandSpec } from "../command-spec.js";
 
 export const MACHINE_COMMANDS: CommandSpec[] = [

@@ -1,4 +1,4 @@
-import { SURFACE_CHOICES } from "../../core/team.js";
+import { SURFACE_CHOICES, SURFACES } from "../../surface/registry.js";
 import type { CommandSpec, OptionSpec } from "../command-spec.js";
 
 const surface: OptionSpec = {
@@ -21,7 +21,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
   {
     usage: "run [file]",
     summary: "Run a team (team.yaml by default)",
-    examples: ["run", "run release.yaml --surface tmux --only test"],
+    examples: ["run", `run release.yaml --surface ${SURFACES[0]?.name} --only test`],
     options: [
       ...START_OPTIONS,
       { flags: "--only <task>", help: "run this task and what it needs; may be repeated", kind: "list" },

@@ -8,6 +8,7 @@ import type {
   PaneRequest,
   ProviderFactory,
   SurfaceProvider,
+  Warn,
 } from "../provider.js";
 import { call, HerdrError, inTime, tolerate } from "./client.js";
 import { Opener } from "./opener.js";
@@ -38,8 +39,16 @@ class HerdrProvider implements SurfaceProvider {
   private readonly lifetime = new AbortController();
   private readonly links = new Map<string, Link>();
   private readonly opener: Opener;
+  private readonly warn: Warn;
 
-  constructor(private readonly callerEnv: Environment) {
+  constructor(
+    private readonly callerEnv: Environment,
+    warn: Warn,
+  ) {
+    // What `dispose` cuts short has not failed.
+    this.warn = (message, error) => {
+      if (!this.lifetime.signal.aborted) warn(message, error);
+    };
     const { server } = this.link(herdrSocketPath(callerEnv));
     this.opener = new Opener(server, callerEnv, shared(this.lifetime.signal));
   }
@@ -50,14 +59,21 @@ class HerdrProvider implements SurfaceProvider {
     server.remember(record);
     guard.track(record);
     if (request.layout === "tiled") tabs.place(record);
-    sidebar.show(record, request.label, this.lifetime.signal).catch(() => undefined);
+    sidebar
+      .show(record, request.label, this.lifetime.signal)
+      .catch((error) => this.warn("A new pane could not be shown in herdr's sidebar.", error));
     const pane = toPane(record);
     return isInsideHerdr(this.callerEnv) ? pane : { ...pane, attachCommand: attachCommand(this.callerEnv) };
   }
 
   async inspect(pane: Pane, { signal }: CallOptions): Promise<PaneFate> {
     const record = toRecord(pane);
-    return record ? this.link(record.socket).server.fateOf(record, shared(signal)) : "unknown";
+    if (!record) return "unknown";
+    const { server } = this.link(record.socket);
+    return server.fateOf(record, shared(signal)).catch((error) => {
+      this.warn(`herdr did not say what became of pane ${pane.id}.`, error);
+      return "unknown";
+    });
   }
 
   async close(pane: Pane, { signal }: CallOptions): Promise<void> {
@@ -87,7 +103,9 @@ class HerdrProvider implements SurfaceProvider {
     server.remember(record);
     guard.track(record);
     tabs.adopt(record);
-    sidebar.adopt(record).catch(() => undefined);
+    sidebar
+      .adopt(record)
+      .catch((error) => this.warn("A pane's state could not be read from herdr's sidebar.", error));
   }
 
   async focus(pane: Pane, { signal }: CallOptions): Promise<void> {
@@ -137,9 +155,9 @@ class HerdrProvider implements SurfaceProvider {
       const { signal } = this.lifetime;
       link = {
         server,
-        tabs: new Tabs(server, signal),
-        sidebar: new Sidebar(server, signal),
-        guard: new WorkspaceGuard(server, signal),
+        tabs: new Tabs(server, signal, this.warn),
+        sidebar: new Sidebar(server, signal, this.warn),
+        guard: new WorkspaceGuard(server, signal, this.warn),
       };
       this.links.set(socket, link);
     }
@@ -147,4 +165,4 @@ class HerdrProvider implements SurfaceProvider {
   }
 }
 
-export const createHerdrProvider: ProviderFactory = (callerEnv) => new HerdrProvider(callerEnv);
+export const createHerdrProvider: ProviderFactory = (callerEnv, warn) => new HerdrProvider(callerEnv, warn);

@@ -93,15 +93,14 @@ export class HerdrServer {
     return this.locate(record, signal);
   }
 
+  /** Throws as `locate` does. */
   async fateOf(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts["fate"]> {
     const answered = new AbortController();
     const located = this.locate(record, signal).then(({ fate }) => fate);
     const stalled = pause(STALLED_MS, undefined, { signal: answered.signal }).then(async () =>
       (await this.isBusyClosing(record, signal)) ? ("pane-closed" as const) : located,
     );
-    return Promise.race([located, stalled.catch(() => located)])
-      .catch(() => "unknown" as const)
-      .finally(() => answered.abort());
+    return Promise.race([located, stalled.catch(() => located)]).finally(() => answered.abort());
   }
 
   /**

@@ -1,4 +1,4 @@
-import type { PaneLabel } from "../provider.js";
+import type { PaneLabel, Warn } from "../provider.js";
 import { call, tolerate } from "./client.js";
 import type { PaneRecord } from "./pane-record.js";
 import type { HerdrServer } from "./server.js";
@@ -23,6 +23,7 @@ export class Sidebar {
   constructor(
     private readonly server: HerdrServer,
     private readonly lifetime: AbortSignal,
+    private readonly warn: Warn,
   ) {
     this.watch = new Subscription(server.socket, [], () => this.restore());
     lifetime.addEventListener("abort", () => this.watch.stop());
@@ -63,9 +64,9 @@ export class Sidebar {
 
   private restore(): void {
     for (const entry of this.entries.values()) {
-      void this.enqueue(entry, async () => {
+      this.enqueue(entry, async () => {
         if (entry.toldStamp !== this.server.stamp()) await this.send(entry, this.lifetime);
-      });
+      }).catch((error) => this.warn("herdr's sidebar could not be restored.", error));
     }
   }
 

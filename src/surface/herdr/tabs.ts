@@ -1,3 +1,4 @@
+import type { Warn } from "../provider.js";
 import { call, tolerate } from "./client.js";
 import { chooseSplit, ratiosToEven } from "./grid.js";
 import type { PaneRecord } from "./pane-record.js";
@@ -25,6 +26,7 @@ export class Tabs {
   constructor(
     private readonly server: HerdrServer,
     private readonly signal: AbortSignal,
+    private readonly warn: Warn,
   ) {}
 
   adopt(record: PaneRecord): void {
@@ -58,7 +60,9 @@ export class Tabs {
   }
 
   private enqueue(step: () => Promise<void>): void {
-    this.queue = this.queue.then(step).catch(() => undefined);
+    this.queue = this.queue
+      .then(step)
+      .catch((error) => this.warn("herdr's tabs could not be arranged.", error));
   }
 
   private async join(record: PaneRecord): Promise<void> {

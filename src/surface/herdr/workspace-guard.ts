@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import type { Warn } from "../provider.js";
 import { call, tolerate } from "./client.js";
 import { isView, occupantOf } from "./occupants.js";
 import type { PaneRecord } from "./pane-record.js";
@@ -21,9 +22,12 @@ export class WorkspaceGuard {
   constructor(
     private readonly server: HerdrServer,
     private readonly lifetime: AbortSignal,
+    warn: Warn,
   ) {
     // A look that fails is made again before any pane is closed.
-    this.watch = new Subscription(server.socket, DEPARTURES, () => void this.secure().catch(() => undefined));
+    this.watch = new Subscription(server.socket, DEPARTURES, () => {
+      this.secure().catch((error) => warn("herdr's workspaces could not be checked.", error));
+    });
     lifetime.addEventListener("abort", () => this.watch.stop());
   }
 

@@ -8,7 +8,7 @@ import { ifOurs, isRowOf, type PaneRow, parseRows, ROW_FORMAT } from "./panes.js
 
 const POLL_MS = 2;
 
-export const createTmuxProvider: ProviderFactory = (env) => {
+export const createTmuxProvider: ProviderFactory = (env, warn) => {
   const opener = new PaneOpener(env);
   const table = systemTable();
   let lastOpen: Promise<unknown> = Promise.resolve();
@@ -42,7 +42,9 @@ export const createTmuxProvider: ProviderFactory = (env) => {
           (printed) => {
             rows = parseRows(printed);
           },
-          () => {},
+          (error) => {
+            if (serverLives(pane)) warn(`tmux did not say what became of pane ${pane.id}.`, error);
+          },
         );
       }
       await pause(POLL_MS);

@@ -3,12 +3,14 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { call } from "../../../src/surface/herdr/client.js";
 import { createHerdrProvider } from "../../../src/surface/herdr/provider.js";
 import { HerdrServer } from "../../../src/surface/herdr/server.js";
 import { attachCommand, herdrSocketPath } from "../../../src/surface/herdr/socket-path.js";
+import { Tabs } from "../../../src/surface/herdr/tabs.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
+import { until } from "../../support/until.js";
 
 const label = { task: "build", status: "running", activity: "working" };
 const request = { runId: "r1", argv: ["view", "v1"], label, layout: "tiled" };
@@ -49,13 +51,15 @@ test.each([
     says: "unknown variant",
   },
 ])("when the server $server, open says so and no pane's fate is known", async ({ reply, says }) => {
+  const warn = vi.fn();
   const socket = await serve((connection) => connection.end(reply));
-  const provider = createHerdrProvider({ HERDR_SOCKET_PATH: socket });
+  const provider = createHerdrProvider({ HERDR_SOCKET_PATH: socket }, warn);
   onTestFinished(() => provider.dispose());
   await expect(provider.open(request, patiently())).rejects.toThrow(says);
   const data = { socket, stamp: "old", runId: "r1", pid: process.pid, view: "v1", witnesses: "" };
   const pane = { id: "w1:p2", server: "old", data };
   expect(await provider.inspect(pane, { signal: AbortSignal.timeout(300) })).toBe("unknown");
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("pane w1:p2"), expect.anything());
 });
 
 test.each([
@@ -71,7 +75,11 @@ test.each([
     view: "v1",
     witnesses: "",
   };
-  expect(await createHerdrProvider({}).inspect({ id: "w1:p2", server: "s", data }, patiently())).toBe(fate);
+  // Only a deadline ends the wait for a fate that stays unknown.
+  const options = fate === "unknown" ? { signal: AbortSignal.timeout(400) } : patiently();
+  expect(await createHerdrProvider({}, vi.fn()).inspect({ id: "w1:p2", server: "s", data }, options)).toBe(
+    fate,
+  );
 });
 
 test("a notice names paneward once, in its title", async () => {
@@ -81,7 +89,7 @@ test("a notice names paneward once, in its title", async () => {
     connection.end('{"result":{}}\n');
   });
   const data = { socket, stamp: "s", runId: "r1", pid: process.pid, view: "v1", witnesses: "" };
-  await createHerdrProvider({}).notify(
+  await createHerdrProvider({}, vi.fn()).notify(
     { id: "w1:p2", server: "s", data },
     "paneward: a: Asks: Why?",
     patiently(),
@@ -105,19 +113,23 @@ test("a reply may come in pieces and hold unknown fields", async () => {
 
 test("a call gives up by itself on a server that never answers", async () => {
   const socket = await serve(() => {});
-  await expect(call(socket, "tab.list", {}, new AbortController().signal)).rejects.toThrow("in time");
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const reply = call(socket, "tab.list", {}, new AbortController().signal);
+  vi.runAllTimers();
+  await expect(reply).rejects.toThrow("in time");
 });
 
 test("with no server, open names the socket and the remedy", async () => {
   const HOME = makeFolder();
-  await expect(createHerdrProvider({ HOME }).open(request, patiently())).rejects.toMatchObject({
+  await expect(createHerdrProvider({ HOME }, vi.fn()).open(request, patiently())).rejects.toMatchObject({
     message: `No herdr server answers at ${HOME}/.config/herdr/herdr.sock (ENOENT).`,
     remedy: expect.stringContaining("--surface headless"),
   });
 });
 
 test("another provider's pane is unknown, and is left alone", async () => {
-  const provider = createHerdrProvider({ HOME: makeFolder() });
+  const provider = createHerdrProvider({ HOME: makeFolder() }, vi.fn());
   const pane = { id: "%3", server: "1" };
   expect(await provider.inspect(pane, patiently())).toBe("unknown");
   await expect(provider.close(pane, patiently())).resolves.toBeUndefined();
@@ -141,4 +153,31 @@ test.each([
 ])("$env means the socket $socket", ({ env, socket, attach }) => {
   expect(herdrSocketPath({ HOME: "/h", ...env })).toBe(socket);
   expect(attachCommand({ HOME: "/h", ...env })).toBe(attach);
+});
+
+test("what fails with no caller to hear of it is passed on as a warning, with its cause", async () => {
+  const socket = await serve((connection) =>
+    connection.end('{"id":"","error":{"code":"broken","message":"out of order"}}\n'),
+  );
+  const warnings = new Map();
+  const provider = createHerdrProvider({}, (message, error) => warnings.set(message, error.message));
+  onTestFinished(() => provider.dispose());
+  const stamp = new HerdrServer(socket).stamp();
+  const data = { socket, stamp, runId: "r1", pid: process.pid, view: "v1", witnesses: "" };
+  provider.adopt({ id: "w1:p2", server: "s", data });
+  await until("the sidebar and the guard have given up", () => warnings.size >= 2);
+  const cause = expect.stringContaining("out of order");
+  expect(Object.fromEntries(warnings)).toEqual({
+    "A pane's state could not be read from herdr's sidebar.": cause,
+    "herdr's workspaces could not be checked.": cause,
+  });
+});
+
+test("a pane that cannot be placed is a warning, and does not hold up the next", async ({ signal }) => {
+  const server = new HerdrServer(join(makeFolder(), "none"));
+  const warn = vi.fn();
+  const tabs = new Tabs(server, signal, warn);
+  for (const view of ["v1", "v2"]) tabs.place({ id: "w1:p2", stamp: "s", runId: "r1", view });
+  await until("both have failed", () => warn.mock.calls.length === 2);
+  expect(warn).toHaveBeenLastCalledWith("herdr's tabs could not be arranged.", expect.any(Error));
 });

@@ -61,7 +61,7 @@ describe(`on ${herdrName}`, () => {
     trial.provider.dispose();
     const lifetime = new AbortController();
     onTestFinished(() => lifetime.abort());
-    await new Sidebar(new HerdrServer(herdr.socket), lifetime.signal).adopt(toRecord(pane));
+    await new Sidebar(new HerdrServer(herdr.socket), lifetime.signal, () => {}).adopt(toRecord(pane));
     await herdr.handOff();
     expect(await herdr.untilSidebarShows("deploy", "blocked")).toMatchObject({ label: "deploy: waiting" });
   });

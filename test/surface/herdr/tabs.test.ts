@@ -24,7 +24,7 @@ const openMany = (trial, count, options = {}) =>
   Promise.all(Array.from({ length: count }, () => trial.open(options)));
 
 function providerFor(env) {
-  const provider = createHerdrProvider(env);
+  const provider = createHerdrProvider(env, () => {});
   onTestFinished(() => provider.dispose());
   return provider;
 }
@@ -132,7 +132,7 @@ describe(`on ${herdrName}`, () => {
     // The provider does not place these, which leaves the moment to the test.
     const records = (await openMany(trial, 4, { layout: "windows" })).map(({ pane }) => toRecord(pane));
     const server = new HerdrServer(records[0].socket);
-    const tabs = new Tabs(server, signal);
+    const tabs = new Tabs(server, signal, () => {});
     const moved = [records[0], records[2]];
     const destination = { type: "tab", tab_id: "w1:t1", split: "right" };
     for (const { id } of moved) await herdr.call("pane.move", { pane_id: id, destination });

@@ -12,11 +12,11 @@ import { type KeeperClient, KeeperGone } from "../keeper/client.js";
 import type { ViewRecord } from "../keeper/protocol.js";
 import { ownProgram } from "../os/own-programs.js";
 import { withDeadline } from "../os/timer.js";
+import { Labeller, labelOf } from "../surface/labeller.js";
+import { PanePool } from "../surface/pane-pool.js";
+import type { CallOptions, Pane, SurfaceProvider } from "../surface/provider.js";
+import type { Surfaces } from "../surface/surfaces.js";
 import { keeperSocket } from "../wire/socket-folder.js";
-import { Labeller, labelOf } from "./labeller.js";
-import { PanePool } from "./pane-pool.js";
-import type { CallOptions, Pane, SurfaceProvider } from "./provider.js";
-import type { Surfaces } from "./surfaces.js";
 
 const OPEN_DEADLINE_MS = 5000;
 /** Added for each pane that is still opening, since providers open one at a time. */
