@@ -1,9 +1,10 @@
 import type { Run } from "../../api/run.js";
+import { liveAttempt, paneInReach } from "../../core/dashboard/offers.js";
 import { codeOf } from "../../core/errors.js";
 import type { ApprovalStatus } from "../../core/report/types.js";
 import { hasEnded, liveChildren } from "../../core/select.js";
-import type { Attempt, Task } from "../../core/state.js";
-import type { Environment } from "../../core/team.js";
+import type { Task } from "../../core/state.js";
+import type { Viewpoint } from "../../surface/viewpoint.js";
 import type { Board } from "./board.js";
 import { confirmation, type Dialog, TextPrompt } from "./dialogs.js";
 import { approvalPage, logPage, questionPage } from "./pages.js";
@@ -12,18 +13,12 @@ import type { Screen } from "./screen.js";
 /** What an action may use. */
 export interface Desk {
   run: Run;
-  env: Environment;
   board: Board;
   screen: Screen;
-  reachesPane(attempt: Attempt): boolean;
+  viewpoint: Viewpoint;
   open(dialog: Dialog): void;
   /** Does some work, and then shows the sentence that it gives, or its error. */
   perform(work: () => Promise<string> | string): void;
-}
-
-export function liveAttempt(task: Task): Attempt | undefined {
-  const attempt = task.attempts.at(-1);
-  return attempt?.process && attempt.endedAtMs === null ? attempt : undefined;
 }
 
 export function showLog(desk: Desk, task: Task): void {
@@ -42,13 +37,10 @@ export function attach(desk: Desk, task: Task): void {
 
 /** To the task's pane, else its terminal, else its log. */
 export function goTo(desk: Desk, task: Task): void {
-  const attempt = liveAttempt(task);
-  if (!attempt) showLog(desk, task);
-  else if (!desk.reachesPane(attempt)) attach(desk, task);
-  else
-    desk.perform(async () =>
-      (await (await import("./jump.js")).focusPane(attempt, desk.env)) ? "" : attachTo(desk, task),
-    );
+  const pane = paneInReach(task, desk.board.reaches);
+  if (pane) desk.perform(async () => ((await desk.viewpoint.focus(pane)) ? "" : attachTo(desk, task)));
+  else if (liveAttempt(task)) attach(desk, task);
+  else showLog(desk, task);
 }
 
 function request(desk: Desk, send: () => Promise<unknown>, sentence: string): void {

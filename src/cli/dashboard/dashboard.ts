@@ -1,8 +1,10 @@
 import type { Run } from "../../api/run.js";
+import { offersOf } from "../../core/dashboard/offers.js";
+import { callsForAttention } from "../../core/dashboard/survey.js";
 import { messageOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
 import { watchChanges } from "../../os/watch.js";
-import { dashboardTitle } from "../../surface/tmux/dashboard-title.js";
+import { Viewpoint } from "../../surface/viewpoint.js";
 import { painterFor } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import { BELL } from "../terminal.js";
@@ -12,7 +14,6 @@ import { Board } from "./board.js";
 import type { Dialog } from "./dialogs.js";
 import type { Key } from "./keys.js";
 import { helpPage } from "./pages.js";
-import { reachFrom } from "./reach.js";
 import { Screen } from "./screen.js";
 import { TaskList } from "./task-list.js";
 import type { Line } from "./text.js";
@@ -32,10 +33,9 @@ export interface DashboardOptions {
 /** A run on the whole terminal, from its making until `close`. */
 export class Dashboard implements Desk {
   readonly run: Run;
-  readonly env: Environment;
   readonly board: Board;
   readonly screen: Screen;
-  readonly reachesPane: Desk["reachesPane"];
+  readonly viewpoint: Viewpoint;
   /** Settles when the person leaves, and fails if the run can no longer be read. */
   readonly left: Promise<void>;
   readonly #ownsRun: boolean;
@@ -50,10 +50,9 @@ export class Dashboard implements Desk {
 
   constructor(run: Run, { env, ownsRun }: DashboardOptions) {
     this.run = run;
-    this.env = env;
-    this.reachesPane = reachFrom(env);
+    this.viewpoint = new Viewpoint(env);
     this.#ownsRun = ownsRun;
-    this.board = new Board(run.dir);
+    this.board = new Board(run.dir, (surface, pane) => this.viewpoint.reaches(surface, pane));
     this.#list = new TaskList(this.board);
     this.#told = new Set(ownsRun ? [] : this.#callsForAttention());
     this.left = new Promise((resolve, reject) => {
@@ -61,7 +60,7 @@ export class Dashboard implements Desk {
       this.#fail = reject;
     });
     this.screen = new Screen(painterFor(process.stdout, env), {
-      title: env.TMUX ? dashboardTitle(run.id) : null,
+      title: this.viewpoint.dashboardTitle(run.id),
       onKey: (key) => this.#onKey(key),
       redraw: () => this.#draw(),
     });
@@ -70,11 +69,9 @@ export class Dashboard implements Desk {
 
   /** A name for each thing that the bell rings for, once. A run's owner rings for its end itself. */
   #callsForAttention(): string[] {
-    const { run, blocked, store } = this.board;
-    const stuck = blocked.filter((task) => !store.state.index.asking.has(task));
+    const { run, survey, store } = this.board;
     return [
-      ...[...run.approvals, ...run.questions].map(({ id }) => `ask ${id}`),
-      ...stuck.map(({ plan }) => `task ${plan.id}`),
+      ...callsForAttention(store.state, run, survey),
       ...(this.#ownsRun || run.status === "running" ? [] : [run.status]),
     ];
   }
@@ -125,7 +122,7 @@ export class Dashboard implements Desk {
       const body = this.#dialog?.body?.(width, height - 1) ?? this.#list.lines(width, height - 1);
       const footer = [
         ...this.#footer(width),
-        ...(this.#dialog ? [] : [footerFor(this, this.#list.selected, width)]),
+        ...(this.#dialog ? [] : [footerFor(offersOf(this.board.scene(this.#list.selected)), width)]),
       ];
       const above = Array.from({ length: height - footer.length }, (_, row) => body[row] ?? []);
       this.screen.draw([...above, ...footer]);

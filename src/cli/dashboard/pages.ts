@@ -1,9 +1,10 @@
+import { nameOf } from "../../core/dashboard/words.js";
 import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import type { Task } from "../../core/state.js";
 import type { Tone } from "../render/style.js";
 import { wrap } from "../render/width.js";
-import { type Board, nameOf } from "./board.js";
+import type { Board } from "./board.js";
 import { type Dialog, TextPrompt } from "./dialogs.js";
 import { Pager } from "./pager.js";
 import type { Hint, Line } from "./text.js";

@@ -1,3 +1,6 @@
+import { headerOf } from "../../core/dashboard/header.js";
+import { foremost, nextInTrouble } from "../../core/dashboard/survey.js";
+import { detailOf, rowOf } from "../../core/dashboard/tasks.js";
 import type { Task } from "../../core/state.js";
 import type { Board } from "./board.js";
 import { headerLines } from "./header.js";
@@ -24,7 +27,7 @@ export class TaskList {
   /** With null, the selection follows the work again. */
   choose(task: Task | null): void {
     this.#chosen = task;
-    this.selected = task ?? this.#board.foremost;
+    this.selected = task ?? foremost(this.#board.store.state, this.#board.survey);
   }
 
   move(key: Key): void {
@@ -35,43 +38,41 @@ export class TaskList {
 
   /** Selects the next task that needs a person or has failed. Gives false if there is none. */
   chooseNextInTrouble(): boolean {
-    const { blocked, inOrder } = this.#board;
-    const troubled = [...blocked, ...inOrder.filter(({ phase }) => phase === "failed")];
-    const next = troubled[((this.selected ? troubled.indexOf(this.selected) : -1) + 1) % troubled.length];
+    const next = nextInTrouble(this.#board.survey, this.selected);
     if (next) this.choose(next);
     return next !== undefined;
   }
 
   lines(width: number, height: number): Line[] {
-    const board = this.#board;
-    const nowMs = Date.now();
+    const { survey, longestName } = this.#board;
     this.choose(this.#chosen);
+    const scene = this.#board.scene(this.selected);
     const header = [
-      ...headerLines(board, this.selected, nowMs, width, height),
+      ...headerLines(headerOf(scene, Math.max(1, Math.floor(height / 6))), width),
       ...(height >= 15 ? [[]] : []),
     ];
     const room = Math.max(1, height - header.length - 1);
-    const count = board.inOrder.length;
+    const count = survey.inOrder.length;
     const fits = count <= room;
     const detailRows = fits ? room - count : room >= 12 ? Math.floor(room / 3) : 0;
     // Rows keep the team's order for as long as they all fit.
-    this.#order = fits ? board.inOrder : board.byUrgency;
+    this.#order = fits ? survey.inOrder : survey.byUrgency;
     this.#page = fits ? count : Math.max(1, room - detailRows - 1);
 
     const at = this.selected ? this.#order.indexOf(this.selected) : 0;
     const wanted = Math.max(at - this.#page + 1, Math.min(this.#chosen ? this.#top : 0, at));
     this.#top = Math.max(0, Math.min(wanted, count - this.#page));
-    const shown = this.#order.slice(this.#top, this.#top + this.#page);
+    const shown = this.#order.slice(this.#top, this.#top + this.#page).map((task) => rowOf(scene, task));
     const range: Line = [
       [`    ${this.#top + 1}-${this.#top + shown.length} of ${count}, the most urgent first`, "dim"],
     ];
     const gap: Line[] = fits && detailRows > 5 ? [[]] : [];
     return [
       ...header,
-      ...tableLines(board, shown, this.selected, nowMs, width),
+      ...tableLines(shown, { longestName, hasCosts: survey.usage !== null }, width),
       ...(fits ? gap : [range]),
       ...(this.selected && detailRows >= FEWEST_DETAIL_ROWS
-        ? detailLines(board, this.selected, nowMs, width, detailRows - gap.length)
+        ? detailLines(detailOf(scene, this.selected), width, detailRows - gap.length)
         : []),
     ];
   }

@@ -1,3 +1,4 @@
+import type { Remark, Weight } from "../../core/dashboard/scene.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import type { Tone } from "../render/style.js";
 import { head, widthOf } from "../render/width.js";
@@ -5,6 +6,12 @@ import { head, widthOf } from "../render/width.js";
 /** Text and how it looks. Styles stay apart from text up to the screen, so no text can bring its own. */
 export type Span = [text: string, ...tones: Tone[]];
 export type Line = Span[];
+
+const TONES: Record<Weight, Tone[]> = { plain: [], quiet: ["dim"], warning: ["yellow"], failure: ["red"] };
+
+export function spanOf({ text, weight }: Remark): Span {
+  return [text, ...TONES[weight]];
+}
 
 export function lineWidth(line: Line): number {
   return line.reduce((sum, [text]) => sum + widthOf(harmlessLine(text)), 0);

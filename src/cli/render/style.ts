@@ -1,21 +1,14 @@
+import { styleText } from "node:util";
 import type { RunStatusName, TaskStatusName } from "../../core/report/types.js";
 import type { Environment } from "../../core/team.js";
 
-const CODES = {
-  bold: "1",
-  dim: "2",
-  red: "31",
-  green: "32",
-  yellow: "33",
-  cyan: "36",
-} as const;
-
-export type Tone = keyof typeof CODES;
+export type Tone = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 export type Paint = (tone: Tone, text: string) => string;
 
 export function painterFor(stream: { isTTY?: boolean }, env: Environment): Paint {
   const coloured = stream.isTTY && !env.NO_COLOR && env.TERM !== "dumb";
-  return (tone, text) => (coloured && text ? `\x1b[${CODES[tone]}m${text}\x1b[0m` : text);
+  // Left to itself, styleText would judge by stdout and by the environment of this process, whatever the stream.
+  return (tone, text) => (coloured && text ? styleText(tone, text, { validateStream: false }) : text);
 }
 
 export const LOOKS: Record<TaskStatusName | RunStatusName, { mark: string; tone: Tone }> = {
@@ -29,7 +22,3 @@ export const LOOKS: Record<TaskStatusName | RunStatusName, { mark: string; tone:
   needs_attention: { mark: "!", tone: "yellow" },
   interrupted: { mark: "!", tone: "yellow" },
 };
-
-export function statusWords(status: string): string {
-  return status.replaceAll("_", " ");
-}

@@ -1,9 +1,12 @@
-import { formatDuration, plural } from "../../core/format.js";
-import type { Lockout, TaskStatus, WorktreeStatus } from "../../core/report/types.js";
-import type { Usage } from "../../core/usage.js";
-import { statusWords } from "./style.js";
+import { formatDuration, plural } from "../format.js";
+import type { Usage } from "../usage.js";
+import type { Lockout, TaskStatus, WorktreeStatus } from "./types.js";
 
 // Short phrases that the status, the summary and the dashboard share. Users' text in them is not yet harmless.
+
+export function statusWords(status: string): string {
+  return status.replaceAll("_", " ");
+}
 
 export function describeUsage(usage: Usage | null): string {
   if (!usage) return "";

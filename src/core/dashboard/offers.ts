@@ -1,0 +1,48 @@
+import { hasEnded, pendingAsks } from "../select.js";
+import type { Attempt, PaneRecord, Task } from "../state.js";
+import type { Scene } from "./scene.js";
+
+/** What a person is invited to do. A front end gives each a key or a button. */
+export type Offer =
+  | "review"
+  | "answer"
+  | "deny"
+  | "log"
+  | "pane"
+  | "attach"
+  | "cancel"
+  | "steer"
+  | "retry"
+  | "select"
+  | "go there"
+  | "resume"
+  | "unlock";
+
+/** The task's attempt, if that has a live worker. An external job has none. */
+export function liveAttempt(task: Task): Attempt | undefined {
+  const attempt = task.attempts.at(-1);
+  return attempt?.process && attempt.endedAtMs === null ? attempt : undefined;
+}
+
+/** The pane of the task's live worker, if the person can be taken to it. */
+export function paneInReach(task: Task, reaches: Scene["reaches"]): PaneRecord | null {
+  const attempt = liveAttempt(task);
+  if (!attempt?.pane || attempt.hangUp || attempt.carriedOn) return null;
+  return reaches(attempt.surface, attempt.pane) ? attempt.pane : null;
+}
+
+/** What is of use for the selected task, the most useful first. */
+export function offersOf({ selected: task, reaches }: Scene): Offer[] {
+  if (!task) return [];
+  const asks = pendingAsks(task).map((ask): Offer => ("key" in ask ? "review" : "answer"));
+  const offers: (Offer | false | undefined)[] = [
+    asks[0],
+    asks.includes("review") && "deny",
+    "log",
+    liveAttempt(task) && (paneInReach(task, reaches) ? "pane" : "attach"),
+    !hasEnded(task) && "cancel",
+    !hasEnded(task) && "steer",
+    task.phase !== "queued" && "retry",
+  ];
+  return offers.filter((offer) => typeof offer === "string");
+}

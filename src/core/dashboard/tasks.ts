@@ -1,0 +1,92 @@
+import { describeLoss } from "../decide/settle.js";
+import { describeUsage, describeWorktree, elapsedMs, elapsedOf, surfaceOf } from "../report/facts.js";
+import { taskStatus } from "../report/status.js";
+import type { TaskStatus, TaskStatusName } from "../report/types.js";
+import type { Task } from "../state.js";
+import type { Remark, Scene } from "./scene.js";
+import { clock, costOf, nameOf, timeLeft } from "./words.js";
+
+const LONGEST_NEWS = 500;
+
+/** A task in a line. */
+export interface Row {
+  name: string;
+  isSelected: boolean;
+  status: TaskStatusName;
+  surface: Remark;
+  time: string;
+  cost: string;
+  news: Remark;
+}
+
+/** A task at more length: its history, its trouble, and its last output. */
+export interface Detail {
+  name: string;
+  facts: string[];
+  trouble: Remark;
+  output: string[];
+}
+
+function statusOf({ state, nowMs }: Scene, task: Task): TaskStatus {
+  // The start of a long result is all that a row has room for, so its file is not read.
+  return taskStatus(state, task, nowMs, ({ text }) => text);
+}
+
+function newsOf(
+  { state, nowMs, outputOf }: Scene,
+  task: Task,
+  { waiting, error, result, note }: TaskStatus,
+): Remark {
+  if (waiting) {
+    const left = waiting.until ? `${timeLeft(waiting.until, nowMs)}. ` : "";
+    return { text: left + waiting.message, weight: "warning" };
+  }
+  if (error) return { text: error.message, weight: task.phase === "failed" ? "failure" : "quiet" };
+  if (task.phase === "queued") {
+    const unmet = task.plan.needs.filter((id) => state.tasks.get(id)?.phase !== "succeeded");
+    return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
+  }
+  const news = result || note || outputOf(task.attempts.at(-1)).at(-1) || "";
+  const text = news.slice(0, LONGEST_NEWS).trim().replace(/\s+/g, " ");
+  return { text, weight: task.phase === "active" ? "plain" : "quiet" };
+}
+
+export function rowOf(scene: Scene, task: Task): Row {
+  const status = statusOf(scene, task);
+  const fellBack = status.attempts.some(({ lostTo, headlessReason }) => lostTo || headlessReason);
+  const going = status.attempts.at(-1)?.endedAt === null;
+  const last = task.attempts.at(-1);
+  // An attempt is on record as headless until its pane has opened.
+  const opening = going && last?.wantsPane && !last.pane;
+  return {
+    name: nameOf(task),
+    isSelected: task === scene.selected,
+    status: status.status,
+    surface: { text: opening ? "" : surfaceOf(status), weight: fellBack ? "warning" : "quiet" },
+    time: going ? clock(elapsedMs(status, scene.nowMs)) : elapsedOf(status, scene.nowMs),
+    cost: costOf(status.usage),
+    news: newsOf(scene, task, status),
+  };
+}
+
+export function detailOf(scene: Scene, task: Task): Detail {
+  const { attempts, error, waiting, usage, worktree } = statusOf(scene, task);
+  const last = attempts.at(-1);
+  const lost = attempts.findLast(({ lostTo }) => lostTo);
+  const facts = [
+    last?.agent,
+    attempts.length > 1 && `attempt ${attempts.length}`,
+    lost ? `${describeLoss(lost.lostTo)} in attempt ${lost.attempt}` : last?.headlessReason,
+    describeUsage(usage),
+    worktree && describeWorktree(worktree),
+  ];
+  return {
+    name: nameOf(task),
+    facts: facts.flatMap((fact) => fact || []),
+    trouble: {
+      text: (waiting ?? error)?.message.slice(0, LONGEST_NEWS) ?? "",
+      weight: task.phase === "failed" ? "failure" : "warning",
+    },
+    output: scene.outputOf(task.attempts.at(-1)),
+  };
+}

@@ -1,0 +1,25 @@
+import { formatDuration } from "../format.js";
+import { describeTask } from "../report/facts.js";
+import type { Task } from "../state.js";
+import type { Usage } from "../usage.js";
+
+export function nameOf({ plan, parent }: Task): string {
+  return describeTask(plan.id, parent);
+}
+
+/** Whole seconds, so that a clock which is going changes once a second. */
+export function clock(ms: number): string {
+  return ms < 1000 ? "0s" : formatDuration(Math.floor(ms / 1000) * 1000);
+}
+
+export function costOf(usage: Usage | null): string {
+  if (!usage) return "";
+  if (usage.costUsd !== null) return `$${usage.costUsd.toFixed(usage.costUsd < 0.01 ? 3 : 2)}`;
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return `${tokens < 1000 ? tokens : `${Math.round(tokens / 1000)}k`} tok`;
+}
+
+/** Rounded up, so that a countdown shows no zero while there is time left. */
+export function timeLeft(until: string, nowMs: number): string {
+  return `${clock(Date.parse(until) - nowMs + 999)} left`;
+}
