@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { elapsedMs } from "../../src/cli/render/facts.js";
+import { elapsedMs } from "../../src/core/report/facts.js";
 
 const at = (ms) => new Date(ms).toISOString();
 

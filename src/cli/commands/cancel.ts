@@ -1,13 +1,13 @@
 import { cancelWork } from "../../api/cancel.js";
 import type { Run } from "../../api/run.js";
 import { harmlessLine } from "../../core/plain-text.js";
+import { statusWords } from "../../core/report/facts.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { RunStore } from "../../journal/store.js";
 import { chosenRun } from "../chosen-run.js";
 import { type Invocation, report, warn } from "../invocation.js";
 
 import { meantTask } from "../meant-task.js";
-import { statusWords } from "../render/style.js";
 
 const isLive = ({ status }: TaskStatus): boolean => ["queued", "running", "waiting"].includes(status);
 

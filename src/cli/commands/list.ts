@@ -1,10 +1,10 @@
 import { listRuns } from "../../api/open-run.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
+import { describeCounts, statusWords } from "../../core/report/facts.js";
 import { type Invocation, report } from "../invocation.js";
 import { columnsWithRemarks } from "../render/columns.js";
-import { describeCounts } from "../render/facts.js";
-import { LOOKS, painterFor, statusWords } from "../render/style.js";
+import { LOOKS, painterFor } from "../render/style.js";
 
 const HEADING = ["RUN", "STATE", "STARTED", "TEAM", "TASKS"];
 

@@ -1,7 +1,7 @@
 import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
+import { describeTask } from "../../core/report/facts.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
-import { describeTask } from "./facts.js";
 import type { Paint } from "./style.js";
 import { wrap } from "./width.js";
 

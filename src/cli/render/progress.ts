@@ -4,9 +4,10 @@ import type { RunEvent } from "../../core/events/index.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
+import { statusWords } from "../../core/report/facts.js";
 import { addressOf } from "../run-address.js";
 import { approvalLines, questionLines } from "./asks.js";
-import { LOOKS, type Paint, statusWords, type Tone } from "./style.js";
+import { LOOKS, type Paint, type Tone } from "./style.js";
 
 const REQUEUES = {
   "surface-lost": "requeued headless, with a resume note",

@@ -2,11 +2,6 @@ import { describeLoss } from "../../core/decide/settle.js";
 import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
-import { describeLeftovers } from "../../core/report/leftovers.js";
-import { countStatuses } from "../../core/report/status.js";
-import type { RunStatus, TaskStatus } from "../../core/report/types.js";
-import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
-import { columnsWithRemarks, hanging } from "./columns.js";
 import {
   describeCounts,
   describeJob,
@@ -15,9 +10,15 @@ import {
   describeUsage,
   describeWorktree,
   elapsedOf,
+  statusWords,
   surfaceOf,
-} from "./facts.js";
-import { LOOKS, type Paint, statusWords } from "./style.js";
+} from "../../core/report/facts.js";
+import { describeLeftovers } from "../../core/report/leftovers.js";
+import { countStatuses } from "../../core/report/status.js";
+import type { RunStatus, TaskStatus } from "../../core/report/types.js";
+import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
+import { columnsWithRemarks, hanging } from "./columns.js";
+import { LOOKS, type Paint } from "./style.js";
 
 const LONGEST_DETAIL = 160;
 
