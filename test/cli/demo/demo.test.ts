@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { systemTable } from "../../../src/os/identity.js";
@@ -25,6 +25,24 @@ function folderOf(project) {
   );
 }
 
+/**
+ * A folder for PATH with a `sleep` that skips the pauses which are there for a person's eyes, once
+ * `hurry` has been called. Until then the demo's workers stand still.
+ */
+function hurriedBin(project) {
+  const [bin, sleep] = [join(project.root, "bin"), findProgram("sleep")];
+  const script = [
+    "#!/bin/sh",
+    `case $1 in *.*) ;; *) exec ${sleep} "$1" ;; esac`,
+    `until [ -e '${project.root}/hurry' ]; do ${sleep} 0.02; done`,
+  ];
+  mkdirSync(bin);
+  writeFileSync(join(bin, "sleep"), script.join("\n"), { mode: 0o755 });
+  return bin;
+}
+
+const hurry = (project) => writeFileSync(join(project.root, "hurry"), "");
+
 async function expectNothingLeft(project, folder) {
   await until("the demo's processes are gone", () => processesOf(project, folder).length === 0);
   expect(existsSync(folder)).toBe(false);
@@ -35,7 +53,9 @@ async function expectNothingLeft(project, folder) {
 describe.skipIf(lacks("tmux"))("the demo, with tmux", () => {
   test("unattended, it loses a pane and finishes that task headless from where it stopped", async () => {
     const project = new Project();
-    const { code, json, stderr } = await project.cli(["demo", "--json"]);
+    const env = { PATH: `${hurriedBin(project)}:${project.env.PATH}` };
+    hurry(project);
+    const { code, json, stderr } = await project.cli(["demo", "--json"], { env });
     expect(code).toBe(0);
     expect(attemptsOf(json)).toEqual({
       build: ["tmux:succeeded"],
@@ -73,13 +93,14 @@ describe.skipIf(lacks("tmux"))("the demo, with tmux", () => {
 
   test.each([
     ["a hang-up", (child) => child.kill("SIGHUP")],
-    ["a closed pipe", (child) => child.stdout.destroy()],
+    ["a closed pipe", (child, project) => child.stdout.destroy().once("close", () => hurry(project))],
   ])("after %s, it cleans up", async (_, stop) => {
     const project = new Project();
-    const { child, done, output } = project.start(["demo"]);
+    const env = { PATH: `${hurriedBin(project)}:${project.env.PATH}` };
+    const { child, done, output } = project.start(["demo"], { env });
     await until("a worker has started", () => output().includes("started (tmux)"));
     const folder = await folderOf(project);
-    stop(child);
+    stop(child, project);
     await done;
     await expectNothingLeft(project, folder);
   });
@@ -87,9 +108,9 @@ describe.skipIf(lacks("tmux"))("the demo, with tmux", () => {
 
 test("without tmux, the demo runs headless and says how to install it", async () => {
   const project = new Project();
-  const bin = join(project.root, "bin");
-  mkdirSync(bin);
-  for (const name of ["sh", "sleep", "mv", "mkfifo", "ps"].filter(findProgram))
+  const bin = hurriedBin(project);
+  hurry(project);
+  for (const name of ["sh", "mv", "mkfifo", "ps"].filter(findProgram))
     symlinkSync(findProgram(name), join(bin, name));
   const { code, stdout } = await project.cli(["demo"], { env: { PATH: bin } });
   expect(code).toBe(0);

@@ -16,6 +16,14 @@ async function closePane({ tmux, project }, taskId) {
   tmux.call("kill-pane", "-t", (await project.event("surface.spawned", { taskId })).data.paneId);
 }
 
+/** Once hung up, it reports when the test opens the gate "report", even if it is being stopped by then. */
+const REPORTS_LATE = [
+  "trap '' TERM",
+  `report() { ${gate("report")}; paneward done late; exit; }`,
+  "trap report HUP",
+  firstAttemptWaits("a"),
+].join("\n");
+
 describe.skipIf(lacks("tmux"))("a lost pane", () => {
   test("degrades in order, and its task finishes headless with a resume note and no retry spent", async () => {
     const script = [
@@ -87,10 +95,12 @@ describe.skipIf(lacks("tmux"))("a lost pane", () => {
   test("costs nothing when the worker reports done inside the window", async () => {
     const scene = inTmux({
       classifyWindow: "60s",
-      tasks: { a: `trap 'sleep 1; paneward done late' HUP; ${firstAttemptWaits("a")}` },
+      tasks: { a: REPORTS_LATE },
     });
     const run = scene.project.run();
     await closePane(scene, "a");
+    await scene.project.event("surface.hung_up");
+    scene.project.open("report");
     const { json } = await run.done;
     expect([attemptsOf(json).a, json.tasks[0].result, json.surface.lockout]).toEqual([
       ["tmux:succeeded"],
@@ -100,13 +110,17 @@ describe.skipIf(lacks("tmux"))("a lost pane", () => {
     expect(scene.project.events("surface.degraded")).toEqual([]);
   });
 
-  test("requeues a worker that would report done after the window", async () => {
+  test("requeues a worker that reports done after the window", async () => {
     const scene = inTmux({
-      tasks: { a: `trap 'sleep 3; paneward done late' HUP; ${firstAttemptWaits("a")}` },
+      classifyWindow: "50ms",
+      tasks: { a: REPORTS_LATE },
     });
     const run = scene.project.run();
     await closePane(scene, "a");
-    expect(attemptsOf((await run.done).json).a).toEqual(["tmux:lost", "headless:succeeded"]);
+    await scene.project.event("token.revoked");
+    scene.project.open("report");
+    const { json } = await run.done;
+    expect([attemptsOf(json).a, json.tasks[0].result]).toEqual([["tmux:lost", "headless:succeeded"], null]);
   });
 
   test("takes no exit on SIGHUP for success, and does not sit out the window for it", async () => {
@@ -195,7 +209,9 @@ describe.skipIf(lacks("tmux"))("a lost pane", () => {
     });
     const run = project.run();
     await project.event("task.succeeded", { taskId: "quick" });
-    tmux.call("kill-pane", "-t", project.events("surface.spawned")[0].data.paneId);
+    const { pane } = project.events("surface.spawned")[0].data;
+    tmux.call("kill-pane", "-t", pane.id);
+    await until("the pane's view has gone", () => !alive(Number(pane.data.pid)));
     project.open("on");
     const { json } = await run.done;
     expect([attemptsOf(json).last, attemptsOf(json).hidden, json.surface.lockout]).toEqual([
