@@ -11,7 +11,7 @@ export type { EventOptions, LogOptions } from "./api/streams.js";
 export { PanewardError, type Problem } from "./core/errors.js";
 export type { EventType, RunEvent } from "./core/events/index.js";
 export type * from "./core/report/types.js";
-export type { ApprovalMode, ErrorClass, SurfaceChoice } from "./core/team.js";
+export type { ApprovalMode, ErrorClass } from "./core/team.js";
 export type { Usage } from "./core/usage.js";
 export type { JobHandle, JobProvider, JobRequest, JobResult, JobState, StartError } from "./jobs/provider.js";
 export type { ProbeOptions, ProbeResult } from "./journal/probe.js";
@@ -23,6 +23,7 @@ export type {
   PaneRequest,
   SurfaceProvider,
 } from "./surface/provider.js";
+export type { SurfaceChoice } from "./surface/registry.js";
 export type { AgentInput, TaskInput, TeamInput } from "./team/input.js";
 
 // An alias, since declarations would show a class that is exported as a type to be a value too.

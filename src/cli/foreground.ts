@@ -2,7 +2,7 @@ import type { Run } from "../api/run.js";
 import { commandFor } from "../core/quote.js";
 import type { RunStatus } from "../core/report/types.js";
 import { mayNeedPerson } from "../core/report/waiting.js";
-import type { SurfaceChoice } from "../core/team.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 import { EXIT, type Invocation, printJson, report, say, warn } from "./invocation.js";
 import { progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";

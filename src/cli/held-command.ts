@@ -21,6 +21,7 @@ import { identify, systemTable } from "../os/identity.js";
 import { whileMarking, withMarker } from "../os/marks.js";
 import { openPipe } from "../os/pipe.js";
 import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 import { parseObject } from "../wire/lines.js";
 import { tell } from "./own-worker.js";
 
@@ -144,7 +145,7 @@ export async function endAbandoned({ stem, marker }: HeldCommand): Promise<void>
   ) as ProcessIdentity | null;
   const names = (members: { name: string; pid: number }[]): string =>
     members.map(({ name, pid }) => `${name} (${pid})`).join(", ");
-  const tree = new ProcessTree(systemTable(), { marker, leader, trust: "stale" });
+  const tree = new ProcessTree(systemTable(), { marker, leader, trust: "stale" }, isSurfaceServer);
   const left = await tree.end(GRACE_MS, (members) =>
     tell(`Ending what is left of the command's first start: ${names(members)}.`),
   );

@@ -9,7 +9,6 @@ import { isFatal } from "../journal/append.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
-import type { Controller } from "../surface/controller.js";
 import { withoutRepository } from "../workspace/git.js";
 import { Worktrees } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
@@ -18,6 +17,7 @@ import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
+import type { Controller } from "./pane-controller.js";
 import { workerEnv } from "./worker-env.js";
 
 function failure(error: unknown): EventData<"worker.completed"> {

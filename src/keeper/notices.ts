@@ -9,6 +9,7 @@ import { withMarker } from "../os/marks.js";
 import { openPipe } from "../os/pipe.js";
 import { after } from "../os/timer.js";
 import { ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 
 const DEADLINE_MS = 10_000;
 
@@ -65,7 +66,7 @@ export class Notices {
     const marker = `pw${randomBytes(12).toString("hex")}`;
     let settle: (exit: Exit | null) => void = () => {};
     const leader = identify(this.#start(notice, marker, (exit) => settle(exit)));
-    const tree = new ProcessTree(systemTable(), { marker, leader, trust: "started" });
+    const tree = new ProcessTree(systemTable(), { marker, leader, trust: "started" }, isSurfaceServer);
     const cancelDeadline = after(DEADLINE_MS, () => settle(null));
     const exit = await new Promise<Exit | null>((resolve) => {
       settle = resolve;

@@ -1,8 +1,9 @@
 import type { Problem } from "../core/errors.js";
 import type { AttemptKey, Draft } from "../core/events/index.js";
-import type { Outcome, PaneRecord, ProcessIdentity } from "../core/state.js";
+import type { Outcome, ProcessIdentity } from "../core/state.js";
 import type { Environment, LossPolicy } from "../core/team.js";
 import type { Size } from "../os/terminal.js";
+import type { ViewRecord } from "../surface/view-record.js";
 import type { Notice } from "./notices.js";
 
 // Everything that is sent to the keeper is one JSON object a line. A viewer gets one such line back, and
@@ -35,13 +36,7 @@ export interface WorkerSpec extends AttemptKey {
   once: boolean;
 }
 
-export interface ViewRecord {
-  viewId: string;
-  provider: string;
-  pane: PaneRecord;
-  /** The attempt that it shows, or showed last. */
-  shows: AttemptKey | null;
-}
+export type { ViewRecord };
 
 export interface KeeperCalls {
   /** The runner's first call. The keeper holds on to the first environment that it is given. */

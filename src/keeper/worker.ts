@@ -15,6 +15,7 @@ import { identify } from "../os/identity.js";
 import type { ProcessInfo, ProcessTable } from "../os/table.js";
 import { after } from "../os/timer.js";
 import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 import { Audience } from "./audience.js";
 import { Child } from "./child.js";
 import { endCommandOnly } from "./keep-children.js";
@@ -146,7 +147,7 @@ export class Worker {
         child,
         leader,
         print: onOutput,
-        tree: new ProcessTree(table, { marker: spec.marker, leader, trust: "started" }),
+        tree: new ProcessTree(table, { marker: spec.marker, leader, trust: "started" }, isSurfaceServer),
       };
       this.#host.recorder.factSoon(attemptEvent(spec, "worker.started", { ...leader, surface }));
       this.clock.setRunning(true);

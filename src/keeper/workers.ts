@@ -4,6 +4,7 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptKey } from "../core/events/index.js";
 import { type FileLock, tryLock } from "../os/file-lock.js";
 import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 import { endCommandOnly } from "./keep-children.js";
 import { survivorsOf } from "./leftovers.js";
 import type { KeeperParams, ViewRecord } from "./protocol.js";
@@ -112,7 +113,11 @@ export class Workers {
     this.#unlock(params.taskId);
     this.#sweeps++;
     const { marker, leader, recent, keepChildren } = params;
-    const tree = new ProcessTree(this.#host.table, { marker, leader, trust: recent ? "watched" : "stale" });
+    const tree = new ProcessTree(
+      this.#host.table,
+      { marker, leader, trust: recent ? "watched" : "stale" },
+      isSurfaceServer,
+    );
     if (keepChildren && leader) await endCommandOnly(this.#host.table, leader, GRACE_MS);
     const left = keepChildren ? [] : await tree.end(GRACE_MS);
     this.#host.recorder.fact(

@@ -6,11 +6,11 @@ import { mayNeedPerson } from "../core/report/waiting.js";
 import type { FinalStatus } from "../core/state.js";
 import { toArgv } from "../core/team.js";
 import type { RunnerContext } from "../effects/context.js";
+import type { Controller } from "../effects/pane-controller.js";
 import { FORMAT } from "../journal/layout.js";
 import { type Notice, Notices } from "../keeper/notices.js";
 import { Children } from "../os/children.js";
 import { withDeadline } from "../os/timer.js";
-import type { Controller } from "../surface/controller.js";
 
 const LONGEST_NOTICE = 200;
 /** A foreground `run` replaces a runner that has died within this time, and then nobody is needed. */

@@ -7,8 +7,8 @@ import { answerRequest, mustAskAgain, refusalIfOvertaken } from "../core/request
 import type { Request } from "../core/requests/schema.js";
 import { pendingAsks } from "../core/select.js";
 import type { FinalStatus, ProcessIdentity } from "../core/state.js";
-import type { SurfaceChoice } from "../core/team.js";
 import type { RunnerContext } from "../effects/context.js";
+import { Controller } from "../effects/pane-controller.js";
 import { Performer } from "../effects/performer.js";
 import { Specs } from "../effects/specs.js";
 import { installCommand } from "../effects/worker-env.js";
@@ -22,8 +22,8 @@ import { identify } from "../os/identity.js";
 import { lastingCommand } from "../os/own-programs.js";
 import { after } from "../os/timer.js";
 import { changesOf, Wakeup } from "../os/watch.js";
-import { Controller } from "../surface/controller.js";
 import type { SurfaceProvider } from "../surface/provider.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 import { type CallerPlace, Surfaces } from "../surface/surfaces.js";
 import { brokerSocket, makeSocketFolder } from "../wire/socket-folder.js";
 import { createDiagnostics, logStrayErrors } from "./diagnostics.js";
@@ -69,7 +69,9 @@ export class Runner {
     this.#options = options;
     makeSocketFolder(store.socketFolder);
     this.#link = new KeeperLink(store, options.env, options.keeper ?? null);
-    this.#surfaces = new Surfaces(options.surface ?? team.surface, options);
+    this.#surfaces = new Surfaces(options.surface ?? team.surface, options, (...args) =>
+      this.#context.warn(...args),
+    );
     const secrets = () => [
       this.#link.env,
       ...[...team.tasks, ...Object.values(team.agents)].map(({ env }) => env),

@@ -1,7 +1,7 @@
 import type { AttemptKey } from "../core/events/index.js";
 import { attemptAt } from "../core/select.js";
 import type { RunState } from "../core/state.js";
-import type { ViewRecord } from "../keeper/protocol.js";
+import type { ViewRecord } from "./view-record.js";
 
 /** The run's live panes. One whose task has ended goes to the next task, so the layout stays calm. */
 export class PanePool {

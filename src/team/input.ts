@@ -1,4 +1,5 @@
-import type { ApprovalMode, Command, ErrorClass, Layout, LossPolicy, SurfaceChoice } from "../core/team.js";
+import type { ApprovalMode, Command, ErrorClass, Layout, LossPolicy } from "../core/team.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 
 /** `"500ms"`, `"30s"`, `"10 min"`, `"1h30m"`, `"7d"`, or a number of seconds. */
 export type DurationInput = string | number;

@@ -36,7 +36,7 @@ export function starterTeam(folder: string, agents: readonly string[]): string {
     `name: ${JSON.stringify(name)}`,
     "",
     "concurrency: 4 # Tasks at once.",
-    "surface: auto # Panes in the tmux or herdr that you are in, else headless.",
+    "surface: auto # Panes in the multiplexer that you are in, else headless.",
     "",
     "defaults: # For every task that they suit.",
     "  timeout: 30m",

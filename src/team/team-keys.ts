@@ -1,4 +1,5 @@
-import { ERROR_CLASSES, type ErrorClass, LAYOUTS, SURFACE_CHOICES } from "../core/team.js";
+import { ERROR_CLASSES, type ErrorClass, LAYOUTS } from "../core/team.js";
+import { SURFACE_CHOICES } from "../surface/registry.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import type { AgentInput, RecoveryInput, TeamInput } from "./input.js";
 import { type Fault, type Keys, namedOf, recordOf, type Section, sectionOf } from "./mapping.js";

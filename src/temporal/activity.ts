@@ -1,9 +1,9 @@
 import { Context } from "@temporalio/activity";
 import { ActivityCancelledError, type Client } from "@temporalio/client";
 import { sha256 } from "../core/digest.js";
-import type { SurfaceChoice } from "../core/team.js";
 import { reasonOf } from "../jobs/replies.js";
 import { withDeadline } from "../os/timer.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 import { holdLease } from "./lease.js";
 import { LocalRun } from "./local-run.js";
 import type { Workplace } from "./local-team.js";

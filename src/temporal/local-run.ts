@@ -5,9 +5,9 @@ import { startTeam } from "../api/start-run.js";
 import { codeOf, PanewardError } from "../core/errors.js";
 import { quoteWord } from "../core/quote.js";
 import type { TaskStatus, TaskStatusName } from "../core/report/types.js";
-import type { SurfaceChoice } from "../core/team.js";
 import { reasonOf } from "../jobs/replies.js";
 import { bareEnv, lastingCommand } from "../os/own-programs.js";
+import type { SurfaceChoice } from "../surface/registry.js";
 import { localTeam, type Workplace } from "./local-team.js";
 import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";
 

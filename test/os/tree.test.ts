@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { identify, isAlive, signalQuietly, systemTable } from "../../src/os/identity.js";
 import { ProcessTree } from "../../src/os/tree.js";
+import { isSurfaceServer } from "../../src/surface/servers.js";
 import { forcedDarwinTable } from "../support/darwin.js";
 import { asOrdinaryUser } from "../support/machine.js";
 import { lacks } from "../support/programs.js";
@@ -30,7 +31,11 @@ describe("a tree that another process started", () => {
       Number,
     );
     expect(
-      await new ProcessTree(table, { marker, leader: identify(pid, table), trust: "stale" }).end(50),
+      await new ProcessTree(
+        table,
+        { marker, leader: identify(pid, table), trust: "stale" },
+        isSurfaceServer,
+      ).end(50),
     ).toEqual([]);
     expect([pids.filter(alive), alive(neighbour)]).toEqual([[], true]);
   });
@@ -50,9 +55,11 @@ describe("a tree that another process started", () => {
       session: pid,
       startTime: expect.stringMatching(/^\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}$/),
     });
-    await new ProcessTree(table, { marker: newMarker(), leader: identify(pid, table), trust: "stale" }).end(
-      50,
-    );
+    await new ProcessTree(
+      table,
+      { marker: newMarker(), leader: identify(pid, table), trust: "stale" },
+      isSurfaceServer,
+    ).end(50);
     expect([pid, job].filter(alive)).toEqual([]);
   });
 });

@@ -71,7 +71,7 @@ export class TestHerdr extends PrivateHerdr {
 
 export const herdrHarness = {
   start: () => new TestHerdr().withShell(),
-  createProvider: (herdr) => createHerdrProvider(herdr.callerEnv),
+  createProvider: (herdr) => createHerdrProvider(herdr.callerEnv, () => {}),
   closePane: (herdr, pane) => herdr.closePane(pane.id),
   kill: (herdr) => herdr.kill(),
   stop: (herdr) => herdr.stop(),

@@ -1,7 +1,7 @@
 import { harmlessLine } from "../../core/plain-text.js";
-import type { SurfaceChoice } from "../../core/team.js";
 import { withSdk } from "../../jobs/temporal-sdk.js";
 import { stateFolderFor } from "../../journal/state-folder.js";
+import type { SurfaceChoice } from "../../surface/registry.js";
 import { DEFAULT_TASK_QUEUE } from "../../temporal/options.js";
 import { EXIT, type Invocation, report, warn } from "../invocation.js";
 

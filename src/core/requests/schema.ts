@@ -41,8 +41,7 @@ export const operatorRequests = {
   cancel: () => z.object({ task: maybe(z.string()) }),
   retry: () => z.object({ task: z.string(), force: z.boolean() }),
   /** The caller's multiplexer variables say where panes go from then on. */
-  unlock: () =>
-    z.object({ inside: z.nullable(z.enum(["tmux", "herdr"])), env: z.record(z.string(), z.string()) }),
+  unlock: () => z.object({ inside: z.nullable(z.string()), env: z.record(z.string(), z.string()) }),
   decide: () =>
     z.object({ id: z.string(), approve: z.boolean(), always: maybe(z.boolean()), reason: maybe(z.string()) }),
   mode: () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
