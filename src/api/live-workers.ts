@@ -4,6 +4,7 @@ import { markerOf } from "../journal/setup.js";
 import type { RunStore } from "../journal/store.js";
 import { systemTable } from "../os/identity.js";
 import { ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 
 /** An attempt's processes, as seen by someone who did not start them. */
 export function treesOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTree[] {
@@ -13,11 +14,15 @@ export function treesOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTr
   );
   return [...steps, { key, leader: attempt.process }].map(
     (roots) =>
-      new ProcessTree(systemTable(), {
-        marker: markerOf(socketFolder, roots.key),
-        leader: roots.leader,
-        trust: "stale",
-      }),
+      new ProcessTree(
+        systemTable(),
+        {
+          marker: markerOf(socketFolder, roots.key),
+          leader: roots.leader,
+          trust: "stale",
+        },
+        isSurfaceServer,
+      ),
   );
 }
 

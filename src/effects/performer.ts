@@ -10,7 +10,6 @@ import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import { stopParams } from "../keeper/stop-params.js";
-import type { Controller } from "../surface/controller.js";
 import { withoutRepository } from "../workspace/git.js";
 import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
@@ -19,6 +18,7 @@ import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
+import type { Controller } from "./pane-controller.js";
 import { StepEffects } from "./steps/index.js";
 import { workerEnv } from "./worker-env.js";
 

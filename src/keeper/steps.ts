@@ -13,6 +13,7 @@ import { withMarker } from "../os/marks.js";
 import type { ProcessTable } from "../os/table.js";
 import { after } from "../os/timer.js";
 import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { isSurfaceServer } from "../surface/servers.js";
 import { parseObject } from "../wire/lines.js";
 import { Child } from "./child.js";
 import { survivorsOf } from "./leftovers.js";
@@ -87,7 +88,7 @@ export class Steps {
   ): Promise<StepEnding> {
     this.#known.set(marker, null);
     const { warning } = survivorsOf(
-      await new ProcessTree(this.#host.table, { marker, leader, trust }).end(GRACE_MS),
+      await new ProcessTree(this.#host.table, { marker, leader, trust }, isSurfaceServer).end(GRACE_MS),
     );
     return { ...ending, warning };
   }
