@@ -13,8 +13,8 @@ const START_OPTIONS: OptionSpec[] = [
   surface,
   { flags: "--concurrency <n>", help: "how many tasks at once (default: the team's, else 4)", kind: "count" },
   { flags: "--run-id <id>", help: "name the run" },
-  { flags: "--anyway", help: "start although an interrupted run of this team has live workers" },
   detach,
+  { flags: "--anyway", help: "start although an interrupted run of this team has live workers" },
 ];
 
 export const RUN_COMMANDS: CommandSpec[] = [
