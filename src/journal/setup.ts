@@ -1,6 +1,7 @@
 import { accessSync, constants, readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import * as z from "zod/mini";
 import { sha256 } from "../core/digest.js";
 import { messageOf, usageError } from "../core/errors.js";
 import type { AttemptKey } from "../core/events/index.js";
@@ -13,11 +14,29 @@ export function newerFormat(runDir: string, format: number): Error {
   return usageError("newer_format", message, "Upgrade paneward to open it. Nothing has been changed.");
 }
 
+/** Each task is left unchecked, which would add a third to the time of `status` on a run of 10,000. */
+function checkOutline(setup: unknown): void {
+  const outline = z.object({
+    runId: z.string(),
+    createdAt: z.string(),
+    nonce: z.string(),
+    envNames: z.array(z.string()),
+    team: z.object({
+      agents: z.object({}),
+      recovery: z.object({}),
+      approvals: z.object({}),
+      tasks: z.custom(Array.isArray),
+    }),
+  });
+  const [issue] = outline.safeParse(setup).error?.issues ?? [];
+  if (issue) throw new Error(`${issue.path.join(".") || "its content"} is missing or damaged`);
+}
+
 export function readSetup(runDir: string): RunSetup {
   let setup: RunSetup;
   try {
     setup = JSON.parse(readFileSync(setupFile(runDir), "utf8"));
-    if (setup.format <= FORMAT && !Array.isArray(setup.team.tasks)) throw new Error("it lists no tasks");
+    if (!(setup.format > FORMAT)) checkOutline(setup);
   } catch (error) {
     const message = `The run's team cannot be read from ${setupFile(runDir)}: ${messageOf(error)}.`;
     throw usageError("damaged_run", message, "Restore that file, or start the team again with: paneward run");

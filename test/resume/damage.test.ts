@@ -37,6 +37,20 @@ test.each(Object.keys(DAMAGE))("%s loses nothing else", async (damage) => {
   expect([(await project.cli(["resume"])).code, project.read("starts")]).toEqual([0, "a\nb\n"]);
 });
 
+test.each(["nonce", "approvals", "tasks"])(
+  "a stored team that has lost its %s is refused by name",
+  async (key) => {
+    const project = new Project({ tasks: { a: "true" } });
+    await project.run().done;
+    edit(`${project.runDir()}/team.json`, (text) => text.replace(`"${key}"`, '"lost"'));
+    const { code, json } = await project.cli(["status", "--json"]);
+    expect([code, json.error]).toMatchObject([
+      3,
+      { code: "damaged_run", message: expect.stringContaining(`${key} is missing`) },
+    ]);
+  },
+);
+
 test.each(["events.jsonl", "team.json"])(
   "a newer format in %s is refused by name, and nothing is changed",
   async (file) => {
