@@ -87,9 +87,10 @@ test("no files import each other's code in a circle, at once or on use", () => {
   expect(circleIn(new Map(sources.map((file) => [file, codeOf(file)])))).toBeNull();
 });
 
-test("the keeper and the view load no package", () => {
-  for (const program of ["keeper.cjs", "keeper.bundle.cjs", "view.cjs"])
+test("the view loads no package, and the keeper only zod", () => {
+  for (const program of ["keeper.cjs", "view.cjs"])
     expect(read("dist", program)).not.toMatch(/^\/\/ node_modules\/(?!tsup)/m);
+  expect(read("dist", "keeper.bundle.cjs")).not.toMatch(/^\/\/ node_modules\/(?!tsup|zod)/m);
 });
 
 test("no module has mutable state, but for those that are programs", () => {
