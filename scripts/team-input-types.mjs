@@ -30,7 +30,7 @@ function membersOf({ properties }, names) {
 
 /** The text of src/team/input.ts, before it is formatted. */
 export function inputTypes(team) {
-  const { tasks, agents, defaults } = team.properties;
+  const { tasks, agents, defaults, surface } = team.properties;
   const declared = [
     [
       mappingOf(tasks.additionalProperties),
@@ -47,10 +47,11 @@ export function inputTypes(team) {
   const ownKeys = Object.keys(declared[0][0].properties).filter((key) => !(key in defaults.properties));
   const names = new Map([
     ...declared,
+    [surface, "SurfaceChoice"],
     [defaults, `Omit<TaskInput, ${typeOf({ enum: ownKeys }, new Map())}>`],
   ]);
   const interfaces = declared.map(
     ([schema, name, comment]) => `/** ${comment} */\nexport interface ${name} ${membersOf(schema, names)}`,
   );
-  return [HEADER, ...interfaces].join("\n\n");
+  return [HEADER, 'import type { SurfaceChoice } from "../surface/registry.js";', ...interfaces].join("\n\n");
 }

@@ -107,9 +107,10 @@ test("to know the surfaces is to load no provider, and the keeper is built witho
   expect(read("dist", "keeper.bundle.cjs").match(/src\/surface\/\w+\/(driver|provider)\.ts/g)).toBeNull();
 });
 
-test("the keeper and the view load no package", () => {
-  for (const program of ["keeper.cjs", "keeper.bundle.cjs", "view.cjs"])
+test("the view loads no package, and the keeper only zod", () => {
+  for (const program of ["keeper.cjs", "view.cjs"])
     expect(read("dist", program)).not.toMatch(/^\/\/ node_modules\/(?!tsup)/m);
+  expect(read("dist", "keeper.bundle.cjs")).not.toMatch(/^\/\/ node_modules\/(?!tsup|zod)/m);
 });
 
 test("no module has mutable state, but for those that are programs", () => {

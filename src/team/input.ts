@@ -1,5 +1,7 @@
 // Written by `npm run schema` from the keys in task-keys.ts and team-keys.ts. Edit those.
 
+import type { SurfaceChoice } from "../surface/registry.js";
+
 /** One task, with the keys that it has in a team file. */
 export interface TaskInput {
   /** A command. A string runs in sh -c; a list is an argv. */
@@ -107,7 +109,7 @@ export interface TeamInput {
   /** Tasks at once. Default: 4. */
   concurrency?: number;
   /** Where tasks are shown. Default: auto, the multiplexer you are in, else headless. */
-  surface?: "auto" | "tmux" | "herdr" | "headless";
+  surface?: SurfaceChoice;
   /** Panes at once; further tasks run headless. Default: 6. */
   maxPanes?: number;
   /** Panes side by side, or a window for each task. Default: tiled. */
