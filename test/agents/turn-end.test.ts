@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AGENT, Bench } from "../inbox/bench.js";
+import { AGENT, Bench } from "../broker/bench.js";
 
 function agentInPane() {
   const bench = new Bench({ tasks: { t: AGENT } });

@@ -2,8 +2,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, test } from "vitest";
+import { puppet, puppetAgent, Stage } from "../broker/stage.js";
 import { CLI, gate, Project } from "../support/project.js";
-import { puppet, puppetAgent, Stage } from "./stage.js";
 
 async function connect(team) {
   const stage = await Stage.open(team);

@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
-import { until } from "../support/until.js";
+import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
+import { until } from "../../support/until.js";
 
 const edit = (path, change) => writeFileSync(path, change(readFileSync(path, "utf8")));
 const garble = (type) => (dir) =>
@@ -136,7 +136,7 @@ test.each(["woken", "left alone"])(
 
 test("a run folder of format 1 opens whole, and resumes", async () => {
   const project = new Project();
-  cpSync(new URL("../../fixtures/runs/format-1", import.meta.url), project.runDir(), { recursive: true });
+  cpSync(new URL("../../../fixtures/runs/format-1", import.meta.url), project.runDir(), { recursive: true });
   const before = await project.status();
   expect(before).toMatchObject({
     status: "interrupted",

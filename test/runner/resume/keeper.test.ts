@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { lacks } from "../support/programs.js";
-import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
-import { reboot } from "../support/reboot.js";
-import { firstAttemptWaits, STUBBORN_KIDS, survivorsIn } from "../support/scripts.js";
-import { Tmux } from "../support/tmux.js";
+import { lacks } from "../../support/programs.js";
+import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
+import { reboot } from "../../support/reboot.js";
+import { firstAttemptWaits, STUBBORN_KIDS, survivorsIn } from "../../support/scripts.js";
+import { Tmux } from "../../support/tmux.js";
 
 test("when the keeper dies, what is left of a worker is ended before its task runs again with a note", async () => {
   const script = `if [ $PANEWARD_ATTEMPT = 1 ]; then\n${STUBBORN_KIDS}\nfi; ${firstAttemptWaits("a")}; ${survivorsIn("kids a.up")} > survivors; cp "$PANEWARD_RESUME_NOTE" note`;

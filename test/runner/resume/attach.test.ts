@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { lacks } from "../support/programs.js";
-import { attemptsOf, CLI, gate, Project } from "../support/project.js";
-import { Tmux } from "../support/tmux.js";
-import { until } from "../support/until.js";
+import { lacks } from "../../support/programs.js";
+import { attemptsOf, CLI, gate, Project } from "../../support/project.js";
+import { Tmux } from "../../support/tmux.js";
+import { until } from "../../support/until.js";
 
 test("`attach` shows a worker's recent and new output, and refuses a task with no worker", async () => {
   const project = new Project({

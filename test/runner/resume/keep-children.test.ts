@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { systemTable } from "../../src/os/identity.js";
-import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
-import { until } from "../support/until.js";
+import { systemTable } from "../../../src/os/identity.js";
+import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
+import { until } from "../../support/until.js";
 
 /** A worker that leaves a background server, and then does `rest`. */
 async function withServer(tty, rest, server = "sleep 1000") {

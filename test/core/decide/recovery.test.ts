@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { HOUR, MINUTE, ScriptedRun, SECOND } from "./scripted-run.js";
+import { HOUR, MINUTE, ScriptedRun, SECOND } from "../../support/scripted-run.js";
 
 const oneTask = (agent, keys = {}, team = {}) =>
   new ScriptedRun({ ...team, tasks: { t: { agent, prompt: "p", ...keys } } });

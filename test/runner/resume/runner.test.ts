@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { lacks } from "../support/programs.js";
-import { alive, attemptsOf, gate, kill, Project } from "../support/project.js";
-import { firstAttemptWaits } from "../support/scripts.js";
-import { Tmux } from "../support/tmux.js";
-import { until } from "../support/until.js";
+import { lacks } from "../../support/programs.js";
+import { alive, attemptsOf, gate, kill, Project } from "../../support/project.js";
+import { firstAttemptWaits } from "../../support/scripts.js";
+import { Tmux } from "../../support/tmux.js";
+import { until } from "../../support/until.js";
 
 async function interrupted(project, workers, options = {}) {
   await project.run(["--detach"], options).done;

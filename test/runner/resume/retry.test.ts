@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { attemptsOf, gate, Project } from "../support/project.js";
-import { firstAttemptWaits, survivorsIn } from "../support/scripts.js";
+import { attemptsOf, gate, Project } from "../../support/project.js";
+import { firstAttemptWaits, survivorsIn } from "../../support/scripts.js";
 
 const chain = {
   done: "echo x >> dones",
