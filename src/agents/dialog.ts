@@ -1,5 +1,6 @@
 import { withoutSequences } from "../core/plain-text.js";
-import { readEnd, watchFile } from "./files.js";
+import { watchFile } from "../os/watch.js";
+import { readEnd } from "./files.js";
 
 const SCREEN_BYTES = 32 * 1024;
 

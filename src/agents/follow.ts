@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { AgentFailure } from "../core/agent-signals.js";
 import type { Usage } from "../core/usage.js";
+import { tailEntries } from "../journal/tail.js";
+import { watchFile, watchFolder } from "../os/watch.js";
 import type { Adapter, Reading, UsageMeter } from "./adapter.js";
 import { classifyError, withHeaders } from "./classify.js";
-import { tailEntries, watchFile, watchFolder } from "./files.js";
 import type { AgentAttempt, AgentSession } from "./host.js";
 import { timeAt } from "./json.js";
 import { readOutputEntries } from "./output.js";

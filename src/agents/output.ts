@@ -1,7 +1,8 @@
 // An attempt's log and stdout go on in further files once they are long, so neither is read as one file.
 
 import { LogReader } from "../journal/log-reader.js";
-import { entriesOf, fromCharacterStart } from "./files.js";
+import { LineSplitter, parseObject } from "../wire/lines.js";
+import { fromCharacterStart } from "./files.js";
 
 /** At most the last `bytes` of a log, and whether there was more before them. */
 export function endOfOutput(log: string, bytes: number): { text: string; isCut: boolean } {
@@ -14,6 +15,7 @@ export function endOfOutput(log: string, bytes: number): { text: string; isCut: 
 
 /** Hands `take` each JSON line that a log has kept. */
 export function readOutputEntries(log: string, take: (entry: unknown) => void): void {
-  const push = entriesOf(take);
-  for (const chunk of new LogReader(log).read()) push(chunk);
+  const lines = new LineSplitter(Infinity);
+  for (const chunk of new LogReader(log).read())
+    for (const entry of lines.push(chunk).map((line) => parseObject(line ?? ""))) if (entry) take(entry);
 }

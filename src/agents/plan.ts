@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Answer } from "../core/agent-signals.js";
 import type { AgentDefinition } from "../core/team.js";
+import { tailEntries } from "../journal/tail.js";
 import { writeWhole } from "../os/files.js";
-import { tailEntries } from "./files.js";
 import type { AgentSession } from "./host.js";
 
 /** Names the attempt's folder for its hooks. Their command is then the same for every attempt. */

@@ -37,15 +37,33 @@ export function positionAt(path: string, offset: number): Position {
     : { offset: 0, seam: Buffer.alloc(0) };
 }
 
-/** Reads a growing file of JSON lines, each byte once. A truncated or replaced file is read from its start. */
+interface Rules {
+  parse(line: string): JsonObject | null;
+  maxLineBytes: number;
+  /** Whether a truncated or replaced file is read from its start. */
+  rewinds: boolean;
+  endOffset: number;
+}
+
+const JOURNAL: Rules = {
+  parse: recordOn,
+  maxLineBytes: MAX_RECORD_BYTES,
+  rewinds: true,
+  endOffset: Infinity,
+};
+
+/** Reads a growing file of JSON lines, each byte once. */
 export class JournalTail {
   readonly #path: string;
   readonly #chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  #lines = new LineSplitter(MAX_RECORD_BYTES);
+  readonly #rules: Rules;
+  #lines: LineSplitter;
   #position: Position;
 
-  constructor(path: string, from: Position = { offset: 0, seam: Buffer.alloc(0) }) {
+  constructor(path: string, from: Position = { offset: 0, seam: Buffer.alloc(0) }, rules = JOURNAL) {
     this.#path = path;
+    this.#rules = rules;
+    this.#lines = new LineSplitter(rules.maxLineBytes);
     this.#position = from;
   }
 
@@ -55,12 +73,14 @@ export class JournalTail {
   }
 
   #nextStretch(fd: number): Buffer {
-    if (!seamAt(fd, this.#position.offset).equals(this.#position.seam)) {
+    const { rewinds, maxLineBytes, endOffset } = this.#rules;
+    if (rewinds && !seamAt(fd, this.#position.offset).equals(this.#position.seam)) {
       this.#position = { offset: 0, seam: Buffer.alloc(0) };
-      this.#lines = new LineSplitter(MAX_RECORD_BYTES);
+      this.#lines = new LineSplitter(maxLineBytes);
     }
     const { offset, seam } = this.#position;
-    const bytes = this.#chunk.subarray(0, readSync(fd, this.#chunk, 0, CHUNK_BYTES, offset));
+    const wanted = Math.min(CHUNK_BYTES, endOffset - offset);
+    const bytes = this.#chunk.subarray(0, readSync(fd, this.#chunk, 0, wanted, offset));
     if (bytes.length === 0) return bytes;
     // Advance by bytes, not characters: a read can end inside a multi-byte character.
     const recent = Buffer.concat([seam, bytes.subarray(-SEAM_BYTES)]);
@@ -74,9 +94,26 @@ export class JournalTail {
       const bytes = withFile<Buffer | null>(this.#path, null, (fd) => this.#nextStretch(fd));
       more = bytes?.length === CHUNK_BYTES;
       for (const line of bytes ? this.#lines.push(bytes) : []) {
-        const record = line && recordOn(line);
+        const record = line && this.#rules.parse(line);
         if (record) yield record;
       }
     }
   }
+}
+
+/**
+ * Gives a function that hands `take` each JSON line that another program's file has gained since the last call.
+ * It never goes back, since `take` may be counting.
+ */
+export function tailEntries(
+  file: string,
+  offset: number,
+  take: (entry: unknown) => void,
+  endOffset = Infinity,
+): () => void {
+  const rules = { parse: parseObject, maxLineBytes: Infinity, rewinds: false, endOffset };
+  const tail = new JournalTail(file, { offset, seam: Buffer.alloc(0) }, rules);
+  return () => {
+    for (const entry of tail.read()) take(entry);
+  };
 }

@@ -1,7 +1,8 @@
 // In a pane, Claude Code sends its first prompt without waiting for MCP servers, and so without their tools.
 // It does wait for hooks. The server's answers are copied to a file, where a hook can see that it is up.
 import { join } from "node:path";
-import { tailEntries, watchFile } from "../files.js";
+import { tailEntries } from "../../journal/tail.js";
+import { watchFile } from "../../os/watch.js";
 import { at } from "../json.js";
 
 /** A policy may keep the server from starting at all. */

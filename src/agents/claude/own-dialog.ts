@@ -1,4 +1,6 @@
-import { sizeOf, tailEntries, watchFile } from "../files.js";
+import { tailEntries } from "../../journal/tail.js";
+import { watchFile } from "../../os/watch.js";
+import { sizeOf } from "../files.js";
 import { at, textAt } from "../json.js";
 import { inputOf, type ToolCall } from "../tool-call.js";
 

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tailEntries } from "../../src/agents/files.js";
+import { tailEntries } from "../../src/journal/tail.js";
 import { makeAttempt } from "../support/agents/attempt.js";
 
 test("a line that arrives in pieces, cut inside a character, is read once and whole", () => {
