@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
@@ -24,6 +24,7 @@ import type { Plan } from "../plan.js";
 import { requireHooks } from "./hooks-off.js";
 import { withAnswersCopied } from "./mcp-start.js";
 import { claudeReader, claudeStatus } from "./records.js";
+import { readSettings } from "./settings-file.js";
 import { claudeMeter } from "./usage.js";
 
 const HOOK_EVENTS = [
@@ -63,9 +64,9 @@ function givenSettings(attempt: AgentAttempt): Record<string, unknown> {
   const value = takeFlag(userArgs(attempt), "--settings").values.at(-1);
   if (value === undefined) return {};
   const file = resolve(attempt.cwd, value);
-  const settings = parseObject(value) ?? (existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null);
+  const settings = parseObject(value) ?? readSettings(file);
   if (settings) return settings;
-  const message = `The --settings of ${attempt.name} is neither a JSON object nor a file that holds one.`;
+  const message = `The --settings of ${attempt.name} is neither a JSON object nor a regular file that holds one.`;
   throw usageError("invalid_agent_args", message, "Correct `args` in the team file.");
 }
 

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { refusal } from "../../core/errors.js";
-import { parseObject } from "../../wire/lines.js";
 import { agentHome, takeFlag, userArgs } from "../adapter.js";
-import { readEnd, sizeOf } from "../files.js";
 import type { AgentAttempt } from "../host.js";
+import { readSettings } from "./settings-file.js";
 
 /** The files that Claude Code reads its settings from, the one that wins first. */
 function settingsFiles(attempt: AgentAttempt): string[] {
@@ -22,7 +21,7 @@ function settingsFiles(attempt: AgentAttempt): string[] {
 export function requireHooks(attempt: AgentAttempt, given: Record<string, unknown>): void {
   const sources = [
     { name: "its --settings", settings: given },
-    ...settingsFiles(attempt).map((name) => ({ name, settings: parseObject(readEnd(name, sizeOf(name))) })),
+    ...settingsFiles(attempt).map((name) => ({ name, settings: readSettings(name) })),
   ];
   const decisive = sources.find(({ settings }) => typeof settings?.disableAllHooks === "boolean");
   if (decisive?.settings?.disableAllHooks !== true) return;
