@@ -1,5 +1,6 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
 import { codeOf } from "../core/errors.js";
+import { loadExeca } from "../os/execa.js";
 import { withoutMarkers } from "./caller.js";
 import type { AgentAttempt } from "./host.js";
 
@@ -7,6 +8,11 @@ const KEPT_CHARACTERS = 16 * 1024;
 const DRAIN_MS = 200;
 
 export const SIDE_DEADLINE_MS = 30_000;
+
+export interface Pipes {
+  stdin: Writable;
+  stdout: Readable;
+}
 
 export interface SideExit {
   exitCode: number | null;
@@ -19,13 +25,20 @@ export interface SideExit {
  * Runs a short-lived program in an attempt's folder and environment. It has a process group of its own,
  * so that the deadline also ends whatever a wrapper script has started. `talk` must end its stdin.
  */
-export function runBeside(
+export async function runBeside(
   attempt: AgentAttempt,
   [program = "", ...args]: string[],
-  talk: (child: ChildProcessWithoutNullStreams) => void,
+  talk: (child: Pipes) => void,
 ): Promise<SideExit> {
   const env = withoutMarkers(attempt.env, attempt.definition.env);
-  const child = spawn(program, args, { cwd: attempt.cwd, env, detached: true });
+  const child = loadExeca()(program, args, {
+    cwd: attempt.cwd,
+    env,
+    extendEnv: false,
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
   const exit: SideExit = { exitCode: null, timedOut: false, output: "" };
   const keep = (text: string): void => {
     exit.output = (exit.output + text).slice(-KEPT_CHARACTERS);
@@ -37,24 +50,19 @@ export function runBeside(
       if (codeOf(error) !== "ESRCH") keep(`\n${String(error)}`);
     }
   };
+  // execa's own time-out would end only the group's leader.
   const deadline = setTimeout(() => {
     exit.timedOut = true;
     endGroup();
   }, SIDE_DEADLINE_MS);
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", keep);
-  // A program may exit without reading. Its exit says more than the broken pipe does.
-  child.stdin.on("error", () => child.stdin.destroy());
-  child.on("error", (error) => keep(error.message));
-  child.on("exit", (exitCode) => {
-    exit.exitCode = exitCode;
-    // A daemon that it started may keep the pipes open for good.
-    setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS).unref();
-  });
+  // A daemon that it started may keep the pipes open for good.
+  child.on("exit", () =>
+    setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS).unref(),
+  );
   talk(child);
-  return new Promise((resolve) => {
-    child.on("close", () => {
-      clearTimeout(deadline);
-      resolve(exit);
-    });
-  });
+  const { exitCode = null, originalMessage } = await child;
+  clearTimeout(deadline);
+  if (child.pid === undefined) keep(originalMessage ?? "");
+  return { ...exit, exitCode };
 }

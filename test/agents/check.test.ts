@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -49,4 +50,22 @@ test("a Codex that rejects the hooks' flags is found out before it starts", asyn
   expect(failure.message).toMatch(
     /Codex rejected a flag \(error: unexpected argument '-c' found\).*0\.177\.3/,
   );
+});
+
+test("a preflight is over when it exits, though a process that it left holds its pipes", async () => {
+  const preflight = "sleep 120 & echo $! > left; echo No login.; exit 1";
+  const attempt = makeAttempt({ definition: { command: ["cat"], preflight } });
+  const failure = await createAgentHost().check(attempt);
+  process.kill(Number(readFileSync(join(attempt.cwd, "left"), "utf8")));
+  expect(failure.message).toBe("The preflight of worker exited with code 1: No login.");
+});
+
+test("a --settings that is a FIFO is refused unread", async () => {
+  const definition = { adapter: "claude", command: ["cat"], args: ["--settings", "fifo"] };
+  const attempt = makeAttempt({ definition });
+  execFileSync("mkfifo", [join(attempt.cwd, "fifo")]);
+  expect(await createAgentHost().check(attempt)).toMatchObject({
+    errorClass: "preflight_failed",
+    message: expect.stringContaining("regular file"),
+  });
 });

@@ -1,4 +1,3 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { createInterface } from "node:readline";
 import { refusal } from "../../core/errors.js";
 import { parseObject } from "../../wire/lines.js";
@@ -6,7 +5,7 @@ import { programOf, takeFlag, userArgs } from "../adapter.js";
 import type { AgentAttempt } from "../host.js";
 import { at, listAt, numberAt, textAt } from "../json.js";
 import { rejectedFlag } from "../rejected-flag.js";
-import { runBeside } from "../side-process.js";
+import { type Pipes, runBeside } from "../side-process.js";
 import { CODEX, HOOK_EVENTS, hookCommand, hookFlags } from "./flags.js";
 
 export interface CodexFacts {
@@ -29,7 +28,7 @@ export function probeArgv(attempt: AgentAttempt): string[] {
   return [...programOf(attempt), ...settings, ...hookFlags(attempt), "app-server"];
 }
 
-function converse(child: ChildProcessWithoutNullStreams, cwd: string, answers: Map<number, unknown>): void {
+function converse(child: Pipes, cwd: string, answers: Map<number, unknown>): void {
   const send = (message: unknown): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
   send({ id: INITIALIZE, method: "initialize", params: { clientInfo: { name: "paneward", version: "1" } } });
   createInterface({ input: child.stdout }).on("line", (line) => {
