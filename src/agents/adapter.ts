@@ -60,6 +60,8 @@ export interface Adapter extends Launcher {
   /** Gives a function that folds each line of the session's record, then of a headless stdout, into `reading`. */
   reader(reading: Reading): (entry: unknown) => void;
   meter(): UsageMeter;
+  /** What it may show before its first prompt, and what that means. The screen is in lower case, with no spaces. */
+  dialogs?: [RegExp, string][];
   /** A file in the attempt's folder whose lines the reader gets too. */
   sideRecord?: string;
   /** Adds what the records leave out to a reading's `halted`. */

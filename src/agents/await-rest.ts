@@ -1,7 +1,7 @@
 import type { TurnEnded } from "../core/agent-signals.js";
-import { createAdapters } from "./adapters.js";
 import { followAttempt, watchRecords } from "./follow.js";
 import type { Plan } from "./plan.js";
+import { AGENTS } from "./registry.js";
 import { isOvertaken, turnEndOf } from "./turn-end.js";
 
 /**
@@ -10,7 +10,7 @@ import { isOvertaken, turnEndOf } from "./turn-end.js";
  */
 export async function awaitRest(attemptDir: string, plan: Plan): Promise<TurnEnded | null> {
   if (plan.adapter === "command") return null;
-  const adapter = createAdapters()[plan.adapter];
+  const adapter = (await AGENTS[plan.adapter].loadAdapter()).createAdapter();
   const follower = followAttempt(adapter, attemptDir);
   const { marks, session } = follower.catchUp();
   const markCount = marks.length;

@@ -2,6 +2,7 @@ import type { AgentFailure } from "../core/agent-signals.js";
 import { withoutSequences } from "../core/plain-text.js";
 import { toArgv } from "../core/team.js";
 import { findProgram } from "../os/find-program.js";
+import { withoutMarkers } from "./caller.js";
 import { failure } from "./classify.js";
 import type { AgentAttempt } from "./host.js";
 import { runBeside, SIDE_DEADLINE_MS } from "./side-process.js";
@@ -17,8 +18,10 @@ export function checkInstalled({ name, definition, env, cwd }: AgentAttempt): Ag
 export async function runPreflight(attempt: AgentAttempt): Promise<AgentFailure | null> {
   const { preflight } = attempt.definition;
   if (preflight === null) return null;
-  const { exitCode, timedOut, output } = await runBeside(attempt, toArgv(preflight), (child) =>
-    child.stdin.end(),
+  const { exitCode, timedOut, output } = await runBeside(
+    withoutMarkers(attempt),
+    toArgv(preflight),
+    (child) => child.stdin.end(),
   );
   if (exitCode === 0) return null;
   const ending = exitCode === null ? "failed" : `exited with code ${exitCode}`;

@@ -1,7 +1,7 @@
 import type { AgentFailure } from "../core/agent-signals.js";
 import { PanewardError } from "../core/errors.js";
 import type { Adapter } from "./adapter.js";
-import { createAdapters } from "./adapters.js";
+import { withoutMarkers } from "./caller.js";
 import { checkInstalled, runPreflight } from "./check.js";
 import { failure } from "./classify.js";
 import { commandLauncher } from "./command/launcher.js";
@@ -10,11 +10,12 @@ import type { AgentAttempt, AgentHost } from "./host.js";
 import { launchAgent } from "./launch.js";
 import { createMemo } from "./memo.js";
 import { observeAgent } from "./observe.js";
+import { AGENTS } from "./registry.js";
 import { sharedPreflight } from "./shared-preflight.js";
 
 async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<AgentFailure | null> {
   try {
-    await adapter?.probe?.(attempt);
+    await adapter?.probe?.(withoutMarkers(attempt));
     return null;
   } catch (error) {
     if (!(error instanceof PanewardError)) throw error;
@@ -22,11 +23,20 @@ async function probe(adapter: Adapter | null, attempt: AgentAttempt): Promise<Ag
   }
 }
 
-/** With `preflightFolder`, the outcomes of preflights are shared with other runs. */
-export function createAgentHost(preflightFolder: string | null = null): AgentHost {
-  const adapters = createAdapters();
-  const builtIn = ({ definition }: AgentAttempt): Adapter | null =>
-    definition.adapter === "command" ? null : adapters[definition.adapter];
+async function loadAdapters(): Promise<Map<string, Adapter>> {
+  const loading = Object.entries(AGENTS).map(
+    async ([name, { loadAdapter }]) => [name, (await loadAdapter()).createAdapter()] as const,
+  );
+  return new Map(await Promise.all(loading));
+}
+
+/**
+ * The host loads no file later, when the install may have gone. With `preflightFolder`, the outcomes of
+ * preflights are shared with other runs.
+ */
+export async function createAgentHost(preflightFolder: string | null = null): Promise<AgentHost> {
+  const adapters = await loadAdapters();
+  const builtIn = ({ definition }: AgentAttempt): Adapter | null => adapters.get(definition.adapter) ?? null;
   const preflights = createMemo<AgentFailure | null>();
   const preflight = (attempt: AgentAttempt, sinceMs?: number): Promise<AgentFailure | null> =>
     preflightFolder !== null && sinceMs === undefined

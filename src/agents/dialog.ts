@@ -1,5 +1,6 @@
 import { withoutSequences } from "../core/plain-text.js";
 import { watchFile } from "../os/watch.js";
+import type { Adapter } from "./adapter.js";
 import { readEnd } from "./files.js";
 
 const SCREEN_BYTES = 32 * 1024;
@@ -7,18 +8,14 @@ const SCREEN_BYTES = 32 * 1024;
 /** A start that takes this long, with nothing known on the screen, is taken for a dialog too. */
 const SILENT_START_MS = 30_000;
 
-// Without spaces, which a UI may draw by moving the cursor.
-const DIALOGS: [RegExp, string][] = [
-  [/trust(?:this|project|thefilesinthis)folder|doyoutrust/, "asks whether to trust this folder"],
-  [/hooksneedreview/, "asks for a review of its hooks"],
-  [/selectloginmethod|signinwithchatgpt/, "asks for a login"],
-  [/usethisapikey/, "asks whether to use an API key"],
-  [/choosethetextstyle/, "is at its first-run questions"],
+const TRUST: [RegExp, string] = [
+  /trust(?:this|project|thefilesinthis)folder|doyoutrust/,
+  "asks whether to trust this folder",
 ];
 
 /** Reports what holds an agent up before its first prompt, until `signal` is aborted. */
 export function watchForDialog(
-  title: string,
+  { title, dialogs = [] }: Adapter,
   logFile: string,
   report: (reason: string) => void,
   signal: AbortSignal,
@@ -31,8 +28,9 @@ export function watchForDialog(
   );
   signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
   const look = (): void => {
+    // Without spaces, which a UI may draw by moving the cursor.
     const screen = withoutSequences(readEnd(logFile, SCREEN_BYTES)).replace(/\s+/g, "").toLowerCase();
-    const reason = DIALOGS.find(([phrase]) => phrase.test(screen))?.[1];
+    const reason = [TRUST, ...dialogs].find(([phrase]) => phrase.test(screen))?.[1];
     if (reason === undefined || reason === known) return;
     known = reason;
     clearTimeout(timer);

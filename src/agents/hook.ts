@@ -2,68 +2,49 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import type { HookApi } from "../broker/worker-api.js";
 import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { parseObject } from "../wire/lines.js";
-import { toolsListed } from "./claude/mcp-start.js";
-import { hasWakeUp, pendingOf } from "./claude/pending.js";
-import type { AgentSession } from "./host.js";
+import type { Hook } from "./agent-hooks.js";
 import { at, textAt } from "./json.js";
 import { decidePermission, refuseOver, steeringText } from "./permission.js";
-import { ATTEMPT_DIR_VARIABLE, addMark, type Mark, type Plan, readPlan, tailMarks } from "./plan.js";
-import { callOf, inputOf } from "./tool-call.js";
-
-const CLAUDE_CONTEXT_CHARACTERS = 9000;
+import { ATTEMPT_DIR_VARIABLE, addMark, readPlan, tailMarks } from "./plan.js";
+import { AGENTS } from "./registry.js";
 
 /** No agent has this event. The Stop hook sends it to a process of its own. */
 const AWAIT_REST = "AwaitRest";
-
-interface Hook {
-  event: string;
-  input: unknown;
-  api: HookApi;
-  env: Environment;
-  attemptDir: string;
-  plan: Plan;
-  marks: Mark[];
-  session: AgentSession;
-}
 
 function addContext(event: string, additionalContext: string): string {
   return JSON.stringify({ hookSpecificOutput: { hookEventName: event, additionalContext } });
 }
 
-async function onSessionStart({ api, attemptDir, plan, marks, session }: Hook): Promise<string> {
+async function onSessionStart(hook: Hook): Promise<string> {
+  const { api, attemptDir, marks, session, agent } = hook;
   // It fires again after a compaction, in the middle of a turn.
   if (marks.length > 0) return "";
   addMark(attemptDir, { kind: "session", session });
   await api.signal(session.sessionId, { kind: "session", ...session });
-  if (plan.adapter === "claude" && plan.interactive) await toolsListed(attemptDir);
+  await agent.awaitReady?.(hook);
   return "";
 }
 
-async function onPrompt({ event, input, api, attemptDir, plan, marks, session }: Hook): Promise<string> {
+async function onPrompt(hook: Hook): Promise<string> {
+  const { event, api, attemptDir, plan, marks, session, agent } = hook;
   const isFirst = !marks.some(({ kind }) => kind === "turn");
   addMark(attemptDir, { kind: "turn", session });
-  // Claude Code submits a wake-up, and the end of a background task, as a prompt.
-  const isOwn =
-    marks.at(-1)?.wakesUp || textAt(input, "prompt")?.trimStart().startsWith("<task-notification>");
+  const isOwn = marks.at(-1)?.wakesUp || agent.isOwnPrompt?.(hook);
   if (plan.interactive && !isFirst && !isOwn) await api.signal(session.sessionId, { kind: "typed" });
   await api.signal(session.sessionId, { kind: "working" });
-  const needsPrompt = isFirst && plan.interactive && plan.adapter === "codex";
-  return needsPrompt ? addContext(event, readFileSync(plan.promptFile, "utf8")) : "";
+  const context = isFirst && agent.firstContext?.(hook);
+  return context ? addContext(event, context) : "";
 }
 
-async function onToolUsed({ event, input, api, plan, session }: Hook): Promise<string> {
+async function onToolUsed(hook: Hook): Promise<string> {
+  const { event, input, api, agent } = hook;
   // The turn is over, and a message given to it would never be read.
   if (at(input, "is_interrupt") === true) return "";
-  if (plan.interactive && plan.adapter === "claude") {
-    const call = callOf(input);
-    await api.answeredInDialog(inputOf(call), true);
-    if (call.tool === "AskUserQuestion") await api.signal(session.sessionId, { kind: "working" });
-  }
+  await agent.afterTool?.(hook);
   const messages = await api.inbox();
   return messages.length > 0 ? addContext(event, steeringText(messages)) : "";
 }
@@ -85,27 +66,27 @@ async function startAwaitingRest({ plan, env, session }: Hook): Promise<void> {
 }
 
 async function onAwaitRest({ api, attemptDir, plan, session }: Hook): Promise<string> {
-  // Loaded on use: it brings every adapter with it.
+  // Loaded on use: it brings the runner's side with it.
   const end = await (await import("./await-rest.js")).awaitRest(attemptDir, plan);
   if (end) await api.signal(session.sessionId, end);
   return "";
 }
 
 async function onStop(hook: Hook): Promise<string> {
-  const { event, input, api, env, attemptDir, plan, session } = hook;
+  const { event, input, api, attemptDir, plan, session, agent } = hook;
   addMark(attemptDir, { kind: "stop", session });
-  const answer = { text: textAt(input, "last_assistant_message") ?? "", ...pendingOf(input, env) };
+  const pending = agent.pending?.(hook) ?? { backgroundTasks: 0, wait: null };
+  const answer = { text: textAt(input, "last_assistant_message") ?? "", ...pending };
   // A headless agent with nothing pending is judged by its exit.
   const provisional = plan.confirmsTurns === true && (plan.interactive || answer.backgroundTasks > 0);
   const next = await api.endTurn(session.sessionId, { ...answer, provisional });
   if (next === null && provisional) {
-    addMark(attemptDir, { kind: "stop", session, answer, wakesUp: hasWakeUp(input) });
+    addMark(attemptDir, { kind: "stop", session, answer, wakesUp: agent.wakesUp?.(hook) ?? false });
     if (plan.interactive) await startAwaitingRest(hook);
   }
   if (next === null) return "";
   addMark(attemptDir, { kind: "turn", session });
-  // Claude Code shows a block as an error and sends its reason twice, but it cuts a long context short.
-  if (plan.adapter === "claude" && next.length < CLAUDE_CONTEXT_CHARACTERS) return addContext(event, next);
+  if (next.length < (agent.contextCharacters ?? 0)) return addContext(event, next);
   return JSON.stringify({ decision: "block", reason: next });
 }
 
@@ -150,14 +131,15 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   const isOwn = own?.sessionId === session.sessionId;
   // A subagent shares the session. Its calls need approval, but its turns are not the task's.
   const isMain = isOwn && textAt(input, "agent_id") === null;
+  const agent = plan.adapter === "command" ? {} : (await AGENTS[plan.adapter].loadHooks()).hooks;
+  const hook: Hook = { event, input, api, env, attemptDir, plan, marks, session, agent };
   if (event === "PermissionRequest") {
-    // The others fall back on their own dialog, or refuse. pi has no check but this one.
-    if (!isOwn && plan.adapter !== "pi") return "";
-    const takeSteering = async (): Promise<string[]> => (isMain ? api.inbox() : []);
-    return decidePermission(callOf(input), { plan, session, api, takeSteering });
+    // The agent falls back on its own dialog, or refuses.
+    if (!isOwn && !agent.holdsOtherSessions) return "";
+    return decidePermission(hook, async () => (isMain ? api.inbox() : []));
   }
   const handle = isMain ? HANDLERS.get(event) : undefined;
-  return handle?.({ event, input, api, env, attemptDir, plan, marks, session }) ?? "";
+  return handle?.(hook) ?? "";
 }
 
 /** Gives the hook's stdout. The event is named in `stdin`. */

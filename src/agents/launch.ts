@@ -28,8 +28,8 @@ export async function launchAgent(launcher: Launcher, attempt: AgentAttempt): Pr
   // An earlier call's choices stand, since the agent may be running with them. A failed pane changes only this.
   const plan = { ...(readPlan(attemptDir) ?? decide(launcher, attempt)), interactive };
   writePlan(attemptDir, plan);
-  const invocation = await launcher.invoke(attempt, plan);
-  const inherited = withoutMarkers(attempt.env, attempt.definition.env);
-  const env = { ...inherited, ...invocation.env, [ATTEMPT_DIR_VARIABLE]: attemptDir };
+  const unmarked = withoutMarkers(attempt);
+  const invocation = await launcher.invoke(unmarked, plan);
+  const env = { ...unmarked.env, ...invocation.env, [ATTEMPT_DIR_VARIABLE]: attemptDir };
   return { ...invocation, env, promptFile: plan.promptFile, resumed: plan.resumed, session: plan.session };
 }

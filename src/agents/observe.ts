@@ -104,5 +104,5 @@ export function observeAgent(
     look();
     if (!starting.signal.aborted) reportChange({ kind: "dialog", reason });
   };
-  watchForDialog(adapter.title, attempt.logFile, reportDialog, starting.signal);
+  watchForDialog(adapter, attempt.logFile, reportDialog, starting.signal);
 }

@@ -1,9 +1,8 @@
-import type { HoldOutcome, HookApi } from "../broker/worker-api.js";
+import type { HoldOutcome } from "../broker/worker-api.js";
 import { messageOf } from "../core/errors.js";
-import { answerInOwnDialog } from "./claude/own-dialog.js";
-import type { AgentSession } from "./host.js";
-import type { Plan } from "./plan.js";
-import { holdRequestFor, inputOf, needsNoApproval, type ToolCall } from "./tool-call.js";
+import type { Hook } from "./agent-hooks.js";
+import { holdRequestFor } from "./hold-request.js";
+import { callOf, inputOf } from "./tool-call.js";
 
 type Decision = { behavior: "allow" } | { behavior: "deny"; message: string };
 
@@ -38,26 +37,24 @@ async function replyTo(
 }
 
 /** A question is for a person to answer, and approving it would answer nothing. */
-async function replyToQuestion(plan: Plan, session: AgentSession, api: HookApi): Promise<string> {
+async function replyToQuestion({ plan, session, api }: Hook, reason: string): Promise<string> {
   if (!plan.interactive) {
     return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
   }
-  await api.signal(session.sessionId, { kind: "dialog", reason: "Claude Code asks a question." });
+  await api.signal(session.sessionId, { kind: "dialog", reason });
   return "";
 }
 
-export async function decidePermission(
-  call: ToolCall,
-  context: { plan: Plan; session: AgentSession; api: HookApi; takeSteering: () => Promise<string[]> },
-): Promise<string> {
-  const { plan, session, api, takeSteering } = context;
-  if (needsNoApproval(call)) return replyWith({ behavior: "allow" });
-  if (call.tool === "AskUserQuestion") return replyToQuestion(plan, session, api);
+export async function decidePermission(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
+  const { input, plan, api, agent } = hook;
+  const call = callOf(input);
+  const request = holdRequestFor(call, plan);
+  if (request === null) return replyWith({ behavior: "allow" });
+  if (call.tool === agent.question?.tool) return replyToQuestion(hook, agent.question.reason);
   const decided = new AbortController();
   try {
-    const transcript = plan.adapter === "claude" && plan.interactive ? session.recordFile : null;
-    const inDialog = transcript === null ? [] : [answerInOwnDialog(transcript, call, decided.signal)];
-    const answer = await Promise.race([api.hold(holdRequestFor(call, plan.cwd)), ...inDialog]);
+    const inDialog = agent.ownAnswer?.(hook, call, decided.signal);
+    const answer = await Promise.race([api.hold(request), ...(inDialog ? [inDialog] : [])]);
     if (answer === null) return "";
     if (typeof answer !== "boolean") return await replyTo(answer, takeSteering);
     await api.answeredInDialog(inputOf(call), answer);

@@ -1,7 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { codeOf } from "../core/errors.js";
 import { loadExeca } from "../os/execa.js";
-import { withoutMarkers } from "./caller.js";
 import type { AgentAttempt } from "./host.js";
 
 const KEPT_CHARACTERS = 16 * 1024;
@@ -26,13 +25,12 @@ export interface SideExit {
  * so that the deadline also ends whatever a wrapper script has started. `talk` must end its stdin.
  */
 export async function runBeside(
-  attempt: AgentAttempt,
+  { cwd, env }: AgentAttempt,
   [program = "", ...args]: string[],
   talk: (child: Pipes) => void,
 ): Promise<SideExit> {
-  const env = withoutMarkers(attempt.env, attempt.definition.env);
   const child = loadExeca()(program, args, {
-    cwd: attempt.cwd,
+    cwd,
     env,
     extendEnv: false,
     detached: true,

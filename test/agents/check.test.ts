@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createAgentHost } from "../../src/agents/create-host.js";
 import { makeAttempt } from "../support/agents/attempt.js";
 
-const check = (options) => createAgentHost().check(makeAttempt(options));
+const check = async (options) => (await createAgentHost()).check(makeAttempt(options));
 
 test.each([{ adapter: "claude" }, { command: ["no-such-agent"] }, { command: ["/etc"] }])(
   "%j is not installed",
@@ -35,7 +35,7 @@ test("a preflight whose program is missing has failed", async () => {
 });
 
 test("checks of one agent share one preflight, at once and afterwards", async () => {
-  const host = createAgentHost();
+  const host = await createAgentHost();
   const attempt = makeAttempt({ definition: { command: ["cat"], preflight: "echo ran >> calls" } });
   expect(await Promise.all([host.check(attempt), host.check(attempt)])).toEqual([null, null]);
   await host.check(attempt);
@@ -55,7 +55,7 @@ test("a Codex that rejects the hooks' flags is found out before it starts", asyn
 test("a preflight is over when it exits, though a process that it left holds its pipes", async () => {
   const preflight = "sleep 120 & echo $! > left; echo No login.; exit 1";
   const attempt = makeAttempt({ definition: { command: ["cat"], preflight } });
-  const failure = await createAgentHost().check(attempt);
+  const failure = await (await createAgentHost()).check(attempt);
   process.kill(Number(readFileSync(join(attempt.cwd, "left"), "utf8")));
   expect(failure.message).toBe("The preflight of worker exited with code 1: No login.");
 });
@@ -64,7 +64,7 @@ test("a --settings that is a FIFO is refused unread", async () => {
   const definition = { adapter: "claude", command: ["cat"], args: ["--settings", "fifo"] };
   const attempt = makeAttempt({ definition });
   execFileSync("mkfifo", [join(attempt.cwd, "fifo")]);
-  expect(await createAgentHost().check(attempt)).toMatchObject({
+  expect(await (await createAgentHost()).check(attempt)).toMatchObject({
     errorClass: "preflight_failed",
     message: expect.stringContaining("regular file"),
   });

@@ -3,9 +3,10 @@ import { describe, expect, test } from "vitest";
 import { createAgentHost } from "../../src/agents/create-host.js";
 import { EXIT_OK, fixture, makeAttempt, NO_PROGRESS, promptedAttempt } from "../support/agents/attempt.js";
 
+const host = await createAgentHost();
+
 const EXIT_1 = { exitCode: 1, signal: null };
-const conclude = (attempt, exit, progress = NO_PROGRESS) =>
-  createAgentHost().conclude(attempt, progress, exit);
+const conclude = (attempt, exit, progress = NO_PROGRESS) => host.conclude(attempt, progress, exit);
 
 describe.each(["claude", "codex", "pi"])("%s", (adapter) => {
   test("a finished turn is a success, though it mentions a rate limit", async () => {

@@ -77,14 +77,24 @@ test.each([{ session_id: "title-thread" }, { agent_id: "subagent" }])(
 );
 
 test("a turn's end is reported with its background tasks, and the answer is the next turn", async () => {
-  const { api, fire } = await startSession("codex");
+  const { api, fire } = await startSession();
   api.endTurn.mockResolvedValue("Go on.");
   const answer = await fire("Stop", { last_assistant_message: "Done.", background_tasks: [{}] });
   expect(api.endTurn).toHaveBeenCalledWith(
     "s1",
     expect.objectContaining({ text: "Done.", backgroundTasks: 1 }),
   );
-  expect(answer).toEqual({ decision: "block", reason: "Go on." });
+  expect(answer.hookSpecificOutput.additionalContext).toBe("Go on.");
+});
+
+test.each([
+  ["codex", 1],
+  ["claude", 2000],
+])("%s gets a next turn of %i sentences as the reason for a block", async (adapter, count) => {
+  const { api, fire } = await startSession(adapter);
+  const reason = "Go on.".repeat(count);
+  api.endTurn.mockResolvedValue(reason);
+  expect(await fire("Stop")).toEqual({ decision: "block", reason });
 });
 
 test("steering follows a tool call, and comes with the refusal of a call that it superseded", async () => {
@@ -113,13 +123,14 @@ test("a call is refused when approval cannot be asked for", async () => {
 });
 
 test.each([
-  ["Read", 0],
-  ["grep", 0],
-  ["mcp__paneward__add", 0],
-  ["mcp__paneward__other__add", 1],
-  ["WebFetch", 1],
-])("%s is held %i times", async (tool_name, times) => {
-  const { api, ask } = await startSession();
+  ["claude", "Read", 0],
+  ["pi", "grep", 0],
+  ["pi", "Read", 1],
+  ["claude", "mcp__paneward__add", 0],
+  ["claude", "mcp__paneward__other__add", 1],
+  ["claude", "WebFetch", 1],
+])("%s's %s is held %i times", async (adapter, tool_name, times) => {
+  const { api, ask } = await startSession(adapter);
   expect(await ask({ tool_name })).toEqual({ behavior: "allow" });
   expect(api.hold).toHaveBeenCalledTimes(times);
 });
@@ -134,18 +145,19 @@ test.each([
 });
 
 test.each([
-  ["Write", { file_path: "src/new/a.ts" }, "edit"],
-  ["edit", { path: "a.ts" }, "edit"],
-  ["apply_patch", { command: "*** Begin Patch\n*** Add File: a.ts\n+x\n*** End Patch" }, "edit"],
-  ["apply_patch", { command: "*** Update File: a.ts\n*** Move to: ../a.ts" }, "external"],
-  ["Write", { file_path: "/etc/profile" }, "external"],
-  ["Write", { file_path: ".git/hooks/pre-commit" }, "external"],
-  ["write", { path: "~/.bashrc" }, "external"],
-  ["Write", { file_path: "way-out/a.ts" }, "external"],
-  ["Write", { file_path: "dangling" }, "external"],
-  ["Bash", { command: "make", path: "a.ts" }, "external"],
-])("%s %j has the effect %s", async (tool_name, tool_input, effect) => {
-  const { api, ask, cwd } = await startSession();
+  ["claude", "Write", { file_path: "src/new/a.ts" }, "edit"],
+  ["pi", "edit", { path: "a.ts" }, "edit"],
+  ["codex", "apply_patch", { command: "*** Begin Patch\n*** Add File: a.ts\n+x\n*** End Patch" }, "edit"],
+  ["codex", "apply_patch", { command: "*** Update File: a.ts\n*** Move to: ../a.ts" }, "external"],
+  ["claude", "Write", { file_path: "/etc/profile" }, "external"],
+  ["claude", "Write", { file_path: ".git/hooks/pre-commit" }, "external"],
+  ["pi", "write", { path: ".claude/settings.json" }, "external"],
+  ["pi", "write", { path: "~/.bashrc" }, "external"],
+  ["claude", "Write", { file_path: "way-out/a.ts" }, "external"],
+  ["claude", "Write", { file_path: "dangling" }, "external"],
+  ["claude", "Bash", { command: "make", path: "a.ts" }, "external"],
+])("%s's %s %j has the effect %s", async (adapter, tool_name, tool_input, effect) => {
+  const { api, ask, cwd } = await startSession(adapter);
   symlinkSync("..", join(cwd, "way-out"));
   symlinkSync("../not-yet", join(cwd, "dangling"));
   await ask({ tool_name, tool_input });

@@ -5,7 +5,9 @@ import { callingAgent } from "../../src/agents/caller.js";
 import { createAgentHost } from "../../src/agents/create-host.js";
 import { fixture, makeAttempt } from "../support/agents/attempt.js";
 
-const launch = (attempt) => createAgentHost().launch(attempt);
+const host = await createAgentHost();
+
+const launch = (attempt) => host.launch(attempt);
 const after = (argv, flag) => argv[argv.lastIndexOf(flag) + 1];
 const promptOf = ({ promptFile }) => readFileSync(promptFile, "utf8");
 

@@ -5,6 +5,8 @@ import { LIMITS } from "../../src/core/limits.js";
 import { LogWriter } from "../../src/journal/log-writer.js";
 import { EXIT_OK, fixture, makeAttempt, NO_PROGRESS, promptedAttempt } from "../support/agents/attempt.js";
 
+const host = await createAgentHost();
+
 const EVENT = Buffer.from(`${JSON.stringify({ type: "progress", text: "x".repeat(1_000_000) })}\n`);
 
 /** Writes 140 MB of events and then `end`, as the keeper does. */
@@ -15,7 +17,7 @@ function print(file, end) {
   log.close();
 }
 
-const conclude = (attempt, exit) => createAgentHost().conclude(attempt, NO_PROGRESS, exit);
+const conclude = (attempt, exit) => host.conclude(attempt, NO_PROGRESS, exit);
 
 test.each(["claude", "codex"])("%s's result is kept after 140 MB of events", async (adapter) => {
   const { attempt } = promptedAttempt(adapter);

@@ -6,11 +6,13 @@ import { addMark } from "../../src/agents/plan.js";
 import { makeAttempt, NO_PROGRESS, promptedAttempt } from "../support/agents/attempt.js";
 import { until } from "../support/until.js";
 
+const host = await createAgentHost();
+
 function observe(attempt) {
   const signals = [];
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
-  createAgentHost().observe(
+  host.observe(
     attempt,
     () => NO_PROGRESS,
     (signal) => signals.push(signal),

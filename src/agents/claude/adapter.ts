@@ -115,7 +115,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   return { argv, env, stdinFile: plan.promptFile, captureStdout: !interactive };
 }
 
-export const claude: Adapter = {
+export const createAdapter = (): Adapter => ({
   title: "Claude Code",
   versionsTried: "2.1.358",
   probe: async (attempt) => requireHooks(attempt, givenSettings(attempt)),
@@ -127,4 +127,9 @@ export const claude: Adapter = {
   hooksOffBy:
     "disableAllHooks or allowManagedHooksOnly in its settings, or --safe-mode or --bare in its args",
   status: claudeStatus,
-};
+  dialogs: [
+    [/selectloginmethod/, "asks for a login"],
+    [/usethisapikey/, "asks whether to use an API key"],
+    [/choosethetextstyle/, "is at its first-run questions"],
+  ],
+});

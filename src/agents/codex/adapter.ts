@@ -102,7 +102,7 @@ function invoke(attempt: AgentAttempt, plan: Plan, facts: CodexFacts): Invocatio
   return { argv: [...programOf(attempt), ...words], env: {}, stdinFile, captureStdout: !interactive };
 }
 
-export function createCodex(): Adapter {
+export function createAdapter(): Adapter {
   const memo = createMemo<CodexFacts>();
   const probe = (attempt: AgentAttempt): Promise<CodexFacts> =>
     memo([probeArgv(attempt), attempt.cwd, agentHome(attempt, "CODEX_HOME", ".codex")], () =>
@@ -117,5 +117,9 @@ export function createCodex(): Adapter {
     reader: codexReader,
     meter: codexMeter,
     explainHalt: explainRefusal,
+    dialogs: [
+      [/hooksneedreview/, "asks for a review of its hooks"],
+      [/signinwithchatgpt/, "asks for a login"],
+    ],
   };
 }

@@ -45,7 +45,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   return { argv, env: {}, stdinFile: interactive ? null : plan.promptFile, captureStdout: false };
 }
 
-export const pi: Adapter = {
+export const createAdapter = (): Adapter => ({
   title: "pi",
   versionsTried: "1.10.0 and 0.73.1",
   findSaved,
@@ -54,4 +54,4 @@ export const pi: Adapter = {
   reader: piReader,
   meter: piMeter,
   sideRecord: STATES_FILE,
-};
+});

@@ -7,9 +7,10 @@ import { createAgentHost } from "../../../src/agents/create-host.js";
 import { LIMITS } from "../../../src/core/limits.js";
 import { makeAttempt, NO_PROGRESS } from "../../support/agents/attempt.js";
 
+const host = await createAgentHost();
+
 /** Does for one attempt what the keeper would. */
 async function run(options) {
-  const host = createAgentHost();
   const attempt = options.attemptDir ? options : makeAttempt(options);
   const { argv, env, stdinFile, resumed } = await host.launch(attempt);
   const stdin = stdinFile ? { file: stdinFile } : "ignore";

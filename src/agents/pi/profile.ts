@@ -1,0 +1,19 @@
+import type { Profile } from "../profile.js";
+import { filesNamedBy } from "../tool-call.js";
+import { showPi } from "./show.js";
+
+export const pi: Profile = {
+  markers: [
+    "PI_CODING_AGENT",
+    "PI_SESSION_ID",
+    "PI_SESSION_FILE",
+    "PI_PROVIDER",
+    "PI_MODEL",
+    "PI_REASONING_LEVEL",
+  ],
+  guarded: [".pi"],
+  tools: { readOnly: ["read", "grep", "find", "ls"], editedFiles: filesNamedBy("edit", "write") },
+  show: showPi,
+  loadAdapter: () => import("./adapter.js"),
+  loadHooks: () => import("./hooks.js"),
+};

@@ -1,0 +1,19 @@
+import type { Adapter } from "./adapter.js";
+import type { AgentHooks } from "./agent-hooks.js";
+import type { Shown } from "./shown.js";
+import type { Tools } from "./tool-call.js";
+
+/** An agent's entry in the registry. Every hook evaluates all of these, so the two sides are loaded on use. */
+export interface Profile {
+  /** The variables that it sets for its tools. The first says that it is the caller. */
+  markers: [string, ...string[]];
+  /** Its files and folders in a project that can make a program run, or change what is allowed. */
+  guarded: string[];
+  tools: Tools;
+  /** What a reader is shown of one JSON line of its headless output. */
+  show(entry: unknown): Shown[];
+  /** The runner's side. */
+  loadAdapter(): Promise<{ createAdapter(): Adapter }>;
+  /** The hooks' side. */
+  loadHooks(): Promise<{ hooks: AgentHooks }>;
+}

@@ -1,0 +1,20 @@
+import type { ToolCall } from "./tool-call.js";
+
+const OUTPUT_LINES = 8;
+const LINE_CHARACTERS = 200;
+
+/** A part of a readable log. */
+export type Shown = string | ToolCall;
+
+export function showCall(tool: string | null, input: unknown): Shown {
+  return { tool: tool ?? "tool", input: input ?? {} };
+}
+
+/** The start of what a tool gave back. The log itself keeps all of it. */
+export function showOutput(output: string | null): string {
+  if (!output?.trim()) return "";
+  const lines = output.trimEnd().split("\n");
+  const shown = lines.slice(0, OUTPUT_LINES).map((line) => `  ${line.slice(0, LINE_CHARACTERS)}`);
+  if (lines.length > OUTPUT_LINES) shown.push(`  … ${lines.length - OUTPUT_LINES} more lines`);
+  return shown.join("\n");
+}
