@@ -20,10 +20,15 @@ export class AgentEffects {
   readonly #context: RunnerContext;
   readonly #host: AgentHost;
 
-  constructor(context: RunnerContext) {
-    const { setup, runDir } = context.store;
+  private constructor(context: RunnerContext, host: AgentHost) {
     this.#context = context;
-    this.#host = createAgentHost(setup.sharesPreflights ? join(runDir, "../../preflights") : null);
+    this.#host = host;
+  }
+
+  static async load(context: RunnerContext): Promise<AgentEffects> {
+    const { setup, runDir } = context.store;
+    const host = await createAgentHost(setup.sharesPreflights ? join(runDir, "../../preflights") : null);
+    return new AgentEffects(context, host);
   }
 
   #describe(

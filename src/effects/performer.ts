@@ -42,7 +42,9 @@ export class Performer {
   }
 
   #agentEffects(): Promise<AgentEffects> {
-    this.#agents ??= import("./agent-effects.js").then(({ AgentEffects }) => new AgentEffects(this.#context));
+    this.#agents ??= import("./agent-effects.js").then(({ AgentEffects }) =>
+      AgentEffects.load(this.#context),
+    );
     return this.#agents;
   }
 
