@@ -1,11 +1,16 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
+/** This package ships without its licence, which its twin for browsers has. */
+const licenceFolderOf = (folder) => folder.replace(/@xterm\/headless$/, "@xterm/xterm");
+
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  const files = readdirSync(licenceFolderOf(folder)).filter((file) =>
+    /^(licen[cs]e|copying|notice)/i.test(file),
+  );
   if (files.length === 0) throw new Error(`${name} is bundled, and has no licence file to ship with it.`);
-  const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
+  const texts = files.map((file) => readFileSync(join(licenceFolderOf(folder), file), "utf8").trim());
   return [`== ${name} ${version} (${license}) ==`, ...texts].join("\n\n");
 }
 
