@@ -74,8 +74,9 @@ export class Child {
         this.#leader = { report: this.#sources.pop() as OutputSource, stayFd: stay.writeFd };
       }
       const argv = staysOn ? underStayingLeader(spec.argv) : spec.argv;
+      const ownEnv = this.pty ? { GPG_TTY: this.pty.path, ...env } : env;
       this.pid = children.spawn(
-        { argv, cwd: spec.cwd, env, fds, terminal: this.pty?.path, marker: spec.marker },
+        { argv, cwd: spec.cwd, env: ownEnv, fds, terminal: this.pty?.path, marker: spec.marker },
         exited,
       );
     } catch (error) {

@@ -17,7 +17,10 @@ const JOB_CONTROL = "set -m; trap : HUP;";
  */
 export function underStayingLeader(argv: string[]): string[] {
   const stay = "exec /bin/sh -c 'read -r _' <&4 >/dev/null 2>&1 3>&- 4<&-";
-  return ["/bin/sh", "-c", `${JOB_CONTROL} "$@" 3>&- 4<&-; echo $? >&3; ${stay}`, "sh", ...argv];
+  // To the shell, a command that Ctrl-Z has stopped has returned. Unlike one that has exited, it is still a job.
+  const run =
+    '"$@" 3>&- 4<&-; code=$?; while [ $code -gt 128 ] && jobs %1 >/dev/null 2>&1; do fg %1 >/dev/null; code=$?; done';
+  return ["/bin/sh", "-c", `${JOB_CONTROL} ${run}; echo $code >&3; ${stay}`, "sh", ...argv];
 }
 
 /** Ends a worker's command, and leaves the children that it started. `hasExited` hears a staying leader's report. */

@@ -65,6 +65,7 @@ export class Keeper {
       recorder: this.#recorder,
       children,
       table,
+      callerEnv: () => this.#callerEnv ?? {},
       hasRunner: () => this.#runner !== null,
       onDiskFull: (diskFull: Problem) => this.#runner && send(this.#runner, { diskFull }),
     };
@@ -124,6 +125,7 @@ export class Keeper {
       return { connected: await arrival };
     },
     "drop-view": ({ viewId, linger }) => this.#views.drop(viewId, linger).then(() => ({})),
+    "last-key": ({ viewId }) => ({ agoMs: this.#views.sinceKeyMs(viewId) }),
     claim: (params) => this.#workers.claim(params),
     start: (params) => this.#workers.start(params),
     show: (params) => this.#workers.show(params),
@@ -169,7 +171,7 @@ export class Keeper {
     });
   }
 
-  #attach(socket: Socket, { taskId, size }: JsonObject): Viewer | null {
+  #attach(socket: Socket, { taskId, size, canReply }: JsonObject): Viewer | null {
     const worker = this.#workers.ofTask(String(taskId));
     if (!worker) {
       const remedy = commandFor(this.#run, "logs", String(taskId));
@@ -180,7 +182,7 @@ export class Keeper {
       return null;
     }
     send(socket, { reply: { attempt: worker.spec.attempt, hasPty: worker.hasPty } });
-    const viewer = new Viewer(socket, sizeIn(size));
+    const viewer = new Viewer(socket, sizeIn(size), canReply === true);
     worker.audience.join(viewer, false);
     return viewer;
   }

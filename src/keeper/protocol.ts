@@ -6,7 +6,7 @@ import type { Size } from "../os/terminal.js";
 import type { Notice } from "./notices.js";
 
 // Everything that is sent to the keeper is one JSON object a line. A viewer gets one such line back, and
-// from then on the worker's bytes as they are.
+// from then on bytes for its terminal.
 
 /**
  * Raised when a message changes, so that a newer runner can tell that it has met an older keeper. A new call or
@@ -53,6 +53,7 @@ export interface KeeperCalls {
   "expect-view": { params: { viewId: string; deadlineMs: number }; reply: { connected: boolean } };
   /** With `linger`, the view keeps its screen until a key is pressed. */
   "drop-view": { params: { viewId: string; linger: boolean }; reply: object };
+  "last-key": { params: { viewId: string }; reply: { agoMs: number | null } };
   /** Takes a lock for an attempt that is about to start, and holds it until the attempt has ended. */
   claim: { params: AttemptKey & { lockFile: string }; reply: { claimed: boolean } };
   /** Does nothing for an attempt that it has seen. Nothing is started if the view has gone. */
@@ -93,7 +94,7 @@ export type { Size };
 /** A viewer's first message: a pane's view, or `paneward attach`. */
 export type ViewerHello =
   | ({ op: "view"; viewId: string; pid: number; term: string | null } & Size)
-  | { op: "attach"; taskId: string; size: Size | null };
+  | { op: "attach"; taskId: string; size: Size | null; canReply?: boolean };
 
 export type ViewerMessage = { op: "keys"; base64: string } | ({ op: "size" } & Size);
 

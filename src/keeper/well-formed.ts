@@ -44,6 +44,7 @@ const PARAMS: Record<KeeperOp, Check> = {
   hello: fields({ env: variables }),
   "expect-view": fields({ viewId: text, deadlineMs: number }),
   "drop-view": fields({ viewId: text, linger: flag }),
+  "last-key": fields({ viewId: text }),
   start: fields({ spec, view: orNull(view) }),
   show: fields({ ...key, view }),
   stop: fields({ ...key, outcome: text, keepChildren: flag, marker, leader }),

@@ -13,3 +13,8 @@ export function restOptimiser(): void {
     process.prependListener("exit", () => setFlagsFromString("--opt"));
   }, AFTER_START_MS).unref();
 }
+
+/** For when such a process has real computing to do after all. */
+export function wakeOptimiser(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--opt");
+}

@@ -8,10 +8,24 @@ export interface Platform {
   setSizeRequest: number;
   /** The input mode in which Ctrl-S stops a terminal's output. */
   flowControlMode: number;
+  /** Where `struct termios` has the local modes, and the one in which input is read by the line. */
+  localModes: { offset: number; byLine: number };
 }
 
 export const IS_LINUX = process.platform === "linux";
 
 export const PLATFORM: Platform = IS_LINUX
-  ? { newSessionFlag: 0x80, spawnTakesTerminal: true, setSizeRequest: 0x5414, flowControlMode: 0x400 }
-  : { newSessionFlag: 0x400, spawnTakesTerminal: false, setSizeRequest: 0x80087467, flowControlMode: 0x200 };
+  ? {
+      newSessionFlag: 0x80,
+      spawnTakesTerminal: true,
+      setSizeRequest: 0x5414,
+      flowControlMode: 0x400,
+      localModes: { offset: 12, byLine: 0x2 },
+    }
+  : {
+      newSessionFlag: 0x400,
+      spawnTakesTerminal: false,
+      setSizeRequest: 0x80087467,
+      flowControlMode: 0x200,
+      localModes: { offset: 24, byLine: 0x100 },
+    };

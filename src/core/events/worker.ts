@@ -51,7 +51,7 @@ export const workerEvents = {
     z.object({
       block: z.nullable(
         z.object({
-          on: z.enum(["disk", "conversation"]),
+          on: z.enum(["disk", "conversation", "keys"]),
           message: z.string(),
           remedy: z.nullable(z.string()),
         }),

@@ -55,7 +55,8 @@ export interface Waiting {
     | "back-off"
     | "cool-down"
     | "disk"
-    | "conversation";
+    | "conversation"
+    | "keys";
   needsPerson: boolean;
   message: string;
   /** A command to paste, where a person can help. */
