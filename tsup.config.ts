@@ -34,7 +34,13 @@ function forLauncher(code: string): { code: string } {
 export default defineConfig([
   {
     ...shared,
-    entry: { paneward: LAUNCH, runner: LAUNCH, keeper: LAUNCH, view: "src/keeper/view.ts" },
+    entry: {
+      paneward: LAUNCH,
+      runner: LAUNCH,
+      keeper: LAUNCH,
+      view: "src/keeper/view.ts",
+      emulator: "src/keeper/terminal/emulator.ts",
+    },
     format: "cjs",
   },
   {

@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
+import { setTimeout as pause } from "node:timers/promises";
 import { readableOutput } from "../api/streams.js";
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
@@ -7,16 +8,18 @@ import { requireTask } from "../core/select.js";
 import { RunStore } from "../journal/store.js";
 import type { ViewerHello, ViewerMessage } from "../keeper/protocol.js";
 import { makeTerminalRaw } from "../keeper/raw-terminal.js";
-import { CLEAR_VISIBLE, RESET_MODES } from "../keeper/terminal-codes.js";
+import { controlKey } from "../keeper/terminal-codes.js";
 import { parseObject } from "../wire/lines.js";
 import { dial, errorFrom, send } from "../wire/messages.js";
 import { checkSocketFolder, keeperSocket } from "../wire/socket-folder.js";
+import { BorrowedTerminal } from "./borrowed-terminal.js";
 import { warn } from "./invocation.js";
 import { createColourFilter } from "./render/colour-filter.js";
 import { restoreOnExit } from "./terminal.js";
 
-/** Ctrl-], also as terminals send it once a program has asked for extended keys. */
-const LEAVE_KEY = /\x1d|\x1b\[93;5(:1)?u|\x1b\[27;5;93~/;
+const LEAVE_KEY = controlKey("]");
+/** A person who has pressed no key for this long has seen that the worker has ended. */
+const TYPING_PAUSE_MS = 700;
 
 /** Reads the keeper's one line of answer, and leaves the worker's bytes in the paused socket. */
 function greeting(socket: Socket, noWorker: Error): Promise<{ attempt: number; hasPty: boolean }> {
@@ -58,7 +61,12 @@ export async function attachTerminal(
   if (!socket) throw noWorker;
   const size = () => ({ cols: screen.columns, rows: screen.rows });
   const tell = (message: ViewerHello | ViewerMessage): void => send(socket, message);
-  tell({ op: "attach", taskId: task.plan.id, size: screen.isTTY ? size() : null });
+  tell({
+    op: "attach",
+    taskId: task.plan.id,
+    size: screen.isTTY ? size() : null,
+    canReply: screen.isTTY && stdin.isTTY,
+  });
   const { attempt: number, hasPty } = await greeting(socket, noWorker).catch((error) => {
     socket.destroy();
     throw error;
@@ -68,16 +76,20 @@ export async function attachTerminal(
   const attempt = task.attempts[number - 1];
   const readable = attempt ? readableOutput(store, attempt) : (chunk: Buffer) => chunk;
   const [decoder, filter] = [new StringDecoder(), createColourFilter()];
+  const borrowed = hasPty && screen.isTTY ? new BorrowedTerminal(screen) : null;
   // A worker without a terminal of its own gets no say over this one.
   const shown = (bytes: Buffer): Buffer | string =>
-    hasPty || !screen.isTTY ? bytes : filter(decoder.write(bytes));
+    borrowed?.admit(bytes) ?? (screen.isTTY ? filter(decoder.write(bytes)) : bytes);
   const raw = hasPty && stdin.isTTY;
   let ending: "left" | "ended" = "ended";
+  let keyAtMs = -Infinity;
   const leave = (): void => {
+    keyAtMs = -Infinity;
     ending = "left";
     socket.destroy();
   };
   const onKeys = (keys: Buffer): void => {
+    if (raw) keyAtMs = performance.now();
     const at = stdin.isTTY ? keys.toString("latin1").search(LEAVE_KEY) : -1;
     if (hasPty && at !== 0)
       tell({ op: "keys", base64: keys.subarray(0, at === -1 ? undefined : at).toString("base64") });
@@ -86,12 +98,12 @@ export async function attachTerminal(
   const onResize = (): void => tell({ op: "size", ...size() });
 
   const restore = (): void => {
-    if (screen.isTTY) screen.write(RESET_MODES);
+    if (borrowed) borrowed.giveBack();
+    else if (screen.isTTY) screen.write("\x1b[0m");
     if (stdin.isTTY) stdin.setRawMode(false);
   };
   const stopGuarding = restoreOnExit(restore);
 
-  if (hasPty && screen.isTTY) screen.write(CLEAR_VISIBLE);
   warn(`[attached; Ctrl-] leaves${hasPty ? "" : "; this worker has no terminal, and takes no typing"}]`);
   if (raw) makeTerminalRaw();
   else if (stdin.isTTY) stdin.setRawMode(true);
@@ -102,6 +114,9 @@ export async function attachTerminal(
     if (!screen.write(shown(readable(chunk)))) screen.once("drain", () => socket.resume()) && socket.pause();
   });
   await new Promise((resolve) => socket.resume().once("close", resolve));
+  // The rest of what was meant for the worker would go to the shell or the dashboard.
+  while (performance.now() - keyAtMs < TYPING_PAUSE_MS)
+    await pause(keyAtMs + TYPING_PAUSE_MS - performance.now());
 
   process.off("SIGINT", leave).off("SIGTERM", leave);
   screen.off("resize", onResize);

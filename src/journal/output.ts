@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { createRenderer } from "../agents/render.js";
 import { LIMITS } from "../core/limits.js";
 import { lastLines, plainOutput } from "../core/plain-text.js";
 import type { Attempt, Task } from "../core/state.js";
+import { withFile } from "../os/files.js";
 import { attemptFile } from "./layout.js";
 import { readLogEnd } from "./log-reader.js";
 import type { RunStore } from "./store.js";
@@ -16,13 +18,22 @@ export function rendererFor({ setup }: RunStore, attempt: Attempt): ((line: stri
   return createRenderer(adapter);
 }
 
-/** An attempt's last lines of output as plain text, safe to show anywhere. */
-export function lastOutput(store: RunStore, attempt: Attempt, count: number): string[] {
+/** The text on the attempt's screen. The keeper saves it only for a worker that draws over what it has printed. */
+function screenText(store: RunStore, attempt: Attempt): string | null {
+  return withFile(attemptFile(store.runDir, attempt, "screen"), null, (fd) => readFileSync(fd, "utf8"));
+}
+
+function logText(store: RunStore, attempt: Attempt): string {
   const raw = readLogEnd(attemptFile(store.runDir, attempt, "log"), LAST_OUTPUT_BYTES);
   const render = rendererFor(store, attempt);
   // A record that was cut at its start cannot be rendered.
   const whole = raw.split("\n").slice(Buffer.byteLength(raw) >= LAST_OUTPUT_BYTES ? 1 : 0);
-  const text = render ? whole.flatMap((line) => render(line) ?? []).join("\n") : raw;
+  return render ? whole.flatMap((line) => render(line) ?? []).join("\n") : raw;
+}
+
+/** An attempt's last lines of output as plain text, safe to show anywhere. */
+export function lastOutput(store: RunStore, attempt: Attempt, count: number): string[] {
+  const text = screenText(store, attempt) ?? logText(store, attempt);
   return lastLines(plainOutput(text), count).map((line) =>
     line.length > LONGEST_LINE ? `…${line.slice(-LONGEST_LINE)}` : line,
   );

@@ -1,11 +1,9 @@
-import type { Size } from "./protocol.js";
+import { Feed } from "./feed.js";
 import type { Pty } from "./pty.js";
-import { RecentScreen } from "./screen.js";
-import { CLEAR_SCREEN, RESET_MODES } from "./terminal-codes.js";
+import { RecentOutput } from "./recent-output.js";
+import type { Onlookers, WorkerTerminal } from "./terminal/worker-terminal.js";
+import { type Bytes, CLEAR_WITH_SCROLLBACK, holdsPress } from "./terminal-codes.js";
 import type { Shown, Viewer } from "./viewer.js";
-
-/** Long enough for a program to notice one size before it gets the next. */
-const REDRAW_MS = 60;
 
 export interface AudienceHooks {
   pty(): Pty | null;
@@ -15,78 +13,91 @@ export interface AudienceHooks {
 
 /** Everyone who is looking at one worker: its pane, and any attached terminals. */
 export class Audience implements Shown {
-  readonly screen = new RecentScreen();
+  readonly recent = new RecentOutput();
+  /** Null for a worker on pipes. */
+  terminal: WorkerTerminal | null = null;
   readonly #hooks: AudienceHooks;
-  readonly #viewers = new Set<Viewer>();
-  #pane: Viewer | null = null;
-  #size: Size | null = null;
+  readonly #feeds = new Map<Viewer, Feed>();
+  /** The viewers that have a size. The first sets the worker's, and is asked what only a real terminal knows. */
+  #precedence: Viewer[] = [];
+  readonly #onlookers: Onlookers = {
+    show: (output) => {
+      for (const feed of this.#feeds.values()) feed.show(output);
+    },
+    ask: (query, settle) => (this.#precedence[0] ? this.#precedence[0].ask(query, settle) : settle("")),
+  };
 
   constructor(hooks: AudienceHooks) {
     this.#hooks = hooks;
   }
 
   get hasPane(): boolean {
-    return this.#pane !== null;
+    return [...this.#feeds.keys()].some((viewer) => viewer.isPane);
   }
 
   show(bytes: Buffer): void {
-    this.screen.add(bytes);
-    for (const viewer of this.#viewers) viewer.write(bytes);
+    this.recent.add(bytes);
+    if (this.terminal) this.terminal.print(bytes.toString("latin1"), this.#onlookers);
+    else if (this.#feeds.size > 0) this.#onlookers.show(bytes.toString("latin1"));
   }
 
   join(viewer: Viewer, asPane: boolean): void {
     viewer.shown = this;
-    this.#viewers.add(viewer);
-    if (asPane) {
-      this.#pane = viewer;
-      viewer.write(RESET_MODES + CLEAR_SCREEN);
+    viewer.isPane = asPane;
+    viewer.onceDrained(null);
+    if (asPane) viewer.write(viewer.modes.undo() + CLEAR_WITH_SCROLLBACK);
+    // A pane opens by itself, and must not take the size from a person who has attached.
+    if (viewer.size) this.#rank(asPane ? [...this.#precedence, viewer] : [viewer, ...this.#precedence]);
+    this.#feeds.set(viewer, new Feed(viewer, this.terminal?.screen ?? null, this.recent));
+  }
+
+  #rank(viewers: Viewer[]): void {
+    this.#precedence = [...new Set(viewers)];
+    const size = this.#precedence[0]?.size;
+    if (size) this.terminal?.resize(size);
+    for (const feed of this.#feeds.values()) feed.resized();
+  }
+
+  keys(viewer: Viewer, keys: Bytes): void {
+    if (viewer.size && viewer !== this.#precedence[0]) {
+      // The worker believes in one terminal, so it hears of one's focus and pointer.
+      if (!holdsPress(keys)) return;
+      this.#rank([viewer, ...this.#precedence]);
     }
-    const screen = this.replay();
-    if (screen.length > 0) viewer.write(screen);
-    if (viewer.size) this.#redraw(viewer.size);
-  }
-
-  /** Full-screen programs draw themselves again only when their size changes. */
-  #redraw(size: Size): void {
-    const pty = this.#hooks.pty();
-    this.#size = size;
-    if (!pty) return;
-    pty.resize({ ...size, cols: size.cols + 1 });
-    setTimeout(() => this.resize(this.#size ?? size), REDRAW_MS);
-  }
-
-  replay(): Buffer {
-    return this.screen.replay();
-  }
-
-  keys(bytes: Buffer): void {
+    const bytes = Buffer.from(keys, "latin1");
     this.#hooks.onKeys(bytes);
     this.#hooks.pty()?.write(bytes);
   }
 
-  /** The terminal that last had something to say sets the size. */
-  resize(size: Size): void {
-    this.#size = size;
-    this.#hooks.pty()?.resize(size);
+  resized(viewer: Viewer): void {
+    this.#rank([...this.#precedence, viewer]);
   }
 
   viewerLeft(viewer: Viewer): void {
-    this.#viewers.delete(viewer);
+    this.#feeds.get(viewer)?.stop();
+    this.#feeds.delete(viewer);
     this.#hooks.pty()?.restartOutput();
-    if (viewer !== this.#pane) {
-      if (this.#pane?.size) this.resize(this.#pane.size);
-      return;
-    }
-    this.#pane = null;
-    this.#hooks.onPaneLost();
+    this.#rank(this.#precedence.filter((other) => other !== viewer));
+    if (viewer.isPane) this.#hooks.onPaneLost();
   }
 
   /** The pane shows the outcome and stays; attached terminals are let go. */
   dismiss(outcome: string, succeeded: boolean): void {
-    const banner = `${RESET_MODES}\r\n\x1b[1;${succeeded ? 32 : 31}m[${outcome}]\x1b[0m`;
-    for (const viewer of this.#viewers)
-      viewer.part(viewer === this.#pane ? banner : "", viewer !== this.#pane);
-    this.#viewers.clear();
-    this.#pane = null;
+    this.terminal?.file.save();
+    const banner = `\r\n\x1b[1;${succeeded ? 32 : 31}m[${outcome}]\x1b[0m`;
+    for (const [viewer, feed] of this.#feeds) {
+      const part = (): void => {
+        feed.catchUp();
+        if (viewer.isPane) viewer.write(viewer.modes.undo() + banner);
+        else viewer.end("");
+      };
+      feed.stop();
+      viewer.shown = null;
+      // Nothing piles up for a frozen pane that goes from task to task.
+      if (viewer.isPane && viewer.isBackedUp) viewer.onceDrained(part);
+      else part();
+    }
+    this.#feeds.clear();
+    this.#precedence = [];
   }
 }

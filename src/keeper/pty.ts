@@ -1,11 +1,21 @@
 import { closeSync, writeSync } from "node:fs";
 import { codeOf } from "../core/errors.js";
-import { hasFlowControl, openTerminal, resizeTerminal, type Size } from "../os/terminal.js";
+import { signalQuietly } from "../os/identity.js";
+import {
+  foregroundGroupOf,
+  hasFlowControl,
+  openTerminal,
+  resizeTerminal,
+  type Size,
+} from "../os/terminal.js";
 import { type OnOutput, OutputSource } from "./output.js";
 
 const CTRL_Q = 0x11;
 const CTRL_S = 0x13;
 const WRITE_RETRY_MS = 10;
+/** A program takes a moment to stop itself, and longer on a busy machine. A SIGCONT before that does nothing. */
+const CONTINUE_AFTER_MS = [200, 1000, 3000, 10_000];
+const MAX_UNREAD_ANSWER_BYTES = 64 * 1024;
 const MAX_UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 
 /** A worker's terminal. */
@@ -17,6 +27,7 @@ export class Pty {
   #holdsSlave = true;
   #input: Buffer = Buffer.alloc(0);
   #mayBeStopped = false;
+  #continuations: NodeJS.Timeout[] = [];
 
   constructor(size: Size, onOutput: OnOutput) {
     const { masterFd, slaveFd, path } = openTerminal(size);
@@ -31,6 +42,24 @@ export class Pty {
     const idle = this.#input.length === 0;
     if (this.#input.length < MAX_UNREAD_INPUT_BYTES) this.#input = Buffer.concat([this.#input, bytes]);
     if (idle) this.#flush();
+  }
+
+  /** A program that asks and asks, and never reads, gets no more answers. */
+  answer(bytes: Buffer): void {
+    if (bytes.length > 0 && this.#input.length < MAX_UNREAD_ANSWER_BYTES) this.write(bytes);
+  }
+
+  /**
+   * Does what `fg` would after a Ctrl-Z. It cannot wait to see a stopped process: the system drops SIGTSTP where
+   * there is no shell, and a program that has sent itself one waits for SIGCONT all the same.
+   */
+  continueSoon(): void {
+    const resume = (): void => {
+      const group = this.source.open ? foregroundGroupOf(this.source.fd) : 0;
+      if (group > 1) signalQuietly(-group, "SIGCONT");
+    };
+    for (const timer of this.#continuations) clearTimeout(timer);
+    this.#continuations = CONTINUE_AFTER_MS.map((delayMs) => setTimeout(resume, delayMs));
   }
 
   /** Undoes a Ctrl-S. To a program that has switched flow control off, Ctrl-Q would be a key, which may quit it. */

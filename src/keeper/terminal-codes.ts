@@ -1,16 +1,32 @@
-/** Undoes what a full-screen program may have left on: screens, mouse, paste, keypad, margins, colours. */
-export const RESET_MODES =
-  "\x18\x1b[?2026l\x1b7\x1b[r\x1b8\x1b[?1047l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1005l\x1b[?1006l" +
-  "\x1b[?2004l\x1b[?1l\x1b>\x1b[?7h\x1b[?25h\x1b[4l\x1b[>4;0m\x1b[<99u\x1b[0 q\x1b(B\x0f\x1b[0m";
+/** Bytes as a Latin-1 string, in which patterns can be found and which leaves every byte as it is. */
+export type Bytes = string;
 
-export const CLEAR_VISIBLE = "\x1b[H\x1b[2J";
-export const CLEAR_SCREEN = `${CLEAR_VISIBLE}\x1b[3J`;
+/** Ends an unfinished sequence, a held-back frame, a link and any colour. */
+export const PLAIN_PEN = "\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b[0m";
 
-/** Questions to the terminal. Replayed, their answers would reach the worker as typing. */
-export const QUERIES =
-  /\x1b\[[>=?]?[\d;]*[cn]|\x1b\[\?u|\x1b\[>0?q|\x1b\[\??\d+\$p|\x1b\[1[4-9]t|\x1b\][\d;]+\w*;?\?(?:\x07|\x1b\\)/g;
+export const CLEAR_WITH_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J";
+/** Clears in two steps, since some terminals answer one clear by copying the screen to their scrollback. */
+export const CLEAR_IN_PLACE = "\x1b[1;2H\x1b[J\x1b[H\x1b[K";
+export const TO_LAST_ROW = "\x1b[9999H";
 
-export const MODE_CHANGES = /\x1b\[\?([\d;]{1,40})([hl])/g;
+/** What makes sense only on a screen of the right size, with everything in its place. */
+export const MOVES = /\x1b(?:\[[\d;]*[ABEFHJLMSTdfru]|[8Mc]|\[\?(?:\d+;)*(?:47|104[79])[\d;]*[hl])/;
+
+/** What changes text that is already on the cursor's line. */
+export const EDITS = /\x08|\x1b\[\d*[CDGPX@]/;
+
+const OSC_OR_BELL = /\x1b\](\d*)[^\x07\x1b]*(?:\x07|\x1b\\)|\x07/g;
+/** Notices in three dialects, and the clipboard. */
+const SIGNALLING_OSC = ["9", "99", "777", "52"];
+
+/** What in some output happens once and leaves nothing on the screen: copies, notices and the bell. */
+export function signalsIn(output: Bytes): Bytes {
+  if (!output.includes("\x07") && !output.includes("\x1b]")) return "";
+  const signals = [...output.matchAll(OSC_OR_BELL)]
+    .filter(([, code]) => code === undefined || SIGNALLING_OSC.includes(code))
+    .map(([signal]) => signal);
+  return [...new Set(signals)].join("");
+}
 
 const SEQUENCES = /\x1b[\]P_^X][^\x07\x1b]*(?:\x07|\x1b\\)?|\x1b\[M...|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO?./gs;
 
@@ -19,6 +35,17 @@ export function holdsText(keys: Buffer): boolean {
   return /[^\x00-\x20\x7f]/.test(keys.toString("latin1").replace(SEQUENCES, ""));
 }
 
-export function holdsCtrlC(keys: Buffer): boolean {
-  return keys.includes(0x03);
+/** What a terminal sends with no key or button pressed: focus, the pointer's moves, its size and its theme. */
+const UNPROMPTED = /\x1b\[(?:[IO]|<35;\d+;\d+[Mm]|MC..|48;[\d;:]+t|\?997;\dn)/gs;
+
+export function holdsPress(input: Bytes): boolean {
+  return input.replace(UNPROMPTED, "") !== "";
+}
+
+/** Ctrl with a key, also as terminals send it once a program has asked for extended keys. */
+export function controlKey(key: string): RegExp {
+  const code = key.charCodeAt(0);
+  const plain = (code & 0x1f).toString(16).padStart(2, "0");
+  // Caps Lock adds 64 to the modifiers, and Num Lock 128.
+  return new RegExp(`\\x${plain}|\\x1b\\[${code}(:\\d*)*;(5|69|133|197)(:1)?u|\\x1b\\[27;5;${code}~`);
 }

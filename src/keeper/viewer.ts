@@ -1,24 +1,19 @@
 import type { Socket } from "node:net";
 import type { JsonObject } from "../wire/lines.js";
 import type { Size } from "./protocol.js";
+import { Modes } from "./terminal/modes.js";
+import { Questions } from "./terminal/questions.js";
+import { type Bytes, holdsPress } from "./terminal-codes.js";
 
 /** How far a viewer may fall behind before it skips ahead. */
 const MAX_BEHIND_BYTES = 1024 * 1024;
-
-/** More than this in one stretch is a flood: nobody can read it, and drawing it takes a core from the work. */
-const FLOOD_BYTES = 2 * 1024 * 1024;
-const STRETCH_MS = 250;
-
-/** A viewer that skips ahead is left alone this long. */
-const REST_MS = 400;
 
 const MAX_SIDE = 10_000;
 
 /** What a viewer is showing. */
 export interface Shown {
-  replay(): Buffer;
-  keys(bytes: Buffer): void;
-  resize(size: Size): void;
+  keys(viewer: Viewer, keys: Bytes): void;
+  resized(viewer: Viewer): void;
   viewerLeft(viewer: Viewer): void;
 }
 
@@ -32,67 +27,72 @@ export function sizeIn(message: unknown): Size | null {
 /** The keeper's end of a view or of `paneward attach`. Writing to it never waits. */
 export class Viewer {
   readonly socket: Socket;
+  /** What has been switched on in its terminal. */
+  readonly modes = new Modes();
   size: Size | null;
   shown: Shown | null = null;
-  #behind = false;
-  #stretch = { untilMs: 0, bytes: 0 };
-  /** What to show on catching up, once the worker has ended. */
-  #parting: Buffer | null = null;
+  isPane = false;
+  pressedAtMs = -Infinity;
+  readonly #canReply: boolean;
+  readonly #questions = new Questions(
+    (query) => this.write(query),
+    (keys) => {
+      if (holdsPress(keys)) this.pressedAtMs = performance.now();
+      this.shown?.keys(this, keys);
+    },
+  );
+  #onDrained: (() => void) | null = null;
 
-  constructor(socket: Socket, size: Size | null) {
+  /** `canReply` means that it reads its keys from the terminal that it writes to. */
+  constructor(socket: Socket, size: Size | null, canReply: boolean) {
     this.socket = socket;
     this.size = size;
-    socket.once("close", () => this.shown?.viewerLeft(this));
+    this.#canReply = canReply;
+    socket.on("drain", () => this.#drained()).once("close", () => this.shown?.viewerLeft(this));
+  }
+
+  get isBackedUp(): boolean {
+    return this.socket.writableLength > MAX_BEHIND_BYTES;
   }
 
   receive(message: JsonObject): void {
-    if (message.op === "keys" && typeof message.base64 === "string") {
-      this.shown?.keys(Buffer.from(message.base64, "base64"));
-    }
+    if (message.op === "keys" && typeof message.base64 === "string")
+      this.#questions.receive(Buffer.from(message.base64, "base64").toString("latin1"));
     const size = message.op === "size" ? sizeIn(message) : null;
     if (!size) return;
+    if (size.cols !== this.size?.cols || size.rows !== this.size.rows) this.modes.resized();
     this.size = size;
-    this.shown?.resize(size);
+    this.shown?.resized(this);
   }
 
-  write(bytes: Buffer | string): void {
-    if (this.#behind || !this.socket.writable) return;
-    // A copy, because the reader reuses its buffer.
-    const drained = this.socket.write(Buffer.from(bytes));
-    const nowMs = performance.now();
-    if (nowMs > this.#stretch.untilMs) this.#stretch = { untilMs: nowMs + STRETCH_MS, bytes: 0 };
-    this.#stretch.bytes += bytes.length;
-    if (this.socket.writableLength <= MAX_BEHIND_BYTES && this.#stretch.bytes <= FLOOD_BYTES) return;
-    this.#behind = true;
-    const rest = (): void => void setTimeout(() => this.#catchUp(), REST_MS);
-    if (drained) rest();
-    else this.socket.once("drain", rest);
+  write(bytes: Bytes): void {
+    if (bytes === "" || !this.socket.writable) return;
+    this.modes.see(bytes);
+    this.socket.write(bytes, "latin1");
   }
 
-  #catchUp(): void {
-    if (!this.#behind) return;
-    this.#stretch.bytes = 0;
-    const screen = this.shown?.replay() ?? this.#parting;
-    this.#behind = false;
-    this.#parting = null;
-    this.write("\x18\x1b[0m\r\n[paneward: skipping ahead; the log has everything]\r\n");
-    if (screen) this.write(screen);
+  ask(query: Bytes, settle: (reply: Bytes) => void): void {
+    if (this.#canReply && !this.isBackedUp) this.#questions.ask(query, settle);
+    else settle("");
   }
 
-  /** Stops showing the worker, with some last words. `last` also ends the connection. */
-  part(words: string, last: boolean): void {
-    const missed = this.#behind ? this.shown?.replay() : undefined;
-    this.shown = null;
-    const bytes = Buffer.concat([missed ?? Buffer.alloc(0), Buffer.from(words)]);
-    if (last) this.socket.end(bytes);
-    else if (this.#behind) this.#parting = bytes;
-    else this.write(bytes);
-    // The flood is over, and the next task may be about to print.
-    if (!last && !this.socket.writableNeedDrain) this.#catchUp();
+  /** Calls back when it has caught up, unless that is cancelled or another callback takes this one's place. */
+  onceDrained(callback: (() => void) | null): () => void {
+    this.#onDrained = callback;
+    return () => {
+      this.#onDrained = null;
+    };
+  }
+
+  #drained(): void {
+    const callback = this.#onDrained;
+    this.#onDrained = null;
+    callback?.();
   }
 
   /** Ends the connection, however far behind it is, with the last screen and then `words`. */
-  end(words: string, onSent: () => void): void {
-    this.socket.end(Buffer.concat([this.#parting ?? Buffer.alloc(0), Buffer.from(words)]), onSent);
+  end(words: string, onSent?: () => void): void {
+    this.#drained();
+    this.socket.end(words, onSent);
   }
 }

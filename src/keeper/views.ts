@@ -31,6 +31,12 @@ export class Views {
     return this.#connected.get(viewId);
   }
 
+  /** How long ago a key was last pressed in the view, if one ever was. */
+  sinceKeyMs(viewId: string): number | null {
+    const sinceMs = performance.now() - (this.get(viewId)?.viewer.pressedAtMs ?? -Infinity);
+    return Number.isFinite(sinceMs) ? sinceMs : null;
+  }
+
   expect(viewId: string, deadlineMs: number): Promise<boolean> {
     return new Promise((resolve) => {
       const settle = (connected: boolean): void => {
@@ -48,7 +54,7 @@ export class Views {
     const viewId = String(hello.viewId);
     const settle = this.#expected.get(viewId);
     if (!settle || !Number.isInteger(hello.pid)) return null;
-    const viewer = new Viewer(socket, sizeIn(hello));
+    const viewer = new Viewer(socket, sizeIn(hello), true);
     const term = typeof hello.term === "string" ? hello.term : null;
     this.#connected.set(viewId, {
       viewer,

@@ -3,7 +3,7 @@ import type { Problem } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { AttemptEventType, Draft, EventData } from "../core/events/index.js";
 import { harmlessLine } from "../core/plain-text.js";
-import type { RunAddress } from "../core/quote.js";
+import { commandFor, type RunAddress } from "../core/quote.js";
 import { describeLeftovers } from "../core/report/leftovers.js";
 import type { Outcome, ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
@@ -12,17 +12,21 @@ import { attemptFile } from "../journal/layout.js";
 import type { Children, Exit } from "../os/children.js";
 import type { FileLock } from "../os/file-lock.js";
 import { identify } from "../os/identity.js";
+import { whoAwaitsKeys } from "../os/key-wait.js";
 import type { ProcessInfo, ProcessTable } from "../os/table.js";
 import { after } from "../os/timer.js";
 import { GRACE_MS, ProcessTree } from "../os/tree.js";
 import { Audience } from "./audience.js";
 import { Child } from "./child.js";
 import { endCommandOnly } from "./keep-children.js";
+import { KeyWatch } from "./key-watch.js";
 import { leftoversAmong, survivorsOf } from "./leftovers.js";
 import type { WorkerSpec } from "./protocol.js";
 import type { Recorder } from "./recorder.js";
 import { whyNotStarted, whyShellFailed } from "./start-failure.js";
-import { holdsCtrlC, holdsText } from "./terminal-codes.js";
+import { bundledEmulator } from "./terminal/screen.js";
+import { WorkerTerminal } from "./terminal/worker-terminal.js";
+import { controlKey, holdsText } from "./terminal-codes.js";
 import type { Viewer } from "./viewer.js";
 import { WorkerClock } from "./worker-clock.js";
 import { WorkerLogs } from "./worker-logs.js";
@@ -35,11 +39,13 @@ const RUNNER_SLACK_MS = 750;
 const CTRL_C_MS = 5000;
 const TYPING_REPORT_MS = 1000;
 const HEADLESS_SIZE = { cols: 120, rows: 40 };
+const [CTRL_C, CTRL_Z] = [controlKey("c"), controlKey("z")];
 
 export interface WorkerHost extends RunAddress {
   recorder: Recorder;
   children: Children;
   table: ProcessTable;
+  callerEnv(): Environment;
   hasRunner(): boolean;
   /** The run cannot go on until a person has made room on the disk. */
   onDiskFull(problem: Problem): void;
@@ -62,6 +68,7 @@ export class Worker {
   readonly logs: WorkerLogs;
   readonly #host: WorkerHost;
   #live: Live | null = null;
+  #keyWatch: KeyWatch | null = null;
   #isHeldBack = false;
   #phase: "running" | "hung-up" | "ending" = "running";
   #cancelWindow: (() => void) | undefined;
@@ -110,6 +117,21 @@ export class Worker {
     if (problem) this.#host.onDiskFull(problem);
   }
 
+  /** An agent's UI listens for keys all the time, and its hooks tell when it waits. */
+  #watchForKeys({ pid, pty }: Child): void {
+    if (!pty || this.spec.isAgent) return;
+    const terminal = { masterFd: pty.source.fd, path: pty.path };
+    const remedy = commandFor(this.#host, "attach", this.spec.taskId);
+    this.#keyWatch = new KeyWatch(
+      () => (pty.source.open && !this.#isHeldBack ? whoAwaitsKeys(this.#host.table, pid, terminal) : null),
+      (program) => {
+        if (this.#isHeldBack) return;
+        const message = `${harmlessLine(program ?? "")} is waiting for keys.`;
+        this.#record("worker.blocked", { block: program === null ? null : { on: "keys", message, remedy } });
+      },
+    );
+  }
+
   #fail(problem: Problem): void {
     if (!this.running) return;
     this.#record("worker.completed", { exitCode: null, error: { ...problem, needsPerson: true } });
@@ -121,8 +143,17 @@ export class Worker {
     const { runDir, children, table } = this.#host;
     const log = this.logs.open(attemptFile(runDir, spec, "log"));
     const copy = spec.stdoutFile === null ? null : this.logs.open(spec.stdoutFile);
-    const terminal = pane ? (pane.size ?? HEADLESS_SIZE) : spec.tty ? HEADLESS_SIZE : null;
+    if (pane || spec.tty) {
+      audience.terminal = new WorkerTerminal({
+        size: pane?.size ?? HEADLESS_SIZE,
+        screenFile: attemptFile(runDir, spec, "screen"),
+        createEmulator: bundledEmulator(this.#host.callerEnv()),
+        pty: () => this.#live?.child.pty ?? null,
+      });
+    }
+    const terminal = audience.terminal?.screen.size ?? null;
     const onOutput = (bytes: Buffer): void => {
+      this.#keyWatch?.stir("output");
       log(bytes);
       audience.show(bytes);
     };
@@ -150,6 +181,7 @@ export class Worker {
       };
       this.#host.recorder.factSoon(attemptEvent(spec, "worker.started", { ...leader, surface }));
       this.clock.setRunning(true);
+      this.#watchForKeys(child);
     } catch (error) {
       const problem = whyNotStarted(error, spec, env);
       onOutput(Buffer.from(`paneward: ${problem.message}\n`));
@@ -166,7 +198,10 @@ export class Worker {
 
   #noteKeys(bytes: Buffer): void {
     const nowMs = performance.now();
-    if (holdsCtrlC(bytes)) this.#ctrlCAtMs = nowMs;
+    const keys = bytes.toString("latin1");
+    this.#keyWatch?.stir("keys");
+    if (CTRL_C.test(keys)) this.#ctrlCAtMs = nowMs;
+    if (CTRL_Z.test(keys)) this.#live?.child.pty?.continueSoon();
     if (!this.spec.isAgent || nowMs - this.#typedAtMs < TYPING_REPORT_MS || !holdsText(bytes)) return;
     this.#typedAtMs = nowMs;
     this.#record("agent.typed", { source: "keys" });
@@ -196,7 +231,7 @@ export class Worker {
   #whyFailed({ exitCode }: Exit): Pick<EventData<"worker.completed">, "error"> {
     if (!exitCode) return {};
     this.#live?.child.drain();
-    const error = whyShellFailed(exitCode, this.audience.screen.lastLine());
+    const error = whyShellFailed(exitCode, this.audience.recent.lastLine());
     return error ? { error } : {};
   }
 
@@ -206,13 +241,19 @@ export class Worker {
     void this.#end("timed out", null, false);
   }
 
+  #stopWatching(): void {
+    this.clock.setRunning(false);
+    this.#keyWatch?.stop();
+    this.audience.terminal?.file.keepPicture();
+  }
+
   #hangUp(): void {
     if (!this.running || this.#live?.child.hasExited()) return;
     const continues = this.spec.onSurfaceLoss === "continue";
     this.#record("surface.hung_up", { continues });
     if (continues) return;
     this.#phase = "hung-up";
-    this.clock.setRunning(false);
+    this.#stopWatching();
     this.#live?.tree.hangUp();
     const closeWindow = (): void => {
       this.#record("token.revoked", {});
@@ -236,8 +277,8 @@ export class Worker {
   async #end(words: string, exit: Exit | null, keepChildren: boolean, facts: Draft[] = []): Promise<void> {
     if (this.#phase === "ending") return;
     const graceMs = this.#phase === "hung-up" ? GRACE_AFTER_HANG_UP_MS : GRACE_MS;
+    if (this.running) this.#stopWatching();
     this.#phase = "ending";
-    this.clock.setRunning(false);
     this.#cancelWindow?.();
     const live = this.#live;
     let left: ProcessInfo[] = [];

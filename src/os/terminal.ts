@@ -5,6 +5,7 @@ import { PLATFORM } from "./platform.js";
 const { O_RDWR, O_NOCTTY, O_NONBLOCK } = constants;
 /** BRKINT, IXANY, IMAXBEL and IUTF8, which have the same values on Linux and macOS. */
 const USUAL_INPUT_MODES = 0x2 | 0x800 | 0x2000 | 0x4000;
+const ECHO = 0x8;
 /** More than any system's `struct termios`, which starts with the input modes. */
 const TERMIOS_BYTES = 256;
 
@@ -13,6 +14,7 @@ const unlockpt = libc<[number]>("int unlockpt(int fd)");
 const ptsname = libc<[number], string | null>("const char *ptsname(int fd)");
 const tcgetattr = libc<[number, Buffer]>("int tcgetattr(int fd, void *termios)");
 const tcsetattr = libc<[number, number, Buffer]>("int tcsetattr(int fd, int when, void *termios)");
+const tcgetpgrp = libc<[number]>("int tcgetpgrp(int fd)");
 const ioctl = libc<[number, number, "void *", Uint16Array]>("int ioctl(int fd, unsigned long request, ...)");
 
 export interface Size {
@@ -34,6 +36,18 @@ export function resizeTerminal(masterFd: number, { cols, rows }: Size): void {
 export function hasFlowControl(fd: number): boolean {
   const termios = Buffer.alloc(TERMIOS_BYTES);
   return tcgetattr(fd, termios) === 0 && (termios.readUInt32LE() & PLATFORM.flowControlMode) !== 0;
+}
+
+/** Whether it reads a line without showing it, as for a password. */
+export function hidesTyping(fd: number): boolean {
+  const termios = Buffer.alloc(TERMIOS_BYTES);
+  const { offset, byLine } = PLATFORM.localModes;
+  return tcgetattr(fd, termios) === 0 && (termios.readUInt32LE(offset) & (byLine | ECHO)) === byLine;
+}
+
+/** The process group that gets the keys. It is not above zero if there is none. */
+export function foregroundGroupOf(masterFd: number): number {
+  return tcgetpgrp(masterFd);
 }
 
 export function openTerminal(size: Size): TerminalEnds {

@@ -12,7 +12,7 @@ const KEPT_LINES = 60;
 const KEPT_ATTEMPTS = 256;
 const PAGER_BYTES = 128 * 1024;
 
-/** The ends of the attempts' logs. A log is read again only when it has grown. */
+/** The attempts' last output, from their screens or their logs. It is read again only when it has changed. */
 export class Outputs {
   readonly #store: RunStore;
   readonly #kept = new Map<Attempt, { version: number; lines: string[] }>();
@@ -28,9 +28,11 @@ export class Outputs {
   /** A number that changes when the attempt's output may have. */
   versionOf(attempt: Attempt): number {
     if (attempt.endedAtMs !== null) return -1;
+    const screen = statSync(attemptFile(this.#store.runDir, attempt, "screen"), { throwIfNoEntry: false });
     const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
     // Near its limit, a log goes on in other files.
-    return size < LIMITS.logBytes / 4 ? size : Math.floor(Date.now() / 1000);
+    const ofLog = size < LIMITS.logBytes / 4 ? size : Math.floor(Date.now() / 1000);
+    return ofLog + (screen?.mtimeMs ?? 0);
   }
 
   lastLines(attempt: Attempt | undefined): string[] {

@@ -1,0 +1,63 @@
+import { rmSync } from "node:fs";
+import { writeWhole } from "../../os/files.js";
+import { type Bytes, EDITS } from "../terminal-codes.js";
+import type { Screen } from "./screen.js";
+
+const SAVE_AFTER_MS = 500;
+const SAVED_LINES = 200;
+
+/** Keeps a screen's text in a file, from the moment that its log can no longer be read as lines. */
+export class ScreenFile {
+  readonly #path: string;
+  readonly #screen: Screen;
+  #isNeeded = false;
+  #saved: string | null = null;
+  #timer: NodeJS.Timeout | undefined;
+  #lastPicture: string[] = [];
+
+  constructor(path: string, screen: Screen) {
+    this.#path = path;
+    this.#screen = screen;
+  }
+
+  noteOutput(output: Bytes): void {
+    this.#isNeeded ||=
+      this.#screen.isLaidOut || ((output.includes("\x1b") || output.includes("\b")) && EDITS.test(output));
+    if (this.#isNeeded) this.#timer ??= setTimeout(() => this.save(), SAVE_AFTER_MS);
+  }
+
+  #lines(): string[] | null {
+    return this.#screen.read((emulator) => emulator.lines(SAVED_LINES));
+  }
+
+  /** A full-screen program that is told to end takes its picture away, and that is its last output. */
+  keepPicture(): void {
+    if (this.#screen.modes.isAlternate) this.#lastPicture = this.#lines() ?? [];
+  }
+
+  save(): void {
+    if (!this.#timer) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const lines = this.#lines();
+    const picture = this.#screen.modes.isAlternate ? [] : this.#lastPicture;
+    const text = lines && `${[...lines, ...picture].join("\n")}\n`;
+    if (text === null || text === this.#saved) return;
+    try {
+      writeWhole(this.#path, text);
+      this.#saved = text;
+    } catch {
+      // On a full disk the log is a better source than an old screen.
+      this.#saved = null;
+      this.#remove();
+    }
+  }
+
+  #remove(): void {
+    try {
+      rmSync(this.#path, { force: true });
+    } catch (error) {
+      console.error(error);
+    }
+  }
+}
