@@ -17,6 +17,7 @@ import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
 import { workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
+import { fitToTerminal } from "./terminal-env.js";
 import { workerEnv } from "./worker-env.js";
 import { Worktrees } from "./worktrees.js";
 
@@ -130,7 +131,13 @@ export class Performer {
     const inherited = cwd.startsWith(`${dirname(store.runDir)}/`) ? withoutRepository(env()) : env();
     return {
       cwd,
-      env: workerEnv(store, attempt, cwd, binFolder, { ...inherited, ...spec.env, ...agentEnv }),
+      env: workerEnv(
+        store,
+        attempt,
+        cwd,
+        binFolder,
+        fitToTerminal(inherited, { ...spec.env, ...agentEnv }, spec.tty),
+      ),
     };
   }
 
