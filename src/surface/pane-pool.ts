@@ -3,6 +3,17 @@ import { attemptAt } from "../core/select.js";
 import type { RunState } from "../core/state.js";
 import type { ViewRecord } from "../keeper/protocol.js";
 
+/** Whoever pressed a key this recently may press another. */
+const TYPING_MS = 10_000;
+/** Asking the multiplexer takes longer than a quick task does, and no person moves in and types this fast. */
+const ANSWER_HOLDS_MS = 250;
+
+/** The ways to tell that a person is in a pane. A provider or a keeper that cannot tell gives no answer. */
+export interface SignsOfPerson {
+  hasFocus(view: ViewRecord): Promise<boolean | undefined>;
+  lastKey(view: ViewRecord): Promise<{ agoMs: number | null } | null>;
+}
+
 /** The run's live panes. One whose task has ended goes to the next task, so the layout stays calm. */
 export class PanePool {
   readonly views = new Map<string, ViewRecord>();
@@ -10,8 +21,13 @@ export class PanePool {
   opening = 0;
   readonly #state: RunState;
   readonly #keepFailed: boolean;
+  readonly #signs: SignsOfPerson;
+  /** Idle panes that an attempt will take if nobody is in them. */
+  readonly #inQuestion = new Set<ViewRecord>();
+  readonly #unattendedUntilMs = new WeakMap<ViewRecord, number>();
 
-  constructor(state: RunState, keepFailed: boolean) {
+  constructor(state: RunState, keepFailed: boolean, signs: SignsOfPerson) {
+    this.#signs = signs;
     this.#state = state;
     this.#keepFailed = keepFailed;
   }
@@ -32,20 +48,45 @@ export class PanePool {
     return this.#keepFailed && this.#failed().slice(-this.#state.policy.maxPanes).includes(view);
   }
 
-  /** An idle pane for the attempt, or null when a new one should be opened. A failed task's pane goes last. */
-  take(key: AttemptKey): ViewRecord | null {
+  /** A failed task's pane goes last. */
+  #next(key: AttemptKey, passedOver: Set<ViewRecord>): ViewRecord | undefined {
     const views = [...this.views.values()];
-    const failed = this.#failed();
-    const free = views.filter((view) => this.#use(view) === "free");
+    const isOpen = (view: ViewRecord): boolean => !passedOver.has(view) && !this.#inQuestion.has(view);
+    const failed = this.#failed().filter((view) => !this.#inQuestion.has(view));
+    const free = views.filter((view) => this.#use(view) === "free" && isOpen(view));
     const { maxPanes } = this.#state.policy;
     const full = this.#keepFailed ? failed.length > maxPanes : views.length + this.opening >= maxPanes;
-    const view =
-      free.find(({ shows }) => shows?.taskId === key.taskId) ?? free[0] ?? (full ? failed[0] : undefined);
-    if (!view) return null;
-    // To the back of the line, so that of several failures the oldest is given up first.
-    this.views.delete(view.viewId);
-    this.views.set(view.viewId, view);
-    view.shows = key;
-    return view;
+    return (
+      free.find(({ shows }) => shows?.taskId === key.taskId) ??
+      free[0] ??
+      (full ? failed.find(isOpen) : undefined)
+    );
+  }
+
+  async #hasPerson(view: ViewRecord): Promise<boolean> {
+    if (performance.now() < (this.#unattendedUntilMs.get(view) ?? 0)) return false;
+    const [hasFocus, key] = await Promise.all([this.#signs.hasFocus(view), this.#signs.lastKey(view)]);
+    if (hasFocus || (key?.agoMs ?? Infinity) < TYPING_MS) return true;
+    this.#unattendedUntilMs.set(view, performance.now() + ANSWER_HOLDS_MS);
+    return false;
+  }
+
+  /** An idle pane for the attempt, or null when a new one should be opened. One that a person is in stays theirs. */
+  async take(key: AttemptKey): Promise<ViewRecord | null> {
+    const passedOver = new Set<ViewRecord>();
+    for (let view = this.#next(key, passedOver); view; view = this.#next(key, passedOver)) {
+      passedOver.add(view);
+      this.#inQuestion.add(view);
+      try {
+        if ((await this.#hasPerson(view)) || !this.views.delete(view.viewId)) continue;
+      } finally {
+        this.#inQuestion.delete(view);
+      }
+      // To the back of the line, so that of several failures the oldest is given up first.
+      this.views.set(view.viewId, view);
+      view.shows = key;
+      return view;
+    }
+    return null;
   }
 }
