@@ -22,6 +22,7 @@ const OPEN_DEADLINE_MS = 5000;
 /** Added for each pane that is still opening, since providers open one at a time. */
 const QUEUED_OPEN_MS = 250;
 const INSPECT_DEADLINE_MS = 500;
+const FOCUS_DEADLINE_MS = 1000;
 const CALL_DEADLINE_MS = 2000;
 
 /** A multiplexer's server may have these from long ago, and they slow or break a view's start. */
@@ -56,7 +57,11 @@ export class Controller {
   constructor(host: ControllerHost) {
     const { state, setup } = host.store;
     this.#host = host;
-    this.#pool = new PanePool(state, setup.team.keepFailedPanes);
+    this.#pool = new PanePool(state, setup.team.keepFailedPanes, {
+      hasFocus: (view) =>
+        this.#call(view, "hasFocus", (p, options) => p.hasFocus?.(view.pane, options), FOCUS_DEADLINE_MS),
+      lastKey: ({ viewId }) => host.keeper().callIfKnown("last-key", { viewId }),
+    });
     this.#labeller = new Labeller(state, async (view, label) => {
       if (this.#pool.views.has(view.viewId))
         await this.#call(view, "label", (p, options) => p.label?.(view.pane, label, options));
@@ -165,7 +170,8 @@ export class Controller {
     const key = { taskId: attempt.taskId, attempt: attempt.attempt };
     const fail = (reason: string): void => record([attemptEvent(key, "surface.spawn_failed", { reason })]);
     while (attempt.wantsPane && surfaces.current && !store.state.surface.lockout && !signal.aborted) {
-      const idle = this.#pool.take(key);
+      const idle = await this.#pool.take(key);
+      if (signal.aborted) break;
       const view =
         idle ??
         (await this.#open(surfaces.current, key).catch((error) => {

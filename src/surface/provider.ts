@@ -54,6 +54,8 @@ export interface SurfaceProvider {
   adopt?(pane: Pane): void;
   /** Brings the pane to the front. Called only when a person asks for it. */
   focus?(pane: Pane, options: CallOptions): Promise<void>;
+  /** Whether a person's keys go to the pane. Such a pane is not given to another task. */
+  hasFocus?(pane: Pane, options: CallOptions): Promise<boolean>;
   /** Gets a person's attention in the multiplexer that holds `pane`. */
   notify?(pane: Pane, text: string, options: CallOptions): Promise<void>;
   /** Lets go of connections and timers. */

@@ -96,6 +96,13 @@ class HerdrProvider implements SurfaceProvider {
     throw new HerdrError("gone", `herdr's pane ${pane.id} is gone.`, "Use `paneward attach TASK` instead.");
   }
 
+  async hasFocus(pane: Pane, { signal }: CallOptions): Promise<boolean> {
+    const record = toRecord(pane);
+    const found = record && (await this.link(record.socket).server.locateQuickly(record, shared(signal)));
+    if (!record || found?.fate !== "alive") return false;
+    return (await call(record.socket, "pane.get", { pane_id: found.paneId }, signal)).pane.focused;
+  }
+
   async notify(pane: Pane, text: string, { signal }: CallOptions): Promise<void> {
     const record = toRecord(pane);
     if (!record) return;

@@ -29,7 +29,9 @@ export const RESULTS = {
   "pane.close": unread,
   "pane.current": z.object({ pane }),
   "pane.focus": unread,
-  "pane.get": z.object({ pane: z.object({ agent: z.nullish(z.string()), agent_status: z.string() }) }),
+  "pane.get": z.object({
+    pane: z.object({ agent: z.nullish(z.string()), agent_status: z.string(), focused: z.boolean() }),
+  }),
   "pane.list": z.object({ panes: z.array(pane) }),
   "pane.move": z.object({ move_result: z.object({ changed: z.boolean() }) }),
   "pane.process_info": z.object({

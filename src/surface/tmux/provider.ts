@@ -71,6 +71,10 @@ export const createTmuxProvider: ProviderFactory = (env) => {
         signal,
       );
     },
+    async hasFocus(pane, { signal }) {
+      const format = "#{pane_active} #{window_active_clients}";
+      return /^1 [1-9]/.test(await run(pane, [["display-message", "-p", "-t", pane.id, format]], signal));
+    },
     async notify(pane, text, { signal }) {
       await act(pane, noticeCommands(pane, text), signal).catch((error) => {
         // Nobody is attached, so there is nobody to tell.
