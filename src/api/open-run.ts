@@ -2,6 +2,7 @@ import { PanewardError, type Problem } from "../core/errors.js";
 import { countStatuses } from "../core/report/status.js";
 import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
+import { findRunWithTask } from "../journal/find-task.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
 import { CALLER_OPTIONS, checkOptions, OPEN_OPTIONS } from "./check-options.js";
@@ -24,7 +25,9 @@ export interface RunSummary {
 export function openRun(options: OpenOptions = {}): Run {
   checkOptions("openRun", options, OPEN_OPTIONS);
   const where = whereaboutsOf(options);
-  return new Run(findRun({ ...options, ...where }), where.env);
+  const { runId, taskId } = options;
+  const byTask = runId === undefined && taskId !== undefined;
+  return new Run(byTask ? findRunWithTask(where, taskId) : findRun({ ...options, ...where }), where.env);
 }
 
 function summarize(runDir: string, runId: string): RunSummary {

@@ -43,6 +43,8 @@ export interface StartOptions extends CallerOptions, DriveOptions {
 export interface OpenOptions extends CallerOptions {
   /** The default is a worker's own run, else the latest. */
   runId?: string | undefined;
+  /** Without `runId`: open the latest run that has this task. */
+  taskId?: string | undefined;
   /** Refuse to guess among several live runs. */
   forChange?: boolean | undefined;
 }

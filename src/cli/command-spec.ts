@@ -19,8 +19,8 @@ export interface CommandSpec {
   strayOption?: string;
   /** Its arguments or its variables are passed on to other programs. */
   startsCommands?: true;
-  /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
-  scope?: "run" | "folder";
+  /** `run` takes `--run` and `--state-dir`, as does `task`, which finds its run by the task; `folder` takes `--state-dir`. */
+  scope?: "run" | "task" | "folder";
   /** Each command is loaded on use, so none pays for another's imports. */
   load(): Promise<CommandModule>;
 }
@@ -35,6 +35,9 @@ export function optionsOf({ options = [], scope }: CommandSpec): OptionSpec[] {
     ...options,
     ...(scope === "run"
       ? [{ flags: "--run <id>", help: "which run (default: a worker's own, else the latest)" }]
+      : []),
+    ...(scope === "task"
+      ? [{ flags: "--run <id>", help: "which run (default: the latest that has such a task)" }]
       : []),
     ...(scope ? [{ flags: "--state-dir <dir>", help: "where runs are stored (default: .paneward)" }] : []),
     { flags: "--json", help: "print one JSON document" },
