@@ -22,6 +22,8 @@ export interface Hook {
 export interface AgentHooks {
   /** Holds the session's start until the agent is ready for its prompt. */
   awaitReady?(hook: Hook): Promise<void>;
+  /** The `source` of a session's start where a person has left one conversation for another. */
+  switchSources?: string[];
   /** Whether the agent has submitted this prompt to itself. */
   isOwnPrompt?(hook: Hook): boolean;
   /** What the first prompt lacks. */

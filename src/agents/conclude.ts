@@ -77,6 +77,15 @@ export function concludeBuiltIn(
     : headlessText;
   if (result !== null && exitedWell) return { ...facts, failure: null, result };
   const prompted = marks.some(({ kind }) => kind === "turn") && (attempt.interactive || reading.replied);
+  // A person who exits the agent has ended the task, unless it never got to its prompt or met only errors.
+  if (attempt.attended && exitedWell && (prompted || attempt.attended === "silent")) {
+    const error = progress.lastAnswer ? null : lastFailure(attempt, known);
+    return {
+      ...facts,
+      failure: error && failure(error.message),
+      result: error ? null : (progress.lastAnswer ?? ""),
+    };
+  }
   const cause =
     lastFailure(attempt, known) ??
     (undone !== null && exitedWell ? failure(undone) : unexplained(adapter, attempt, exit, prompted));

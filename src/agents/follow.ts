@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { AgentFailure } from "../core/agent-signals.js";
 import type { Usage } from "../core/usage.js";
+import { totalUsage } from "../core/usage.js";
 import { tailEntries } from "../journal/tail.js";
 import { watchFile, watchFolder } from "../os/watch.js";
 import type { Adapter, Reading, UsageMeter } from "./adapter.js";
@@ -8,7 +9,7 @@ import { classifyError, withHeaders } from "./classify.js";
 import type { AgentAttempt, AgentSession } from "./host.js";
 import { timeAt } from "./json.js";
 import { readOutputEntries } from "./output.js";
-import { type Mark, marksFile, readPlan, tailMarks } from "./plan.js";
+import { type Mark, marksFile, readPlan, sessionMarkOf, tailMarks } from "./plan.js";
 
 /** All that is known of an attempt of a built-in agent. */
 export interface Knowledge {
@@ -59,7 +60,10 @@ function tailSubagents({ subagents }: UsageMeter, recordFile: string, sinceMs: n
 export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   const reading = blankReading();
   const readEntry = adapter.reader(reading);
-  const meter = adapter.meter();
+  let meter = adapter.meter();
+  /** What was used in the sessions that a person has left. */
+  let usedBefore: Usage | null = null;
+  let current: Mark | undefined;
   const read = (entry: unknown): void => {
     readEntry(entry);
     meter.read(entry);
@@ -67,30 +71,36 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   const readMarks = tailMarks(attemptDir);
   const readSide = adapter.sideRecord ? tailEntries(join(attemptDir, adapter.sideRecord), 0, read) : null;
   let tails: Record<"own" | "earlier" | "subagents", () => void> | undefined;
-  const openRecord = (recordFile: string, startedAtMs: number): typeof tails => {
+  const openRecord = (recordFile: string, { atMs: startedAtMs, recordOffset }: Mark): typeof tails => {
     // What lies before the offset is an earlier attempt's, errors and all.
-    const offset = readPlan(attemptDir)?.recordOffset ?? 0;
+    const offset = recordOffset ?? readPlan(attemptDir)?.recordOffset ?? 0;
     return {
       own: tailEntries(recordFile, offset, read),
       earlier: meter.readEarlier ? tailEntries(recordFile, 0, meter.readEarlier, offset) : () => {},
       subagents: tailSubagents(meter, recordFile, startedAtMs),
     };
   };
+  const usage = (): Usage | null => {
+    tails?.earlier();
+    tails?.subagents();
+    return totalUsage([usedBefore, meter.total()]);
+  };
   return {
     catchUp() {
       const marks = readMarks();
-      const [first] = marks;
-      if (first?.session.recordFile) tails ??= openRecord(first.session.recordFile, first.atMs);
+      const mark = sessionMarkOf(marks);
+      if (current && mark !== current) {
+        tails?.own();
+        [usedBefore, meter, tails] = [usage(), adapter.meter(), undefined];
+      }
+      current = mark;
+      if (mark?.session.recordFile) tails ??= openRecord(mark.session.recordFile, mark);
       tails?.own();
       readSide?.();
-      return { session: first?.session ?? null, marks, reading };
+      return { session: mark?.session ?? null, marks, reading };
     },
     readStdout: (stdoutFile) => readOutputEntries(stdoutFile, read),
-    usage() {
-      tails?.earlier();
-      tails?.subagents();
-      return meter.total();
-    },
+    usage,
   };
 }
 

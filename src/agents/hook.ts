@@ -7,9 +7,10 @@ import { refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { parseObject } from "../wire/lines.js";
 import type { Hook } from "./agent-hooks.js";
+import { sizeOf } from "./files.js";
 import { at, textAt } from "./json.js";
 import { decidePermission, refuseOver, steeringText } from "./permission.js";
-import { ATTEMPT_DIR_VARIABLE, addMark, readPlan, tailMarks } from "./plan.js";
+import { ATTEMPT_DIR_VARIABLE, addMark, readPlan, sessionMarkOf, tailMarks } from "./plan.js";
 import { AGENTS } from "./registry.js";
 
 /** No agent has this event. The Stop hook sends it to a process of its own. */
@@ -29,12 +30,29 @@ async function onSessionStart(hook: Hook): Promise<string> {
   return "";
 }
 
+/** Whether a person has gone to another conversation in the agent's UI, as with /clear or /new. */
+function isSwitch({ event, input, plan, agent }: Hook): boolean {
+  if (event !== "SessionStart" || !plan.interactive || textAt(input, "agent_id") !== null) return false;
+  return agent.switchSources?.includes(textAt(input, "source") ?? "") ?? false;
+}
+
+async function onSwitch({ api, attemptDir, session }: Hook): Promise<string> {
+  addMark(attemptDir, {
+    kind: "session",
+    session,
+    recordOffset: session.recordFile ? sizeOf(session.recordFile) : 0,
+  });
+  await api.signal(session.sessionId, { kind: "switched", ...session });
+  return "";
+}
+
 async function onPrompt(hook: Hook): Promise<string> {
   const { event, api, attemptDir, plan, marks, session, agent } = hook;
   const isFirst = !marks.some(({ kind }) => kind === "turn");
   addMark(attemptDir, { kind: "turn", session });
   const isOwn = marks.at(-1)?.wakesUp || agent.isOwnPrompt?.(hook);
-  if (plan.interactive && !isFirst && !isOwn) await api.signal(session.sessionId, { kind: "typed" });
+  if (plan.interactive && (!isFirst || plan.silent) && !isOwn)
+    await api.signal(session.sessionId, { kind: "typed" });
   await api.signal(session.sessionId, { kind: "working" });
   const context = isFirst && agent.firstContext?.(hook);
   return context ? addContext(event, context) : "";
@@ -127,7 +145,7 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
     recordFile: textAt(input, "transcript_path"),
   };
   const marks = tailMarks(attemptDir)();
-  const own = marks[0]?.session ?? plan.session ?? (event === "SessionStart" ? session : null);
+  const own = sessionMarkOf(marks)?.session ?? plan.session ?? (event === "SessionStart" ? session : null);
   const isOwn = own?.sessionId === session.sessionId;
   // A subagent shares the session. Its calls need approval, but its turns are not the task's.
   const isMain = isOwn && textAt(input, "agent_id") === null;
@@ -138,6 +156,7 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
     if (!isOwn && !agent.holdsOtherSessions) return "";
     return decidePermission(hook, async () => (isMain ? api.inbox() : []));
   }
+  if (!isOwn && isSwitch(hook)) return onSwitch(hook);
   const handle = isMain ? HANDLERS.get(event) : undefined;
   return handle?.(hook) ?? "";
 }

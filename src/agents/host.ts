@@ -1,4 +1,5 @@
 import type { AgentFailure, AgentSignal } from "../core/agent-signals.js";
+import type { Attendance } from "../core/attendance.js";
 import type { AgentDefinition, AgentWork, Environment } from "../core/team.js";
 import type { Usage } from "../core/usage.js";
 
@@ -13,8 +14,10 @@ export interface AgentAttempt {
   name: string;
   definition: AgentDefinition;
   work: AgentWork;
-  /** True in a pane, where the agent's own UI runs. */
+  /** True where the agent's own UI runs. */
   interactive: boolean;
+  /** Set where that UI is there for a person. */
+  attended: Attendance | null;
   cwd: string;
   /** The worker's whole environment but for its token, with the definition's `env` applied. */
   env: Environment;
@@ -57,6 +60,8 @@ export interface AgentProgress {
   session: AgentSession | null;
   /** The final text of the last turn, when a turn's end was the last thing heard from the agent. */
   finalText: string | null;
+  /** For an attended agent: the last answer of any of the task's turns. */
+  lastAnswer?: string | null;
 }
 
 export interface AgentVerdict {

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { hasOwnUi } from "../core/attendance.js";
 import { lastLines, plainOutput } from "../core/plain-text.js";
 import type { Attempt } from "../core/state.js";
 import { attemptFile } from "../journal/layout.js";
@@ -13,7 +14,7 @@ const LONGEST_LINE = 1000;
 /** Turns the lines of a headless agent's log into readable text. Null where the log reads as it is. */
 export function rendererFor({ setup }: RunStore, attempt: Attempt): ((line: string) => string | null) | null {
   const adapter = attempt.agent && setup.team.agents[attempt.agent.name]?.adapter;
-  if (!adapter || adapter === "command" || attempt.pane || attempt.carriedOn) return null;
+  if (!adapter || adapter === "command" || hasOwnUi(attempt)) return null;
   return createRenderer(adapter);
 }
 

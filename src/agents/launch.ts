@@ -16,6 +16,7 @@ function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
     paneward,
     patienceSeconds: patienceSeconds(attempt),
     promptFile: writeWhole(join(attempt.attemptDir, "prompt.md"), saved ? prompts.resumed : prompts.fresh),
+    silent: attempt.attended === "silent",
     resumed: saved !== null,
     session: saved ?? launcher.newSession(attempt),
     recordOffset: saved?.recordFile ? sizeOf(saved.recordFile) : 0,

@@ -19,13 +19,15 @@ export function observeAgent(
   const follower = followAttempt(adapter, attempt.attemptDir);
   const starting = new AbortController();
   const reported = new Map<string, string>();
-  let watchingRecord = false;
+  let watchedRecord: string | null = null;
+  let failedAt: number | undefined;
   let haltSeenAtMs: number | null = null;
   let lagTimer: NodeJS.Timeout | undefined;
 
   const reportChange = (news: AgentSignal, turn = 0): void => {
     const state = JSON.stringify([news, turn]);
-    if (reported.get(news.kind) === state || (news.kind === "failed" && reported.has("failed"))) return;
+    if (reported.get(news.kind) === state || (news.kind === "failed" && failedAt === turn)) return;
+    if (news.kind === "failed") failedAt = turn;
     reported.set(news.kind, state);
     report(news);
   };
@@ -47,7 +49,10 @@ export function observeAgent(
     if (reading.gaveUp || last.kind === "failure") {
       const failure = lastFailure(attempt, known);
       if (failure && (reading.error || hasCome(last.atMs + LAG_MS)))
-        reportChange({ kind: "failed", failure });
+        reportChange(
+          { kind: "failed", failure },
+          marks.findLastIndex(({ kind }) => kind === "turn"),
+        );
     } else if (reading.halted !== null) {
       // paneward's own prompt hook runs beside the one that refuses, and must have said "working" first.
       if (!hasCome(Math.max(last.atMs, haltSeenAtMs ?? 0) + LAG_MS)) return;
@@ -71,8 +76,8 @@ export function observeAgent(
     try {
       const known = follower.catchUp();
       const { session, reading } = known;
-      if (session?.recordFile && !watchingRecord) {
-        watchingRecord = true;
+      if (session?.recordFile && session.recordFile !== watchedRecord) {
+        watchedRecord = session.recordFile;
         watchOwnRecord(session.recordFile, attempt.interactive);
         look();
         return;
@@ -98,7 +103,7 @@ export function observeAgent(
   });
   const watchOwnRecord = watchRecords(adapter, attempt.attemptDir, look, signal);
   look();
-  if (!attempt.interactive || signal.aborted) return;
+  if (!attempt.interactive || attempt.attended === "silent" || signal.aborted) return;
   const reportDialog = (reason: string): void => {
     // The words may be the prompt's own, echoed just after its hook ran.
     look();

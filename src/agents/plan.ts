@@ -18,6 +18,8 @@ export interface Plan {
   /** How long a hook or an MCP call may take. */
   patienceSeconds: number;
   promptFile: string;
+  /** It is given no prompt, so the first one is a person's. */
+  silent?: boolean;
   resumed: boolean;
   session: AgentSession | null;
   /** Where this attempt's part of the agent's own record starts. */
@@ -32,6 +34,8 @@ export interface Mark {
   kind: "session" | "turn" | "stop" | "failure";
   atMs: number;
   session: AgentSession;
+  /** With a `session` that a person has switched to: where this attempt's part of its record starts. */
+  recordOffset?: number;
   /** With `failure`: the agent's words, and the headers of the API's answer where it shows them. */
   message?: string;
   headers?: unknown;
@@ -68,4 +72,9 @@ export function tailMarks(attemptDir: string): () => Mark[] {
     drain();
     return marks;
   };
+}
+
+/** The mark that names the session which the attempt is in. */
+export function sessionMarkOf(marks: Mark[]): Mark | undefined {
+  return marks.findLast(({ kind }) => kind === "session") ?? marks[0];
 }

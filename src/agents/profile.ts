@@ -10,6 +10,8 @@ export interface Profile {
   /** Its files and folders in a project that can make a program run, or change what is allowed. */
   guarded: string[];
   tools: Tools;
+  /** Set where its UI asks about a held call by itself. */
+  asksInOwnUi?: true;
   /** What a reader is shown of one JSON line of its headless output. */
   show(entry: unknown): Shown[];
   /** The runner's side. */

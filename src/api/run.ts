@@ -22,6 +22,7 @@ import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
 import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
+import { requireOwnUi } from "./own-ui.js";
 import { untilGone } from "./presence.js";
 import { type EventOptions, type LogOptions, streamEvents, streamLogs } from "./streams.js";
 
@@ -152,6 +153,27 @@ export class Run {
   /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */
   async retry(taskId: string, options: { force?: boolean | undefined } = {}): Promise<void> {
     await this.#ask("retry", { task: taskId, force: options.force ?? false });
+  }
+
+  /**
+   * Starts an ended task's agent in its own UI, for `paneward open` or `attach` to show. With `move`, a live headless
+   * agent goes on in its UI. If the run then has no runner, call `resume`.
+   */
+  async open(taskId: string, options: { move?: boolean | undefined } = {}): Promise<void> {
+    requireOwnUi(this.#store, taskId);
+    await this.#ask("open", { task: taskId, move: options.move ?? false });
+  }
+
+  /** Sends an ended task's agent back to work in its conversation. If the run then has no runner, call `resume`. */
+  async revise(taskId: string, text: string): Promise<void> {
+    this.#store.sync();
+    const afterAttempt = requireTask(this.#store.state, taskId).attempts.length;
+    await this.#ask("revise", { task: taskId, text, afterAttempt });
+  }
+
+  /** Ends an interactive task as a success with its last answer, once its agent is between turns. */
+  async finish(taskId: string): Promise<void> {
+    await this.#ask("finish", { task: taskId });
   }
 
   /** Lifts a lockout, and gives whether there was one. New panes open where this process is. */

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import type { Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as pause } from "node:timers/promises";
@@ -41,11 +42,15 @@ function greeting(socket: Socket, noWorker: Error): Promise<{ attempt: number; h
   });
 }
 
-/** Shows a live worker in this terminal until it ends or the person leaves, and puts the terminal back. */
+/**
+ * Shows a live worker in this terminal until it ends or the person leaves, and puts the terminal back.
+ * An `interruption` counts as its end.
+ */
 export async function attachTerminal(
   runDir: string,
   taskId: string,
   screen: NodeJS.WriteStream,
+  interruption?: AbortSignal,
 ): Promise<"left" | "ended"> {
   const store = new RunStore(runDir);
   const task = requireTask(store.state, taskId);
@@ -113,6 +118,7 @@ export async function attachTerminal(
   socket.on("data", (chunk: Buffer) => {
     if (!screen.write(shown(readable(chunk)))) screen.once("drain", () => socket.resume()) && socket.pause();
   });
+  if (interruption) addAbortListener(interruption, () => socket.destroy());
   await new Promise((resolve) => socket.resume().once("close", resolve));
   // The rest of what was meant for the worker would go to the shell or the dashboard.
   while (performance.now() - keyAtMs < TYPING_PAUSE_MS)

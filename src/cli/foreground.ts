@@ -105,6 +105,7 @@ export async function followRun(
   invocation: Foreground,
   cancelled: AbortSignal,
   joined: boolean,
+  beforeSummary: () => void = () => {},
 ): Promise<number> {
   const { options } = invocation;
   const underWay = `Run ${run.id} is under way. To follow it: ${commandFor(addressOf(run), "watch")}`;
@@ -124,6 +125,7 @@ export async function followRun(
     // The wait for the run's end cannot be called off, and would keep this process alive.
     process.exit(cancelled.aborted ? EXIT.cancelled : EXIT.success);
   }
+  beforeSummary();
   sumUp(run, invocation, status);
   return exitCodeOf(status);
 }

@@ -14,6 +14,8 @@ export interface CommonOptions {
 /** One use of a command. Each file in commands/ exports a function of it that gives the exit code. */
 export interface Invocation<Options = object> {
   args: string[];
+  /** How many of `args` came after `--`. */
+  afterDashes?: number;
   options: Options & CommonOptions;
   cwd: string;
   env: Environment;

@@ -9,7 +9,7 @@ import { EXIT, type Invocation, warn } from "./invocation.js";
 import { COMMAND_GROUPS } from "./table/index.js";
 
 const FIRST_STEPS = `
-New here? Try \`paneward demo\`, and then \`paneward init\` in a project.
+New here? Try \`paneward agent claude\` or \`paneward demo\`, and then \`paneward init\` in a project.
 \`paneward COMMAND --help\` has a command's options and an example.`;
 
 /** What other tools call a command. */
@@ -111,6 +111,7 @@ export async function runProgram(
     command.action(async () => {
       const invocation = {
         args: command.args.map(unhide),
+        afterDashes: words.includes("--") ? words.length - 1 - words.indexOf("--") : 0,
         options: command.opts(),
         cwd: currentFolder(),
         commands: specs.map((entry) => entry.spec),

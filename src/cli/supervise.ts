@@ -10,7 +10,7 @@ import { formerPlace } from "../journal/lock.js";
 import { EXIT, warn } from "./invocation.js";
 import { dieBy } from "./terminal.js";
 
-const MAX_SELF_RESUMES = 3;
+export const MAX_SELF_RESUMES = 3;
 
 /** Ctrl-C or SIGTERM cancels the run, and a second one stops waiting for that. A hang-up ends only this process. */
 export function cancelOnSignals(): AbortSignal {

@@ -1,4 +1,5 @@
 import type { BackgroundWait } from "./agent-signals.js";
+import type { Attendance } from "./attendance.js";
 import type { Payload, Session } from "./state.js";
 import type { Usage } from "./usage.js";
 
@@ -11,6 +12,16 @@ export interface AgentRun {
   replied: boolean;
   /** A person has typed into the session, so it ends when they say. */
   takenOver: boolean;
+  /** It runs its own UI for a person, with or without a pane. */
+  attended: Attendance | null;
+  /** Its session has had no prompt in this attempt. */
+  unprompted: boolean;
+  /** It was started silent, and has been prompted since. */
+  hasWorked: boolean;
+  /** The API error that ended its last turn, and was left to its person. */
+  error: string | null;
+  /** What its last finished turn said. */
+  answer: Payload | null;
   interrupted: boolean;
   dialog: string | null;
   /** The last turn's end, until another turn begins. */
@@ -21,7 +32,7 @@ export interface AgentRun {
   excused: boolean;
 }
 
-export function newAgentRun(name: string, canary: boolean): AgentRun {
+export function newAgentRun(name: string, canary: boolean, attended: Attendance | null): AgentRun {
   return {
     name,
     session: null,
@@ -29,6 +40,11 @@ export function newAgentRun(name: string, canary: boolean): AgentRun {
     canary,
     replied: false,
     takenOver: false,
+    attended,
+    unprompted: attended === "silent",
+    hasWorked: false,
+    error: null,
+    answer: null,
     interrupted: false,
     dialog: null,
     turn: null,

@@ -29,8 +29,8 @@ export type TurnEnded = { kind: "turn-ended"; turn: number } & Answer;
 
 /** What an adapter has learnt of a live agent. Repeating a signal is harmless. */
 export type AgentSignal =
-  /** `recordFile` is the agent's own transcript. The attempt's first session is the only one that counts. */
-  | { kind: "session"; sessionId: string; recordFile: string | null }
+  /** `recordFile` is the agent's own transcript. Only `switched` replaces the attempt's first session. */
+  | { kind: "session" | "switched"; sessionId: string; recordFile: string | null }
   /** A turn is under way: any dialog has been answered, and any interruption is over. */
   | { kind: "working" }
   /** The model has answered at least once. */

@@ -28,6 +28,9 @@ export function planOf(spec: TaskSpec): TaskPlan {
     follows: followUp?.runId === null ? followUp.taskId : null,
     ...(followUp?.runId ? { followsEarlier: `${followUp.runId}/${followUp.taskId}` } : {}),
     tiers: work.kind === "agent" ? work.tiers : [],
+    ...(work.kind === "agent" && work.interactive
+      ? { interactive: true, promptless: work.prompt === "" }
+      : {}),
     timeoutMs,
     retries,
     visible: visible && work.kind !== "job",
@@ -51,6 +54,9 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     error: null,
     notes: [],
     stop: null,
+    reopened: null,
+    revisions: [],
+    finishing: false,
     next: null,
     spent: unspent(),
     headlessOnly: false,

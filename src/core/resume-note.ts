@@ -15,6 +15,7 @@ function causeOf(earlier: Attempt, next: Pick<Attempt, "cause">): string {
     const handover = next.cause === "next-tier" ? " You are taking the task over from it." : "";
     return `Attempt ${attempt}, by ${agent?.name}, stopped on an error (${failure.errorClass}).${handover}`;
   }
+  if (next.cause === "open") return `Attempt ${attempt} was stopped, so that a person can join you.`;
   if (next.cause === "message") return `Attempt ${attempt} finished its turn, and a message has come since.`;
   return `Attempt ${attempt} ended (${outcome}), and the task is being run again.`;
 }

@@ -5,6 +5,7 @@ import type { TaskPlan } from "./events/task.js";
 import type { WorktreeReport } from "./events/worker.js";
 import type { JobRun } from "./fold/jobs.js";
 import type { StepRun } from "./fold/steps.js";
+import type { Reopening } from "./reopening.js";
 import type { Stage } from "./stage.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
 
@@ -23,7 +24,8 @@ export interface Payload {
 }
 
 /** Why a task is being attempted again. */
-export type RequeueCause = EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked";
+export type RequeueCause =
+  EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked" | "revise";
 
 export interface Attempt extends AttemptKey {
   startedAtMs: number;
@@ -98,7 +100,12 @@ export interface Task {
   error: Problem | null;
   notes: string[];
   /** What to do once the live attempt has been stopped. */
-  stop: "cancel" | "retry" | null;
+  stop: EventData<"task.stop_requested">["next"] | null;
+  reopened: Reopening | null;
+  /** The texts that its agent has been sent back with. */
+  revisions: string[];
+  /** A person has said that it is to end with its agent's last answer. */
+  finishing: boolean;
   next: { cause: RequeueCause; dueAtMs: number | null } | null;
   spent: { retries: number; crashes: number; recoveries: number; limitWaits: number };
   /** It has been requeued for a lost surface, which happens once. */

@@ -94,6 +94,8 @@ export interface AgentWork {
   role: string | null;
   maxTurns: number | null;
   args: string[];
+  /** It stays open between turns, until a person ends it. Its prompt may then be empty. */
+  interactive?: true;
 }
 
 export interface JobWork {

@@ -4,11 +4,10 @@ import type { Run } from "../api/run.js";
 import { startTeam } from "../api/start-run.js";
 import { codeOf, messageOf, usageError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
-import type { TaskSpec, Team } from "../core/team.js";
+import type { Team } from "../core/team.js";
 import { findStateFolder, type Whereabouts } from "../journal/state-folder.js";
-import { buildTask, buildTeam } from "../team/build.js";
+import { baseTeam, taskFromFlags } from "../team/from-flags.js";
 import { expandHome } from "../team/paths.js";
-import { TeamError } from "../team/problems.js";
 import { readTextFile } from "../team/reader/text.js";
 import { type DispatchOutcome, outcomeOf, type TierAttempt, unserved } from "./outcome.js";
 
@@ -27,24 +26,6 @@ const TASK = "prompt";
 
 const NOBODY = "Nobody is watching this dispatch.";
 
-/** Its problems name the flags that were typed, and not the keys that they stand for. */
-function taskFromFlags(team: Team, keys: object, { env }: Whereabouts): TaskSpec {
-  try {
-    return buildTask(team, TASK, keys, {
-      env,
-      hasTask: () => false,
-      taskIds: () => [],
-      specOf: () => undefined,
-    });
-  } catch (error) {
-    if (!(error instanceof TeamError)) throw error;
-    const flagOf = (_: string, key: string): string =>
-      key === "prompt" ? "The prompt" : `--${key.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
-    const inFlags = (text: string): string => text.replace(/\btasks\.prompt\.(\w+)(?:\[\d+\])?/, flagOf);
-    throw new TeamError(error.problems.map((problem) => ({ ...problem, message: inFlags(problem.message) })));
-  }
-}
-
 /** A team of one task that moves on from a failing agent at once, and waits for nothing. */
 async function teamFor(
   request: DispatchRequest,
@@ -52,15 +33,11 @@ async function teamFor(
   prompt: string,
   where: Whereabouts,
 ): Promise<Team> {
-  const base =
-    request.team === undefined
-      ? buildTeam({}, { ...where, allowEmpty: true })
-      : (await import("../team/load.js")).loadAgents(request.team, where);
+  const base = await baseTeam(request.team, where);
   const { role, maxTurns, timeout } = request;
   const cwd = resolve(where.cwd, expandHome(request.cwd ?? ".", where.env));
   const keys = { agent: tiers, prompt, cwd, role, maxTurns, timeout, retries: 0 };
-  const given = Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
-  const task = taskFromFlags(base, given, where);
+  const task = taskFromFlags(base, TASK, keys, where.env);
   const recovery = { ...base.recovery, maxAttempts: 0, maxWaitMs: 0, cohortSize: Number.MAX_SAFE_INTEGER };
   return { ...base, name: "dispatch", notify: null, recovery, tasks: [task] };
 }

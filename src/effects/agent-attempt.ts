@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import type { AgentAttempt } from "../agents/host.js";
-
 import { refusal } from "../core/errors.js";
 import { fence } from "../core/quote.js";
+import { attemptsSinceReopening } from "../core/reopening.js";
 import { resumeNote } from "../core/resume-note.js";
 import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
@@ -43,8 +43,18 @@ function forgotten(
           `Its answer:\n${fence(resultOrOutput(storeOf(followed.state), followed.task))}`,
         ]
       : []),
-    ...messages.map(({ text }) => `An earlier message from the operator, to be followed:\n\n${text}`),
+    ...[...messages.map(({ text }) => text), ...task.revisions].map(
+      (text) => `An earlier message from the operator, to be followed:\n\n${text}`,
+    ),
   ];
+}
+
+/** What the agent is sent back with, until it has shown that it has heard. */
+function revisionFor({ task, attempt }: Omit<Subject, "signal">, note: string | null): string | null {
+  const text = task.reopened?.text ?? null;
+  const earlier = attemptsSinceReopening(task).filter((other) => other.attempt < attempt.attempt);
+  if (text === null || earlier.some(({ agent }) => agent?.replied)) return null;
+  return attempt.reports.length > 0 ? `${note}\n${text}` : text;
 }
 
 /** All that an adapter is told of an attempt. It comes out the same for a later runner. */
@@ -86,10 +96,14 @@ export function describeAgentAttempt(
     logFile: attemptFile(runDir, attempt, "log"),
     stdoutFile: attemptFile(runDir, attempt, "stdout"),
     session,
-    prompts: {
-      fresh: whole(...forgotten(subject, conversation)),
-      resumed: hasPrompt && bareNote !== null ? bareNote : whole(),
-    },
+    attended: attempt.agent?.attended ?? null,
+    prompts:
+      attempt.agent?.attended === "silent"
+        ? { fresh: "", resumed: "" }
+        : {
+            fresh: whole(...forgotten(subject, conversation)),
+            resumed: revisionFor(subject, bareNote) ?? (hasPrompt && bareNote !== null ? bareNote : whole()),
+          },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
     mayRetry: store.state.policy.recovery.maxWaitMs > 0,
   };

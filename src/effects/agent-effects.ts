@@ -1,8 +1,11 @@
 import { join, relative } from "node:path";
 import { createAgentHost } from "../agents/create-host.js";
 import type { AgentAttempt, AgentHost, AgentLaunch, AgentProgress } from "../agents/host.js";
+import { hasOwnUi, lastAnswerOf } from "../core/attendance.js";
+import { refusal } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
+import { commandFor } from "../core/quote.js";
 import { failureOf, signalEvents } from "../core/requests/agents.js";
 import { isHeard, outcomeOf, verdictOf } from "../core/stage.js";
 import type { Environment } from "../core/team.js";
@@ -31,11 +34,7 @@ export class AgentEffects {
     return new AgentEffects(context, host);
   }
 
-  #describe(
-    subject: Subject,
-    setting: Setting,
-    interactive = subject.attempt.pane !== null || subject.attempt.carriedOn,
-  ): AgentAttempt {
+  #describe(subject: Subject, setting: Setting, interactive = hasOwnUi(subject.attempt)): AgentAttempt {
     return describeAgentAttempt(this.#context.store, subject, {
       ...setting,
       interactive,
@@ -43,8 +42,10 @@ export class AgentEffects {
     });
   }
 
-  #progress({ attempt: { agent } }: Subject): AgentProgress {
+  #progress({ task, attempt: { agent } }: Subject): AgentProgress {
+    const answer = agent?.attended ? lastAnswerOf(task) : null;
     return {
+      lastAnswer: answer && this.#context.store.read(answer),
       session: agent?.session ?? null,
       finalText: agent?.turn ? this.#context.store.read(agent.turn.result) : null,
     };
@@ -69,9 +70,10 @@ export class AgentEffects {
     interactive: boolean,
   ): Promise<AgentLaunch & { stdoutFile: string | null }> {
     const { attempt } = subject;
-    const described = this.#describe(subject, setting, interactive);
+    const described = this.#describe(subject, setting, interactive || hasOwnUi(attempt));
     const launch = await this.#host.launch(described);
     const { resumed, session } = launch;
+    if (!resumed && subject.task.reopened?.afterAttempt === attempt.attempt - 1) throw this.#gone(subject);
     const promptFile = relative(this.#context.store.runDir, launch.promptFile);
     const interrupted = outcomeOf(subject.task.attempts[attempt.attempt - 2]) === "lost";
     const afresh = !resumed && (described.session !== null || interrupted);
@@ -80,6 +82,15 @@ export class AgentEffects {
       ...(session ? [attemptEvent(attempt, "agent.session", session)] : []),
     ]);
     return { ...launch, stdoutFile: launch.captureStdout ? described.stdoutFile : null };
+  }
+
+  #gone({ attempt: { taskId, agent } }: Subject): Error {
+    const message = `${agent?.name} has no saved conversation of ${taskId} that it can go on with.`;
+    return refusal(
+      "conversation_gone",
+      message,
+      `To start over: ${commandFor(this.#context.store, "retry", taskId, "--force")}`,
+    );
   }
 
   observe(subject: Subject, setting: Setting): void {

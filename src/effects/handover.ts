@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lastOutput } from "../agents/last-output.js";
+import { resultOf } from "../core/reopening.js";
 import { lastRunBefore, needsResumeNote, resumeNote } from "../core/resume-note.js";
-import { verdictOf } from "../core/stage.js";
 import type { Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, scratchFolder } from "../journal/layout.js";
@@ -35,16 +35,16 @@ export function resultsFor(
   { id, followUp, givenResults = {} }: TaskSpec,
   kind: "reported" | "for-a-model",
 ): [id: string, result: string][] {
-  const resultOf = (need: Task | undefined): string => {
+  const textOf = (need: Task | undefined): string => {
     if (need && kind === "for-a-model") return resultOrOutput(store, need);
-    const result = verdictOf(need?.attempts.at(-1))?.result;
+    const result = resultOf(need);
     return result ? store.read(result) : "";
   };
   const { tasks } = store.state;
   const known = kind === "for-a-model" && followUp?.runId === null ? followUp.taskId : null;
   const own = (tasks.get(id)?.plan.needs ?? [])
     .filter((need) => need !== known)
-    .map((need): [string, string] => [need, resultOf(tasks.get(need))]);
+    .map((need): [string, string] => [need, textOf(tasks.get(need))]);
   return [...Object.entries(givenResults), ...own];
 }
 

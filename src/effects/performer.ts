@@ -129,7 +129,7 @@ export class Performer {
         attempt,
         cwd,
         binFolder,
-        fitToTerminal(inherited, { ...spec.env, ...agentEnv }, spec.tty),
+        fitToTerminal(inherited, { ...spec.env, ...agentEnv }, spec.tty || Boolean(attempt.agent?.attended)),
       ),
     };
   }
@@ -145,6 +145,7 @@ export class Performer {
     if (agents && !(await agents.check(subject, setting))) return;
     if (agents) await claimConversation(this.#context, subject);
 
+    const attended = Boolean(attempt.agent?.attended);
     const start = async (view: ViewRecord | null): Promise<{ viewGone: boolean }> => {
       const command = () => ({
         argv: toArgv((spec.work as CommandWork).run),
@@ -163,11 +164,14 @@ export class Performer {
         env,
         marker: markerOf(store.socketFolder, attempt),
         tty:
-          spec.tty && !(agents && store.setup.team.agents[attempt.agent?.name ?? ""]?.adapter !== "command"),
+          attended ||
+          (spec.tty &&
+            !(agents && store.setup.team.agents[attempt.agent?.name ?? ""]?.adapter !== "command")),
         stdinFile,
         stdoutFile,
-        timeoutMs: spec.timeoutMs,
-        onSurfaceLoss: spec.onSurfaceLoss,
+        // A limit that was set for unattended work is not one on a person's time.
+        timeoutMs: attended && !subject.task.plan.interactive ? null : spec.timeoutMs,
+        onSurfaceLoss: attended ? "continue" : spec.onSurfaceLoss,
         classifyWindowMs: store.state.policy.classifyWindowMs,
         keepChildren: spec.keepChildren,
         isAgent: agents !== null,

@@ -30,7 +30,7 @@ export class Specs extends StoredSpecs {
     const { team } = this.store.setup;
     if (!parent) return team;
     const { cwd, env } = this.of(parent.plan.id);
-    return { ...team, taskDefaults: { ...team.taskDefaults, cwd, env } };
+    return { ...team, taskDefaults: { ...team.taskDefaults, cwd, env, interactive: false } };
   }
 
   /** A task that is defined anew does not clash with itself. */

@@ -27,3 +27,7 @@ export function findRunWithTask(where: Whereabouts, taskId: string): string {
   const message = `No run in ${stateDir} has a task "${taskId}".${didYouMean(taskId, seen)}`;
   throw refusal("unknown_task", message, "paneward status");
 }
+
+export function taskIdsIn(stateDir: string): Set<string> {
+  return new Set(runIdsIn(stateDir).flatMap((runId) => taskIdsOf(runFolder(stateDir, runId))));
+}

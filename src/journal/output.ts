@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.js";
 import { plainOutput } from "../core/plain-text.js";
-import { verdictOf } from "../core/stage.js";
+import { resultOf } from "../core/reopening.js";
 import type { Task } from "../core/state.js";
 import { attemptFile } from "./layout.js";
 import { readLogEnd } from "./log-reader.js";
@@ -9,7 +9,7 @@ import type { RunStore } from "./store.js";
 /** What a task gives those who wait for it: its result, or for a command that reported none, its output. */
 export function resultOrOutput(store: RunStore, task: Task): string {
   const attempt = task.attempts.at(-1);
-  const result = verdictOf(attempt)?.result;
+  const result = resultOf(task);
   if (result) return store.read(result);
   if (!attempt || attempt.agent) return "";
   return plainOutput(

@@ -1,5 +1,6 @@
+import type { Team } from "../core/team.js";
 import { type AgentDefinition, BUILT_IN_AGENTS, ERROR_CLASSES } from "../core/team.js";
-import type { Place } from "./draft.js";
+import type { Place, Scope } from "./draft.js";
 import { type Named, placeOf } from "./mapping.js";
 import type { Problems } from "./problems.js";
 import { quoted } from "./reader/reporter.js";
@@ -112,4 +113,13 @@ export function resolveAgents(
     }
   }
   return Object.fromEntries(resolved);
+}
+
+/** The names that a task may choose its agent from. */
+export function agentNames(agents: Team["agents"]): Pick<Scope, "agents" | "otherAgents"> {
+  const names = Object.keys(agents);
+  return {
+    agents: new Set(names),
+    otherAgents: new Set(names.filter((name) => agents[name]?.adapter === "command")),
+  };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { idsClash } from "../core/id-clash.js";
 import type { Environment, TaskSpec, Team } from "../core/team.js";
+import { agentNames } from "./agents.js";
 import type { KnownTasks, Scope } from "./draft.js";
 import { Files } from "./files.js";
 import { readLinks } from "./links.js";
@@ -55,7 +56,7 @@ export function buildTask(team: Team, id: string, input: unknown, options: Build
     files: new Files(problems, { regularOnly: true }),
     baseDir: team.baseDir,
     defaults: taskDefaults.read(fromObject(team.taskDefaults, problems), "defaults", reading) ?? NO_KEYS,
-    agents: new Set(Object.keys(team.agents)),
+    ...agentNames(team.agents),
     jobProviders: knownProviders(team.jobProviders, options),
     hasTask,
     taskIds,

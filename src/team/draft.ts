@@ -28,6 +28,8 @@ export interface Scope extends KnownTasks {
   baseDir: string;
   defaults: TaskKeys;
   agents: ReadonlySet<string>;
+  /** Those of them that are any other program. */
+  otherAgents: ReadonlySet<string>;
   jobProviders: ReadonlySet<string>;
   earlierSpec: EarlierSpec | undefined;
 }

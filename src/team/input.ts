@@ -20,6 +20,8 @@ export interface TaskInput {
   maxTurns?: number;
   /** More arguments for the agent's program. */
   args?: string | number | boolean | (string | number | boolean)[];
+  /** True: the agent stays open between turns, until a person ends it. Default: false. */
+  interactive?: boolean;
   /** Hand the task to an external job provider. False opts out of a job in defaults. */
   job?:
     | string

@@ -69,6 +69,7 @@ const DEFAULT_KEYS = {
   role: [trimmed, "One of the agent's named roles."],
   maxTurns: [wholeNumber(1), "The most turns that the agent may take, where it has such a limit."],
   args: [argumentList, "More arguments for the agent's program."],
+  interactive: [flag, "True: the agent stays open between turns, until a person ends it. Default: false."],
   job: [job, "Hand the task to an external job provider. False opts out of a job in defaults."],
   needs: [listOf(taskId), "The tasks that must succeed first. If one fails, this task is skipped."],
   cwd: [path, "The folder to work in, relative to the team file. It must exist."],

@@ -1,5 +1,5 @@
 import type { RecoveryPolicy, Team } from "../core/team.js";
-import { resolveAgents } from "./agents.js";
+import { agentNames, resolveAgents } from "./agents.js";
 import type { EarlierSpec } from "./draft.js";
 import type { Reading } from "./field.js";
 import { Files } from "./files.js";
@@ -76,7 +76,7 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
     files: new Files(problems),
     baseDir,
     defaults,
-    agents: new Set(Object.keys(agents)),
+    ...agentNames(agents),
     jobProviders: knownProviders(jobProviders, options),
     earlierSpec: options.earlierSpec,
   });

@@ -82,8 +82,20 @@ function agentWork(draft: Draft, parent: AgentWork | undefined, scope: Scope): A
       "Add agent: claude, codex or pi, to it or to defaults.",
     );
   }
-  const prompt = requirePrompt(draft, scope);
-  return prompt === undefined ? undefined : { kind: "agent", prompt, ...agent };
+  const interactive = draft.values.interactive ?? scope.defaults.values.interactive;
+  const given = interactive ? readPrompt(draft, scope) : requirePrompt(draft, scope);
+  if (given === undefined) return undefined;
+  const other = interactive && agent.tiers.find((name) => scope.otherAgents.has(name));
+  if (other) {
+    const fault = `is interactive, but paneward cannot follow the turns of ${quoted(other)}`;
+    return refuseTask(
+      draft,
+      scope,
+      fault,
+      "Use a built-in agent, or give the task interactive: false and tty: true.",
+    );
+  }
+  return { kind: "agent", prompt: given ?? "", ...agent, ...(interactive ? { interactive } : {}) };
 }
 
 function jobWork(
@@ -147,6 +159,14 @@ export function readWork(draft: Draft, parent: Work | undefined, scope: Scope): 
   if (isBroken(draft)) return undefined;
 
   const job = values.job ?? (parent ? parent.kind === "job" && parent : defaults.values.job);
+  if (values.interactive && (entries.run || job))
+    refuseKeys(
+      draft,
+      ["interactive"],
+      scope,
+      "is only for an agent that runs here",
+      "Remove it. A command gets a terminal with tty: true.",
+    );
   if (entries.run && !job) {
     const remedy = "Remove it, or split the task into a command and an agent's task.";
     refuseKeys(

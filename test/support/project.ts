@@ -37,6 +37,8 @@ export const gate = (name) => `until [ -e '${name}.open' ]; do sleep 0.02; done`
 /** A scratch project with its own HOME, in which the built CLI runs. All that it starts ends with the test. */
 export class Project {
   root = realpathSync(mkdtempSync(join(tmpdir(), "pw-test-")));
+  /** The run that a method is about, unless it is told another. */
+  runId = "r1";
   #children = new Set();
   /** Called once the processes are gone. */
   beforeRemoval = () => {};
@@ -123,19 +125,19 @@ export class Project {
     return this.start(["run", "--json", "--run-id", "r1", ...args], options);
   }
 
-  async status(runId = "r1") {
+  async status(runId = this.runId) {
     return (await this.cli(["status", "--json", "--run", runId])).json;
   }
 
-  async task(id, runId = "r1") {
+  async task(id, runId = this.runId) {
     return (await this.status(runId)).tasks.find((task) => task.id === id);
   }
 
-  runDir(runId = "r1") {
+  runDir(runId = this.runId) {
     return this.path(".paneward", "runs", runId);
   }
 
-  socketFolder(runId = "r1") {
+  socketFolder(runId = this.runId) {
     return socketFolderOf(
       this.runDir(runId),
       JSON.parse(readFileSync(join(this.runDir(runId), "team.json"), "utf8")),
@@ -143,7 +145,7 @@ export class Project {
   }
 
   /** The journal's records whose fields, or whose data's fields, equal those of `match`. */
-  events(type = null, match = {}, runId = "r1") {
+  events(type = null, match = {}, runId = this.runId) {
     const records = this.read(join(".paneward", "runs", runId, "events.jsonl"))
       .split("\n")
       .flatMap((line) => recordOn(line) ?? []);
@@ -161,7 +163,7 @@ export class Project {
   }
 
   /** Waits for the `nth` such event. */
-  event(type, match = {}, { nth = 1, runId = "r1" } = {}) {
+  event(type, match = {}, { nth = 1, runId = this.runId } = {}) {
     return until(
       `the journal has ${type} ${JSON.stringify(match)} (${nth})`,
       () => this.events(type, match, runId)[nth - 1],

@@ -112,7 +112,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const env = Object.fromEntries(
     Object.entries(defaultEnv(attempt)).filter(([name]) => !(name in attempt.env)),
   );
-  return { argv, env, stdinFile: plan.promptFile, captureStdout: !interactive };
+  return { argv, env, stdinFile: plan.silent ? null : plan.promptFile, captureStdout: !interactive };
 }
 
 export const createAdapter = (): Adapter => ({

@@ -8,6 +8,7 @@ import { hasWakeUp, pendingOf } from "./pending.js";
 const QUESTION = { tool: "AskUserQuestion", reason: "Claude Code asks a question." };
 
 export const hooks: AgentHooks = {
+  switchSources: ["clear", "resume", "fork"],
   async awaitReady({ plan, attemptDir }) {
     if (plan.interactive) await toolsListed(attemptDir);
   },

@@ -24,6 +24,7 @@ export const claude: Profile = {
     readOnly: ["Read", "Glob", "Grep", "LS", "NotebookRead"],
     editedFiles: filesNamedBy("Edit", "MultiEdit", "Write", "NotebookEdit"),
   },
+  asksInOwnUi: true,
   show: showClaude,
   loadAdapter: () => import("./adapter.js"),
   loadHooks: () => import("./hooks.js"),

@@ -14,7 +14,7 @@ import type { AgentAttempt, AgentSession } from "../host.js";
 import { at, listAt, textAt } from "../json.js";
 import { createMemo } from "../memo.js";
 import type { Plan } from "../plan.js";
-import { pointerTo } from "../pointer.js";
+import { pointerArgs } from "../pointer.js";
 import { CODEX, hookFlags, setting } from "./flags.js";
 import { type CodexFacts, probeArgv, probeCodex } from "./probe.js";
 import { codexReader, isPrompt } from "./records.js";
@@ -96,7 +96,7 @@ function invoke(attempt: AgentAttempt, plan: Plan, facts: CodexFacts): Invocatio
   const resume = plan.resumed ? ["resume"] : [];
   // Without --no-daemon, a server that outlives the pane would keep the session locked.
   const words = interactive
-    ? [...resume, "--no-daemon", ...flags, "--", ...resumedId, pointerTo(plan.promptFile)]
+    ? [...resume, "--no-daemon", ...flags, "--", ...resumedId, ...pointerArgs(plan)]
     : ["exec", ...flags, ...resume, "--json", ...resumedId, "-"];
   const stdinFile = interactive ? null : plan.promptFile;
   return { argv: [...programOf(attempt), ...words], env: {}, stdinFile, captureStdout: !interactive };

@@ -7,7 +7,7 @@ import { hasEntry } from "../files.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
 import { textAt } from "../json.js";
 import type { Plan } from "../plan.js";
-import { pointerTo } from "../pointer.js";
+import { pointerArgs } from "../pointer.js";
 import { piMeter, piReader } from "./records.js";
 import { SDK_EXTENSION } from "./runner-tap.js";
 import { STATES_FILE } from "./states.js";
@@ -40,7 +40,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
     ...userArgs(attempt),
     ...["--extension", extension],
     ...["--extension", writeWhole(join(attempt.attemptDir, "paneward-sdk.ts"), SDK_EXTENSION)],
-    ...(interactive ? [pointerTo(plan.promptFile)] : []),
+    ...(interactive ? pointerArgs(plan) : []),
   ];
   return { argv, env: {}, stdinFile: interactive ? null : plan.promptFile, captureStdout: false };
 }

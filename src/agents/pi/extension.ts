@@ -39,7 +39,9 @@ function deliver(pi: Pi, content: string | null, deliverAs: "steer" | "followUp"
 }
 
 function relayPrompts(pi: Pi, plan: Plan, hook: Hook): void {
-  pi.on("session_start", (_event, context) => hook("SessionStart", context));
+  pi.on("session_start", (event, context) =>
+    hook("SessionStart", context, { source: textAt(event, "reason") }),
+  );
   pi.on("input", async (event, context) => {
     if (textAt(event, "source") === "extension") return undefined;
     await hook("UserPromptSubmit", context);

@@ -16,6 +16,7 @@ const REQUEUES = {
   retry: "failed, and is retried",
   cooldown: "waits for its agent's cool-down",
   message: "takes another turn, for a steering message",
+  open: "moves into its own UI",
 };
 
 function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | null {
@@ -75,6 +76,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
       if (event.data.background)
         return ["yellow", event.data.reason + (event.data.remedy ? ` To end it: ${event.data.remedy}` : "")];
       return ["yellow", `${event.data.reason} To answer: ${commandFor(run, "attach", event.taskId)}`];
+    case "agent.erred":
+      return ["yellow", `${event.data.message} To go on: ${commandFor(run, "open", event.taskId)}`];
     case "task.succeeded":
       return ["green", "succeeded"];
     case "task.failed":
@@ -100,6 +103,10 @@ export function progressTeller(run: Run, paint: Paint): (event: RunEvent) => str
         ...approvals.filter(isIt).flatMap((call) => approvalLines(addressOf(run), call, paint)),
         ...questions.filter(isIt).flatMap((question) => questionLines(addressOf(run), question, paint)),
       ];
+    }
+    if (event.type === "task.started" && event.data.attended) {
+      const [open, finish] = ["open", "finish"].map((verb) => commandFor(addressOf(run), verb, event.taskId));
+      return [harmlessLine(`[${event.taskId}] stays open for you. To talk: ${open}. To end it: ${finish}`)];
     }
     if (event.type === "surface.spawned" && event.data.pane.attachCommand !== attachCommand) {
       attachCommand = event.data.pane.attachCommand;

@@ -1,12 +1,12 @@
 import { SURFACE_CHOICES, SURFACES } from "../../surface/registry.js";
 import type { CommandSpec, OptionSpec } from "../command-spec.js";
 
-const surface: OptionSpec = {
+export const surface: OptionSpec = {
   flags: "--surface <surface>",
   help: "where to show tasks",
   choices: SURFACE_CHOICES,
 };
-const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
+export const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
 
 /** The options of every command that starts a run. */
 const START_OPTIONS: OptionSpec[] = [

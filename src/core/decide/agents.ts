@@ -1,3 +1,4 @@
+import { belongsToPerson, hasOwnUi, isIdle, lastAnswerOf } from "../attendance.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { liveChildren, pendingAsks } from "../select.js";
@@ -10,16 +11,15 @@ export function unreadMessages(task: Task): Task["messages"] {
 
 /**
  * An agent's UI does not exit when its work is done, so the end of its turn completes the attempt, if
- * nothing is pending. A headless agent exits by itself, and is judged then.
+ * nothing is pending and no person has a say. A headless agent exits by itself, and is judged then.
  */
 export function completeTurn(state: RunState, task: Task, attempt: Attempt): Draft | null {
   const { agent } = attempt;
-  const hasUi = attempt.pane !== null || attempt.carriedOn;
-  if (!agent?.turn || !hasUi || isRevoked(attempt) || attempt.exit) return null;
-  // Whoever typed into the session cannot finish it once its pane is gone.
-  if (agent.takenOver && attempt.pane !== null) return null;
-  if (agent.turn.backgroundTasks > 0 || pendingAsks(task).length > 0) return null;
-  if (liveChildren(state, task).length > 0) return null;
-  const { text, file } = agent.turn.result;
+  if (!agent || !hasOwnUi(attempt) || isRevoked(attempt) || attempt.exit) return null;
+  const isOver = task.finishing
+    ? isIdle(agent) || (agent.dialog !== null && agent.replied)
+    : !belongsToPerson(agent) && agent.turn?.backgroundTasks === 0;
+  if (!isOver || pendingAsks(task).length > 0 || liveChildren(state, task).length > 0) return null;
+  const { text = "", file = null } = lastAnswerOf(task) ?? {};
   return attemptEvent(attempt, "worker.completed", { exitCode: 0, result: text, resultFile: file });
 }

@@ -1,6 +1,7 @@
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { commandFor } from "../quote.js";
+import { earlierEnding } from "../reopening.js";
 import { keyOf } from "../select.js";
 import type { EndPhase, RunState, Task } from "../state.js";
 
@@ -12,5 +13,5 @@ export function endTask(
   { code, message, remedy }: { code: string; message: string; remedy?: string | undefined },
 ): Draft {
   const error = { code, message, remedy: remedy || commandFor(state, "retry", task.plan.id) };
-  return attemptEvent(keyOf(task), `task.${phase}`, { error });
+  return earlierEnding(task) ?? attemptEvent(keyOf(task), `task.${phase}`, { error });
 }

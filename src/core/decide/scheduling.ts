@@ -1,3 +1,4 @@
+import { nextAttendance } from "../attendance.js";
 import { conversationOf } from "../conversation.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
@@ -51,7 +52,7 @@ export function dropDoomed(state: RunState): Decision {
 function isCrowdedOut(state: RunState, task: Task, running: Task[]): boolean {
   const siblings = task.parent === null ? [] : running.filter((other) => other.parent === task.parent);
   if (siblings.length >= LIMITS.childrenAtOnce) return true;
-  if (task.plan.follows === null && !task.plan.followsEarlier) return false;
+  if (task.plan.follows === null && !task.plan.followsEarlier && !task.reopened) return false;
   const { name } = conversationOf(state, task);
   return running.some((other) => conversationOf(state, other).name === name);
 }
@@ -74,10 +75,12 @@ function start(
   canary: boolean,
 ): Draft[] {
   const key = { taskId: task.plan.id, attempt: task.attempts.length + 1 };
-  const reports = untold(task);
+  const attended = agent === null ? null : nextAttendance(task, untold(task).length > 0);
+  const reports = attended === "silent" ? [] : untold(task);
   const started = attemptEvent(key, "task.started", {
     ...where,
     ...(agent === null ? {} : { agent, canary }),
+    ...(attended ? { attended } : {}),
     ...(reports.length > 0 ? { reports } : {}),
   });
   if (task.next?.cause !== "recovery") return [started];
@@ -102,7 +105,10 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
   const closedAccounts = new Set<string>();
 
   for (const task of readyTasks(state)) {
-    if (slots <= 0) break;
+    if (slots <= 0 && !state.index.again.has(task)) break;
+    // A person is waiting at their terminal, and needs neither a slot nor a pane.
+    const isOpened = task.next?.cause === "open";
+    if (slots <= 0 && !isOpened) continue;
     const dueAtMs = task.next?.dueAtMs ?? 0;
     if (nowMs < dueAtMs) {
       decisions.push(wakeAt(dueAtMs));
@@ -110,13 +116,13 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
     }
     const agent = accountOf(state, task);
     if ((agent !== null && closedAccounts.has(agent)) || isCrowdedOut(state, task, running)) continue;
-    const admission = agent === null ? null : admit(state, task, agent, nowMs);
+    const admission = agent === null || isOpened ? null : admit(state, task, agent, nowMs);
     if (admission?.kind === "divert") decisions.push(record(admission.event));
     if (admission?.kind === "wait" && admission.untilMs !== null) decisions.push(wakeAt(admission.untilMs));
     if (admission && admission.kind !== "go") continue;
 
     if (agent !== null && admission?.alone) closedAccounts.add(agent);
-    const where = placement(state, task, panes);
+    const where = isOpened ? { wantsPane: false } : placement(state, task, panes);
     decisions.push(record(...start(task, where, agent, admission?.canary ?? false)));
     running.push(task);
     slots--;

@@ -2,6 +2,7 @@ import { brokenInvariant, type Problem } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { formatDuration } from "../format.js";
+import { earlierEnding } from "../reopening.js";
 import { keyOf, liveChildren } from "../select.js";
 import type { Verdict } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
@@ -60,10 +61,13 @@ function settleLost(state: RunState, task: Task, { lostTo }: Verdict): Draft {
 
 function settleFailed({ state, task, attempt, context }: StepScope, verdict: Verdict): Draft[] {
   const [{ failure }, { exit }] = [verdict, attempt];
+  const unchanged = earlierEnding(task);
+  if (unchanged) return [unchanged];
   if (failure?.errorClass) return recover(state, task, attempt, failure.errorClass, context);
   const problem = { ...describeFailure(task, attempt, verdict), remedy: failure?.remedy };
   if (failure?.needsPerson) return [endTask(state, task, "needs_attention", problem)];
-  if (task.spent.retries < task.plan.retries && !exit?.interrupted) {
+  // A retry starts afresh, which would throw a reopened conversation away.
+  if (task.spent.retries < task.plan.retries && !exit?.interrupted && !task.reopened) {
     return [attemptEvent(keyOf(task), "task.requeued", { cause: "retry" })];
   }
   return [endTask(state, task, "failed", problem)];
@@ -82,11 +86,13 @@ export function settle(scope: StepScope): Draft[] {
     return [endTask(state, task, "needs_attention", { code: "still_running", message })];
   }
   if (task.stop === "retry" && !cancelled) return [attemptEvent(key, "task.retried", {})];
+  if (task.stop === "open" && !cancelled) return [attemptEvent(key, "task.requeued", { cause: "open" })];
   if (verdict.outcome === "succeeded") {
-    if (!attempt.agent || cancelled) return [attemptEvent(key, "task.succeeded", {})];
+    const success = earlierEnding(task) ?? attemptEvent(key, "task.succeeded", {});
+    if (!attempt.agent || cancelled) return [success];
     if (liveChildren(state, task).length > 0) return [];
     if (unreadMessages(task).length > 0) return [attemptEvent(key, "task.requeued", { cause: "message" })];
-    return [attemptEvent(key, "task.succeeded", {})];
+    return [success];
   }
   if (cancelled || verdict.outcome === "cancelled") {
     const message = remains.survived ? `Cancelled. ${attempt.warning}` : "Cancelled while it ran.";

@@ -6,6 +6,10 @@ export const agentEvents = {
   /** `afresh` means that there was a session to continue, but it had never been saved. */
   "agent.prompted": () => z.object({ promptFile: z.string(), resumed: z.boolean(), afresh: z.boolean() }),
   "agent.session": session,
+  /** A person has cleared the conversation, or gone to another. */
+  "agent.switched": session,
+  /** A turn has ended in an API error, which is left to the person at the keyboard. */
+  "agent.erred": () => z.object({ message: z.string() }),
   "agent.working": none,
   "agent.replied": none,
   /** `keys` comes from the keeper, which cannot tell a prompt from the answer to a dialog. */

@@ -14,6 +14,8 @@ const taskPlan = () =>
     /** The same for a task of an earlier run, as RUN/TASK. */
     followsEarlier: maybe(z.string()),
     tiers: z.array(z.string()),
+    interactive: maybe(z.boolean()),
+    promptless: maybe(z.boolean()),
     timeoutMs: z.nullable(z.number()),
     retries: z.int(),
     visible: z.boolean(),
@@ -39,15 +41,20 @@ export const taskEvents = {
       headlessReason: maybe(z.string()),
       agent: maybe(z.string()),
       canary: maybe(z.boolean()),
+      /** Its agent runs its own UI for a person. A silent one is given no prompt. */
+      attended: maybe(z.enum(["prompted", "silent"])),
       /** The decisions and answers that this attempt's resume note reports. */
       reports: maybe(z.array(z.string())),
     }),
   "task.requeued": () =>
     z.object({
-      cause: z.enum(["surface-lost", "keeper-died", "reboot", "retry", "cooldown", "message"]),
+      cause: z.enum(["surface-lost", "keeper-died", "reboot", "retry", "cooldown", "message", "open"]),
     }),
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
-  "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry"]) }),
+  "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry", "open"]) }),
+  "task.finish_requested": none,
+  /** With a text, its agent is sent back to work. Without one, its UI is opened for a person. */
+  "task.reopened": () => z.object({ text: z.nullable(z.string()) }),
   /** A controller's next attempt comes with a plan, since it may be defined anew. */
   "task.retried": () => z.object({ plan: z.optional(taskPlan()) }),
   "task.succeeded": none,

@@ -39,8 +39,21 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
     if (agent.session && agent.session.sessionId !== session.sessionId) return;
     agent.session = { ...session, recordFile: session.recordFile ?? agent.session?.recordFile ?? null };
   }),
+  "agent.switched": whileHeard((agent, session) => {
+    Object.assign(agent, { session, takenOver: true });
+  }),
+  "agent.erred": whileHeard((agent, { message }) => {
+    agent.error = message;
+  }),
   "agent.working": whileHeard((agent) => {
-    Object.assign(agent, { dialog: null, interrupted: false, turn: null });
+    Object.assign(agent, {
+      dialog: null,
+      interrupted: false,
+      turn: null,
+      error: null,
+      unprompted: false,
+      hasWorked: true,
+    });
   }),
   "agent.replied": whileHeard((agent) => {
     Object.assign(agent, { replied: true, dialog: null });
@@ -49,7 +62,9 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
     const answersDialog = agent.dialog !== null || agent.session === null || pendingAsks(task).length > 0;
     agent.takenOver ||= source === "prompt" || !answersDialog;
   }),
-  "agent.interrupted": whileHeard((agent) => {
+  "agent.interrupted": whileHeard((agent, _, { attempt }) => {
+    // The hang-up itself interrupts a turn.
+    if (attempt.hangUp && !attempt.hangUp.continues) return;
     Object.assign(agent, { interrupted: true, turn: null });
   }),
   "agent.blocked": whileHeard((agent, { reason, background, remedy }) => {
@@ -66,7 +81,7 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
       if (number && number <= agent.lastTurn) return;
       agent.lastTurn = number ?? agent.lastTurn;
       const turn = { result: payload(result, resultFile), backgroundTasks, wait: null };
-      Object.assign(agent, { turn, replied: true, dialog: null, interrupted: false });
+      Object.assign(agent, { turn, answer: turn.result, replied: true, dialog: null, interrupted: false });
     },
   ),
 };

@@ -3,6 +3,7 @@ import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
+import { resultOf } from "../reopening.js";
 import { childrenOf, hasEnded, lostItsPane } from "../select.js";
 import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
@@ -45,7 +46,7 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
     block: null,
 
     awaiting: [],
-    agent: data.agent ? newAgentRun(data.agent, data.canary ?? false) : null,
+    agent: data.agent ? newAgentRun(data.agent, data.canary ?? false, data.attended ?? null) : null,
     job: task.plan.kind === "job" ? newJobRun() : null,
   });
   for (const ask of [...task.calls, ...task.questions]) ask.reported ||= reports.includes(ask.id);
@@ -68,12 +69,12 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
-  Object.assign(task, { error, stop: null, next: null });
+  Object.assign(task, { error, stop: null, next: null, finishing: false });
   setPhase(state, task, phase);
 }
 
 /** Queues a task with whole budgets, and with it every dependant and child that ended only for its sake. */
-function revive(state: RunState, first: Task): void {
+function revive(state: RunState, first: Task, withCancelled = true): void {
   const revived = new Set([first]);
   for (const task of revived) {
     Object.assign(task, {
@@ -83,16 +84,27 @@ function revive(state: RunState, first: Task): void {
       tier: 0,
       returned: false,
       swept: false,
+      reopened: null,
+      finishing: false,
     });
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
     setPhase(state, task, "queued");
     for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
-      if (dependant.phase === "skipped" || dependant.error?.code === "run_cancelled") revived.add(dependant);
+      if (dependant.phase === "skipped" || (withCancelled && dependant.error?.code === "run_cancelled"))
+        revived.add(dependant);
     }
     for (const child of childrenOf(state, task)) {
-      if (child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
+      if (withCancelled && child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
     }
   }
+}
+
+function reopenRun(state: RunState): void {
+  for (const account of state.accounts.values()) {
+    // Whoever reopens a run that has ended means now.
+    if (account.cooldown?.exhausted || state.finished) Object.assign(account, { cooldown: null, errors: [] });
+  }
+  if (state.finished) Object.assign(state, { finished: null, cancelling: false });
 }
 
 type Transition = Exclude<keyof typeof taskEvents, "task.added" | "task.started">;
@@ -101,6 +113,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
   "task.requeued": (scope, { cause }) => {
     const { task } = scope;
     if (task.phase !== "active") return;
+    if (task.stop === "open") task.stop = null;
     if (cause === "retry") task.spent.retries++;
     if (cause === "keeper-died" || cause === "reboot") task.spent.crashes++;
     if (cause === "surface-lost") task.headlessOnly = true;
@@ -129,13 +142,25 @@ export const taskFolders: Folders<Transition, TaskScope> = {
       task.plan = { ...plan, needs: task.plan.needs };
       task.headlessOnly ||= lostItsPane(task);
     }
-    for (const account of state.accounts.values()) {
-      // Whoever reopens a run that has ended means now.
-      if (account.cooldown?.exhausted || state.finished)
-        Object.assign(account, { cooldown: null, errors: [] });
-    }
-    if (state.finished) Object.assign(state, { finished: null, cancelling: false });
+    reopenRun(state);
     revive(state, task);
+  },
+  "task.reopened": ({ state, task }, { text }) => {
+    const { phase, error, tier, attempts } = task;
+    if (phase === "queued" || phase === "active") return;
+    const reopened = { afterAttempt: attempts.length, text, phase, error, result: resultOf(task) };
+    reopenRun(state);
+    // To look at a conversation is not to ask for cancelled work again.
+    revive(state, task, text !== null);
+    Object.assign(task, {
+      reopened,
+      tier,
+      next: { cause: text === null ? "open" : "revise", dueAtMs: null },
+    });
+    if (text !== null) task.revisions.push(text);
+  },
+  "task.finish_requested": ({ task }) => {
+    task.finishing = !hasEnded(task);
   },
   "task.succeeded": (scope) => end(scope, "succeeded", null),
   "task.failed": (scope, { error }) => end(scope, "failed", error),

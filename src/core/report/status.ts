@@ -3,6 +3,7 @@ import { lossCounts } from "../decide/degrade.js";
 import type { JobRun } from "../fold/jobs.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
+import { resultOf } from "../reopening.js";
 import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
@@ -58,7 +59,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
 
 export function taskStatus(state: RunState, task: Task, nowMs: number, read: ReadPayload): TaskStatus {
   const waiting = waitingOf(state, task, nowMs);
-  const result = verdictOf(task.attempts.at(-1))?.result;
+  const result = resultOf(task);
   return {
     id: task.plan.id,
     status: statusName(task, waiting),

@@ -57,6 +57,7 @@ export function mayNeedPerson(type: EventType): boolean {
     "approval.requested",
     "question.asked",
     "agent.blocked",
+    "agent.erred",
     "job.waiting",
     "task.needs_attention",
   ].includes(type);

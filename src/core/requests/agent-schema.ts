@@ -12,7 +12,7 @@ const answer = () =>
 
 const agentSignal = () =>
   z.union([
-    z.extend(session(), { kind: z.literal("session") }),
+    z.extend(session(), { kind: z.enum(["session", "switched"]) }),
     z.object({ kind: z.enum(["working", "replied", "typed", "interrupted"]) }),
     z.extend(answer(), { kind: z.literal("turn-ended"), turn: z.int() }),
     z.object({ kind: z.literal("dialog"), reason: z.string() }),

@@ -1,4 +1,5 @@
 import type { AgentFailure, AgentSignal, Answer } from "../agent-signals.js";
+import { isIdle } from "../attendance.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import type { Failure } from "../events/worker.js";
@@ -40,9 +41,16 @@ export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
         agent.session !== null && (recordFile === null || agent.session.recordFile === recordFile);
       return unless(known, attemptEvent(attempt, "agent.session", { sessionId, recordFile }));
     }
+    case "switched": {
+      const { sessionId, recordFile } = signal;
+      return unless(
+        agent.session?.sessionId === sessionId,
+        attemptEvent(attempt, "agent.switched", { sessionId, recordFile }),
+      );
+    }
     case "working":
       return unless(
-        !agent.dialog && !agent.interrupted && !agent.turn,
+        !agent.dialog && !agent.turn && !isIdle(agent),
         attemptEvent(attempt, "agent.working", {}),
       );
     case "replied":
@@ -61,10 +69,14 @@ export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
     case "usage":
       return [attemptEvent(attempt, "agent.usage", { usage: signal.usage })];
     case "failed": {
-      // A person at the keyboard sees the error for themselves, and an error after the hang-up is the loss's.
-      const leftAlone = (agent.takenOver && attempt.pane !== null) || attempt.hangUp?.continues === false;
-      const error = failureOf(signal.failure);
-      return unless(leftAlone, attemptEvent(attempt, "worker.completed", { exitCode: null, error }));
+      // An error after the hang-up is the loss's, and a person at the keyboard sees one for themselves.
+      if (attempt.hangUp?.continues === false) return [];
+      const { message } = signal.failure;
+      if (agent.takenOver)
+        return unless(agent.error === message, attemptEvent(attempt, "agent.erred", { message }));
+      return [
+        attemptEvent(attempt, "worker.completed", { exitCode: null, error: failureOf(signal.failure) }),
+      ];
     }
   }
 }
@@ -77,7 +89,9 @@ function isOwnSession({ agent }: Attempt, sessionId: string | null): boolean {
 
 export const agentHandlers: WorkerHandlers<"signal" | "end-turn"> = {
   signal: ({ attempt }, { sessionId, signal }) =>
-    isOwnSession(attempt, sessionId) ? ok(...signalEvents(attempt, signal as AgentSignal)) : ok(),
+    signal.kind === "switched" || isOwnSession(attempt, sessionId)
+      ? ok(...signalEvents(attempt, signal as AgentSignal))
+      : ok(),
   "end-turn": (scope, { sessionId, provisional, ...answer }) => {
     const { state, task, attempt } = scope;
     if (!isOwnSession(attempt, sessionId)) return { events: [], reply: { messages: [], children: [] } };

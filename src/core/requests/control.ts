@@ -16,12 +16,15 @@ export function alreadyEnded(state: RunState, task: Task): Error {
   return refusal("task_ended", message, commandFor(state, "status"));
 }
 
+export function requireNotEnding(state: RunState): void {
+  if (state.cancelling && !state.finished)
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
+}
+
 function checkRetry(state: RunState, task: Task, force: boolean): void {
   const { id, needs } = task.plan;
   const forced = commandFor(state, "retry", id, "--force");
-  if (state.cancelling && !state.finished) {
-    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
-  }
+  requireNotEnding(state);
   if (!force && !hasEnded(task)) throw refusal("task_live", `Task ${id} has not ended.`, forced);
   if (!force && task.phase === "succeeded")
     throw refusal("task_succeeded", `Task ${id} has succeeded.`, forced);

@@ -7,6 +7,7 @@ import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./call
 import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers, missedStop } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
+import { reopenHandlers } from "./reopen.js";
 import { reportHandlers } from "./reports.js";
 import type { Method, Reply, Request } from "./schema.js";
 import { alreadyAnswered, findQuestion, listenHandlers, tellHandlers } from "./talk.js";
@@ -18,7 +19,13 @@ const workerHandlers = {
   ...childHandlers,
   ...agentHandlers,
 };
-const operatorHandlers = { ...controlHandlers, ...decisionHandlers, ...tellHandlers, ...addTaskHandlers };
+const operatorHandlers = {
+  ...controlHandlers,
+  ...decisionHandlers,
+  ...tellHandlers,
+  ...reopenHandlers,
+  ...addTaskHandlers,
+};
 
 /** What a parent may also ask, about its own children. */
 const PARENTAL: readonly Method[] = ["cancel", "answer", "steer"];

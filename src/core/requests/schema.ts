@@ -51,6 +51,10 @@ export const operatorRequests = {
   /** Queues an ended task again, under a new definition. */
   respawn: () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
   seal: none,
+  /** With `move`, a live headless agent is stopped, and goes on in its own UI. */
+  open: () => z.object({ task: z.string(), move: z.boolean() }),
+  revise: () => z.object({ task: z.string(), text: z.string(), afterAttempt: z.int() }),
+  finish: () => z.object({ task: z.string() }),
 };
 
 const allRequests = { ...workerRequests, ...operatorRequests };

@@ -16,7 +16,7 @@ import {
   type WorkerScope,
 } from "./handler.js";
 
-function checkText(what: string, text: string): void {
+export function checkText(what: string, text: string): void {
   if (text.trim() === "") throw usageError("bad_usage", `${what} may not be empty.`, "Give its text.");
   checkSize(what, text, LIMITS.messageBytes);
 }
