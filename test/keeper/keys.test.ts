@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { paneOf, projectIn, waitsInPane } from "../support/herdr/team.js";
+import { startHerdr } from "../support/herdr.js";
 import { lacks } from "../support/programs.js";
 import { gate } from "../support/project.js";
 import { Tmux } from "../support/tmux.js";
@@ -40,6 +42,16 @@ describe.skipIf(lacks("tmux"))("the pane of a task that has ended", () => {
     stage.tmux.keys(first, "yes", "Enter");
     await expectKeysToStay(stage, first);
   });
+});
+
+test("the pane of a task that has ended is not handed over while it has herdr's focus", async () => {
+  const herdr = await startHerdr();
+  const project = projectIn(herdr, { concurrency: 1, tasks: { a: waitsInPane, b: "true", c: "true" } });
+  const { done } = project.run();
+  await herdr.call("pane.focus", { pane_id: await paneOf(project, "a") });
+  project.open("end");
+  const [a, b, c] = (await done).json.tasks.map(({ attempts }) => attempts[0].paneId);
+  expect([a === b, b === c]).toEqual([false, true]);
 });
 
 describe.skipIf(lacks("tmux"))("Ctrl-Z", () => {

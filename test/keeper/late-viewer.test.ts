@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { lacks } from "../support/programs.js";
 import { gate } from "../support/project.js";
 import { until } from "../support/until.js";
-import { expectSamePicture, format, modesOf, Stage, sizeOf } from "./stage.js";
+import { attachIn, expectSamePicture, format, modesOf, Stage, sizeOf } from "./stage.js";
 
 const WAIT = "exec sleep 1000";
 const redraws = (times) =>
@@ -86,8 +86,8 @@ describe.skipIf(lacks("tmux"))("a late viewer", () => {
     });
     const { tmux, project } = stage;
     await tmux.shows(await stage.pane(), "up");
-    const late = stage.attach();
-    tmux.call("pipe-pane", "-t", late, `cat > '${project.path("sent")}'`);
+    const record = (pane) => tmux.call("pipe-pane", "-t", pane, `cat > '${project.path("sent")}'`);
+    const late = attachIn(tmux, project, "a", [80, 24], record);
     await tmux.shows(late, "up");
     tmux.keys(late, "-l", "\x1b[93;5u");
     await until("it has left", () => project.read("sent").includes("exit 0"));

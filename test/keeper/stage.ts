@@ -69,12 +69,13 @@ export async function expectSamePicture(tmux, late, early) {
 }
 
 /** Runs `paneward attach` under a line of the person's own, in a new window with a pane of this size. */
-export function attachIn(tmux, project, taskId, [cols, rows]) {
+export function attachIn(tmux, project, taskId, [cols, rows], beforehand = () => {}) {
   const script = 'read -r _; clear; echo own text; "$@"; echo "exit $?"; exec cat';
   const pane = tmux.window(["sh", "-c", script, "sh", process.execPath, CLI, "attach", taskId], {
     cwd: project.dir,
   });
   tmux.call("resize-window", "-t", pane, "-x", String(cols), "-y", String(rows));
+  beforehand(pane);
   tmux.keys(pane, "Enter");
   return pane;
 }

@@ -146,7 +146,8 @@ export class Emulator {
     for (let row = buffer.length - 1; row >= 0 && lines.length < count; row--) {
       const line = buffer.getLine(row) as IBufferLine;
       rest = line.translateToString(true, 0, this.#terminal.cols) + rest;
-      if (line.isWrapped && row > 0) continue;
+      // A full-screen program lets rows wrap that have nothing to do with each other.
+      if (line.isWrapped && row > 0 && buffer.type === "normal") continue;
       if (rest.trim() !== "") lines.push(rest.trimEnd());
       rest = "";
     }

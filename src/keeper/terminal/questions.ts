@@ -2,7 +2,7 @@ import type { Bytes } from "../terminal-codes.js";
 import { REPLIES } from "./queries.js";
 import { WholeSequences } from "./whole-sequences.js";
 
-const DEADLINE_MS = 500;
+const DEADLINE_MS = 1000;
 /** Enough for a whole palette. */
 const MOST_OPEN = 300;
 /** Every terminal answers this, in order, so its answer shows that the query before it gets none. */
