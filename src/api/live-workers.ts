@@ -30,5 +30,5 @@ export function treesOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTr
 export function openAttempts({ state }: RunStore): Attempt[] {
   return [...state.index.active]
     .flatMap(({ attempts }) => attempts.at(-1) ?? [])
-    .filter((attempt) => !remainsOf(attempt));
+    .filter((attempt) => !remainsOf(attempt) || attempt.steps.some(({ stage }) => stage.is === "running"));
 }

@@ -47,5 +47,6 @@ export function nextAttendance(
     return plan.interactive ? start(plan.promptless === true) : null;
   const { agent } = last;
   if (!agent.attended && next?.cause !== "open" && !wasLostToPerson(last, agent)) return null;
+  if (next?.cause === "check") return "prompted";
   return start(isIdle(agent) || verdictOf(last)?.outcome === "succeeded");
 }

@@ -31,6 +31,7 @@ export function planOf(spec: TaskSpec): TaskPlan {
     ...(work.kind === "agent" && work.interactive
       ? { interactive: true, promptless: work.prompt === "" }
       : {}),
+    ...(spec.check && { check: { rounds: spec.check.rounds, timeoutMs: spec.check.timeoutMs } }),
     timeoutMs,
     retries,
     visible: visible && work.kind !== "job",

@@ -108,6 +108,14 @@ export interface JobWork {
   agent: Omit<AgentWork, "kind" | "prompt"> | null;
 }
 
+/** A command that must succeed for its task to. */
+export interface Check {
+  run: Command;
+  /** How many times the task's agent is sent back. */
+  rounds: number;
+  timeoutMs: number | null;
+}
+
 export interface TaskSpec {
   id: string;
   work: CommandWork | AgentWork | JobWork;
@@ -119,6 +127,7 @@ export interface TaskSpec {
   /** The team's variables, then those of `defaults`, then the task's own. */
   env: Environment;
   timeoutMs: number | null;
+  check?: Check;
   retries: number;
   visible: boolean;
   tty: boolean;

@@ -8,6 +8,7 @@ import type { AgentWork, Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, taskFolder } from "../journal/layout.js";
 import { resultOrOutput } from "../journal/output.js";
 import type { RunStore } from "../journal/store.js";
+import { checkFeedback } from "./check-feedback.js";
 import type { Subject } from "./context.js";
 import { readConversation } from "./follow-up.js";
 import { resultsFor, resumeNoteOf } from "./handover.js";
@@ -50,10 +51,17 @@ function forgotten(
 }
 
 /** What the agent is sent back with, until it has shown that it has heard. */
-function revisionFor({ task, attempt }: Omit<Subject, "signal">, note: string | null): string | null {
-  const text = task.reopened?.text ?? null;
+function revisionFor(
+  { task, attempt }: Omit<Subject, "signal">,
+  note: string | null,
+  feedback: ReturnType<typeof checkFeedback>,
+): string | null {
   const earlier = attemptsSinceReopening(task).filter((other) => other.attempt < attempt.attempt);
-  if (text === null || earlier.some(({ agent }) => agent?.replied)) return null;
+  const { text, isHeard } = feedback ?? {
+    text: task.reopened?.text ?? null,
+    isHeard: earlier.some(({ agent }) => agent?.replied),
+  };
+  if (text === null || isHeard) return null;
   return attempt.reports.length > 0 ? `${note}\n${text}` : text;
 }
 
@@ -84,6 +92,7 @@ export function describeAgentAttempt(
   const { session, hasPrompt } = conversation.continuedBy(attempt);
   // A conversation that goes on holds its own last output, and better than a screen's text does.
   const bareNote = note === null ? null : resumeNote(store.state, task, attempt, "");
+  const feedback = checkFeedback(store, subject);
   return {
     name,
     definition,
@@ -101,8 +110,10 @@ export function describeAgentAttempt(
       attempt.agent?.attended === "silent"
         ? { fresh: "", resumed: "" }
         : {
-            fresh: whole(...forgotten(subject, conversation)),
-            resumed: revisionFor(subject, bareNote) ?? (hasPrompt && bareNote !== null ? bareNote : whole()),
+            fresh: whole(...forgotten(subject, conversation), ...(feedback ? [feedback.text] : [])),
+            resumed:
+              revisionFor(subject, bareNote, feedback) ??
+              (hasPrompt && bareNote !== null ? bareNote : whole()),
           },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
     mayRetry: store.state.policy.recovery.maxWaitMs > 0,

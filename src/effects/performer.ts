@@ -41,7 +41,7 @@ export class Performer {
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
     this.#controller = controller;
-    this.#steps = new StepEffects(context);
+    this.#steps = new StepEffects({ ...context, settingOf: (subject) => this.#settingOf(subject) });
   }
 
   #agentEffects(): Promise<AgentEffects> {

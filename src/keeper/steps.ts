@@ -42,7 +42,12 @@ function endingOf({ exitCode, signal }: Exit, { problemFile }: StepSpec, log: st
     message: `It ended with ${signal ?? `exit code ${exitCode}`}. See ${log}`,
     remedy: "",
   };
-  return { outcome: "failed", error: told ? ({ code, message, remedy } as Problem) : untold };
+  return {
+    outcome: "failed",
+    exitCode,
+    signal,
+    error: told ? ({ code, message, remedy } as Problem) : untold,
+  };
 }
 
 /** The steps beside the work. Each start has its own key and process tree, and is run at most once. */

@@ -40,6 +40,20 @@ export interface TaskInput {
   env?: Record<string, string | number | boolean>;
   /** How long an attempt may take, such as 10m. Default: none. */
   timeout?: string | number | "none";
+  /** A command that must succeed for the task to. False opts out of a check in defaults. */
+  check?:
+    | string
+    | boolean
+    | (string | number | boolean)[]
+    | {
+        /** The command. A string runs in sh -c; a list is an argv. */
+        run?: string | boolean | (string | number | boolean)[];
+        /** How many times the agent is sent back. Default: 3. */
+        rounds?: number;
+        /** How long one check may take. Default: the task's timeout. */
+        timeout?: string | number | "none";
+      }
+    | false;
   /** How many times a failed task is tried again. Default: 0. */
   retries?: number;
   /** False: never take a pane. Default: true. */

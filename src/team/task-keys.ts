@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
+import { check } from "./check.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
 import { argumentList, command, path, variables } from "./process-fields.js";
@@ -75,6 +76,7 @@ const DEFAULT_KEYS = {
   cwd: [path, "The folder to work in, relative to the team file. It must exist."],
   env: [variables, "Variables on top of the team's."],
   timeout: [timeLimit, "How long an attempt may take, such as 10m. Default: none."],
+  check: [check, "A command that must succeed for the task to. False opts out of a check in defaults."],
   retries: [wholeNumber(0), "How many times a failed task is tried again. Default: 0."],
   visible: [flag, "False: never take a pane. Default: true."],
   tty: [flag, "True: get a terminal even when headless. Default: false."],

@@ -1,4 +1,5 @@
 import type { TaskSpec } from "../core/team.js";
+import { checkFor } from "./check.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { followedSpec, type Links } from "./links.js";
 import { quoted } from "./reader/reporter.js";
@@ -25,6 +26,7 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
 
   const work = readWork(draft, parent?.work, scope);
   if (work === undefined) return undefined;
+  const timeoutMs = keys.timeout ?? null;
   return {
     id: draft.id,
     work,
@@ -32,7 +34,8 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
     followUp: followUp && draft.values.cwd ? { ...followUp, ownCwd: true } : followUp,
     cwd,
     env: { ...defaults.env, ...draft.values.env },
-    timeoutMs: keys.timeout ?? null,
+    timeoutMs,
+    ...checkFor(draft, { work, worktree, timeoutMs }, scope),
     retries: keys.retries ?? 0,
     visible: keys.visible ?? true,
     tty: keys.tty ?? false,

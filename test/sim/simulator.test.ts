@@ -46,7 +46,11 @@ test.skipIf(SIM_SEED)(
     const faults = Object.keys(new World(1, CONCERNS, () => {}).gather("faults")).map(
       (name) => `fault: ${name}`,
     );
-    expect([...MUST_HAPPEN, ...faults, "torn batch"].filter((what) => !seen.has(what))).toEqual([]);
+    expect(
+      [...MUST_HAPPEN, ...faults, "torn batch", "sent back", "check failed"].filter(
+        (what) => !seen.has(what),
+      ),
+    ).toEqual([]);
   },
 );
 

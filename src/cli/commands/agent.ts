@@ -8,6 +8,7 @@ import { requireTerminal, talkTo } from "../talk/session.js";
 interface Flags {
   id?: string;
   worktree?: boolean;
+  check?: string;
   model?: string;
   team?: string;
   detach?: boolean;
@@ -24,14 +25,14 @@ function freeId(name: string, stateDir: string): string {
 
 export default async function agent(invocation: Invocation<Flags>): Promise<number> {
   const { args, afterDashes = 0, options, cwd, env } = invocation;
-  const { worktree, model, stateDir } = options;
+  const { worktree, check, model, stateDir } = options;
   const own = Math.max(1, args.length - afterDashes);
   const [name = "", ...words] = args.slice(0, own);
   const where = { cwd, env, stateDir };
   // No file is read unasked: a repository's team.yaml could make the name mean any program.
   const base = { ...(await baseTeam(options.team, where)), taskDefaults: {} };
   const prompt = words.join(" ").trim() === "" ? undefined : words.join(" ");
-  const keys = { agent: name, prompt, model, worktree, args: args.slice(own), cwd, interactive: true };
+  const keys = { agent: name, prompt, model, worktree, check, args: args.slice(own), cwd, interactive: true };
   const id = options.id ?? freeId(name, stateFolderFor(where));
   const task = taskFromFlags(base, id, keys, env, { agent: "The command line" });
   if (!options.detach) requireTerminal(invocation, "agent");

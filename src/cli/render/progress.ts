@@ -16,6 +16,7 @@ const REQUEUES = {
   retry: "failed, and is retried",
   cooldown: "waits for its agent's cool-down",
   message: "takes another turn, for a steering message",
+  check: "failed its check, and is sent back to mend that",
   open: "moves into its own UI",
 };
 
@@ -31,6 +32,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
         null,
         `started (${event.data.surface}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""})`,
       ];
+    case "step.started":
+      return event.data.step === "check" ? [null, "runs its check"] : null;
     case "job.started":
       return [null, `started as job ${event.data.jobId}${event.data.url ? ` (${event.data.url})` : ""}`];
     case "job.doubted":

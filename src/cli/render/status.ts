@@ -15,6 +15,7 @@ import {
 } from "../../core/report/facts.js";
 import { describeLeftovers } from "../../core/report/leftovers.js";
 import { countStatuses } from "../../core/report/status.js";
+import { describeStep } from "../../core/report/steps.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
@@ -39,6 +40,7 @@ function detailOf(task: TaskStatus, nowMs: number): string {
       : (task.result ?? task.note);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
+    describeStep(task),
     last?.agent,
     describeJob(task),
     history,

@@ -9,6 +9,7 @@ export const TALK_COMMANDS: CommandSpec[] = [
     options: [
       { flags: "--id <id>", help: "name the task (default: the agent's name)" },
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
+      { flags: "--check <command>", help: "must succeed once you end the agent, or that is sent back" },
       { flags: "--model <model>", help: "the model, by the agent's own name for it" },
       { flags: "--team <file>", help: "a team file whose `agents`, `env` and `approvals` apply" },
       { flags: "--detach", help: "return once it has started, and leave it going" },

@@ -14,6 +14,8 @@ export const stepEvents = {
     z.object({
       ...step(),
       outcome: z.enum(["succeeded", "failed", "timed_out", "cancelled", "lost"]),
+      exitCode: maybe(z.int()),
+      signal: maybe(z.string()),
       error: maybe(problem()),
       warning: maybe(z.string()),
     }),

@@ -16,6 +16,7 @@ const taskPlan = () =>
     tiers: z.array(z.string()),
     interactive: maybe(z.boolean()),
     promptless: maybe(z.boolean()),
+    check: maybe(z.object({ rounds: z.int(), timeoutMs: z.nullable(z.number()) })),
     timeoutMs: z.nullable(z.number()),
     retries: z.int(),
     visible: z.boolean(),
@@ -48,7 +49,16 @@ export const taskEvents = {
     }),
   "task.requeued": () =>
     z.object({
-      cause: z.enum(["surface-lost", "keeper-died", "reboot", "retry", "cooldown", "message", "open"]),
+      cause: z.enum([
+        "surface-lost",
+        "keeper-died",
+        "reboot",
+        "retry",
+        "cooldown",
+        "message",
+        "open",
+        "check",
+      ]),
     }),
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
   "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry", "open"]) }),

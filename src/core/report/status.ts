@@ -8,6 +8,7 @@ import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
+import { checkStatus, stepStatus } from "./steps.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -52,6 +53,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
     errorClass: verdict?.failure?.errorClass ?? null,
     warning: attempt.warning,
     leftovers: remains?.leftovers ?? [],
+    check: checkStatus(attempt),
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
     ...(job ? jobStatus(job) : {}),
   };
@@ -67,6 +69,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     result: result ? read(result) : null,
     error: task.error,
     waiting,
+    ...stepStatus(task),
     note: task.notes.at(-1) ?? null,
     needs: task.plan.needs,
     parent: task.parent,

@@ -31,6 +31,8 @@ export interface AttemptStatus {
   warning: string | null;
   /** What its worker had left running, and paneward ended. */
   leftovers: string[];
+  /** Null unless its check has started. `outcome` is null while that runs. */
+  check: { outcome: AttemptOutcome | null; exitCode: number | null } | null;
   agent?: string;
   sessionId?: string | null;
   usage?: Usage | null;
@@ -82,6 +84,10 @@ export interface TaskStatus {
   result: string | null;
   error: Problem | null;
   waiting: Waiting | null;
+  /** What its attempt is at. Null while the task is queued, and once it has ended. */
+  step: "prepare" | "work" | "check" | null;
+  /** How many times its agent has been sent back, and may be. Null for a task with no check. */
+  check: { round: number; rounds: number } | null;
   /** Its worker's latest `paneward note`. */
   note: string | null;
   needs: string[];

@@ -1,7 +1,8 @@
+import { check } from "./check.js";
 import { externalJob } from "./job.js";
 import { prepare } from "./prepare.js";
 import type { Step } from "./step.js";
 import { worker } from "./worker.js";
 
 /** An attempt is those of these steps that are part of its task, in this order. */
-export const STEPS: readonly Step[] = [prepare, worker, externalJob];
+export const STEPS: readonly Step[] = [prepare, worker, externalJob, check];

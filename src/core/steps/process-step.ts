@@ -5,7 +5,7 @@ import { keyOf } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { isToStop, type Step, type StepScope } from "./step.js";
 
-/** How often a step is started, when its keeper dies under it each time. */
+/** How often a step is started, when it is cut short each time. */
 const MAX_STARTS = 4;
 
 /** A step that is one process tree under the keeper. It must be safe to run again after it was cut short. */
@@ -13,7 +13,7 @@ export interface ProcessStep {
   name: string;
   isPartOf(plan: TaskPlan): boolean;
   /** Whether the attempt has come to this step, and has not moved past it. */
-  isDue(attempt: Attempt): boolean;
+  isDue(attempt: Attempt, task: Task, state: RunState): boolean;
   /** Only one task of a run is in this step at a time. */
   takesTurns: boolean;
   onFailure(scope: StepScope, ending: StepEnding): Decision;
@@ -25,9 +25,11 @@ function lastRunOf({ name }: ProcessStep, { steps }: Attempt): StepRun | undefin
 
 function wantsStart(kind: ProcessStep, state: RunState, task: Task): boolean {
   const attempt = task.attempts.at(-1);
-  if (!attempt || !kind.isPartOf(task.plan) || !kind.isDue(attempt) || isToStop(state, task)) return false;
+  if (!attempt || !kind.isPartOf(task.plan) || !kind.isDue(attempt, task, state) || isToStop(state, task))
+    return false;
   const { stage, start = 0 } = lastRunOf(kind, attempt) ?? {};
-  return !stage || (stage.is === "ended" && stage.outcome === "lost" && !stage.warning && start < MAX_STARTS);
+  if (stage?.is !== "ended") return !stage;
+  return (stage.outcome === "lost" || stage.outcome === "cancelled") && !stage.warning && start < MAX_STARTS;
 }
 
 function hasTurn(kind: ProcessStep, state: RunState, task: Task): boolean {
@@ -41,7 +43,7 @@ export function processStep(kind: ProcessStep): Step {
   function tend(scope: StepScope): Decision | null {
     const { state, task, attempt, context } = scope;
     const { stage, start = 0 } = lastRunOf(kind, attempt) ?? {};
-    const isWanted = kind.isDue(attempt) && !isToStop(state, task);
+    const isWanted = kind.isDue(attempt, task, state) && !isToStop(state, task);
     const see = (number: number): Decision =>
       perform({ type: "step", step: kind.name, start: number, stop: !isWanted, ...keyOf(task) });
     if (stage?.is === "running") return see(start);

@@ -1,28 +1,31 @@
 import { mkdirSync } from "node:fs";
 import type { Effect } from "../../core/decide/decision.js";
-import { brokenInvariant } from "../../core/errors.js";
+import { brokenInvariant, messageOf, PanewardError } from "../../core/errors.js";
+import { attemptEvent } from "../../core/events/draft.js";
 import type { Draft } from "../../core/events/index.js";
+import { isFatal } from "../../journal/append.js";
 import { stepFile, taskFolder } from "../../journal/layout.js";
 import { markerOf } from "../../journal/setup.js";
 import type { KeeperParams } from "../../keeper/protocol.js";
 import { Steps } from "../../keeper/steps.js";
 import { Children } from "../../os/children.js";
 import { systemTable } from "../../os/identity.js";
-import type { RunnerContext, Subject } from "../context.js";
-import type { StepCommand } from "./command.js";
+import type { Subject } from "../context.js";
+import { check } from "./check.js";
+import type { StepCommand, StepContext } from "./command.js";
 import { prepare } from "./prepare.js";
 
 type StepEffect = Extract<Effect, { type: "step" }>;
 
-const COMMANDS: Record<string, StepCommand> = { prepare };
+const COMMANDS: Record<string, StepCommand> = { prepare, check };
 
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {
-  readonly #context: RunnerContext;
+  readonly #context: StepContext;
   /** Stands in for a keeper of format 1's first release, which knows no steps. */
   #own: Steps | undefined;
 
-  constructor(context: RunnerContext) {
+  constructor(context: StepContext) {
     this.#context = context;
   }
 
@@ -62,11 +65,22 @@ export class StepEffects {
     const { store, keeper } = this.#context;
     const { taskId, attempt, step, start } = effect;
     const key = { taskId, attempt, step, start };
-    const params = {
-      ...key,
-      marker: markerOf(store.socketFolder, key),
-      order: this.#orderFor(effect, subject),
-    };
+    // A sweep starts nothing, and ends what the attempt's worker has left running.
+    const isSweep = step === "sweep";
+    let order: KeeperParams<"step">["order"];
+    try {
+      order = isSweep ? { leader: subject.attempt.process, stop: true } : this.#orderFor(effect, subject);
+    } catch (error) {
+      if (isFatal(error)) throw error;
+      const { code, message, remedy } =
+        error instanceof PanewardError
+          ? error
+          : { code: "start_failed", message: messageOf(error), remedy: "" };
+      const ending = { step, start, outcome: "failed" as const, error: { code, message, remedy } };
+      return this.#context.record([attemptEvent(key, "step.ended", ending)]);
+    }
+    const marker = markerOf(store.socketFolder, isSweep ? { taskId, attempt } : key);
+    const params = { ...key, marker, order };
     if ((await keeper().callIfKnown("step", params)) === null && !subject.signal.aborted)
       this.#ownSteps().see(params);
   }

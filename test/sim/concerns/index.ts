@@ -1,5 +1,6 @@
 import { agents } from "./agents.js";
 import { approvals } from "./approvals.js";
+import { checks } from "./checks.js";
 import { children } from "./children.js";
 import { control } from "./control.js";
 import { crashes } from "./crashes.js";
@@ -22,7 +23,7 @@ import { talk } from "./talk.js";
  * - `acts: {*name(tree) {}}`: what a worker may do on its way. `endings: {*agent(tree) {}}`: how it ends.
  * - Checks, which call `world.check`: `atStart()`, `beforeEvent(event, writer)`, `afterEvent(event, writer)`,
  *   `beforeEffect(effect, runner)`, `beforeSpawn(key, pane)`, `beforeStop(tree)`, `afterAnswer(call)`,
- *   `atRest(runner)`, `afterStep()` and `atEnd()`.
+ *   `afterStepEnds(key, outcome)`, `atRest(runner)`, `afterStep()` and `atEnd()`.
  */
 export const CONCERNS = [
   outcomes,
@@ -35,6 +36,7 @@ export const CONCERNS = [
   recovery,
   jobs,
   steps,
+  checks,
   approvals,
   talk,
   children,

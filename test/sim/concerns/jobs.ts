@@ -1,3 +1,4 @@
+import { faultOf } from "../../../src/core/checks.js";
 import { attemptEvent } from "../../../src/core/events/draft.js";
 import { isUnanswered } from "../../../src/core/fold/jobs.js";
 import { attemptAt } from "../../../src/core/select.js";
@@ -27,7 +28,10 @@ export function jobs(world) {
   function create(attempt) {
     const { taskId } = attempt;
     world.check(!real.has(idOf(attempt)), "dispatched once", `${idOf(attempt)} is started twice`);
-    const done = [...real.values()].find((job) => job.taskId === taskId && !job.isSpent());
+    const faulty = world.state.tasks.get(taskId).attempts.filter(faultOf).map(idOf);
+    const done = [...real.values()].find(
+      (job) => job.taskId === taskId && !job.isSpent() && !faulty.includes(job.id),
+    );
     const asked = wasOrdered(world, taskId, ["retry"]);
     world.check(!done || asked, "dispatched once", `${idOf(attempt)} is started beside ${done?.id}, unasked`);
     const job = {

@@ -17,6 +17,7 @@ export function steps(world) {
   function* step(key, isBegun, order, onEnded) {
     if (isBegun) {
       yield random.int(0, 2000);
+      world.tell("afterStepEnds", key, "lost");
       for (const left of alive) if (JSON.stringify(left) === JSON.stringify(key)) alive.delete(left);
       return onEnded("lost");
     }
@@ -28,7 +29,8 @@ export function steps(world) {
       : random.pick(["succeeded", "succeeded", "succeeded", "failed", "timed_out"]);
     yield random.int(0, 300);
     alive.delete(key);
-    if (outcome === "succeeded") prepared.add(`${key.taskId}#${key.attempt}`);
+    world.tell("afterStepEnds", key, outcome);
+    if (outcome === "succeeded" && key.step === "prepare") prepared.add(`${key.taskId}#${key.attempt}`);
     onEnded(outcome);
   }
 
@@ -39,7 +41,9 @@ export function steps(world) {
     endings: { step },
     effects: {
       *step({ effect: { type: _, stop, ...key }, attempt, runner, signal }) {
-        const isBegun = attempt.steps.some(({ step, start }) => step === key.step && start === key.start);
+        const isBegun =
+          key.step === "sweep" ||
+          attempt.steps.some(({ step, start }) => step === key.step && start === key.start);
         if (!signal.aborted) yield* runner.callKeeper("step", { key, isBegun, stop });
       },
     },
@@ -50,7 +54,11 @@ export function steps(world) {
     },
     afterEvent(event) {
       if (event.type === "step.started")
-        world.check(attemptAt(world.state, event).steps.length <= 4, "bounded", "a step starts too often");
+        world.check(
+          attemptAt(world.state, event).steps.filter(({ step }) => step === event.data.step).length <= 4,
+          "bounded",
+          "a step starts too often",
+        );
       if (event.type === "task.started" || event.type === "task.cancelled")
         requireNone(event.taskId, `at ${event.type}`);
     },

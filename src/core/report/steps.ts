@@ -1,0 +1,29 @@
+import { checkOf, roundOf } from "../checks.js";
+import type { Attempt, Task } from "../state.js";
+import type { AttemptStatus, TaskStatus } from "./types.js";
+
+function stepOf({ phase, attempts }: Task): TaskStatus["step"] {
+  if (phase !== "active") return null;
+  const { step } = attempts.at(-1)?.steps.find(({ stage }) => stage.is === "running") ?? {};
+  return step === undefined ? "work" : step === "prepare" ? "prepare" : "check";
+}
+
+export function stepStatus(task: Task): Pick<TaskStatus, "step" | "check"> {
+  const { check } = task.plan;
+  return { step: stepOf(task), check: check ? { round: roundOf(task), rounds: check.rounds } : null };
+}
+
+export function checkStatus(attempt: Attempt): AttemptStatus["check"] {
+  const { stage } = checkOf(attempt) ?? {};
+  if (!stage) return null;
+  return stage.is === "ended"
+    ? { outcome: stage.outcome, exitCode: stage.exitCode ?? null }
+    : { outcome: null, exitCode: null };
+}
+
+/** Such as "checking, round 1 of 3". It is "" for a task that is not running, or is simply at its work. */
+export function describeStep({ step, check }: TaskStatus): string {
+  if (!step) return "";
+  const round = check?.round ? `round ${check.round} of ${check.rounds}` : "";
+  return [{ prepare: "preparing", work: "", check: "checking" }[step], round].filter(Boolean).join(", ");
+}

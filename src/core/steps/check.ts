@@ -1,0 +1,93 @@
+import { checkOf, describeFault, faultOf, roundOf } from "../checks.js";
+import { unreadMessages } from "../decide/agents.js";
+import { type Decision, nothing, perform, record } from "../decide/decision.js";
+import { endTask } from "../decide/end-task.js";
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import type { StepEnding } from "../fold/steps.js";
+import { plural } from "../format.js";
+import { commandFor } from "../quote.js";
+import { isUntouched } from "../reopening.js";
+import { keyOf, liveChildren } from "../select.js";
+import { outcomeOf, remainsOf } from "../stage.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { processStep } from "./process-step.js";
+import { isToStop, type Step, type StepScope } from "./step.js";
+
+function needsCheck(attempt: Attempt, task: Task): boolean {
+  return outcomeOf(attempt) === "succeeded" && !isUntouched(task);
+}
+
+function hasMessage({ agent }: Attempt, task: Task): boolean {
+  return agent !== null && unreadMessages(task).length > 0;
+}
+
+/** A child that is at work, or the turn that a message calls for, would change what is being checked. */
+function isDue(attempt: Attempt, task: Task, state: RunState): boolean {
+  return needsCheck(attempt, task) && liveChildren(state, task).length === 0 && !hasMessage(attempt, task);
+}
+
+/** An agent that its person has never prompted has no work to go back to. */
+function hasWorked({ attempts }: Task): boolean {
+  return attempts.some(({ agent }) => agent && (agent.attended !== "silent" || agent.hasWorked));
+}
+
+function afterFailure({ state, task, attempt }: StepScope, ending: StepEnding): Draft {
+  const { id, retries } = task.plan;
+  const survivors = ending.warning ?? (remainsOf(attempt)?.survived ? attempt.warning : null);
+  if (survivors) {
+    const message = `Its check did not pass. ${survivors} The task is not run again while that may be so.`;
+    return endTask(state, task, "needs_attention", { code: "still_running", message });
+  }
+  if (!faultOf(attempt)) {
+    const message = "Its check was cut short each time that it was started.";
+    return endTask(state, task, "needs_attention", { code: "lost_repeatedly", message });
+  }
+  const round = roundOf(task);
+  if (hasWorked(task) && round < (task.plan.check?.rounds ?? 0))
+    return attemptEvent(attempt, "task.requeued", { cause: "check" });
+  // A retry starts afresh, which would throw a reopened conversation away.
+  if (task.spent.retries < retries && !task.reopened)
+    return attemptEvent(attempt, "task.requeued", { cause: "retry" });
+  const history = round > 0 ? ` Its agent had been sent back ${plural(round, "time")}.` : "";
+  return endTask(state, task, "failed", {
+    code: "check_failed",
+    message: `Its check ${describeFault(task, ending)}${history}`,
+    remedy: attempt.agent?.session ? commandFor(state, "revise", id, "YOUR ADVICE") : undefined,
+  });
+}
+
+const command = processStep({
+  name: "check",
+  isPartOf: ({ check }) => Boolean(check),
+  isDue,
+  takesTurns: false,
+  onFailure: (scope, ending) => record(afterFailure(scope, ending)),
+});
+
+/**
+ * Ends what `keepChildren` left running, which serves the check and stays only if that passes. The keeper takes its
+ * orders in turn, so once a sweep has ended, a check that was ordered just before it is on record too.
+ */
+function sweep({ task, attempt }: StepScope): Decision | null {
+  const isSwept = attempt.steps.some(({ step, stage }) => step === "sweep" && stage.is === "ended");
+  return isSwept ? null : perform({ type: "step", step: "sweep", start: 1, stop: true, ...keyOf(task) });
+}
+
+function tend(scope: StepScope): Decision | null {
+  const { state, task, attempt } = scope;
+  const decision = command.tend(scope);
+  if (decision) return (decision.events.length > 0 && task.plan.keepChildren && sweep(scope)) || decision;
+  const { stage } = checkOf(attempt) ?? {};
+  if (!needsCheck(attempt, task) || (stage?.is === "ended" && stage.outcome === "succeeded")) return null;
+
+  // The work is unchecked, so it may go on to another attempt, but never to success.
+  if (task.stop === "cancel" || state.cancelling) {
+    const message = "Cancelled before its check had passed.";
+    return sweep(scope) ?? record(endTask(state, task, "cancelled", { code: "cancelled", message }));
+  }
+  return isToStop(state, task) || hasMessage(attempt, task) ? sweep(scope) : nothing;
+}
+
+/** Runs the task's `check` on work that has succeeded. A fault that it finds is the agent's next turn. */
+export const check: Step = { isPartOf: command.isPartOf, tend };
