@@ -9,8 +9,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
 const sources = readdirSync(join(ROOT, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
 const pages = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
+  "README.md", "CONTRIBUTING.md", ...readdirSync(join(ROOT, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];

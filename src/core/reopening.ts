@@ -18,7 +18,8 @@ export interface Reopening {
 
 /** A task's result. One that is reopened keeps the earlier result until it has another. */
 export function resultOf(task: Task | undefined): Payload | null {
-  return verdictOf(task?.attempts.at(-1))?.result ?? task?.reopened?.result ?? null;
+  const latest = task && !isUntouched(task) ? verdictOf(task.attempts.at(-1))?.result : null;
+return latest ?? task?.reopened?.result ?? null;
 }
 
 export function attemptsSinceReopening({ attempts, reopened }: Task): Attempt[] {

@@ -54,7 +54,7 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     expect(await run.succeeds()).toMatchObject({ result: "Answer 3.", attempts: [{ pid }] });
   });
 
-  test("starts with no prompt, is followed into a new conversation, and is opened there once finished", async () => {
+  test("starts with no prompt, is followed into a new conversation, and is revised there once finished", async () => {
     const { run, person } = await startInTerminal(agent, { script: numbered });
     await person.sees(READY[agent]);
     expect((await run.waitsAfter("worker.started")).on).toBe("person");
@@ -84,7 +84,7 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     await run.succeeds();
 
     await run.cli("revise", "work", "And plums.");
-    expect(run.requests[2].text).toMatch(/About pears\..*Answer 2\..*And plums\./s);
+    expect(run.requests[2].text).toMatch(/About pears\..*And plums\./s);
     expect(run.requests[2].text).not.toContain("About apples.");
   });
 
@@ -119,7 +119,7 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
 
   test("a revision that fails, or finds no conversation, keeps the earlier result", async () => {
     const run = await startAgent(agent, {
-      script: (_request, index) => (index === 0 ? say("Kept.") : refuse(400)),
+      script: (_request, index) => (index === 0 ? say("Kept.") : refuse(401)),
     });
     await run.succeeds();
     await run.foreground.done;

@@ -1,7 +1,7 @@
 import { Terminal } from "../terminal.js";
 import { until } from "../until.js";
 
-const PATIENCE_MS = 100_000;
+const PATIENCE_MS = 45_000;
 
 /** A person at a terminal of their own, in which the built CLI runs with `args`. */
 export class Person extends Terminal {
