@@ -1,5 +1,5 @@
 import { ask } from "../broker/client.js";
-import { refusal } from "../core/errors.js";
+import { codeOf, refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import type { Environment } from "../core/team.js";
@@ -31,6 +31,15 @@ function stalled(store: RunStore): Error {
   );
 }
 
+function tooOld(store: RunStore): Error {
+  const pid = lockHolder(store.runDir, "runner")?.pid;
+  return refusal(
+    "runner_too_old",
+    `The runner of ${store.runId} is of an earlier version of paneward, which cannot do that.`,
+    `Replace it, which leaves its workers running: kill -KILL ${pid}; ${commandFor(store, "resume")}`,
+  );
+}
+
 /** Puts an operator's request to a run. A worker's token goes along, so that its own run can refuse it. */
 export async function askAsOperator<M extends OperatorMethod>(
   store: RunStore,
@@ -46,6 +55,7 @@ export async function askAsOperator<M extends OperatorMethod>(
   try {
     return await withDeadline("The runner", deadlineMs, (signal) => ask(address, method, params, { signal }));
   } catch (error) {
+    if (codeOf(error) === "bad_request" && String(error).includes("method is unknown")) throw tooOld(store);
     throw error instanceof DeadlineError ? stalled(store) : error;
   } finally {
     cancelWake();

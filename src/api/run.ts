@@ -33,6 +33,13 @@ export interface CallDecision {
   mode: ApprovalMode;
 }
 
+interface RetryOptions {
+  /** Stop a live attempt first, or repeat a success. */
+  force?: boolean | undefined;
+  /** Also run again what ran on the old work. */
+  dependants?: boolean | undefined;
+}
+
 /** One run, live or ended. Get it from `startRun` or `openRun`. Refusals are thrown as `PanewardError`. */
 export class Run {
   readonly id: string;
@@ -149,9 +156,17 @@ export class Run {
     await cancelWork(this.#store, this.#env, taskId ?? null);
   }
 
-  /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */
-  async retry(taskId: string, options: { force?: boolean | undefined } = {}): Promise<void> {
-    await this.#ask("retry", { task: taskId, force: options.force ?? false });
+  /**
+   * Queues tasks and their skipped dependants again, and with `dependants` whatever ran on their old work.
+   * If the run then has no runner, call `resume`.
+   */
+  async retry(taskIds: string | string[], options: RetryOptions = {}): Promise<void> {
+    const { force = false, dependants = false } = options;
+    const tasks = [taskIds].flat();
+    const [task] = tasks;
+    if (task === undefined) throw usageError("bad_option", "No task is named.", 'Write: run.retry("test")');
+    if (tasks.length === 1 && !dependants) return void (await this.#ask("retry", { task, force }));
+    await this.#ask("retry-tasks", { tasks, force, dependants });
   }
 
   /** Lifts a lockout, and gives whether there was one. New panes open where this process is. */

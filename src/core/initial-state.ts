@@ -60,6 +60,7 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     children: [],
     returned: false,
     swept: false,
+    stale: false,
     mode: null,
     calls: [],
     questions: [],

@@ -34,6 +34,15 @@ export function requireTask(state: RunState, taskId: string): Task {
   );
 }
 
+export function needsOf(state: RunState, task: Task): Task[] {
+  return task.plan.needs.flatMap((id) => state.tasks.get(id) ?? []);
+}
+
+/** It never had its turn, and so comes back when a task that it needs is retried. */
+export function endedForItsNeeds({ phase, error }: Task): boolean {
+  return phase === "skipped" || error?.code === "run_cancelled";
+}
+
 export function parentOf(state: RunState, task: Task): Task | undefined {
   return task.parent === null ? undefined : state.tasks.get(task.parent);
 }

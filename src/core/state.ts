@@ -111,6 +111,8 @@ export interface Task {
   returned: boolean;
   /** It is, or was, cancelled only because its parent or the run was. */
   swept: boolean;
+  /** Its latest attempt started from work that has been redone since. */
+  stale: boolean;
   mode: ApprovalMode | null;
   calls: Call[];
   questions: Question[];

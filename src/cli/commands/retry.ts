@@ -4,10 +4,10 @@ import type { Invocation } from "../invocation.js";
 import { cancelOnSignals, ensureRunner } from "../supervise.js";
 
 export default async function retry(
-  invocation: Invocation<ForegroundOptions & { force?: boolean }>,
+  invocation: Invocation<ForegroundOptions & { force?: boolean; dependants?: boolean }>,
 ): Promise<number> {
   const run = chosenRun(invocation, "change");
-  await run.retry(invocation.args[0] ?? "", invocation.options);
+  await run.retry(invocation.args, invocation.options);
   const cancelled = cancelOnSignals();
   await ensureRunner(run, invocation.options);
   return followRun(run, invocation, cancelled, true);

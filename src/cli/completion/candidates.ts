@@ -84,7 +84,9 @@ async function allFor(reading: Reading, current: string, where: Whereabouts): Pr
   }
   if (args.length === 0 || args.join() === "help")
     return reading.commands.map((spec) => ({ word: nameOf(spec), help: spec.summary }));
-  return valuesFor(command?.usage.split(" ")[args.length]?.replace(/\W/g, "") ?? "", reading, where);
+  const names = command?.usage.split(" ") ?? [];
+  const name = names[args.length] ?? names.find((word) => word.includes("..."));
+  return valuesFor(name?.replace(/\W/g, "") ?? "", reading, where);
 }
 
 /** What the word at the cursor could become, or `files` to leave it to the shell. */

@@ -14,6 +14,7 @@ import {
   surfaceOf,
 } from "../../core/report/facts.js";
 import { describeLeftovers } from "../../core/report/leftovers.js";
+import { staleNotice } from "../../core/report/stale.js";
 import { countStatuses } from "../../core/report/status.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
@@ -50,9 +51,9 @@ function detailOf(task: TaskStatus, nowMs: number): string {
 }
 
 function taskRow(task: TaskStatus, nowMs: number, paint: Paint): string[] {
-  const { mark, tone } = LOOKS[task.status];
+  const { mark, tone } = task.stale ? LOOKS.needs_attention : LOOKS[task.status];
   const name = harmlessLine(describeTask(task.id, task.parent));
-  const state = paint(tone, statusWords(task.status));
+  const state = paint(tone, `${statusWords(task.status)}${task.stale ? ", stale" : ""}`);
   return [
     `  ${paint(tone, mark)} ${name}`,
     state,
@@ -66,7 +67,12 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
   const name = run.name === null ? "" : ` (${harmlessLine(run.name)})`;
   const elapsed = formatDuration((run.endedAt ? Date.parse(run.endedAt) : nowMs) - Date.parse(run.startedAt));
   const state = paint("bold", paint(LOOKS[run.status].tone, statusWords(run.status)));
-  const facts = [describeCounts(countStatuses(run.tasks)), describeUsage(run.usage)]
+  const stale = run.tasks.filter((task) => task.stale).length;
+  const facts = [
+    describeCounts(countStatuses(run.tasks)),
+    stale > 0 && `${stale} stale`,
+    describeUsage(run.usage),
+  ]
     .filter(Boolean)
     .join("; ");
   return `Run ${run.runId}${name} ${state}, ${elapsed}: ${facts}`;
@@ -129,7 +135,17 @@ function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOpti
   ];
 }
 
-function isPlain({ status, attempts, usage }: TaskStatus): boolean {
+function staleLines(run: RunStatus, { paint, width }: StatusOptions): string[] {
+  const notice = staleNotice(run);
+  if (!notice) return [];
+  return [
+    ...hanging(`${paint("bold", "Stale")}: `, harmlessLine(notice.message), width),
+    remedyLine(notice.remedy, paint),
+  ];
+}
+
+function isPlain({ status, attempts, usage, stale }: TaskStatus): boolean {
+  if (stale) return false;
   return ["succeeded", "skipped", "cancelled"].includes(status) && attempts.length <= 1 && usage === null;
 }
 
@@ -148,6 +164,7 @@ export function statusLines(run: RunStatus, options: StatusOptions): string[] {
       options.width,
     ),
     run.tasks.flatMap((task) => troubleLines(task, options)),
+    staleLines(run, options),
     noticeLines(run, nowMs, paint),
   ];
   // A summary ends with its verdict, which is then what stays in sight.

@@ -3,12 +3,13 @@ import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
-import { childrenOf, hasEnded, lostItsPane } from "../select.js";
+import { childrenOf, endedForItsNeeds, hasEnded, lostItsPane } from "../select.js";
 import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
 import { newJobRun } from "./jobs.js";
+import { markStale, startsStale } from "./stale.js";
 
 export function addTask(state: RunState, { plan, parent }: EventData<"task.added">): void {
   if (state.tasks.has(plan.id)) return;
@@ -52,6 +53,7 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
   for (const message of task.messages) message.delivered ||= reports.includes(message.id);
   const account = data.agent ? state.accounts.get(data.agent) : undefined;
   if (account?.stagger.left) account.stagger = { left: account.stagger.left - 1, lastStartMs: atMs };
+  task.stale = startsStale(state, task);
   task.next = null;
   task.error = null;
   setPhase(state, task, "active");
@@ -87,7 +89,7 @@ function revive(state: RunState, first: Task): void {
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
     setPhase(state, task, "queued");
     for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
-      if (dependant.phase === "skipped" || dependant.error?.code === "run_cancelled") revived.add(dependant);
+      if (endedForItsNeeds(dependant)) revived.add(dependant);
     }
     for (const child of childrenOf(state, task)) {
       if (child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
@@ -135,6 +137,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
         Object.assign(account, { cooldown: null, errors: [] });
     }
     if (state.finished) Object.assign(state, { finished: null, cancelling: false });
+    markStale(state, task);
     revive(state, task);
   },
   "task.succeeded": (scope) => end(scope, "succeeded", null),

@@ -7,6 +7,7 @@ import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
+import { showsStale } from "./stale.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -62,6 +63,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
   return {
     id: task.plan.id,
     status: statusName(task, waiting),
+    stale: showsStale(task),
     kind: task.plan.kind,
     result: result ? read(result) : null,
     error: task.error,

@@ -77,6 +77,8 @@ export interface WorktreeStatus {
 export interface TaskStatus {
   id: string;
   status: TaskStatusName;
+  /** It has succeeded or is at work, and a task that it needs has been redone since it started. */
+  stale: boolean;
   kind: "command" | "agent" | "job";
   result: string | null;
   error: Problem | null;

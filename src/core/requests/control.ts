@@ -16,24 +16,6 @@ export function alreadyEnded(state: RunState, task: Task): Error {
   return refusal("task_ended", message, commandFor(state, "status"));
 }
 
-function checkRetry(state: RunState, task: Task, force: boolean): void {
-  const { id, needs } = task.plan;
-  const forced = commandFor(state, "retry", id, "--force");
-  if (state.cancelling && !state.finished) {
-    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
-  }
-  if (!force && !hasEnded(task)) throw refusal("task_live", `Task ${id} has not ended.`, forced);
-  if (!force && task.phase === "succeeded")
-    throw refusal("task_succeeded", `Task ${id} has succeeded.`, forced);
-  const broken = needs
-    .flatMap((need) => state.tasks.get(need) ?? [])
-    .find((need) => hasEnded(need) && need.error);
-  if (!broken) return;
-  const remedy = broken.phase === "skipped" ? broken.error?.remedy : undefined;
-  const message = `Task ${id} needs ${broken.plan.id}, which has not succeeded (${broken.phase}).`;
-  throw refusal("dependency_failed", message, remedy ?? commandFor(state, "retry", broken.plan.id));
-}
-
 /** A stop names the attempt that its sender saw, so it counts for nothing if the task moved on just before. */
 export function missedStop(state: RunState, method: "cancel" | "retry", id: string): Error | null {
   const task = requireTask(state, id);
@@ -43,7 +25,7 @@ export function missedStop(state: RunState, method: "cancel" | "retry", id: stri
   return refusal("task_moved_on", `Task ${id} moved on at that very moment, and nothing was done.`, remedy);
 }
 
-export const controlHandlers: OperatorHandlers<"cancel" | "retry" | "unlock" | "seal"> = {
+export const controlHandlers: OperatorHandlers<"cancel" | "unlock" | "seal"> = {
   cancel: (scope, { task: id }) => {
     const { state } = scope;
     const task = typeof id === "string" ? requireTask(state, id) : null;
@@ -52,13 +34,6 @@ export const controlHandlers: OperatorHandlers<"cancel" | "retry" | "unlock" | "
     if (!task) return state.cancelling ? ok() : ok(runEvent("run.cancel_requested", {}));
     if (hasEnded(task) && liveChildren(state, task).length === 0) throw alreadyEnded(state, task);
     return ok(attemptEvent(keyOf(task), "task.stop_requested", { next: "cancel" }));
-  },
-  retry: ({ state }, { task: id, force }) => {
-    const task = requireTask(state, id);
-    checkRetry(state, task, force);
-    return task.phase === "active"
-      ? ok(attemptEvent(keyOf(task), "task.stop_requested", { next: "retry" }))
-      : ok(attemptEvent(keyOf(task), "task.retried", {}));
   },
   unlock: ({ state, providerFor }, params) => ({
     events: [runEvent("surface.unlocked", { provider: providerFor(params) })],

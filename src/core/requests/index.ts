@@ -8,6 +8,7 @@ import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers, missedStop } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
 import { reportHandlers } from "./reports.js";
+import { retryHandlers } from "./retry.js";
 import type { Method, Reply, Request } from "./schema.js";
 import { alreadyAnswered, findQuestion, listenHandlers, tellHandlers } from "./talk.js";
 
@@ -18,7 +19,13 @@ const workerHandlers = {
   ...childHandlers,
   ...agentHandlers,
 };
-const operatorHandlers = { ...controlHandlers, ...decisionHandlers, ...tellHandlers, ...addTaskHandlers };
+const operatorHandlers = {
+  ...controlHandlers,
+  ...retryHandlers,
+  ...decisionHandlers,
+  ...tellHandlers,
+  ...addTaskHandlers,
+};
 
 /** What a parent may also ask, about its own children. */
 const PARENTAL: readonly Method[] = ["cancel", "answer", "steer"];
@@ -77,6 +84,10 @@ export function refusalIfOvertaken(state: RunState, request: Request, reply: unk
   if (request.method === "cancel" || request.method === "retry") {
     const { task } = request.params;
     return typeof task === "string" ? missedStop(state, request.method, task) : null;
+  }
+  if (request.method === "retry-tasks") {
+    const { tasks } = reply as Reply<"retry-tasks">;
+    return tasks.map((id) => missedStop(state, "retry", id)).find(Boolean) ?? null;
   }
   if (request.method !== "answer") return null;
   const { question } = findQuestion(state, state.tasks.values(), request.params.id);

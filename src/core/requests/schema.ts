@@ -40,6 +40,8 @@ export const workerRequests = {
 export const operatorRequests = {
   cancel: () => z.object({ task: maybe(z.string()) }),
   retry: () => z.object({ task: z.string(), force: z.boolean() }),
+  /** A method of its own, because a runner that does not know a parameter would ignore it. */
+  "retry-tasks": () => z.object({ tasks: z.array(z.string()), force: z.boolean(), dependants: z.boolean() }),
   /** The caller's multiplexer variables say where panes go from then on. */
   unlock: () => z.object({ inside: z.nullable(z.string()), env: z.record(z.string(), z.string()) }),
   decide: () =>
@@ -81,6 +83,8 @@ interface TypedReplies {
   "await-child": { questions: ChildQuestion[] };
   /** What the agent must take as its next turn: steering messages, children's outcomes, or their questions. */
   "end-turn": { messages: string[]; children: string[]; questions?: ChildQuestion[] };
+  /** The tasks that were queued again, or are being stopped for it. */
+  "retry-tasks": { tasks: string[] };
   unlock: { wasLockedOut: boolean };
   decide: { id: string; taskId: string; status: Call["status"]; mode: ApprovalMode };
   mode: { mode: ApprovalMode };

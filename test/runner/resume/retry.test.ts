@@ -54,3 +54,19 @@ test("a live task is refused without --force, and with it is stopped before it s
     "",
   ]);
 });
+
+test("redone work leaves its dependants stale, and the remedy runs only those", async () => {
+  const step = (id, ...needs) => ({ run: `printf ${id} >> ran`, needs });
+  const project = new Project({ tasks: { a: step("a"), b: step("b", "a"), c: step("c", "b") } });
+  await project.run().done;
+  const remedy = "paneward retry b --dependants --run r1";
+  const { code, stdout } = await project.cli(["retry", "a", "--force"]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining(remedy)]);
+  expect((await project.cli(["status"])).stdout).toMatch(/c +succeeded, stale/);
+  expect((await project.status()).tasks.map(({ stale }) => stale)).toEqual([false, true, true]);
+
+  const { json } = await project.cli([...remedy.split(" ").slice(1), "--json"]);
+  expect([json.tasks.some(({ stale }) => stale), project.read("ran")]).toEqual([false, "abcabc"]);
+  await project.cli(["retry", "c", "b", "--force"]);
+  expect(project.read("ran")).toBe("abcabcbc");
+});

@@ -1,3 +1,4 @@
+import { withDependants } from "../../../src/core/requests/redo.js";
 import { hasEnded } from "../../../src/core/select.js";
 import { ask } from "../model/requests.js";
 import { Runner } from "../model/runner.js";
@@ -10,9 +11,12 @@ const BARS_A_RETRY = ["cooldown_exhausted", "still_running", "dispatch_in_doubt"
 export function wasOrdered(world, taskId, methods) {
   const line = [null];
   for (let id = taskId; id !== null; id = world.state.tasks.get(id).parent) line.push(id);
-  return world.orders.some(
-    ({ request }) => methods.includes(request.method) && line.includes(request.params.task),
-  );
+  return world.orders.some(({ request: { method, params } }) => {
+    if (method !== "retry-tasks") return methods.includes(method) && line.includes(params.task);
+    const named = params.tasks.map((id) => world.state.tasks.get(id));
+    const meant = params.dependants ? withDependants(world.state, named) : named;
+    return methods.includes("retry") && meant.some(({ plan }) => line.includes(plan.id));
+  });
 }
 
 /** `cancel` and `retry`, with and without a runner: what the operator was told has to come true. */
@@ -39,6 +43,12 @@ export function control(world) {
     if (reply) leastAttempts.set(task, before + 1);
   }
 
+  function* retrySeveral(params) {
+    const before = new Map([...world.state.tasks.keys()].map((id) => [id, attemptsOf(id)]));
+    const { reply } = yield* ask(world, { method: "retry-tasks", params });
+    for (const id of reply?.tasks ?? []) leastAttempts.set(id, (before.get(id) ?? 0) + 1);
+  }
+
   const order = (generator) => {
     world.spawn(OUTSIDE, generator);
     return true;
@@ -49,9 +59,11 @@ export function control(world) {
       "cancel the run": () => random.chance(0.2) && order(cancel(null)),
       retry: () => order(retry(anyTask(), false)),
       "retry --force": () => order(retry(anyTask(), true)),
+      "retry --dependants": () =>
+        order(retrySeveral({ tasks: [anyTask(), anyTask()], force: random.chance(0.7), dependants: true })),
     },
     atEnd() {
-      const retried = world.orders.some(({ request }) => request.method === "retry");
+      const retried = world.orders.some(({ request }) => request.method.startsWith("retry"));
       for (const [id, most] of retried ? [] : mostAttempts) {
         world.check(attemptsOf(id) <= most, "bounded", `${id} went on after it was cancelled`);
       }

@@ -9,6 +9,7 @@ import { outcomes } from "./outcomes.js";
 import { processes } from "./processes.js";
 import { recovery } from "./recovery.js";
 import { replay } from "./replay.js";
+import { stale } from "./stale.js";
 import { steps } from "./steps.js";
 import { surface } from "./surface.js";
 import { talk } from "./talk.js";
@@ -34,6 +35,7 @@ export const CONCERNS = [
   agents,
   recovery,
   jobs,
+  stale,
   steps,
   approvals,
   talk,

@@ -1,0 +1,64 @@
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import { endedForItsNeeds, hasEnded, keyOf, needsOf } from "../select.js";
+import type { RunState, Task } from "../state.js";
+
+/** The tasks and all that depends on them, each after its needs. */
+export function withDependants(state: RunState, tasks: Iterable<Task>): Task[] {
+  const dependantsOf = ({ plan }: Task): Task[] => state.index.dependants.get(plan.id) ?? [];
+  const needsLeft = new Map([...tasks].map((task) => [task, 0]));
+  for (const task of needsLeft.keys()) {
+    for (const dependant of dependantsOf(task)) needsLeft.set(dependant, (needsLeft.get(dependant) ?? 0) + 1);
+  }
+  const ordered = [...needsLeft.keys()].filter((task) => needsLeft.get(task) === 0);
+  for (const task of ordered) {
+    for (const dependant of dependantsOf(task)) {
+      const left = (needsLeft.get(dependant) ?? 0) - 1;
+      needsLeft.set(dependant, left);
+      if (left === 0) ordered.push(dependant);
+    }
+  }
+  return ordered;
+}
+
+/** A need that has ended short of success, and is not among the tasks that run `again`. */
+export function brokenNeed(state: RunState, task: Task, again: ReadonlySet<Task>): Task | undefined {
+  return needsOf(state, task).find((need) => hasEnded(need) && need.error && !again.has(need));
+}
+
+/** What a person cancelled, or has yet to look at, stays as it is. */
+function hasWorkToRedo({ phase, attempts, next, stop }: Task): boolean {
+  if (phase === "queued") return attempts.length > 0 && next?.cause !== "asked" && stop === null;
+  return phase === "active" ? stop === null : phase === "succeeded" || phase === "failed";
+}
+
+/**
+ * What runs again when the `redone` tasks do, each after its needs. `again` has them all. `asked` leaves out
+ * those that were skipped, which come back by themselves. `dependantsOf` are the tasks whose out-of-date
+ * dependants are wanted too; one that could only be skipped keeps its result, and stays stale.
+ */
+export function tasksToRedo(
+  state: RunState,
+  redone: readonly Task[],
+  dependantsOf: readonly Task[],
+): { asked: Task[]; again: Set<Task> } {
+  const named = new Set(redone);
+  const wanted = new Set(withDependants(state, dependantsOf));
+  const again = new Set<Task>();
+  const asked: Task[] = [];
+  for (const task of withDependants(state, [...redone, ...dependantsOf])) {
+    const follows = needsOf(state, task).some((need) => again.has(need));
+    const outdated = wanted.has(task) && (follows || task.stale) && hasWorkToRedo(task);
+    const canRun = !brokenNeed(state, task, again);
+    if (named.has(task) || (outdated && canRun)) asked.push(task);
+    if (asked.at(-1) === task || (follows && canRun && endedForItsNeeds(task))) again.add(task);
+  }
+  return { asked, again };
+}
+
+/** Has a task run again. A live attempt is stopped first. */
+export function redo(task: Task): Draft {
+  return task.phase === "active"
+    ? attemptEvent(keyOf(task), "task.stop_requested", { next: "retry" })
+    : attemptEvent(keyOf(task), "task.retried", {});
+}

@@ -1,0 +1,54 @@
+import { refusal } from "../errors.js";
+import { commandFor } from "../quote.js";
+import { hasEnded, requireTask } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import { type Answer, type OperatorHandlers, type OperatorScope, ok, requireAuthority } from "./handler.js";
+import { brokenNeed, redo, tasksToRedo } from "./redo.js";
+import type { Params } from "./schema.js";
+
+function takesForce(task: Task): boolean {
+  return !hasEnded(task) || (task.phase === "succeeded" && !task.stale);
+}
+
+export function requireNeedsMet(state: RunState, task: Task, again: ReadonlySet<Task> = new Set()): void {
+  const broken = brokenNeed(state, task, again);
+  if (!broken) return;
+  const remedy = broken.phase === "skipped" ? broken.error?.remedy : undefined;
+  const message = `Task ${task.plan.id} needs ${broken.plan.id}, which has not succeeded (${broken.phase}).`;
+  throw refusal("dependency_failed", message, remedy ?? commandFor(state, "retry", broken.plan.id));
+}
+
+function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer<"retry-tasks"> {
+  const { state } = scope;
+  const { tasks: ids, force, dependants } = params;
+  const named = ids.map((id) => requireTask(state, id));
+  for (const task of named) requireAuthority(scope, task);
+  if (state.cancelling && !state.finished) {
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
+  }
+  const unforced = (task: Task): Error => {
+    const remedy = commandFor(state, "retry", ...ids, "--force", ...(dependants ? ["--dependants"] : []));
+    return hasEnded(task)
+      ? refusal("task_succeeded", `Task ${task.plan.id} has succeeded.`, remedy)
+      : refusal("task_live", `Task ${task.plan.id} has not ended.`, remedy);
+  };
+
+  const redone = named.filter((task) => force || !takesForce(task));
+  const { asked, again } = tasksToRedo(state, redone, dependants ? named : []);
+  // Such a task may still be named for the sake of its stale dependants.
+  const needless = (task: Task): boolean => !dependants || tasksToRedo(state, [], [task]).asked.length === 0;
+  const refused = force
+    ? undefined
+    : (named.find((task) => !again.has(task) && needless(task)) ??
+      asked.find(({ phase }) => phase === "active"));
+  if (refused) throw unforced(refused);
+  for (const task of redone) requireNeedsMet(state, task, again);
+  for (const task of asked) requireAuthority(scope, task);
+  return { events: asked.map(redo), reply: { tasks: asked.map(({ plan }) => plan.id) } };
+}
+
+export const retryHandlers: OperatorHandlers<"retry" | "retry-tasks"> = {
+  retry: (scope, { task, force }) =>
+    ok(...retryTasks(scope, { tasks: [task], force, dependants: false }).events),
+  "retry-tasks": retryTasks,
+};
