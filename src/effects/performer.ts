@@ -20,6 +20,7 @@ import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
 import type { Controller } from "./pane-controller.js";
 import { StepEffects } from "./steps/index.js";
+import { fitToTerminal } from "./terminal-env.js";
 import { workerEnv } from "./worker-env.js";
 
 function failure(error: unknown): EventData<"worker.completed"> {
@@ -123,7 +124,13 @@ export class Performer {
     const inherited = cwd.startsWith(`${dirname(store.runDir)}/`) ? withoutRepository(env()) : env();
     return {
       cwd,
-      env: workerEnv(store, attempt, cwd, binFolder, { ...inherited, ...spec.env, ...agentEnv }),
+      env: workerEnv(
+        store,
+        attempt,
+        cwd,
+        binFolder,
+        fitToTerminal(inherited, { ...spec.env, ...agentEnv }, spec.tty),
+      ),
     };
   }
 
