@@ -136,7 +136,7 @@ export class Run {
   }
 
   /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
-  async add(id: string, task: TaskInput | string | string[]): Promise<boolean> {
+  async add(id: string, task: (TaskInput & { optional?: boolean }) | string | string[]): Promise<boolean> {
     if (typeof id !== "string")
       throw usageError("bad_option", "A task's id is a string.", 'Write: run.add("build", "npm run build")');
     const keys = typeof task === "string" || Array.isArray(task) ? { run: task } : { ...task };

@@ -13,7 +13,7 @@ export class WorkerClient {
     this.#options = options;
   }
 
-  request<M extends WorkerMethod | "answer">(method: M, params: Params<M>): Promise<Reply<M>> {
+  request<M extends WorkerMethod | "answer" | "retry">(method: M, params: Params<M>): Promise<Reply<M>> {
     return ask(this.address, method, params, this.#options);
   }
 

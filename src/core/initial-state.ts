@@ -61,6 +61,7 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     returned: false,
     swept: false,
     stale: false,
+    workSince: 1,
     mode: null,
     calls: [],
     questions: [],

@@ -113,6 +113,8 @@ export interface Task {
   swept: boolean;
   /** Its latest attempt started from work that has been redone since. */
   stale: boolean;
+  /** The first attempt at the work that it has today. A parent may give a child other work. */
+  workSince: number;
   mode: ApprovalMode | null;
   calls: Call[];
   questions: Question[];

@@ -1,10 +1,15 @@
 import * as z from "zod/mini";
 import { childReport, nameChild, questionReport } from "../broker/child-report.js";
-import { ownChildId } from "../broker/own-child.js";
+import { ownChild, ownChildId } from "../broker/own-child.js";
 import type { HoldOutcome } from "../broker/worker-api.js";
 import { describeDecision, type WorkerClient } from "../broker/worker-client.js";
+import { takesNewWork } from "../core/child-work.js";
 import { refusal } from "../core/errors.js";
+import { quoteCommand } from "../core/quote.js";
+import { hasEnded } from "../core/select.js";
 import { APPROVAL_MODES } from "../core/team.js";
+import { StoredSpecs } from "../effects/stored-specs.js";
+import { RunStore } from "../journal/store.js";
 
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   description: string;
@@ -35,11 +40,42 @@ function requireApproved(outcome: HoldOutcome): string {
 
 /** Agents may call these tools unasked, so a child's command would be a way round their held shell calls. */
 async function clearCommand(worker: WorkerClient, id: string, run: string, cwd: string): Promise<void> {
-  if (!(await worker.ownTask()).isAgent || (await ownChildId(worker.address, id))) return;
+  if (!(await worker.ownTask()).isAgent) return;
   const input = `Child task ${JSON.stringify(id)}, in ${cwd}:\n${run}`;
   requireApproved(
     await worker.hold({ key: null, effect: "external", summary: "Run a command as a child task", input }),
   );
+}
+
+async function add(
+  worker: WorkerClient,
+  id: string,
+  task: { run?: string | undefined; cwd: string },
+): Promise<string> {
+  const known = await ownChild(worker.address, id);
+  // The request is not sent for a child that only has to be found: it could fail meanwhile, and take the work unheld.
+  const starts = !known || takesNewWork(known, task);
+  if (starts && task.run !== undefined) await clearCommand(worker, id, task.run, task.cwd);
+  const added = starts
+    ? await worker.request("add-child", { id, task })
+    : { id: known.plan.id, created: false };
+  const news = !added.created ? "was added before" : known ? "runs again, with the new work" : "is added";
+  return `${nameChild(added.id, id)} ${news}. Call wait for its result.`;
+}
+
+async function retry(worker: WorkerClient, name: string): Promise<string> {
+  const child = await ownChild(worker.address, name);
+  if (!child)
+    throw refusal("not_a_child", `You have no child task ${name}.`, "Retry only tasks that you added.");
+  const { id } = child.plan;
+  if (!hasEnded(child)) throw refusal("task_live", `Task ${id} has not ended.`, "Call wait for it.");
+  if (child.phase === "succeeded" && !child.stale)
+    throw refusal("task_succeeded", `Task ${id} has succeeded.`, "Add more work under another id.");
+  const { work, cwd } = new StoredSpecs(new RunStore(worker.address.runDir)).of(id);
+  const run = work.kind === "agent" ? null : work.run;
+  if (run !== null) await clearCommand(worker, name, typeof run === "string" ? run : quoteCommand(run), cwd);
+  await worker.request("retry", { task: id, force: false });
+  return `${nameChild(id, name)} runs again. Call wait for its result.`;
 }
 
 async function wait(worker: WorkerClient, id: string): Promise<string> {
@@ -75,7 +111,7 @@ export function workerTools(cwd: string): Record<string, Tool> {
         requireApproved(await worker.hold({ key, effect, summary, input: summary })),
     ),
     add: tool(
-      "Start a child task: a coding agent with a prompt, or a shell command, which may need approval. It does not wait for the child. Adding an id again starts no second child.",
+      "Start a child task: a coding agent with a prompt, or a shell command, which may need approval. It does not wait for the child. Adding an id again starts no second child, but a child that did not succeed takes other work that way.",
       {
         id: text("A short name that none of your other children has."),
         agent: z.optional(text("The coding agent, such as claude, codex or pi.")),
@@ -84,18 +120,20 @@ export function workerTools(cwd: string): Record<string, Tool> {
         needs: z.optional(described(z.array(z.string()), "Your other children that must succeed first.")),
         timeout: z.optional(text("How long it may take, such as 10m.")),
         worktree: z.optional(described(z.boolean(), "Work in a git worktree and branch of its own.")),
+        optional: z.optional(described(z.boolean(), "Its failure does not fail the run.")),
         approvalMode: z.optional(described(z.enum(APPROVAL_MODES), "Never looser than your own.")),
       },
-      async (worker, { id, ...keys }) => {
-        if (keys.run !== undefined) await clearCommand(worker, id, keys.run, cwd);
-        const added = await worker.request("add-child", { id, task: { ...keys, cwd } });
-        return `${nameChild(added.id, id)} ${added.created ? "is added" : "was added before"}. Call wait for its result.`;
-      },
+      (worker, { id, ...keys }) => add(worker, id, { ...keys, cwd }),
     ),
     wait: tool(
       "Wait until one of your child tasks has ended, and get its result. It returns early when a child has a question.",
       { id: text("The id that you gave to add.") },
       (worker, { id }) => wait(worker, id),
+    ),
+    retry: tool(
+      "Run a child task that did not succeed again, with the same work. A shell command may need approval again. It does not wait for the child.",
+      { id: text("The id that you gave to add.") },
+      (worker, { id }) => retry(worker, id),
     ),
     answer: tool(
       "Answer a question that one of your child tasks has asked.",

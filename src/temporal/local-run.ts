@@ -40,7 +40,9 @@ function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void 
 
 /** At home such a child fails the run. Here its parent's job is all that home hears of. */
 function failedChild(children: TaskStatus[]): string | null {
-  const child = children.find(({ status }) => status === "failed" || status === "needs_attention");
+  const child = children.find(
+    ({ status, optional }) => !optional && (status === "failed" || status === "needs_attention"),
+  );
   return child ? `The task succeeded, but its child ${child.id} did not: ${child.error?.message}` : null;
 }
 

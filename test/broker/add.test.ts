@@ -177,3 +177,36 @@ test("`cancel` of a parent returns only once its children are gone too", async (
   await stage.ok("cancel", "lead");
   expect(alive(kid)).toBe(false);
 });
+
+test("a parent retries its child by name, gives it new work, and lets an optional one fail", async () => {
+  const { stage, lead } = await leading({ concurrency: 1, tasks: { lead: puppet("lead"), bad: "true" } });
+  expect((await lead("add", "bad", "--wait", "--", "cat", "fixed").done).code).toBe(1);
+  expect((await lead("retry", "bad", "--json").done).json.children).toMatchObject([
+    { id: "lead.bad", status: "failed" },
+  ]);
+  stage.write("fixed", "mended\n");
+  expect(await lead("retry", "bad").done).toMatchObject({ code: 0, stdout: "mended\n" });
+
+  await lead("add", "worse", "--wait", "--", "false").done;
+  expect(await lead("add", "worse", "--wait", "--", "echo", "better").done).toMatchObject({
+    code: 0,
+    stdout: "better\n",
+  });
+  expect((await lead("add", "extra", "--optional", "--wait", "--", "false").done).code).toBe(1);
+  stage.open("lead");
+  const { status, tasks } = await stage.finished();
+  expect([status, tasks.at(-1)]).toMatchObject(["succeeded", { status: "failed", optional: true }]);
+});
+
+test("a failed agent child takes a new prompt from a file, and is only found once that file has gone", async () => {
+  const { stage, lead } = await leading({
+    agents: { picky: { command: "grep good" } },
+    tasks: { lead: puppet("lead") },
+  });
+  const add = (file) => lead("add", "kid", "--wait", "--agent", "picky", "--prompt-file", file).done;
+  stage.write("prompt.md", "bad");
+  expect([(await add("prompt.md")).code, (await add("gone.md")).code]).toEqual([1, 1]);
+  stage.write("prompt.md", "good");
+  expect(await add("prompt.md")).toMatchObject({ code: 0, stdout: "good\n" });
+  expect((await stage.task("kid")).attempts).toHaveLength(2);
+});

@@ -63,8 +63,8 @@ export class Bench {
     const { tasks } = this.state;
     const known = {
       env: {},
-      hasTask: (id) => tasks.has(id),
-      taskIds: () => tasks.keys(),
+      hasTask: (id) => id !== params.id && tasks.has(id),
+      taskIds: () => [...tasks.keys()].filter((id) => id !== params.id),
       specOf: (id) => this.#team.tasks.find((spec) => spec.id === id),
     };
     const planTask = (id, input) => planOf(buildTask(this.#team, id, input, known));

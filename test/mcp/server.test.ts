@@ -29,7 +29,16 @@ const commandLead = { concurrency: 1, tasks: { lead: puppet("lead") } };
 test("a lead adds two children over MCP, reads their results and reports its own", async () => {
   const { stage, client, call } = await connect(commandLead);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["note", "ask", "hold", "add", "wait", "answer", "done"]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    "note",
+    "ask",
+    "hold",
+    "add",
+    "wait",
+    "retry",
+    "answer",
+    "done",
+  ]);
   expect(tools[3].inputSchema).toMatchObject({
     required: ["id"],
     properties: { run: { description: expect.any(String) } },
@@ -86,6 +95,25 @@ test("a command that an agent adds as a child is held like its other commands", 
   await approved;
   expect((await call("add", { id: "kid", run: "echo good" })).text).toContain("was added before");
   expect((await call("wait", { id: "kid" })).text).toContain("good");
+});
+
+test("an agent's failed child is held again, for a retry and for new work, but not for a replay", async () => {
+  const { stage, call } = await connect(puppetAgent);
+  async function decided(verb, id, tool, input) {
+    const called = call(tool, { id: "kid", ...input });
+    const held = (await stage.event("approval.requested", { id })).data.input;
+    await stage.ok(verb, id);
+    const { isError } = await called;
+    return { held, isError, report: (await call("wait", { id: "kid" })).text };
+  }
+  const bad = { run: "echo x >> ran; exit 3" };
+  await decided("approve", "a1", "add", bad);
+  expect((await call("add", { id: "kid", ...bad })).text).toContain("was added before");
+  expect((await decided("approve", "a2", "retry")).held).toContain(bad.run);
+  expect((await decided("deny", "a3", "add", { run: "echo y >> ran" })).isError).toBe(true);
+  expect((await decided("approve", "a4", "add", { run: "echo good" })).report).toMatch(/succeeded.*good/s);
+  expect(stage.read("ran")).toBe("x\nx\n");
+  for (const id of ["kid", "lead"]) expect((await call("retry", { id })).isError).toBe(true);
 });
 
 test("a wait that the client cancels gives the parent its slot back", async () => {

@@ -1,6 +1,7 @@
 import { execFileSync, execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { childReport } from "../../src/broker/child-report.js";
 import { gate, Project } from "../support/project.js";
 
 function repository(team) {
@@ -186,5 +187,21 @@ describe("a follow-up of an earlier run's task", () => {
     project.open("go");
     await project.event("run.finished", {}, { runId: "r2" });
     expect((await project.cli(["status", "--json"])).json.tasks[0].result).toBe(earlier.worktree.path);
+  });
+});
+
+test("a child's report names its worktree and branch, which it keeps for new work", async () => {
+  const lead = `paneward add kid --worktree --wait -- sh -c 'touch draft; false' 2> first
+    paneward add kid --wait --json -- ls draft > second`;
+  const { project } = repository({ tasks: { lead } });
+  const { json } = await project.run().done;
+  const { path, branch } = json.tasks[1].worktree;
+  const place = `the worktree ${path}, branch ${branch}`;
+  expect([project.read("first"), await childReport(json.runDir, ["kid"])]).toEqual(
+    Array(2).fill(expect.stringContaining(place)),
+  );
+  expect(JSON.parse(project.read("second"))).toMatchObject({
+    status: "succeeded",
+    worktree: { path, branch },
   });
 });

@@ -40,6 +40,7 @@ function detailOf(task: TaskStatus, nowMs: number): string {
       : (task.result ?? task.note);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
+    task.optional && "optional",
     last?.agent,
     describeJob(task),
     history,

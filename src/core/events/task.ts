@@ -22,6 +22,10 @@ const taskPlan = () =>
     worktree: z.boolean(),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
+    /** However it ends, the run may succeed. */
+    optional: z.optional(z.boolean()),
+    /** Tells whether a child that is added again comes with other work. */
+    workDigest: z.optional(z.string()),
   });
 
 /** What decisions need of a task. Commands, prompts and variables may hold secrets, and stay out of it. */
@@ -48,7 +52,7 @@ export const taskEvents = {
     }),
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
   "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry"]) }),
-  /** A controller's next attempt comes with a plan, since it may be defined anew. */
+  /** It comes with a plan where a controller or a parent defines the task anew. */
   "task.retried": () => z.object({ plan: z.optional(taskPlan()) }),
   "task.succeeded": none,
   "task.failed": ended,

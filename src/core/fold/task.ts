@@ -128,6 +128,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
   "task.retried": ({ state, task }, { plan }) => {
     if (task.phase === "active" && !remainsOf(task.attempts.at(-1))) return;
     if (plan) {
+      if (plan.workDigest !== task.plan.workDigest) task.workSince = task.attempts.length + 1;
       task.plan = { ...plan, needs: task.plan.needs };
       task.headlessOnly ||= lostItsPane(task);
     }

@@ -64,6 +64,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     id: task.plan.id,
     status: statusName(task, waiting),
     stale: showsStale(task),
+    optional: task.plan.optional ?? false,
     kind: task.plan.kind,
     result: result ? read(result) : null,
     error: task.error,

@@ -80,6 +80,8 @@ export interface TaskStatus {
   status: TaskStatusName;
   /** It has succeeded or is at work, and a task that it needs has been redone since it started. */
   stale: boolean;
+  /** However it ends, the run may succeed. */
+  optional: boolean;
   kind: "command" | "agent" | "job";
   result: string | null;
   error: Problem | null;

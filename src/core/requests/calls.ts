@@ -52,8 +52,12 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   const digest = sha256(input);
   const key = params.key ?? toolCallKey(task, digest);
   const last = task.calls.findLast((call) => call.key === key);
-  const standing = last && ["pending", "approved", "denied"].includes(last.status) ? last : undefined;
-  if (standing && (standing.digest !== digest || standing.effect !== effect)) {
+  const differs = last?.digest !== digest || last.effect !== effect;
+  // A child's new work may use a key of its old work for another call.
+  const outdated = differs && last && last.attempt < task.workSince;
+  const standing =
+    last && !outdated && ["pending", "approved", "denied"].includes(last.status) ? last : undefined;
+  if (standing && differs) {
     const message = `The key "${key}" already stands for another call (${standing.id}, ${standing.status}).`;
     throw refusal("key_conflict", message, "Give each different call a key of its own.");
   }

@@ -1,13 +1,23 @@
 import { childNamed, idForChild } from "../child-names.js";
+import { digestOfWork, takesNewWork } from "../child-work.js";
 import { refusal } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
+import type { TaskPlan } from "../events/task.js";
 import { LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, keyOf, liveChildren, parentOf, requireTask } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { requireUnfinished } from "./control.js";
-import { type OperatorHandlers, ok, type WorkerHandlers, type WorkerScope } from "./handler.js";
+import {
+  type OperatorHandlers,
+  ok,
+  type RequestContext,
+  requireNotStopping,
+  type WorkerHandlers,
+  type WorkerScope,
+} from "./handler.js";
+import { requireNeedsMet } from "./retry.js";
 import type { ChildQuestion } from "./schema.js";
 
 function ancestorsOf(state: RunState, task: Task): Task[] {
@@ -15,10 +25,14 @@ function ancestorsOf(state: RunState, task: Task): Task[] {
   return parent ? [parent, ...ancestorsOf(state, parent)] : [];
 }
 
-function checkRoom(state: RunState, id: string): void {
+function requireNotCancelling(state: RunState): void {
   if (state.cancelling) {
     throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, commandFor(state, "status"));
   }
+}
+
+function checkRoom(state: RunState, id: string): void {
+  requireNotCancelling(state);
   if (state.tasks.size >= LIMITS.tasks) {
     throw refusal("too_many_tasks", `A run may hold ${LIMITS.tasks} tasks.`, `Put ${id} in another run.`);
   }
@@ -34,6 +48,39 @@ function withSiblingIds(
   const idOf = (need: unknown): unknown =>
     (typeof need === "string" && childNamed(state, parent, need.trim())?.plan.id) || need;
   return { ...input, needs: Array.isArray(input.needs) ? input.needs.map(idOf) : idOf(input.needs) };
+}
+
+/** Plans a task that is added, which beside the keys of a team file may be `optional`. So are all its children. */
+function planAdded(
+  { planTask }: RequestContext,
+  id: string,
+  { optional = false, ...keys }: Record<string, unknown>,
+  parent: Task | null,
+): TaskPlan {
+  if (typeof optional !== "boolean")
+    throw refusal(
+      "bad_option",
+      `The key optional of ${id} is neither true nor false.`,
+      "Write: optional: true",
+    );
+  return { ...planTask(id, keys, parent), ...((optional || parent?.plan.optional) && { optional: true }) };
+}
+
+/** Queues a child again with other work. It keeps its place among its siblings, and its worktree. */
+function giveNewWork(scope: WorkerScope, child: Task, input: Record<string, unknown>): Draft {
+  const { state, task } = scope;
+  const { id, name, needs, worktree } = child.plan;
+  requireNotCancelling(state);
+  requireNotStopping(task);
+  const wanted = new Set([withSiblingIds(state, task, input).needs ?? needs].flat());
+  if (wanted.size !== needs.length || !needs.every((need) => wanted.has(need))) {
+    const message = `Child task ${id} keeps the needs that it was added with: ${needs.join(", ") || "none"}.`;
+    throw refusal("bad_need", message, "Leave the needs out, or add the work under another id.");
+  }
+  requireNeedsMet(state, child);
+  const planned = planAdded(scope, id, { ...input, needs, ...(worktree && { worktree }) }, task);
+  const plan = { ...planned, ...(name !== undefined && { name }), workDigest: digestOfWork(input) };
+  return attemptEvent(keyOf(child), "task.retried", { plan });
 }
 
 /** Takes the parent's slot back. A wait that is still going on gives it up again. */
@@ -58,11 +105,15 @@ export function relayQuestions({ state, task, attempt }: WorkerScope): {
 }
 
 export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-waiting"> = {
-  "add-child": ({ state, task, planTask }, { id: name, task: input }) => {
+  "add-child": (scope, { id: name, task: input }) => {
+    const { state, task } = scope;
     const existing = childNamed(state, task, name);
-    if (existing) return { events: [], reply: { id: existing.plan.id, created: false } };
+    if (existing) {
+      const events = takesNewWork(existing, input) ? [giveNewWork(scope, existing, input)] : [];
+      return { events, reply: { id: existing.plan.id, created: events.length > 0 } };
+    }
     checkRoom(state, name);
-    if (task.stop !== null) throw refusal("task_stopping", "This task is being stopped.", "Stop working.");
+    requireNotStopping(task);
     if (task.children.length >= LIMITS.childrenPerParent) {
       const message = `A task may have ${LIMITS.childrenPerParent} children.`;
       throw refusal("too_many_children", message, "Give each child a larger share of the work.");
@@ -75,7 +126,11 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
       );
     }
     const id = idForChild(state, task, name);
-    const plan = { ...planTask(id, withSiblingIds(state, task, input), task), ...(id !== name && { name }) };
+    const plan = {
+      ...planAdded(scope, id, withSiblingIds(state, task, input), task),
+      ...(id !== name && { name }),
+      workDigest: digestOfWork(input),
+    };
     const stranger = plan.needs.find((need) => !task.children.includes(need));
     if (stranger !== undefined) {
       // A need of anything else could lead back to the parent, which may be waiting for this child.
@@ -121,11 +176,12 @@ export const addTaskHandlers: OperatorHandlers<"add-task" | "respawn"> = {
     const retried = attemptEvent(keyOf(task), "task.retried", { plan: planTask(id, input, null) });
     return { events: [retried], reply: {} };
   },
-  "add-task": ({ state, planTask }, { id, task: input }) => {
+  "add-task": (scope, { id, task: input }) => {
+    const { state } = scope;
     requireUnfinished(state);
     if (state.tasks.has(id)) return { events: [], reply: { id, created: false } };
     checkRoom(state, id);
-    const plan = planTask(id, input, null);
+    const plan = planAdded(scope, id, input, null);
     const added = attemptEvent({ taskId: plan.id, attempt: 0 }, "task.added", { plan, parent: null });
     return { events: [added], reply: { id: plan.id, created: true } };
   },

@@ -63,6 +63,11 @@ export function notForWorkers(state: RunState): Error {
   );
 }
 
+/** A task that is being stopped starts nothing that would outlive it. */
+export function requireNotStopping(task: Task | null): void {
+  if (task?.stop) throw refusal("task_stopping", "This task is being stopped.", "Stop working.");
+}
+
 /** Lets a worker act on its own children, and on no other task. */
 export function requireAuthority({ state, worker }: OperatorScope, task: Task | null): void {
   if (worker && task?.parent !== worker.plan.id) throw notForWorkers(state);

@@ -28,7 +28,7 @@ const operatorHandlers = {
 };
 
 /** What a parent may also ask, about its own children. */
-const PARENTAL: readonly Method[] = ["cancel", "answer", "steer"];
+const PARENTAL: readonly Method[] = ["cancel", "answer", "steer", "retry", "retry-tasks"];
 
 function holderOf(state: RunState, token: string | null): { task: Task; attempt: Attempt } | null {
   if (!token) return null;

@@ -2,7 +2,14 @@ import { refusal } from "../errors.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, requireTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
-import { type Answer, type OperatorHandlers, type OperatorScope, ok, requireAuthority } from "./handler.js";
+import {
+  type Answer,
+  type OperatorHandlers,
+  type OperatorScope,
+  ok,
+  requireAuthority,
+  requireNotStopping,
+} from "./handler.js";
 import { brokenNeed, redo, tasksToRedo } from "./redo.js";
 import type { Params } from "./schema.js";
 
@@ -26,6 +33,7 @@ function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer
   if (state.cancelling && !state.finished) {
     throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
   }
+  requireNotStopping(scope.worker);
   const unforced = (task: Task): Error => {
     const remedy = commandFor(state, "retry", ...ids, "--force", ...(dependants ? ["--dependants"] : []));
     return hasEnded(task)

@@ -59,3 +59,11 @@ test("offers nothing, quietly, where there is no run", async () => {
   const asked = await new Project().cli(["completion", "bash", "--line", "paneward logs "]);
   expect(asked).toMatchObject({ code: 0, stdout: "words\n", stderr: "" });
 });
+
+test("offers tasks for each of a command's several tasks", async () => {
+  const project = new Project({ tasks: { build: "true", lint: "true" } });
+  await project.run().done;
+  expect((await project.cli(["completion", "bash", "--line", "paneward retry build li"])).stdout).toContain(
+    "lint",
+  );
+});

@@ -121,11 +121,11 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     expect([machine.lines("deploys"), machine.lines("tries")]).toEqual([["once"], ["once"]]);
   });
 
-  test("a child's question and its failure are both told at home", async () => {
+  test("a child's question and its failure are both told at home, but not an optional child's failure", async () => {
     const fleet = new Fleet(server);
     const machine = await fleet.machine();
     const project = fleet.team({
-      a: "paneward add kid --wait -- sh -c 'paneward ask Colour?; exit 4'; true",
+      a: "paneward add extra --optional --wait -- false; paneward add kid --wait -- sh -c 'paneward ask Colour?; exit 4'; true",
     });
     const { done } = project.run();
     const asks = ({ data }) => /^Its child kid: .*paneward answer q1/s.test(data.text);

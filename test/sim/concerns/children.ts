@@ -13,9 +13,16 @@ export function children(world) {
       *addChild(tree) {
         if (world.state.tasks.size >= MOST_TASKS) return;
         const id = `${tree.taskId}.${random.int(1, 2)}`;
-        const task = { ...randomTask(world, id, []), approvalMode: random.pick([null, "manual"]) };
+        const task = {
+          ...randomTask(world, id, []),
+          approvalMode: random.pick([null, "manual"]),
+          optional: random.chance(0.2),
+          // Without it, an id that is added again would only find its child.
+          run: "work",
+        };
         if (!(yield* tree.ask("add-child", { id, task })).reply) return;
         if (random.chance(0.1)) yield* tree.ask("cancel", { task: id });
+        if (random.chance(0.2)) yield* tree.ask("retry", { task: id, force: random.chance(0.3) });
         while (random.chance(0.7)) {
           const question = (yield* tree.ask("await-child", { id })).reply?.questions[0];
           if (!question) return;

@@ -62,7 +62,7 @@ export function outcomes(world) {
       if (!task || task.phase === phaseBefore || phaseBefore === undefined) return;
       if (!["queued", "active"].includes(phaseBefore) || type === "task.retried") {
         world.check(
-          wasOrdered(world, taskId, ["retry"]),
+          wasOrdered(world, taskId, ["retry"]) || (data.plan && phaseBefore !== "succeeded"),
           "never a false success",
           `${taskId} is revived unasked`,
         );
@@ -92,7 +92,9 @@ export function outcomes(world) {
       const { finished, tasks } = world.state;
       const stuck = [...tasks.values()].filter((task) => !hasEnded(task)).map((task) => task.plan.id);
       world.check(finished && stuck.length === 0, "never lost", `the run is stuck, with ${stuck} unfinished`);
-      const allSucceeded = [...tasks.values()].every(({ phase }) => phase === "succeeded");
+      const allSucceeded = [...tasks.values()].every(
+        ({ phase, plan }) => phase === "succeeded" || (plan.optional && finished.status !== "cancelled"),
+      );
       world.check(
         allSucceeded === (finished.status === "succeeded"),
         "never a false success",
