@@ -31,8 +31,9 @@ function followedBy({ state, task }: TaskInRun, openRun: OpenRun): TaskInRun | n
   return home && followed ? { state: home, task: followed } : null;
 }
 
-/** An ordinary retry starts afresh, and so does one that a person asks for after the agent had its say. */
-function startsAfresh({ attempts }: Task, { attempt, cause }: Attempt): boolean {
+/** New work and an ordinary retry start afresh, and so does a retry that a person asks for after the agent had its say. */
+function startsAfresh({ attempts, workSince }: Task, { attempt, cause }: Attempt): boolean {
+  if (attempt === workSince) return true;
   const { outcome, failure } = verdictOf(attempts[attempt - 2]) ?? {};
   const cutShort =
     outcome === "lost" || (Boolean(failure?.errorClass) && failure?.errorClass !== "invalid_request");

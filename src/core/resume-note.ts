@@ -37,6 +37,7 @@ function news(task: Task, reports: string[]): string[] {
 export function needsResumeNote(task: Task, next: Pick<Attempt, "attempt" | "reports">): boolean {
   const earlier = task.attempts[next.attempt - 2];
   if (next.reports.length > 0) return true;
+  if (next.attempt === task.workSince) return false;
   if (!earlier || earlier.tokenHash === null)
     return task.attempts.some((attempt) => attempt.process !== null);
   const { outcome, failure } = verdictOf(earlier) ?? {};

@@ -26,9 +26,11 @@ export function advance(state: RunState, context: Context): Decision {
 /** The status that the run ends with, or null while there is more to do. */
 export function finalStatus(state: RunState): FinalStatus | null {
   if (state.index.unfinished.size > 0 || (state.open && !state.cancelling)) return null;
-  const phases = new Set([...state.tasks.values()].map((task) => task.phase));
-  if (state.cancelling && (phases.has("cancelled") || state.open)) return "cancelled";
-  return (
-    (["failed", "needs_attention", "cancelled"] as const).find((phase) => phases.has(phase)) ?? "succeeded"
-  );
+  const tasks = [...state.tasks.values()];
+  if (state.cancelling && (state.open || tasks.some(({ phase }) => phase === "cancelled")))
+    return "cancelled";
+  const phases = new Set(tasks.filter(({ plan }) => !plan.optional).map(({ phase }) => phase));
+  const worst = (["failed", "needs_attention", "cancelled"] as const).find((phase) => phases.has(phase));
+  // A task that is not optional may have been skipped for one that is.
+  return worst ?? (phases.has("skipped") ? "failed" : "succeeded");
 }
