@@ -1,15 +1,18 @@
-import { childOutcomes, questionReport } from "../../broker/child-report.js";
-import { ownChildId } from "../../broker/own-child.js";
+import { existsSync } from "node:fs";
+import { ownChild } from "../../broker/own-child.js";
 import type { WorkerClient } from "../../broker/worker-client.js";
+import { mayTakeNewWork } from "../../core/child-work.js";
 import { usageError } from "../../core/errors.js";
-import { fence, quoteCommand } from "../../core/quote.js";
 import type { ApprovalMode } from "../../core/team.js";
+import { resolvePath } from "../../team/paths.js";
 import { readPromptFile } from "../../team/prompt-file.js";
-import { EXIT, type Invocation, printJson, report } from "../invocation.js";
-import { operatorCommand, ownWorker, tell } from "../own-worker.js";
+import { awaitChildren } from "../await-children.js";
+import { type Invocation, report } from "../invocation.js";
+import { ownWorker } from "../own-worker.js";
 
 interface AddOptions {
   wait?: boolean;
+  optional?: boolean;
   agent?: string;
   prompt?: string;
   promptFile?: string;
@@ -30,7 +33,7 @@ async function childOf(
     cwd,
     env,
   } = invocation;
-  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode } = options;
+  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode, optional } = options;
   if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
     throw usageError(
       "bad_usage",
@@ -41,43 +44,18 @@ async function childOf(
   if (prompt !== undefined && promptFile !== undefined)
     throw usageError("bad_usage", "The prompt is given twice.", "Give --prompt or --prompt-file, not both.");
   // A parent's later attempt finds its child again, although the file may have gone.
-  const readsFile = promptFile !== undefined && (await ownChildId(worker.address, name)) === null;
+  const known = promptFile === undefined ? null : await ownChild(worker.address, name);
+  const readsFile =
+    promptFile !== undefined &&
+    (!known || (mayTakeNewWork(known) && existsSync(resolvePath(promptFile, cwd, env))));
   const keys = {
     run: run.length > 0 ? run : undefined,
     agent: agent?.split(","),
     // Read here, since a pipe or `/dev/stdin` belongs to this process.
     prompt: readsFile ? readPromptFile(promptFile, cwd, env) : prompt,
-    ...{ cwd, needs, timeout, worktree, approvalMode },
+    ...{ cwd, needs, timeout, worktree, approvalMode, optional },
   };
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
-}
-
-async function reportEnd(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
-  const [outcome] = await childOutcomes(worker.address.runDir, [id]);
-  const { status, error, result = "" } = outcome ?? {};
-  report(invocation, outcome, ...(result === "" ? [] : [result.replace(/\n$/, "")]));
-  if (status === "succeeded") return EXIT.success;
-  tell(
-    `Child task ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`,
-  );
-  return EXIT.failed;
-}
-
-async function wait(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
-  for (;;) {
-    const { questions } = await worker.request("await-child", { id });
-    if (questions.length === 0) return reportEnd(invocation, worker, id);
-    // An agent sees a command's output only once it has ended.
-    if ((await worker.ownTask()).isAgent) {
-      if (invocation.options.json) printJson({ id, status: "running", questions });
-      tell(questionReport(questions, `wait again with: ${quoteCommand(["paneward", "add", id, "--wait"])}`));
-      return EXIT.needsPerson;
-    }
-    for (const question of questions) {
-      const remedy = operatorCommand(invocation, "answer", question.id, "YOUR ANSWER");
-      tell(`Child task ${question.taskId} asks:\n${fence(question.text)}\n  → ${remedy}`);
-    }
-  }
 }
 
 export default async function add(invocation: Invocation<AddOptions>): Promise<number> {
@@ -86,5 +64,6 @@ export default async function add(invocation: Invocation<AddOptions>): Promise<n
     id: invocation.args[0] ?? "",
     task: await childOf(invocation, worker),
   });
-  return invocation.options.wait ? wait(invocation, worker, added.id) : report(invocation, added);
+  if (!invocation.options.wait) return report(invocation, added);
+  return awaitChildren(invocation, worker, [added.id], ([child]) => child);
 }

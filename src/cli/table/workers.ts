@@ -45,10 +45,11 @@ export const WORKER_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "add <id> [command...]",
-    summary: "Start a child task, unless that id has been added",
+    summary: "Start a child task, or give a failed one other work",
     examples: ["add lint --wait -- npm run lint", 'add docs --agent claude --prompt "Update the manual."'],
     options: [
       { flags: "--wait", help: "wait for the child, and print its result" },
+      { flags: "--optional", help: "its failure does not fail the run" },
       { flags: "--agent <names>", help: "the coding agent, or several to try in order, with commas" },
       { flags: "--prompt <text>", help: "what the agent is to do" },
       { flags: "--prompt-file <path>", help: "take the prompt from a file" },
