@@ -11,6 +11,23 @@ describe.each(RELEASES)("upgrading from %s in mid-run", (commit) => {
   const asRelease = (project, ...args) => project.cli(args, { cli: cliOf(commit) });
   const start = (project) => asRelease(project, "run", "--detach", "--run-id", "r1");
 
+  test("the release's runner refuses --dependants whole, and a new one finds what is stale", async () => {
+    const project = new Project({ tasks: { a: "true", b: { run: "true", needs: "a" }, long: gate("long") } });
+    await start(project);
+    await project.event("task.succeeded", { taskId: "b" });
+    const retry = (...args) => project.cli(["retry", ...args, "--detach", "--json"]);
+    expect((await retry("a", "--force", "--dependants")).json.error.code).toBe("runner_too_old");
+    await retry("a", "--force");
+    await project.event("task.succeeded", { taskId: "a" }, { nth: 2 });
+    expect((await project.task("b")).stale).toBe(true);
+
+    await kill((await project.status()).runnerPid);
+    await retry("b", "--dependants");
+    project.open("long");
+    await project.event("run.finished");
+    expect(await project.task("b")).toMatchObject({ stale: false, attempts: { length: 2 } });
+  });
+
   test("a new runner adopts the workers and panes of the release's keeper", async () => {
     const tmux = new Tmux();
     const tasks = {
