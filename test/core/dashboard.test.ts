@@ -180,3 +180,12 @@ test.each([
   const { survey, selected } = sceneOf(given);
   expect(nextInTrouble(survey, selected)?.plan.id).toBe(next);
 });
+
+test("a stale task's row warns of it", () => {
+  const succeeds = (id) => [of(id, "task.started", { wantsPane: false }), of(id, "task.succeeded")];
+  const scene = sceneOf({ events: [...succeeds("a"), ...succeeds("b"), of("a", "task.retried")] });
+  expect(rowOf(scene, scene.state.tasks.get("b")).news).toEqual({
+    text: expect.stringContaining("Stale"),
+    weight: "warning",
+  });
+});

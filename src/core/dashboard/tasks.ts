@@ -35,13 +35,14 @@ function statusOf({ state, nowMs }: Scene, task: Task): TaskStatus {
 function newsOf(
   { state, nowMs, outputOf }: Scene,
   task: Task,
-  { waiting, error, result, note }: TaskStatus,
+  { waiting, error, result, note, stale }: TaskStatus,
 ): Remark {
   if (waiting) {
     const left = waiting.until ? `${timeLeft(waiting.until, nowMs)}. ` : "";
     return { text: left + waiting.message, weight: "warning" };
   }
   if (error) return { text: error.message, weight: task.phase === "failed" ? "failure" : "quiet" };
+  if (stale) return { text: "Stale: what it needs has been redone.", weight: "warning" };
   if (task.phase === "queued") {
     const unmet = task.plan.needs.filter((id) => state.tasks.get(id)?.phase !== "succeeded");
     return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
