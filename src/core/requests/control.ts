@@ -16,6 +16,11 @@ export function alreadyEnded(state: RunState, task: Task): Error {
   return refusal("task_ended", message, commandFor(state, "status"));
 }
 
+export function requireNotEnding(state: RunState): void {
+  if (state.cancelling && !state.finished)
+    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
+}
+
 /** A stop names the attempt that its sender saw, so it counts for nothing if the task moved on just before. */
 export function missedStop(state: RunState, method: "cancel" | "retry", id: string): Error | null {
   const task = requireTask(state, id);

@@ -7,6 +7,7 @@ import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./call
 import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers, missedStop } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
+import { reopenHandlers } from "./reopen.js";
 import { reportHandlers } from "./reports.js";
 import { retryHandlers } from "./retry.js";
 import type { Method, Reply, Request } from "./schema.js";
@@ -24,6 +25,7 @@ const operatorHandlers = {
   ...retryHandlers,
   ...decisionHandlers,
   ...tellHandlers,
+  ...reopenHandlers,
   ...addTaskHandlers,
 };
 

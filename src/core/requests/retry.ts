@@ -2,6 +2,7 @@ import { refusal } from "../errors.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, requireTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
+import { requireNotEnding } from "./control.js";
 import {
   type Answer,
   type OperatorHandlers,
@@ -30,9 +31,7 @@ function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer
   const { tasks: ids, force, dependants } = params;
   const named = ids.map((id) => requireTask(state, id));
   for (const task of named) requireAuthority(scope, task);
-  if (state.cancelling && !state.finished) {
-    throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
-  }
+  requireNotEnding(state);
   requireNotStopping(scope.worker);
   const unforced = (task: Task): Error => {
     const remedy = commandFor(state, "retry", ...ids, "--force", ...(dependants ? ["--dependants"] : []));
