@@ -180,10 +180,14 @@ export class Run {
   }
 
   /** Sends an ended task's agent back to work in its conversation. If the run then has no runner, call `resume`. */
-  async revise(taskId: string, text: string): Promise<void> {
+  async revise(
+    taskId: string,
+    text: string,
+    { dependants }: Pick<RetryOptions, "dependants"> = {},
+  ): Promise<void> {
     this.#store.sync();
     const afterAttempt = requireTask(this.#store.state, taskId).attempts.length;
-    await this.#ask("revise", { task: taskId, text, afterAttempt });
+    await this.#ask("revise", { task: taskId, text, afterAttempt, dependants });
   }
 
   /** Ends an interactive task as a success with its last answer, once its agent is between turns. */

@@ -7,6 +7,10 @@ export const surface: OptionSpec = {
   choices: SURFACE_CHOICES,
 };
 export const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
+export const dependants: OptionSpec = {
+  flags: "--dependants",
+  help: "also run again what ran on the old work",
+};
 
 /** The options of every command that starts a run. */
 const START_OPTIONS: OptionSpec[] = [
@@ -79,7 +83,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     examples: ["retry test lint", "retry build --force --dependants"],
     options: [
       { flags: "--force", help: "stop a live attempt first, or repeat a success" },
-      { flags: "--dependants", help: "also run again what ran on the old work" },
+      dependants,
       surface,
       detach,
     ],

@@ -1,5 +1,5 @@
 import type { CommandSpec } from "../command-spec.js";
-import { detach, surface } from "./runs.js";
+import { dependants, detach, surface } from "./runs.js";
 
 export const TALK_COMMANDS: CommandSpec[] = [
   {
@@ -33,7 +33,7 @@ export const TALK_COMMANDS: CommandSpec[] = [
     usage: "revise <task> <text...>",
     summary: "Send an ended task's agent back to work",
     examples: ['revise fix "Add a test for the empty list."'],
-    options: [surface, detach],
+    options: [dependants, surface, detach],
     scope: "run",
     load: () => import("../commands/revise.js"),
   },

@@ -1,7 +1,7 @@
 import { needsOf } from "../select.js";
 import type { RunState, Task } from "../state.js";
 
-/** The task's work is about to be redone, so whatever has run on it, directly or not, is out of date. */
+/** The task's work is redone, so whatever has run on the old work, directly or not, is out of date. */
 export function markStale({ index }: RunState, redone: Task): void {
   const outdated = new Set([redone]);
   for (const { plan } of outdated) {

@@ -3,7 +3,7 @@ import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
-import { resultOf } from "../reopening.js";
+import { isUntouched, resultOf } from "../reopening.js";
 import { childrenOf, endedForItsNeeds, hasEnded, lostItsPane } from "../select.js";
 import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
@@ -72,6 +72,8 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
   Object.assign(task, { error, stop: null, next: null, finishing: false });
+  // Only at its end is it known whether a reopened agent was given anything to do.
+  if (task.reopened && !isUntouched(task)) markStale(state, task);
   setPhase(state, task, phase);
 }
 

@@ -8,6 +8,8 @@ import { hasEnded, keyOf, requireTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import { alreadyEnded, requireNotEnding } from "./control.js";
 import { type OperatorHandlers, ok } from "./handler.js";
+import { redo, tasksToRedo } from "./redo.js";
+import { requireNeedsMet } from "./retry.js";
 import { checkText } from "./talk.js";
 
 function requireAgent(state: RunState, { plan: { id, kind } }: Task): void {
@@ -26,6 +28,8 @@ function reopen(state: RunState, task: Task, text: string | null): Draft {
     const message = `Task ${id} has no conversation to go on with (${task.phase}).`;
     throw refusal("conversation_gone", message, commandFor(state, "retry", id, "--force"));
   }
+  // Queued behind such a need, it would be skipped.
+  requireNeedsMet(state, task);
   const { name } = conversationOf(state, task);
   const busy = [...state.index.active].find((other) => conversationOf(state, other).name === name)?.plan.id;
   if (busy === undefined) return attemptEvent(keyOf(task), "task.reopened", { text });
@@ -34,6 +38,12 @@ function reopen(state: RunState, task: Task, text: string | null): Draft {
     `The conversation of ${id} is going on in ${busy}.`,
     commandFor(state, "open", busy),
   );
+}
+
+/** Dependants that are at work go on, and become stale. */
+function redoDependants(state: RunState, task: Task): Draft[] {
+  const { asked } = tasksToRedo(state, [task], [task]);
+  return asked.filter((other) => other !== task && other.phase !== "active").map(redo);
 }
 
 export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
@@ -46,7 +56,7 @@ export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
     return ok(attemptEvent(keyOf(task), "task.stop_requested", { next: "open" }));
   },
 
-  revise: ({ state }, { task: id, text, afterAttempt }) => {
+  revise: ({ state }, { task: id, text, afterAttempt, dependants }) => {
     checkText("A revision", text);
     const task = requireTask(state, id);
     requireAgent(state, task);
@@ -57,7 +67,8 @@ export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
       (!hasEnded(task) || task.attempts.length > afterAttempt)
     )
       return ok();
-    if (hasEnded(task)) return ok(reopen(state, task, text));
+    if (hasEnded(task))
+      return ok(reopen(state, task, text), ...(dependants ? redoDependants(state, task) : []));
     const agent = task.attempts.at(-1)?.agent;
     const remedy = agent && belongsToPerson(agent) ? ["open", id] : ["steer", id, "YOUR MESSAGE"];
     throw refusal("task_live", `Task ${id} has not ended.`, commandFor(state, ...remedy));

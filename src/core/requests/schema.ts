@@ -55,7 +55,8 @@ export const operatorRequests = {
   seal: none,
   /** With `move`, a live headless agent is stopped, and goes on in its own UI. */
   open: () => z.object({ task: z.string(), move: z.boolean() }),
-  revise: () => z.object({ task: z.string(), text: z.string(), afterAttempt: z.int() }),
+  revise: () =>
+    z.object({ task: z.string(), text: z.string(), afterAttempt: z.int(), dependants: maybe(z.boolean()) }),
   finish: () => z.object({ task: z.string() }),
 };
 
