@@ -73,6 +73,8 @@ export interface AgentDefinition {
   command: Command | null;
   resume: Command | null;
   preflight: Command | null;
+  /** For tasks that name no model. */
+  model?: string | undefined;
   args: string[];
   env: Environment;
   errors: Partial<Record<ErrorClass, string[]>>;

@@ -77,7 +77,7 @@ export function describeAgentAttempt(
   return {
     name,
     definition,
-    work,
+    work: { ...work, model: work.model ?? definition.model ?? null },
     ...where,
 
     runDir,

@@ -19,6 +19,7 @@ const agentDefinition = z.object({
   command: z.nullable(command),
   resume: z.nullable(command),
   preflight: z.nullable(command),
+  model: z.optional(z.string()),
   args: words,
   env: variables,
   errors: z.partialRecord(z.enum(ERROR_CLASSES), words),
