@@ -25,6 +25,7 @@ export type {
 } from "./surface/provider.js";
 export type { SurfaceChoice } from "./surface/registry.js";
 export type { AgentInput, TaskInput, TeamInput } from "./team/input.js";
+export type { TeamWarning } from "./team/warnings.js";
 
 // An alias, since declarations would show a class that is exported as a type to be a value too.
 /** One run, live or ended, from `startRun` or `openRun`. */

@@ -17,6 +17,7 @@ import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
+import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
@@ -60,6 +61,11 @@ export class Run {
     const status = this.#store.status();
     this.#store.saveSnapshot(false);
     return status;
+  }
+
+  /** What in the run's team is allowed, and is probably not what was meant. */
+  warnings(): TeamWarning[] {
+    return warningsOf(this.#store.setup.team);
   }
 
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */

@@ -22,6 +22,7 @@ function extend(base: AgentDefinition, own: AgentKeys["values"]): AgentDefinitio
     command: own.command ?? base.command,
     resume: own.resume ?? base.resume,
     preflight: own.preflight ?? base.preflight,
+    model: own.model ?? base.model,
     args: [...base.args, ...(own.args ?? [])],
     env: { ...base.env, ...own.env },
     errors: joinPhrases(base.errors, own.errors ?? {}),

@@ -73,6 +73,8 @@ export interface AgentInput {
   resume?: string | boolean | (string | number | boolean)[];
   /** A quick check that the agent can work. When it fails, the next tier is tried. */
   preflight?: string | boolean | (string | number | boolean)[];
+  /** This agent's model, where the task names none. */
+  model?: string;
   /** More arguments for the agent's program. */
   args?: string | number | boolean | (string | number | boolean)[];
   /** Variables for this agent only. */

@@ -35,6 +35,7 @@ const AGENT_KEYS = {
   ],
   resume: [sharedCommand, "Run instead of command to continue an interrupted attempt."],
   preflight: [sharedCommand, "A quick check that the agent can work. When it fails, the next tier is tried."],
+  model: [trimmed, "This agent's model, where the task names none."],
   args: [argumentList, "More arguments for the agent's program."],
   env: [variables, "Variables for this agent only."],
   errors: [errorPhrases, "Error phrases for this agent only, by class."],

@@ -60,3 +60,13 @@ test.each([
 ])("agents {%s} have one problem: %s", (agents, problem) => {
   expect(problemsOf(withAgents(`agents: {${agents}}`))).toEqual([expect.stringMatching(problem)]);
 });
+
+test("a built-in agent takes a model under its own name, and passes it to those that extend it", () => {
+  const { agents } = load(
+    withAgents(
+      "agents: {claude: {model: opus}, work: {extends: claude}, cheap: {extends: work, model: haiku}}",
+    ),
+  );
+  expect(agents.claude).toMatchObject({ adapter: "claude", model: "opus" });
+  expect([agents.work.model, agents.cheap.model, agents.codex.model]).toEqual(["opus", "haiku", undefined]);
+});

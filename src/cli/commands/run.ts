@@ -2,8 +2,11 @@ import type { StartOptions } from "../../api/options.js";
 import { readTeam, startTeam } from "../../api/start-run.js";
 import { restOptimiser } from "../../os/optimiser.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
-import type { Invocation } from "../invocation.js";
+import { type Invocation, warn } from "../invocation.js";
+import { warningLines } from "../render/warnings.js";
 import { cancelOnSignals } from "../supervise.js";
+
+const MOST_WARNINGS = 5;
 
 export interface StartFlags extends ForegroundOptions {
   concurrency?: number;
@@ -21,6 +24,7 @@ export async function startAndFollow(
   const team = await readTeam(work, { cwd, env, stateDir });
   const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
+  for (const line of warningLines(started.warnings(), MOST_WARNINGS)) warn(line);
   restOptimiser();
   return followRun(started, invocation, cancelled, false);
 }

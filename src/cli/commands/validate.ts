@@ -6,8 +6,10 @@ import { stagesOf } from "../../team/graph.js";
 import { loadTeamFile } from "../../team/load.js";
 import { describeProblem, TeamError } from "../../team/problems.js";
 import { findTeamFile } from "../../team/team-file.js";
+import { warningsOf } from "../../team/warnings.js";
 import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
 import { columns } from "../render/columns.js";
+import { warningLines } from "../render/warnings.js";
 
 const WIDEST_CELL = 48;
 
@@ -28,7 +30,10 @@ function describeWork({ work, followUp }: TaskSpec): string {
   return [followUp ? "follow-up" : doer, detail?.trim()].filter(Boolean).join(": ");
 }
 
-function showGraph(invocation: Invocation, file: string, { name, tasks }: Team): number {
+function showGraph(invocation: Invocation, file: string, team: Team): number {
+  const { name, tasks } = team;
+  const warnings = warningsOf(team);
+  if (!invocation.options.json) for (const line of warningLines(warnings)) warn(line);
   const stages = stagesOf(tasks);
   const staged = tasks.map((task) => ({ ...task, stage: stages.get(task.id) ?? 1 }));
   const listed = staged.map(({ id, work, stage, needs }) => ({ id, kind: work.kind, stage, needs }));
@@ -42,7 +47,7 @@ function showGraph(invocation: Invocation, file: string, { name, tasks }: Team):
     ]);
   return report(
     invocation,
-    { ok: true, file, name, tasks: listed },
+    { ok: true, file, name, tasks: listed, warnings },
     `${harmlessLine(file)} is valid: ${plural(tasks.length, "task")}.\n`,
     columns([["STAGE", "TASK", "WORK", "NEEDS"], ...rows]).join("\n"),
   );

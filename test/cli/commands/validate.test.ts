@@ -37,6 +37,7 @@ test("--json gives the graph in the file's order, without the variables", async 
       { id: "fix", kind: "agent", stage: 2, needs: ["build"] },
       { id: "build", kind: "command", stage: 1, needs: [] },
     ],
+    warnings: [],
   });
 });
 
