@@ -5,7 +5,7 @@ export type * from "./api/controller-types.js";
 export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
 export type { CallerOptions, DriveOptions, OpenOptions, StartOptions } from "./api/options.js";
 export { probeCompletion } from "./api/probe.js";
-export type { CallDecision } from "./api/run.js";
+export type { CallDecision, TaskResult } from "./api/run.js";
 export { startRun } from "./api/start-run.js";
 export type { EventOptions, LogOptions } from "./api/streams.js";
 export { PanewardError, type Problem } from "./core/errors.js";

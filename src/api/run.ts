@@ -3,7 +3,8 @@ import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { inboxOf } from "../core/report/inbox.js";
-import type { ApprovalStatus, QuestionStatus, RunStatus } from "../core/report/types.js";
+import { taskStatus } from "../core/report/status.js";
+import type { ApprovalStatus, QuestionStatus, RunStatus, TaskStatusName } from "../core/report/types.js";
 import { requireOperator } from "../core/requests/index.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
@@ -32,6 +33,13 @@ export interface CallDecision {
   status: "approved" | "denied";
   /** The task's approval mode afterwards. */
   mode: ApprovalMode;
+}
+
+export interface TaskResult {
+  runId: string;
+  taskId: string;
+  status: TaskStatusName;
+  result: string | null;
 }
 
 /** One run, live or ended. Get it from `startRun` or `openRun`. Refusals are thrown as `PanewardError`. */
@@ -86,6 +94,14 @@ export class Run {
   /** What a task has printed. */
   logs(taskId: string, options: LogOptions = {}): AsyncGenerator<Uint8Array> {
     return streamLogs(this.#store, taskId, options);
+  }
+
+  /** A task's whole result, which is null while it has none. */
+  result(taskId: string): TaskResult {
+    const { state, read } = this.#store;
+    this.#store.sync();
+    const { id, status, result } = taskStatus(state, requireTask(state, taskId), Date.now(), read);
+    return { runId: this.id, taskId: id, status, result };
   }
 
   /** The last lines of a task's latest attempt, as plain text that is safe to show. */

@@ -5,11 +5,11 @@ import { findRun } from "./find-run.js";
 import { findStateFolder, runFolder, runIdsIn, type Whereabouts } from "./state-folder.js";
 import { RunStore } from "./store.js";
 
-function taskIdsOf(runDir: string): string[] {
+/** A run that cannot be read has none, so that it does not hide the others. */
+export function taskIdsOf(runDir: string): string[] {
   try {
     return [...new RunStore(realpathSync(runDir)).state.tasks.keys()];
   } catch (error) {
-    // A run that cannot be read must not hide the others.
     if (error instanceof PanewardError) return [];
     throw error;
   }

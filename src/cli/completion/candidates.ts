@@ -1,7 +1,7 @@
 import { PanewardError } from "../../core/errors.js";
 import { APPROVAL_MODES } from "../../core/team.js";
 import { findRun } from "../../journal/find-run.js";
-import { findStateFolder, runIdsIn, type Whereabouts } from "../../journal/state-folder.js";
+import { findStateFolder, runFolder, runIdsIn, type Whereabouts } from "../../journal/state-folder.js";
 import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "../command-spec.js";
 
 import type { Candidate, Line } from "./line.js";
@@ -9,6 +9,9 @@ import { SCRIPTS } from "./scripts.js";
 
 /** These may also come before the command. */
 const SHARED = optionsOf({ scope: "run" } as CommandSpec);
+
+/** Tab must answer at once, so it reads no more runs than this. */
+const RECENT_RUNS = 20;
 
 /** What the finished words of a line say. */
 interface Reading {
@@ -45,7 +48,13 @@ function splitFlag(word: string): string[] {
 }
 
 async function taskIds({ command, args, values }: Reading, where: Whereabouts): Promise<Candidate[]> {
-  if (command?.scope !== "run") {
+  if (command?.scope === "task" && !values.has("--run")) {
+    const { taskIdsOf } = await import("../../journal/find-task.js");
+    const stateDir = findStateFolder(where);
+    const recent = runIdsIn(stateDir).slice(0, RECENT_RUNS);
+    return plain(new Set(recent.flatMap((id) => taskIdsOf(runFolder(stateDir, id)))));
+  }
+  if (command?.scope !== "run" && command?.scope !== "task") {
     const team = await (await import("../../team/load.js")).loadTeamFile(args[1], where);
     return plain(team.tasks.map(({ id }) => id));
   }

@@ -35,6 +35,13 @@ export const READING_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/logs.js"),
   },
   {
+    usage: "result <task>",
+    summary: "Print a task's whole result, such as an agent's answer",
+    examples: ["result plan", "result plan --run nightly"],
+    scope: "task",
+    load: () => import("../commands/result.js"),
+  },
+  {
     usage: "events",
     summary: "Print a run's journal, one event a line",
     examples: ["events --follow"],
