@@ -18,6 +18,7 @@ import { countStatuses } from "../../core/report/status.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
+import { firstLineOf, resultLines } from "./result.js";
 import { LOOKS, type Paint } from "./style.js";
 
 const LONGEST_DETAIL = 160;
@@ -26,7 +27,7 @@ const LONGEST_DETAIL = 160;
 const SUMMARY_ROWS = 30;
 
 function detailOf(task: TaskStatus, nowMs: number): string {
-  const { attempts, waiting, status } = task;
+  const { attempts, waiting, status, result } = task;
   const last = attempts.at(-1);
   const lost = attempts.findLast((attempt) => attempt.lostTo)?.lostTo;
   const history =
@@ -36,7 +37,9 @@ function detailOf(task: TaskStatus, nowMs: number): string {
     ? waiting.message + countdown
     : status === "skipped"
       ? task.error?.message
-      : (task.result ?? task.note);
+      : result === null
+        ? task.note
+        : firstLineOf(result);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
     last?.agent,
@@ -147,6 +150,9 @@ export function statusLines(run: RunStatus, options: StatusOptions): string[] {
       paint,
       options.width,
     ),
+    run.tasks.length > SUMMARY_ROWS
+      ? []
+      : run.tasks.flatMap((task) => resultLines(run, task, paint, options.width)),
     run.tasks.flatMap((task) => troubleLines(task, options)),
     noticeLines(run, nowMs, paint),
   ];
