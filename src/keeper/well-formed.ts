@@ -29,6 +29,7 @@ const PARAMS: Record<KeeperOp, z.ZodMiniType> = {
   hello: z.object({ env: variables }),
   "expect-view": z.object({ viewId: text, deadlineMs: z.number() }),
   "drop-view": z.object({ viewId: text, linger: flag }),
+  "last-key": z.object({ viewId: text }),
   start: z.object({ spec, view: z.nullable(view) }),
   show: z.object({ ...key, view }),
   stop: z.object({ ...key, outcome: text, keepChildren: flag, marker, leader }),
