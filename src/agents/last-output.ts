@@ -18,7 +18,7 @@ export function rendererFor({ setup }: RunStore, attempt: Attempt): ((line: stri
 }
 
 /** The text on the attempt's screen. The keeper saves it only for a worker that draws over what it has printed. */
-function screenText(store: RunStore, attempt: Attempt): string | null {
+export function screenText(store: RunStore, attempt: Attempt): string | null {
   return withFile(attemptFile(store.runDir, attempt, "screen"), null, (fd) => readFileSync(fd, "utf8"));
 }
 

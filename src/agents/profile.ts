@@ -12,6 +12,8 @@ export interface Profile {
   tools: Tools;
   /** What a reader is shown of one JSON line of its headless output. */
   show(entry: unknown): Shown[];
+  /** The same for one line of its session's record. */
+  showRecord(entry: unknown): Shown[];
   /** The runner's side. */
   loadAdapter(): Promise<{ createAdapter(): Adapter }>;
   /** The hooks' side. */

@@ -1,22 +1,41 @@
-import { withoutSequences } from "../core/plain-text.js";
+import { plainOutput, withoutSequences } from "../core/plain-text.js";
 import type { AgentDefinition } from "../core/team.js";
-import { parseObject } from "../wire/lines.js";
+import { LineSplitter, parseObject } from "../wire/lines.js";
 import { textAt } from "./json.js";
 import { AGENTS } from "./registry.js";
-import { summarize } from "./tool-call.js";
+import type { Shown } from "./shown.js";
+import { summarize, type Tools } from "./tool-call.js";
+
+const LONGEST_LINE_BYTES = 16 * 1024 * 1024;
+
+/** Null where there is nothing to show. */
+export function renderParts(parts: Shown[], tools: Tools): string | null {
+  const texts = parts.map((part) => (typeof part === "string" ? part : `→ ${summarize(part, tools)}`));
+  // JSON had made control characters harmless, and decoding it would hand them to the terminal.
+  const text = withoutSequences(texts.filter(Boolean).join("\n"));
+  return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, "") || null;
+}
 
 /** Turns a headless log's lines into readable text. Null drops a line. */
 export function createRenderer(adapter: AgentDefinition["adapter"]): (line: string) => string | null {
-  if (adapter === "command") return (line) => line;
+  if (adapter === "command") return plainOutput;
   const { show, tools } = AGENTS[adapter];
   return (line) => {
     const entry = parseObject(line);
-    if (textAt(entry, "type") === null) return line;
-    const parts = show(entry).map((part) =>
-      typeof part === "string" ? part : `→ ${summarize(part, tools)}`,
+    return textAt(entry, "type") === null ? plainOutput(line) : renderParts(show(entry), tools);
+  };
+}
+
+/** Gives a function that renders the lines which each chunk completes. Null is the end, which ends the last line. */
+export function renderLines(render: (line: string) => string | null): (chunk: Buffer | null) => Buffer {
+  const lines = new LineSplitter(LONGEST_LINE_BYTES);
+  return (chunk) => {
+    const whole = lines.push(chunk ?? Buffer.from(lines.pendingBytes > 0 ? "\n" : ""));
+    return Buffer.from(
+      whole
+        .map((line) => (line === null ? null : render(line)))
+        .map((text) => (text === null ? "" : `${text}\n`))
+        .join(""),
     );
-    // JSON had made control characters harmless, and decoding it would hand them to the terminal.
-    const text = withoutSequences(parts.filter(Boolean).join("\n"));
-    return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, "") || null;
   };
 }

@@ -91,7 +91,7 @@ export class Run {
     return streamEvents(this.#store, options.onlyNew ? this.#store.offset : 0, options);
   }
 
-  /** What a task has printed. */
+  /** What a task has printed, or an agent's conversation. */
   logs(taskId: string, options: LogOptions = {}): AsyncGenerator<Uint8Array> {
     return streamLogs(this.#store, taskId, options);
   }

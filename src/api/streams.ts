@@ -1,4 +1,6 @@
 import { rendererFor } from "../agents/last-output.js";
+import { printedLog, type ReadableLog, readableLog } from "../agents/readable-log.js";
+import { renderLines } from "../agents/render.js";
 import { refusal } from "../core/errors.js";
 import { createEventParser, type RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -6,14 +8,10 @@ import { hasEnded, requireTask } from "../core/select.js";
 import { remainsOf } from "../core/stage.js";
 import type { Attempt } from "../core/state.js";
 import { attemptFile } from "../journal/layout.js";
-import { LogReader } from "../journal/log-reader.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
 import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../os/watch.js";
-import { LineSplitter } from "../wire/lines.js";
 import { whileAlive } from "./presence.js";
-
-const LONGEST_RENDERED_LINE_BYTES = 16 * 1024 * 1024;
 
 export interface EventOptions {
   /** Wait for new events until the run ends, or no process of it is left. The default is true. */
@@ -28,7 +26,7 @@ export interface LogOptions {
   /** The default is the latest, and with `follow` the later ones too. */
   attempt?: number | undefined;
   follow?: boolean | undefined;
-  /** Give a headless agent's records as they are, not as readable text. */
+  /** Give the bytes that an agent printed, in place of its conversation. */
   raw?: boolean | undefined;
   /** Start this far from the end. */
   lastBytes?: number | undefined;
@@ -68,52 +66,42 @@ export async function* streamEvents(
 /** Gives a function that turns chunks of an attempt's output into what a person should read. */
 export function readableOutput(store: RunStore, attempt: Attempt): (chunk: Buffer | null) => Buffer {
   const render = rendererFor(store, attempt);
-  if (!render) return (chunk) => chunk ?? Buffer.alloc(0);
-  const lines = new LineSplitter(LONGEST_RENDERED_LINE_BYTES);
-  // Null is the end of the output, which ends its last line.
-  return (chunk) => {
-    const whole = lines.push(chunk ?? Buffer.from(lines.pendingBytes > 0 ? "\n" : ""));
-    return Buffer.from(
-      whole
-        .map((line) => (line === null ? null : render(line)))
-        .map((text) => (text === null ? "" : `${text}\n`))
-        .join(""),
-    );
-  };
+  return render ? renderLines(render) : (chunk) => chunk ?? Buffer.alloc(0);
 }
 
 async function* streamAttempt(
   store: RunStore,
   attempt: Attempt,
-  options: LogOptions,
+  { raw, lastBytes }: LogOptions,
   alive?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
-  const log = attemptFile(store.runDir, attempt, "log");
-  const reader = new LogReader(log, options.lastBytes);
-  let readable: ReturnType<typeof readableOutput> | undefined;
-  function* fresh(): Generator<Buffer> {
-    for (const chunk of reader.read()) {
-      // By its first output it is known whether the attempt is in a pane.
-      if (!readable) store.sync();
-      readable ??= options.raw ? (bytes) => bytes ?? Buffer.alloc(0) : readableOutput(store, attempt);
-      yield readable(chunk);
-    }
-  }
+  const open = (): ReadableLog => (raw ? printedLog : readableLog)(store, attempt, lastBytes);
+  let log: ReadableLog | undefined;
   if (alive) {
     const wakeup = new Wakeup();
-    const stopWatching = watchChanges(log, wakeup.wake);
+    const watches = new Map<string, () => void>();
     try {
       for await (const _ of changesOf(store.journal, alive, wakeup)) {
         store.sync();
         if (remainsOf(attempt)) break;
-        yield* fresh();
+        // Only once an agent has started is it known whether that is in a pane.
+        if (attempt.agent && !attempt.process) continue;
+        log ??= open();
+        yield* log.read();
+        for (const file of [attemptFile(store.runDir, attempt, "log"), ...log.files()]) {
+          if (watches.has(file)) continue;
+          watches.set(file, watchChanges(file, wakeup.wake));
+          // It may have changed between the reading and the watch.
+          wakeup.wake();
+        }
       }
     } finally {
-      stopWatching();
+      for (const stop of watches.values()) stop();
     }
   }
-  yield* fresh();
-  if (readable) yield readable(null);
+  log ??= open();
+  yield* log.read();
+  yield* log.end();
 }
 
 export async function* streamLogs(

@@ -1,6 +1,6 @@
 import type { Profile } from "../profile.js";
 import { filesNamedBy } from "../tool-call.js";
-import { showClaude } from "./show.js";
+import { showClaude, showClaudeRecord } from "./show.js";
 
 export const claude: Profile = {
   markers: [
@@ -25,6 +25,7 @@ export const claude: Profile = {
     editedFiles: filesNamedBy("Edit", "MultiEdit", "Write", "NotebookEdit"),
   },
   show: showClaude,
+  showRecord: showClaudeRecord,
   loadAdapter: () => import("./adapter.js"),
   loadHooks: () => import("./hooks.js"),
 };

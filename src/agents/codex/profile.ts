@@ -1,7 +1,7 @@
 import { textAt } from "../json.js";
 import type { Profile } from "../profile.js";
 import type { ToolCall } from "../tool-call.js";
-import { showCodex } from "./show.js";
+import { showCodex, showCodexRecord } from "./show.js";
 
 function patchedFiles({ tool, input }: ToolCall): string[] {
   if (tool !== "apply_patch") return [];
@@ -23,6 +23,7 @@ export const codex: Profile = {
   guarded: [".codex"],
   tools: { readOnly: ["view_image"], editedFiles: patchedFiles },
   show: showCodex,
+  showRecord: showCodexRecord,
   loadAdapter: () => import("./adapter.js"),
   loadHooks: () => import("./hooks.js"),
 };

@@ -1,6 +1,6 @@
 import type { Profile } from "../profile.js";
 import { filesNamedBy } from "../tool-call.js";
-import { showPi } from "./show.js";
+import { showPi, showPiRecord } from "./show.js";
 
 export const pi: Profile = {
   markers: [
@@ -14,6 +14,7 @@ export const pi: Profile = {
   guarded: [".pi"],
   tools: { readOnly: ["read", "grep", "find", "ls"], editedFiles: filesNamedBy("edit", "write") },
   show: showPi,
+  showRecord: showPiRecord,
   loadAdapter: () => import("./adapter.js"),
   loadHooks: () => import("./hooks.js"),
 };

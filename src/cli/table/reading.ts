@@ -24,7 +24,7 @@ export const READING_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "logs <task>",
-    summary: "Print a task's output",
+    summary: "Print a task's output, or an agent's conversation",
     examples: ["logs test --follow", "logs test --attempt 1"],
     options: [
       { flags: "--attempt <n>", help: "which attempt (default: the latest)", kind: "count" },
