@@ -2,6 +2,7 @@ import type { HoldOutcome } from "../broker/worker-api.js";
 import { messageOf } from "../core/errors.js";
 import type { Hook } from "./agent-hooks.js";
 import { holdRequestFor } from "./hold-request.js";
+import { STEERING_HEAD } from "./steering.js";
 import { callOf, inputOf } from "./tool-call.js";
 
 type Decision = { behavior: "allow" } | { behavior: "deny"; message: string };
@@ -22,7 +23,7 @@ export function refuseOver(error: unknown): string {
 }
 
 export function steeringText(messages: string[]): string {
-  return messages.map((message) => `A message from the operator of this task:\n${message}`).join("\n\n");
+  return messages.map((message) => STEERING_HEAD + message).join("\n\n");
 }
 
 async function replyTo(

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { createAgentHost } from "../agents/create-host.js";
 import type { AgentAttempt, AgentHost, AgentLaunch, AgentProgress } from "../agents/host.js";
+import { keepTranscript } from "../agents/transcript.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import { failureOf, signalEvents } from "../core/requests/agents.js";
@@ -105,6 +106,11 @@ export class AgentEffects {
   ): Promise<{ verdict: Draft[]; left: EventData<"worker.collected"> }> {
     const { attempt } = subject;
     if (attempt.process === null) return { verdict: [], left: {} };
+    try {
+      keepTranscript(this.#context.store.runDir, attempt);
+    } catch (error) {
+      this.#context.warn(`The conversation of ${attempt.taskId} could not be copied.`, error);
+    }
     const exit = attempt.exit ?? { exitCode: null, signal: null, interrupted: false };
     const { failure, result, usage, session } = await this.#host.conclude(
       this.#describe(subject, setting),
