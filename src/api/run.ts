@@ -3,7 +3,8 @@ import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { inboxOf } from "../core/report/inbox.js";
-import type { ApprovalStatus, QuestionStatus, RunStatus } from "../core/report/types.js";
+import { taskStatus } from "../core/report/status.js";
+import type { ApprovalStatus, QuestionStatus, RunStatus, TaskStatusName } from "../core/report/types.js";
 import { requireOperator } from "../core/requests/index.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
@@ -17,6 +18,7 @@ import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
+import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
@@ -39,6 +41,13 @@ interface RetryOptions {
   force?: boolean | undefined;
   /** Also run again what ran on the old work. */
   dependants?: boolean | undefined;
+}
+
+export interface TaskResult {
+  runId: string;
+  taskId: string;
+  status: TaskStatusName;
+  result: string | null;
 }
 
 /** One run, live or ended. Get it from `startRun` or `openRun`. Refusals are thrown as `PanewardError`. */
@@ -70,6 +79,11 @@ export class Run {
     return status;
   }
 
+  /** What in the run's team is allowed, and is probably not what was meant. */
+  warnings(): TeamWarning[] {
+    return warningsOf(this.#store.setup.team);
+  }
+
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
   async wait(): Promise<RunStatus> {
     await (this.#runner?.done ?? requireWithinReach(this.#store));
@@ -85,9 +99,17 @@ export class Run {
     return streamEvents(this.#store, options.onlyNew ? this.#store.offset : 0, options);
   }
 
-  /** What a task has printed. */
+  /** What a task has printed, or an agent's conversation. */
   logs(taskId: string, options: LogOptions = {}): AsyncGenerator<Uint8Array> {
     return streamLogs(this.#store, taskId, options);
+  }
+
+  /** A task's whole result, which is null while it has none. */
+  result(taskId: string): TaskResult {
+    const { state, read } = this.#store;
+    this.#store.sync();
+    const { id, status, result } = taskStatus(state, requireTask(state, taskId), Date.now(), read);
+    return { runId: this.id, taskId: id, status, result };
   }
 
   /** The last lines of a task's latest attempt, as plain text that is safe to show. */

@@ -19,7 +19,7 @@ export interface Reopening {
 /** A task's result. One that is reopened keeps the earlier result until it has another. */
 export function resultOf(task: Task | undefined): Payload | null {
   const latest = task && !isUntouched(task) ? verdictOf(task.attempts.at(-1))?.result : null;
-return latest ?? task?.reopened?.result ?? null;
+  return latest ?? task?.reopened?.result ?? null;
 }
 
 export function attemptsSinceReopening({ attempts, reopened }: Task): Attempt[] {

@@ -1,6 +1,6 @@
 import type { Profile } from "../profile.js";
 import { filesNamedBy } from "../tool-call.js";
-import { showClaude } from "./show.js";
+import { showClaude, showClaudeRecord } from "./show.js";
 
 export const claude: Profile = {
   markers: [
@@ -26,6 +26,7 @@ export const claude: Profile = {
   },
   asksInOwnUi: true,
   show: showClaude,
+  showRecord: showClaudeRecord,
   loadAdapter: () => import("./adapter.js"),
   loadHooks: () => import("./hooks.js"),
 };

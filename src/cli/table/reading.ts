@@ -24,7 +24,7 @@ export const READING_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "logs <task>",
-    summary: "Print a task's output",
+    summary: "Print a task's output, or an agent's conversation",
     examples: ["logs test --follow", "logs test --attempt 1"],
     options: [
       { flags: "--attempt <n>", help: "which attempt (default: the latest)", kind: "count" },
@@ -33,6 +33,13 @@ export const READING_COMMANDS: CommandSpec[] = [
     ],
     scope: "run",
     load: () => import("../commands/logs.js"),
+  },
+  {
+    usage: "result <task>",
+    summary: "Print a task's whole result, such as an agent's answer",
+    examples: ["result plan", "result plan --run nightly"],
+    scope: "task",
+    load: () => import("../commands/result.js"),
   },
   {
     usage: "events",
