@@ -21,7 +21,8 @@ beforeAll(() => {
   const copy = join(scratch, "copy");
   for (const name of ["dist", "docs"]) cpSync(join(CHECKOUT, name), join(copy, name), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify(manifest));
-  unpackInto(scratch, pack(copy, scratch));
+  // The example surface in fixtures/ opens its terminals with node-pty.
+  unpackInto(scratch, pack(copy, scratch), ["node-pty"]);
 });
 afterAll(() => rmSync(scratch, { recursive: true }));
 
