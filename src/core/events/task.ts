@@ -25,6 +25,10 @@ const taskPlan = () =>
     worktree: z.boolean(),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
+    /** However it ends, the run may succeed. */
+    optional: z.optional(z.boolean()),
+    /** Tells whether a child that is added again comes with other work. */
+    workDigest: z.optional(z.string()),
   });
 
 /** What decisions need of a task. Commands, prompts and variables may hold secrets, and stay out of it. */
@@ -65,7 +69,7 @@ export const taskEvents = {
   "task.finish_requested": none,
   /** With a text, its agent is sent back to work. Without one, its UI is opened for a person. */
   "task.reopened": () => z.object({ text: z.nullable(z.string()) }),
-  /** A controller's next attempt comes with a plan, since it may be defined anew. */
+  /** It comes with a plan where a controller or a parent defines the task anew. */
   "task.retried": () => z.object({ plan: z.optional(taskPlan()) }),
   "task.succeeded": none,
   "task.failed": ended,

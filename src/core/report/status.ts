@@ -9,6 +9,7 @@ import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
 import { checkStatus, stepStatus } from "./steps.js";
+import { showsStale } from "./stale.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -65,6 +66,8 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
   return {
     id: task.plan.id,
     status: statusName(task, waiting),
+    stale: showsStale(task),
+    optional: task.plan.optional ?? false,
     kind: task.plan.kind,
     result: result ? read(result) : null,
     error: task.error,
