@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { hasOwnUi } from "../core/attendance.js";
+import { checkOf, faultOf } from "../core/checks.js";
 import { lastLines, plainOutput } from "../core/plain-text.js";
 import type { Attempt } from "../core/state.js";
+import { checkLog } from "../journal/check-log.js";
 import { attemptFile } from "../journal/layout.js";
 import { readLogEnd } from "../journal/log-reader.js";
 import type { RunStore } from "../journal/store.js";
@@ -31,10 +33,20 @@ function logText(store: RunStore, attempt: Attempt): string {
   return render ? whole.flatMap((line) => render(line) ?? []).join("\n") : raw;
 }
 
-/** An attempt's last lines of output as plain text, safe to show anywhere. */
-export function lastOutput(store: RunStore, attempt: Attempt, count: number): string[] {
-  const text = screenText(store, attempt) ?? logText(store, attempt);
+function endOf(text: string, count: number): string[] {
   return lastLines(plainOutput(text), count).map((line) =>
     line.length > LONGEST_LINE ? `…${line.slice(-LONGEST_LINE)}` : line,
   );
+}
+
+/** An attempt's last lines of output as plain text, safe to show anywhere. */
+export function lastOutput(store: RunStore, attempt: Attempt, count: number): string[] {
+  return endOf(screenText(store, attempt) ?? logText(store, attempt), count);
+}
+
+/** The same, but of its check while that runs, and once that has found fault. */
+export function latestOutput(store: RunStore, attempt: Attempt, count: number): string[] {
+  const log =
+    (checkOf(attempt)?.stage.is === "running" || faultOf(attempt)) && checkLog(store.runDir, attempt);
+  return log ? endOf(readLogEnd(log, LAST_OUTPUT_BYTES), count) : lastOutput(store, attempt, count);
 }

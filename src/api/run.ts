@@ -1,4 +1,4 @@
-import { lastOutput } from "../agents/last-output.js";
+import { latestOutput } from "../agents/last-output.js";
 import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -116,7 +116,7 @@ export class Run {
   lastOutput(taskId: string, lines = 10): string[] {
     this.#store.sync();
     const attempt = requireTask(this.#store.state, taskId).attempts.at(-1);
-    return attempt ? lastOutput(this.#store, attempt, lines) : [];
+    return attempt ? latestOutput(this.#store, attempt, lines) : [];
   }
 
   /** Held calls and questions, oldest first. A task's children's count as its own. */

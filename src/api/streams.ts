@@ -11,6 +11,7 @@ import { attemptFile } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
 import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../os/watch.js";
+import { streamCheck } from "./check-stream.js";
 import { whileAlive } from "./presence.js";
 
 export interface EventOptions {
@@ -23,7 +24,7 @@ export interface EventOptions {
 }
 
 export interface LogOptions {
-  /** The default is the latest, and with `follow` the later ones too. */
+  /** The default is the latest with the rounds that led to it, and with `follow` the later ones too. */
   attempt?: number | undefined;
   follow?: boolean | undefined;
   /** Give the bytes that an agent printed, in place of its conversation. */
@@ -112,7 +113,9 @@ export async function* streamLogs(
   store.sync();
   const task = requireTask(store.state, taskId);
   const { attempts } = task;
-  const first = options.attempt ?? Math.max(1, attempts.length);
+  const isWhole = !options.raw && options.lastBytes === undefined;
+  const latest = isWhole ? attempts.findLastIndex(({ cause }) => cause !== "check") + 1 : attempts.length;
+  const first = options.attempt ?? Math.max(1, latest);
   if (!attempts[first - 1] && !(options.follow && first > attempts.length && !hasEnded(task))) {
     const message =
       attempts.length === 0
@@ -129,7 +132,9 @@ export async function* streamLogs(
       }
       const attempt = attempts[number - 1];
       if (attempt) yield* streamAttempt(store, attempt, options, alive?.signal);
-      if (!attempt || !alive || options.attempt !== undefined) return;
+      if (attempt && task.plan.check && !options.raw)
+        yield* streamCheck(store, task, attempt, options.lastBytes, alive?.signal);
+      if (!attempt || options.attempt !== undefined) return;
     }
   } finally {
     alive?.stop();

@@ -1,7 +1,7 @@
-import { awaitingRepair, checkOf, describeFault, faultOf } from "../core/checks.js";
+import { awaitingRepair, describeFault, faultOf } from "../core/checks.js";
 import { plainOutput } from "../core/plain-text.js";
 import { fence, quoteCommand } from "../core/quote.js";
-import { stepFile } from "../journal/layout.js";
+import { checkLog } from "../journal/check-log.js";
 import { readLogEnd } from "../journal/log-reader.js";
 import type { RunStore } from "../journal/store.js";
 import type { Subject } from "./context.js";
@@ -14,9 +14,8 @@ export function checkFeedback(
   { task, attempt, spec }: Omit<Subject, "signal">,
 ): { text: string; isHeard: boolean } | null {
   const checked = awaitingRepair(task, attempt);
-  const [run, fault] = [checkOf(checked), faultOf(checked)];
-  if (!checked || !run || !fault || !spec.check) return null;
-  const log = stepFile(store.runDir, { ...checked, ...run }, "log");
+  const [log, fault] = [checked && checkLog(store.runDir, checked), faultOf(checked)];
+  if (!checked || !log || !fault || !spec.check) return null;
   const output = plainOutput(readLogEnd(log, OUTPUT_BYTES)).trimEnd();
   const command = spec.check.run;
   const text = [

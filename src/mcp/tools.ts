@@ -7,7 +7,7 @@ import { takesNewWork } from "../core/child-work.js";
 import { refusal } from "../core/errors.js";
 import { quoteCommand } from "../core/quote.js";
 import { hasEnded } from "../core/select.js";
-import { APPROVAL_MODES } from "../core/team.js";
+import { APPROVAL_MODES, type Command } from "../core/team.js";
 import { StoredSpecs } from "../effects/stored-specs.js";
 import { RunStore } from "../journal/store.js";
 
@@ -38,24 +38,29 @@ function requireApproved(outcome: HoldOutcome): string {
   throw refusal("not_approved", describeDecision(outcome), "Do not do it, in this way or another.");
 }
 
+type Commands = {
+  run?: Command | null | undefined;
+  check?: Command | undefined;
+  cwd: string;
+};
+
 /** Agents may call these tools unasked, so a child's command would be a way round their held shell calls. */
-async function clearCommand(worker: WorkerClient, id: string, run: string, cwd: string): Promise<void> {
-  if (!(await worker.ownTask()).isAgent) return;
-  const input = `Child task ${JSON.stringify(id)}, in ${cwd}:\n${run}`;
+async function clearCommands(worker: WorkerClient, id: string, { run, check, cwd }: Commands): Promise<void> {
+  const written = (command: Command): string =>
+    typeof command === "string" ? command : quoteCommand(command);
+  const lines = [...(run ? [written(run)] : []), ...(check ? ["Its check:", written(check)] : [])];
+  if (lines.length === 0 || !(await worker.ownTask()).isAgent) return;
+  const input = [`Child task ${JSON.stringify(id)}, in ${cwd}:`, ...lines].join("\n");
   requireApproved(
     await worker.hold({ key: null, effect: "external", summary: "Run a command as a child task", input }),
   );
 }
 
-async function add(
-  worker: WorkerClient,
-  id: string,
-  task: { run?: string | undefined; cwd: string },
-): Promise<string> {
+async function add(worker: WorkerClient, id: string, task: Commands): Promise<string> {
   const known = await ownChild(worker.address, id);
   // The request is not sent for a child that only has to be found: it could fail meanwhile, and take the work unheld.
   const starts = !known || takesNewWork(known, task);
-  if (starts && task.run !== undefined) await clearCommand(worker, id, task.run, task.cwd);
+  if (starts) await clearCommands(worker, id, task);
   const added = starts
     ? await worker.request("add-child", { id, task })
     : { id: known.plan.id, created: false };
@@ -71,9 +76,9 @@ async function retry(worker: WorkerClient, name: string): Promise<string> {
   if (!hasEnded(child)) throw refusal("task_live", `Task ${id} has not ended.`, "Call wait for it.");
   if (child.phase === "succeeded" && !child.stale)
     throw refusal("task_succeeded", `Task ${id} has succeeded.`, "Add more work under another id.");
-  const { work, cwd } = new StoredSpecs(new RunStore(worker.address.runDir)).of(id);
+  const { work, check, cwd } = new StoredSpecs(new RunStore(worker.address.runDir)).of(id);
   const run = work.kind === "agent" ? null : work.run;
-  if (run !== null) await clearCommand(worker, name, typeof run === "string" ? run : quoteCommand(run), cwd);
+  await clearCommands(worker, name, { run, check: check?.run, cwd });
   await worker.request("retry", { task: id, force: false });
   return `${nameChild(id, name)} runs again. Call wait for its result.`;
 }
@@ -117,6 +122,7 @@ export function workerTools(cwd: string): Record<string, Tool> {
         agent: z.optional(text("The coding agent, such as claude, codex or pi.")),
         prompt: z.optional(text("What the agent is to do. It sees nothing of your conversation.")),
         run: z.optional(text("A shell command, in place of agent and prompt.")),
+        check: z.optional(text("A shell command that must succeed for the child to. It may need approval.")),
         needs: z.optional(described(z.array(z.string()), "Your other children that must succeed first.")),
         timeout: z.optional(text("How long it may take, such as 10m.")),
         worktree: z.optional(described(z.boolean(), "Work in a git worktree and branch of its own.")),

@@ -97,6 +97,26 @@ test("a command that an agent adds as a child is held like its other commands", 
   expect((await call("wait", { id: "kid" })).text).toContain("good");
 });
 
+test("the check that an agent gives a child is held too, and again for a retry", async () => {
+  const { stage, call } = await connect(puppetAgent);
+  const added = call("add", { id: "kid", run: "true", check: "exit 5" });
+  expect((await stage.event("approval.requested")).data.input).toContain("true\nIts check:\nexit 5");
+  await stage.ok("approve", "a1");
+  await added;
+  expect((await call("wait", { id: "kid" })).text).toContain("Its check exited with code 5");
+
+  for (const [id, tool, input, held] of [
+    ["a2", "retry", { id: "kid" }, "exit 5"],
+    ["a3", "add", { id: "other", agent: "claude", prompt: "Go.", check: "touch bad" }, "touch bad"],
+  ]) {
+    const called = call(tool, input);
+    expect((await stage.event("approval.requested", { id })).data.input).toContain(held);
+    await stage.ok("deny", id);
+    expect((await called).isError).toBe(true);
+  }
+  expect(stage.events("task.added")).toHaveLength(1);
+});
+
 test("an agent's failed child is held again, for a retry and for new work, but not for a replay", async () => {
   const { stage, call } = await connect(puppetAgent);
   async function decided(verb, id, tool, input) {

@@ -19,6 +19,7 @@ interface AddOptions {
   needs?: string[];
   timeout?: string;
   worktree?: boolean;
+  check?: string;
   approvalMode?: ApprovalMode;
 }
 
@@ -33,7 +34,7 @@ async function childOf(
     cwd,
     env,
   } = invocation;
-  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode, optional } = options;
+  const { agent, prompt, promptFile, needs, timeout, worktree, check, approvalMode, optional } = options;
   if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
     throw usageError(
       "bad_usage",
@@ -53,7 +54,7 @@ async function childOf(
     agent: agent?.split(","),
     // Read here, since a pipe or `/dev/stdin` belongs to this process.
     prompt: readsFile ? readPromptFile(promptFile, cwd, env) : prompt,
-    ...{ cwd, needs, timeout, worktree, approvalMode, optional },
+    ...{ cwd, needs, timeout, worktree, check, approvalMode, optional },
   };
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
 }

@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
-import { lastOutput } from "../../agents/last-output.js";
+import { latestOutput } from "../../agents/last-output.js";
 import { readableOutput } from "../../api/streams.js";
+import { checkOf } from "../../core/checks.js";
 import { LIMITS } from "../../core/limits.js";
 import { plainOutput } from "../../core/plain-text.js";
 import { remainsOf } from "../../core/stage.js";
 import type { Attempt } from "../../core/state.js";
+import { checkHeading, checkLog } from "../../journal/check-log.js";
 import { attemptFile } from "../../journal/layout.js";
 import { readLogEnd } from "../../journal/log-reader.js";
 import type { RunStore } from "../../journal/store.js";
@@ -28,7 +30,10 @@ export class Outputs {
 
   /** A number that changes when the attempt's output may have. */
   versionOf(attempt: Attempt): number {
-    if (remainsOf(attempt)) return -1;
+    const check = checkLog(this.#store.runDir, attempt);
+    if (check && checkOf(attempt)?.stage.is === "running")
+      return -3 - (statSync(check, { throwIfNoEntry: false })?.size ?? 0);
+    if (remainsOf(attempt)) return check ? -2 : -1;
     const screen = statSync(attemptFile(this.#store.runDir, attempt, "screen"), { throwIfNoEntry: false });
     const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
     // Near its limit, a log goes on in other files.
@@ -42,7 +47,7 @@ export class Outputs {
     const kept = this.#kept.get(attempt);
     if (kept?.version === version) return kept.lines;
     if (this.#kept.size >= KEPT_ATTEMPTS) this.#kept.clear();
-    const lines = lastOutput(this.#store, attempt, KEPT_LINES);
+    const lines = latestOutput(this.#store, attempt, KEPT_LINES);
     this.#kept.set(attempt, { version, lines });
     return lines;
   }
@@ -54,6 +59,8 @@ export class Outputs {
     const firstBreak = cut ? bytes.subarray(0, -1).indexOf("\n") : -1;
     const readable = readableOutput(this.#store, attempt);
     const text = `${readable(bytes.subarray(firstBreak + 1))}${readable(null)}`;
-    return { text: plainOutput(text).trimEnd(), cut };
+    const check = checkLog(this.#store.runDir, attempt);
+    const checked = check ? checkHeading(attempt) + readLogEnd(check, PAGER_BYTES) : "";
+    return { text: plainOutput(text + checked).trimEnd(), cut };
   }
 }

@@ -56,6 +56,10 @@ export const WORKER_COMMANDS: CommandSpec[] = [
       { flags: "--needs <sibling>", help: "start once this sibling has succeeded", kind: "list" },
       { flags: "--timeout <duration>", help: "how long an attempt may take" },
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
+      {
+        flags: "--check <command>",
+        help: "must succeed for the task to; an agent is sent back until it does",
+      },
       { flags: "--approval-mode <mode>", help: "never looser than this task's", choices: APPROVAL_MODES },
     ],
     startsCommands: true,

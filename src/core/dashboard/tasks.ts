@@ -1,6 +1,7 @@
 import { describeLoss } from "../decide/settle.js";
 import { describeUsage, describeWorktree, elapsedMs, elapsedOf, surfaceOf } from "../report/facts.js";
 import { taskStatus } from "../report/status.js";
+import { describeStep } from "../report/steps.js";
 import type { TaskStatus, TaskStatusName } from "../report/types.js";
 import type { Task } from "../state.js";
 import type { Remark, Scene } from "./scene.js";
@@ -35,7 +36,7 @@ function statusOf({ state, nowMs }: Scene, task: Task): TaskStatus {
 function newsOf(
   { state, nowMs, outputOf }: Scene,
   task: Task,
-  { waiting, error, result, note, stale }: TaskStatus,
+  { waiting, error, step, result, note, stale }: TaskStatus,
 ): Remark {
   if (waiting) {
     const left = waiting.until ? `${timeLeft(waiting.until, nowMs)}. ` : "";
@@ -47,9 +48,13 @@ function newsOf(
     const unmet = task.plan.needs.filter((id) => state.tasks.get(id)?.phase !== "succeeded");
     return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
   }
-  const news = result || note || outputOf(task.attempts.at(-1)).at(-1) || "";
+  const news = (step !== "check" && (result || note)) || outputOf(task.attempts.at(-1)).at(-1) || "";
   const text = news.slice(0, LONGEST_NEWS).trim().replace(/\s+/g, " ");
   return { text, weight: task.phase === "active" ? "plain" : "quiet" };
+}
+
+function withStep(news: Remark, status: TaskStatus): Remark {
+  return { ...news, text: [describeStep(status), news.text].filter(Boolean).join(": ") };
 }
 
 export function rowOf(scene: Scene, task: Task): Row {
@@ -66,7 +71,7 @@ export function rowOf(scene: Scene, task: Task): Row {
     surface: { text: opening ? "" : surfaceOf(status), weight: fellBack ? "warning" : "quiet" },
     time: going ? clock(elapsedMs(status, scene.nowMs)) : elapsedOf(status, scene.nowMs),
     cost: costOf(status.usage),
-    news: newsOf(scene, task, status),
+    news: withStep(newsOf(scene, task, status), status),
   };
 }
 

@@ -9,7 +9,7 @@ export type StepEnding = Omit<EventData<"step.ended">, "step" | "start">;
 export interface StepRun {
   step: string;
   start: number;
-  stage: { is: "running"; process: ProcessIdentity | null } | ({ is: "ended" } & StepEnding);
+  stage: { is: "running"; process: ProcessIdentity | null } | ({ is: "ended"; atMs: number } & StepEnding);
 }
 
 /** Any of a step's records opens it, so that one damaged line cannot hide its processes. */
@@ -26,8 +26,8 @@ export const stepFolders: Folders<keyof typeof stepEvents, AttemptScope> = {
     const { stage } = runOf(attempt, { step, start });
     if (stage.is === "running") stage.process ??= process;
   },
-  "step.ended": ({ attempt }, { step, start, ...ending }) => {
+  "step.ended": ({ attempt, atMs }, { step, start, ...ending }) => {
     const run = runOf(attempt, { step, start });
-    if (run.stage.is === "running") run.stage = { is: "ended", ...ending };
+    if (run.stage.is === "running") run.stage = { is: "ended", atMs, ...ending };
   },
 };

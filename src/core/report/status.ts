@@ -8,8 +8,8 @@ import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
-import { checkStatus, stepStatus } from "./steps.js";
 import { showsStale } from "./stale.js";
+import { checkStatus, stepStatus } from "./steps.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -54,7 +54,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
     errorClass: verdict?.failure?.errorClass ?? null,
     warning: attempt.warning,
     leftovers: remains?.leftovers ?? [],
-    check: checkStatus(attempt),
+    ...checkStatus(attempt),
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
     ...(job ? jobStatus(job) : {}),
   };

@@ -1,4 +1,5 @@
 import { checkOf, roundOf } from "../checks.js";
+import { isoTime } from "../format.js";
 import type { Attempt, Task } from "../state.js";
 import type { AttemptStatus, TaskStatus } from "./types.js";
 
@@ -13,12 +14,13 @@ export function stepStatus(task: Task): Pick<TaskStatus, "step" | "check"> {
   return { step: stepOf(task), check: check ? { round: roundOf(task), rounds: check.rounds } : null };
 }
 
-export function checkStatus(attempt: Attempt): AttemptStatus["check"] {
+/** An attempt that is checked ends when its check does. */
+export function checkStatus(attempt: Attempt): Pick<AttemptStatus, "check"> & Partial<AttemptStatus> {
   const { stage } = checkOf(attempt) ?? {};
-  if (!stage) return null;
-  return stage.is === "ended"
-    ? { outcome: stage.outcome, exitCode: stage.exitCode ?? null }
-    : { outcome: null, exitCode: null };
+  if (!stage) return { check: null };
+  if (stage.is === "running") return { check: { outcome: null, exitCode: null }, endedAt: null };
+  const { outcome, exitCode = outcome === "succeeded" ? 0 : null, atMs } = stage;
+  return { check: { outcome, exitCode }, endedAt: isoTime(atMs) };
 }
 
 /** Such as "checking, round 1 of 3". It is "" for a task that is not running, or is simply at its work. */

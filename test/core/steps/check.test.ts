@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { GIT_IDENTITY } from "../../../scripts/pin-release/stored.mjs";
+import { lacks } from "../../support/programs.js";
 import { alive, gate, kill, Project } from "../../support/project.js";
+import { Terminal } from "../../support/terminal.js";
 import { until } from "../../support/until.js";
 
 /** An agent that keeps each prompt, with how it was started and its session. */
@@ -120,6 +122,28 @@ describe("an agent whose check fails", () => {
     expect(prompt.split("\n")[0]).toBe(`resumed ${task.attempts[0].sessionId}`);
     expect(prompt).toContain("100000\nstill dull\n```\n````");
     expect(prompt).not.toMatch(/Polish|\n5000\n/);
+  });
+
+  test("has each round and its check in its logs, whether they are followed or read afterwards", async () => {
+    const run = `printf "look $PANEWARD_ATTEMPT"; ${gate("check")}; [ $PANEWARD_ATTEMPT = 2 ]`;
+    const project = projectOf({ a: scribe(run) });
+    project.run();
+    await project.event("step.started");
+    const follower = project.start(["logs", "a", "--follow"]);
+    await until("the running check is shown", () => follower.output().includes("look 1"));
+    project.open("check");
+    const { stdout } = await follower.done;
+    expect(stdout).toMatch(/answer 1\n.*look 1\n.*code 1.*answer 2\n.*look 2\n.*passed/s);
+    expect((await project.cli(["logs", "a"])).stdout).toBe(stdout);
+    expect((await project.cli(["logs", "a", "--raw"])).stdout).toBe("answer 2\n");
+  });
+
+  test.skipIf(lacks("tmux"))("has its step, its round and the check's output on the dashboard", async () => {
+    const project = projectOf({ a: scribe(`[ $PANEWARD_ATTEMPT = 2 ] && echo looking && ${gate("check")}`) });
+    project.run();
+    await project.event("step.started", { attempt: 2 });
+    await new Terminal(project, ["watch"], { size: [120, 30] }).shows(/checking, round 1 of 3: looking/);
+    expect((await project.cli(["status"])).stdout).toContain("checking, round 1 of 3");
   });
 
   test("gets its prompt again too, if it cannot resume", async () => {

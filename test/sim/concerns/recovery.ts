@@ -18,7 +18,7 @@ export function recovery(world) {
     const last = attemptAt(state, { taskId, attempt: attempt - 1 });
     const started = attemptAt(state, { taskId, attempt });
     const repeats =
-      last?.agent.name === data.agent && NEVER_RETRIED.includes(verdictOf(last).failure?.errorClass);
+      last?.agent?.name === data.agent && NEVER_RETRIED.includes(verdictOf(last).failure?.errorClass);
     check(!repeats || ["asked", "recovery"].includes(started.cause), `${taskId} repeats a lost cause`);
     const cooldown = cooldowns.get(data.agent);
     if (!cooldown) return;
