@@ -135,6 +135,7 @@ test("the manual's links lead somewhere", () => {
   const files = new Set([
     "LICENSE",
     "README.md",
+    "CONTRIBUTING.md",
     "docs/examples",
     ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
   ]);
