@@ -11,7 +11,7 @@ export interface CallerPlace {
 }
 
 /** A built-in provider. Calls wait, in their order, until its driver has loaded. */
-function builtIn(name: SurfaceName, env: Environment, warn: Warn): SurfaceProvider {
+function builtIn(name: SurfaceName, env: Environment, warn: Warn): Required<SurfaceProvider> {
   const made = DRIVERS[name]().then(({ driver }) => driver.createProvider(env, warn));
   made.catch((error) => warn(`The ${name} surface could not be loaded.`, error));
   return {
@@ -22,7 +22,8 @@ function builtIn(name: SurfaceName, env: Environment, warn: Warn): SurfaceProvid
     label: async (...args) => (await made).label?.(...args),
     adopt: async (...args) => (await made).adopt?.(...args),
     focus: async (...args) => (await made).focus?.(...args),
-    notify: async (...args) => (await made).notify?.(...args),
+    hasFocus: async (...args) => (await made).hasFocus?.(...args) ?? false,
+notify: async (...args) => (await made).notify?.(...args),
     dispose: async () => (await made).dispose?.(),
   };
 }
