@@ -23,24 +23,28 @@ type Take = (entry: unknown) => void;
 
 const copyFile = (attemptDir: string): string => join(attemptDir, "transcript.jsonl");
 
-/** An attempt has several records if a person has started a new session in it. */
+/** A person may switch to other sessions within an attempt, and back. Each stay is read in its turn. */
 function followRecords(attemptDir: string, attempt: Attempt, take: Take): Transcript {
   const readMarks = tailMarks(attemptDir);
-  const tails = new Map<string, () => void>();
+  let begun = 0;
+  let current: { file: string; catchUp(): void } | null = null;
   // Later attempts and follow-ups go on in the same file.
   const takeOwn: Take = (entry) => {
     if (timeAt(entry, "timestamp") <= (remainsOf(attempt)?.atMs ?? Infinity)) take(entry);
   };
   return {
     catchUp() {
-      for (const { recordFile } of readMarks().map(({ session }) => session)) {
-        if (!recordFile || tails.has(recordFile)) continue;
-        const offset = tails.size === 0 ? (readPlan(attemptDir)?.recordOffset ?? 0) : 0;
-        tails.set(recordFile, tailEntries(recordFile, offset, takeOwn));
+      const stays = readMarks().filter(({ kind }, index) => kind === "session" || index === 0);
+      current?.catchUp();
+      for (const { session, recordOffset } of stays.slice(begun)) {
+        const file = session.recordFile;
+        const comeback = stays.slice(++begun).find((later) => later.session.recordFile === file);
+        const offset = recordOffset ?? readPlan(attemptDir)?.recordOffset ?? 0;
+        current = file ? { file, catchUp: tailEntries(file, offset, takeOwn, comeback?.recordOffset) } : null;
+        current?.catchUp();
       }
-      for (const tail of tails.values()) tail();
     },
-    files: () => [marksFile(attemptDir), ...tails.keys()],
+    files: () => [marksFile(attemptDir), ...(current ? [current.file] : [])],
   };
 }
 

@@ -16,21 +16,24 @@ test("an attempt's part runs from its offset to its end, through each of its ses
   mkdirSync(attemptDir, { recursive: true });
   const [first, second] = [join(cwd, "first.jsonl"), join(cwd, "second.jsonl")];
   const earlier = line("Earlier.", 500);
-  appendFileSync(first, earlier + line("Own.", 1000));
-  appendFileSync(second, line("Afresh.", 1500) + line("Later.", 2500));
+  const own = line("Own.", 1000);
+  appendFileSync(first, earlier + own + line("Back.", 1800) + line("Later.", 2500));
+  appendFileSync(second, line("Afresh.", 1500));
   writePlan(attemptDir, { adapter: "claude", interactive: true, recordOffset: earlier.length });
-  for (const recordFile of [first, first, second])
+  for (const [recordFile, recordOffset] of [[first], [second, 0], [first, (earlier + own).length]]) {
+    addMark(attemptDir, { kind: "session", session: { recordFile }, recordOffset });
     addMark(attemptDir, { kind: "turn", session: { recordFile } });
+  }
   const said = () => {
     const texts = [];
     openTranscript(runDir, attempt, (entry) => texts.push(entry.message.content)).catchUp();
     return texts;
   };
 
-  expect(said()).toEqual(["Own.", "Afresh."]);
+  expect(said()).toEqual(["Own.", "Afresh.", "Back."]);
   keepTranscript(runDir, attempt);
   rmSync(cwd, { recursive: true });
   // A later runner may collect the attempt again.
   keepTranscript(runDir, attempt);
-  expect(said()).toEqual(["Own.", "Afresh."]);
+  expect(said()).toEqual(["Own.", "Afresh.", "Back."]);
 });

@@ -93,6 +93,31 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(await logsOf(run, "work", "--attempt", "1")).toBe(first);
   });
 
+  test("the log goes on into a new conversation that a person starts", async () => {
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      task: { interactive: true },
+      script: (_request, index) => say(`Answer ${index + 1}.`),
+    });
+    await run.turnEnds("Answer 1.");
+    const follower = run.project.start(["logs", "work", "--follow"]);
+    await run.shows(/Answer 1\./);
+    await run.type(agent === "claude" ? "/clear" : "/new");
+    await run.pressUntil(
+      "Enter",
+      "the screen is cleared",
+      () => !run.screen().split("To continue").at(-1).includes("Answer 1."),
+    );
+    await run.type("About pears");
+    await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 1);
+    await run.turnEnds("Answer 2.");
+    await run.cli("finish", "work");
+    await run.succeeds();
+    const whole = /^> Polish the brass\.\nAnswer 1\.\n(> \/clear\n)?> About pears\nAnswer 2\.\n$/;
+    expect((await follower.done).stdout).toMatch(whole);
+    expect(await logsOf(run, "work")).toMatch(whole);
+  });
+
   test("a pane's log tells why the agent failed, with a conversation or without", async () => {
     const run = await startAgent(agent, {
       surface: "tmux",
