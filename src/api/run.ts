@@ -36,6 +36,13 @@ export interface CallDecision {
   mode: ApprovalMode;
 }
 
+interface RetryOptions {
+  /** Stop a live attempt first, or repeat a success. */
+  force?: boolean | undefined;
+  /** Also run again what ran on the old work. */
+  dependants?: boolean | undefined;
+}
+
 export interface TaskResult {
   runId: string;
   taskId: string;
@@ -152,7 +159,7 @@ export class Run {
   }
 
   /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
-  async add(id: string, task: TaskInput | string | string[]): Promise<boolean> {
+  async add(id: string, task: (TaskInput & { optional?: boolean }) | string | string[]): Promise<boolean> {
     if (typeof id !== "string")
       throw usageError("bad_option", "A task's id is a string.", 'Write: run.add("build", "npm run build")');
     const keys = typeof task === "string" || Array.isArray(task) ? { run: task } : { ...task };
@@ -172,9 +179,17 @@ export class Run {
     await cancelWork(this.#store, this.#env, taskId ?? null);
   }
 
-  /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */
-  async retry(taskId: string, options: { force?: boolean | undefined } = {}): Promise<void> {
-    await this.#ask("retry", { task: taskId, force: options.force ?? false });
+  /**
+   * Queues tasks and their skipped dependants again, and with `dependants` whatever ran on their old work.
+   * If the run then has no runner, call `resume`.
+   */
+  async retry(taskIds: string | string[], options: RetryOptions = {}): Promise<void> {
+    const { force = false, dependants = false } = options;
+    const tasks = [taskIds].flat();
+    const [task] = tasks;
+    if (task === undefined) throw usageError("bad_option", "No task is named.", 'Write: run.retry("test")');
+    if (tasks.length === 1 && !dependants) return void (await this.#ask("retry", { task, force }));
+    await this.#ask("retry-tasks", { tasks, force, dependants });
   }
 
   /**
@@ -187,10 +202,14 @@ export class Run {
   }
 
   /** Sends an ended task's agent back to work in its conversation. If the run then has no runner, call `resume`. */
-  async revise(taskId: string, text: string): Promise<void> {
+  async revise(
+    taskId: string,
+    text: string,
+    { dependants }: Pick<RetryOptions, "dependants"> = {},
+  ): Promise<void> {
     this.#store.sync();
     const afterAttempt = requireTask(this.#store.state, taskId).attempts.length;
-    await this.#ask("revise", { task: taskId, text, afterAttempt });
+    await this.#ask("revise", { task: taskId, text, afterAttempt, dependants });
   }
 
   /** Ends an interactive task as a success with its last answer, once its agent is between turns. */

@@ -118,6 +118,10 @@ export interface Task {
   returned: boolean;
   /** It is, or was, cancelled only because its parent or the run was. */
   swept: boolean;
+  /** Its latest attempt started from work that has been redone since. */
+  stale: boolean;
+  /** The first attempt at the work that it has today. A parent may give a child other work. */
+  workSince: number;
   mode: ApprovalMode | null;
   calls: Call[];
   questions: Question[];

@@ -7,6 +7,10 @@ export const surface: OptionSpec = {
   choices: SURFACE_CHOICES,
 };
 export const detach: OptionSpec = { flags: "--detach", help: "return at once, and leave the run going" };
+export const dependants: OptionSpec = {
+  flags: "--dependants",
+  help: "also run again what ran on the old work",
+};
 
 /** The options of every command that starts a run. */
 const START_OPTIONS: OptionSpec[] = [
@@ -74,10 +78,15 @@ export const RUN_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/resume.js"),
   },
   {
-    usage: "retry <task>",
-    summary: "Run a task again, with its skipped dependants",
-    examples: ["retry test", "retry server --force"],
-    options: [{ flags: "--force", help: "stop a live attempt first, or repeat a success" }, surface, detach],
+    usage: "retry <task...>",
+    summary: "Run tasks again, with their skipped dependants",
+    examples: ["retry test lint", "retry build --force --dependants"],
+    options: [
+      { flags: "--force", help: "stop a live attempt first, or repeat a success" },
+      dependants,
+      surface,
+      detach,
+    ],
     scope: "run",
     load: () => import("../commands/retry.js"),
   },

@@ -8,6 +8,7 @@ import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
+import { showsStale } from "./stale.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -63,6 +64,8 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
   return {
     id: task.plan.id,
     status: statusName(task, waiting),
+    stale: showsStale(task),
+    optional: task.plan.optional ?? false,
     kind: task.plan.kind,
     result: result ? read(result) : null,
     error: task.error,
