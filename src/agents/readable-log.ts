@@ -96,14 +96,12 @@ export function readableLog(store: RunStore, attempt: Attempt, lastBytes?: numbe
   const plan = attempt.agent && readPlan(attemptDir);
   if (!plan) return printedLog(store, attempt, lastBytes);
   const { adapter, interactive, promptFile } = plan;
+  const printed = (): ReadableLog => printedLog(store, attempt, lastBytes, createRenderer(adapter));
+  // Scripts read a custom agent's log as its output, so no prompt goes before that.
+  if (adapter === "command" || (!interactive && lastBytes !== undefined)) return printed();
   // The run's folder may have been moved since the plan named the file.
   const prompt = readEnd(join(attemptDir, basename(promptFile)), Infinity);
-  const isRecorded = interactive && adapter !== "command";
-  if (!isRecorded && lastBytes !== undefined)
-    return printedLog(store, attempt, lastBytes, createRenderer(adapter));
-  const log = isRecorded
-    ? recordedLog(store, attempt, adapter, [prompt, pointerTo(promptFile)])
-    : printedLog(store, attempt, undefined, createRenderer(adapter));
+  const log = interactive ? recordedLog(store, attempt, adapter, [prompt, pointerTo(promptFile)]) : printed();
   const opening = plainOutput(showPrompt(prompt));
   const whole = withStart(log, function* (chunks) {
     if (opening) yield Buffer.from(`${opening}\n`);
