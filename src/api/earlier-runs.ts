@@ -4,20 +4,13 @@ import { commandFor } from "../core/quote.js";
 import type { Attempt } from "../core/state.js";
 import { isOver } from "../core/steps/job.js";
 import type { Team } from "../core/team.js";
-import { journalFile } from "../journal/layout.js";
+import { hasPlainlyEnded } from "../journal/live-runs.js";
 import { lockHolder } from "../journal/lock.js";
-import { readLogEnd } from "../journal/log-reader.js";
 import { runFolder, runIdsIn } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
 import { openAttempts, treesOf } from "./live-workers.js";
 
-const LAST_RECORD_BYTES = 256;
 const MOST_NAMED = 5;
-
-/** A glance that spares reading each of a project's many ended runs. */
-function hasPlainlyEnded(runDir: string): boolean {
-  return /"type":"run\.finished".*\n$/.test(readLogEnd(journalFile(runDir), LAST_RECORD_BYTES));
-}
 
 function openInterrupted(runDir: string): RunStore | null {
   try {

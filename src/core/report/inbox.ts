@@ -75,7 +75,11 @@ export type Inbox = ReturnType<typeof inboxOf>;
  * The oldest `limit` calls and questions past a cursor, and the cursor for the rest if there are more.
  * A cursor names the last call and the last question shown, so it holds while others are decided or added.
  */
-export function pageOf(inbox: Inbox, cursor = "a0-q0", limit = Infinity): Inbox & { next: string | null } {
+export function pageOf(
+  inbox: Inbox,
+  cursor = "a0-q0",
+  limit = Infinity,
+): Inbox & { next: string | null; end: string } {
   const [, call, question] = /^a(\d+)-q(\d+)$/.exec(cursor) ?? [];
   if (!call || !question) {
     throw usageError(
@@ -92,7 +96,8 @@ export function pageOf(inbox: Inbox, cursor = "a0-q0", limit = Infinity): Inbox 
     questions: page.filter((item) => "text" in item),
   };
   const last = [shown.approvals.at(-1)?.id ?? `a${call}`, shown.questions.at(-1)?.id ?? `q${question}`];
-  return { ...shown, next: page.length < approvals.length + questions.length ? last.join("-") : null };
+  const end = last.join("-");
+  return { ...shown, end, next: page.length < approvals.length + questions.length ? end : null };
 }
 
 /** Calls and questions in one list. Each kind keeps its own order, even if the clock has been set back. */
