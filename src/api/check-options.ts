@@ -44,7 +44,7 @@ export const START_OPTIONS: Rules = {
   ...CALLER_OPTIONS,
 };
 
-export const OPEN_OPTIONS: Rules = { runId: TEXT, forChange: FLAG, ...CALLER_OPTIONS };
+export const OPEN_OPTIONS: Rules = { runId: TEXT, forChange: FLAG, live: FLAG, ...CALLER_OPTIONS };
 
 export const CONTROLLER_OPTIONS: Rules = {
   surface: null,

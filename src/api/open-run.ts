@@ -1,6 +1,7 @@
+import { basename } from "node:path";
 import { PanewardError, type Problem } from "../core/errors.js";
 import { countStatuses } from "../core/report/status.js";
-import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
+import type { RunStatusName, TaskStatus, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
@@ -17,6 +18,8 @@ export interface RunSummary {
   endedAt: string | null;
   /** How many tasks have each status. */
   tasks: Partial<Record<TaskStatusName, number>>;
+  /** The tasks that wait for a person or need attention. */
+  needsPerson: { taskId: string; message: string }[];
   error: Problem | null;
 }
 
@@ -27,10 +30,25 @@ export function openRun(options: OpenOptions = {}): Run {
   return new Run(findRun({ ...options, ...where }), where.env);
 }
 
-function summarize(runDir: string, runId: string): RunSummary {
+function needOf({ id, status, waiting, error }: TaskStatus): RunSummary["needsPerson"] {
+  const need = waiting?.needsPerson ? waiting : status === "needs_attention" ? error : null;
+  return need ? [{ taskId: id, message: need.message }] : [];
+}
+
+export function summarize(runDir: string): RunSummary {
+  const runId = basename(runDir);
   try {
     const { name, status, startedAt, endedAt, tasks } = new Run(runDir, {}).status();
-    return { runId, name, status, startedAt, endedAt, tasks: countStatuses(tasks), error: null };
+    return {
+      runId,
+      name,
+      status,
+      startedAt,
+      endedAt,
+      tasks: countStatuses(tasks),
+      needsPerson: tasks.flatMap(needOf),
+      error: null,
+    };
   } catch (error) {
     if (!(error instanceof PanewardError)) throw error;
     return {
@@ -40,6 +58,7 @@ function summarize(runDir: string, runId: string): RunSummary {
       startedAt: null,
       endedAt: null,
       tasks: {},
+      needsPerson: [],
       error: error.toJSON(),
     };
   }
@@ -49,5 +68,5 @@ function summarize(runDir: string, runId: string): RunSummary {
 export function listRuns(options: CallerOptions = {}): RunSummary[] {
   checkOptions("listRuns", options, CALLER_OPTIONS);
   const stateDir = findStateFolder(whereaboutsOf(options));
-  return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId), runId));
+  return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId)));
 }

@@ -45,4 +45,6 @@ export interface OpenOptions extends CallerOptions {
   runId?: string | undefined;
   /** Refuse to guess among several live runs. */
   forChange?: boolean | undefined;
+  /** Take a live run before a later one that has ended. */
+  live?: boolean | undefined;
 }

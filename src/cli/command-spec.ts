@@ -21,8 +21,15 @@ export interface CommandSpec {
   startsCommands?: true;
   /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
   scope?: "run" | "folder";
+  /** With no `--run`, it takes a live run before a later one that has ended. */
+  prefersLive?: true;
   /** Each command is loaded on use, so none pays for another's imports. */
   load(): Promise<CommandModule>;
+}
+
+function runOption({ prefersLive }: CommandSpec): OptionSpec {
+  const otherwise = prefersLive ? "else the live one, else the latest" : "else the latest";
+  return { flags: "--run <id>", help: `which run (default: a worker's own, ${otherwise})` };
 }
 
 export function nameOf({ usage }: CommandSpec): string {
@@ -30,12 +37,11 @@ export function nameOf({ usage }: CommandSpec): string {
 }
 
 /** A command's own options, and those that commands share. */
-export function optionsOf({ options = [], scope }: CommandSpec): OptionSpec[] {
+export function optionsOf(spec: CommandSpec): OptionSpec[] {
+  const { options = [], scope } = spec;
   return [
     ...options,
-    ...(scope === "run"
-      ? [{ flags: "--run <id>", help: "which run (default: a worker's own, else the latest)" }]
-      : []),
+    ...(scope === "run" ? [runOption(spec)] : []),
     ...(scope ? [{ flags: "--state-dir <dir>", help: "where runs are stored (default: .paneward)" }] : []),
     { flags: "--json", help: "print one JSON document" },
   ];

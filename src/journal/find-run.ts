@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
 import { setupFile } from "./layout.js";
+import { liveAmong } from "./live-runs.js";
 import { lockHolder } from "./lock.js";
 import { checkRunId, findStateFolder, runFolder, runIdsIn, type Whereabouts } from "./state-folder.js";
 
@@ -10,13 +11,27 @@ export interface RunChoice extends Whereabouts {
   runId?: string | undefined;
   /** The caller means to change the run, so the latest of several live ones is not guessed at. */
   forChange?: boolean | undefined;
+  /** A live run comes before a later one that has ended. */
+  live?: boolean | undefined;
 }
 
-/** The folder of the named run; else a worker's own; else the latest. */
+/** The run of the worker that is calling, unless it has asked for another state folder. */
+export function ownRunFolder({ env, stateDir }: Whereabouts): string | undefined {
+  const own = stateDir ? undefined : env.PANEWARD_RUN_DIR;
+  return own && existsSync(setupFile(own)) ? own : undefined;
+}
+
+/** The runs that have a claim to be meant, beside the latest. */
+function contenders({ live, forChange }: RunChoice, stateDir: string, ids: string[]): string[] {
+  if (live) return liveAmong(stateDir, ids);
+  return forChange ? ids.filter((id) => lockHolder(runFolder(stateDir, id), "runner")) : [];
+}
+
+/** The folder of the named run; else a worker's own; else the latest, or the latest live one. */
 export function findRun(choice: RunChoice): string {
   const { runId } = choice;
-  const own = choice.stateDir ? undefined : choice.env.PANEWARD_RUN_DIR;
-  if (own && (runId === undefined || runId === basename(own)) && existsSync(setupFile(own))) return own;
+  const own = ownRunFolder(choice);
+  if (own && (runId === undefined || runId === basename(own))) return own;
 
   const stateDir = findStateFolder(choice);
   if (runId !== undefined) {
@@ -34,13 +49,13 @@ export function findRun(choice: RunChoice): string {
   if (ids[0] === undefined) {
     throw usageError("no_runs", `There is no run in ${stateDir}.`, "Start one with: paneward run");
   }
-  const live = choice.forChange ? ids.filter((id) => lockHolder(runFolder(stateDir, id), "runner")) : [];
-  if (live.length > 1) {
+  const live = contenders(choice, stateDir, ids);
+  if (choice.forChange && live.length > 1) {
     throw usageError(
       "several_runs",
       `Several runs are live: ${live.join(", ")}.`,
       `Say which, as in: --run ${live[0]}`,
     );
   }
-  return realpathSync(runFolder(stateDir, ids[0]));
+  return realpathSync(runFolder(stateDir, (choice.live && live[0]) || ids[0]));
 }

@@ -4,6 +4,6 @@ import { type Invocation, report } from "../invocation.js";
 export default async function answer(invocation: Invocation): Promise<number> {
   const [id = "", ...words] = invocation.args;
   const text = words.join(" ");
-  await chosenRun(invocation, "change").answer(id, text);
+  await chosenRun(invocation, "change live").answer(id, text);
   return report(invocation, { id, answer: text }, `Answered ${id}.`);
 }

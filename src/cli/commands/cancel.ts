@@ -31,7 +31,7 @@ async function untilStopped(run: Run, taskId: string): Promise<void> {
 /** Returns once the processes are gone, so that a script can rely on that, or says what could not be stopped. */
 export default async function cancel(invocation: Invocation): Promise<number> {
   const [typed] = invocation.args;
-  const run = chosenRun(invocation, "change");
+  const run = chosenRun(invocation, "change live");
   const taskId = typed && (await meantTask(invocation, run, typed));
   const unsettled = await cancelWork(new RunStore(run.dir), invocation.env, taskId ?? null);
   if (unsettled !== null) {

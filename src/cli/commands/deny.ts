@@ -3,6 +3,6 @@ import { type Invocation, report } from "../invocation.js";
 
 export default async function deny(invocation: Invocation<{ reason?: string }>): Promise<number> {
   const { reason } = invocation.options;
-  const decision = await chosenRun(invocation, "change").deny(invocation.args[0] ?? "", { reason });
+  const decision = await chosenRun(invocation, "change live").deny(invocation.args[0] ?? "", { reason });
   return report(invocation, decision, `Denied ${decision.id}.`);
 }

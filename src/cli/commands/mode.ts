@@ -19,7 +19,7 @@ function parseMode(word: string): ApprovalMode | null {
 export default async function mode(invocation: Invocation): Promise<number> {
   const [word = "", taskId] = invocation.args;
   const wanted = parseMode(word);
-  const run = chosenRun(invocation, "change");
+  const run = chosenRun(invocation, "change live");
   const holds = await run.setMode(wanted, taskId);
   const subject = taskId === undefined ? `run ${run.id}` : harmlessLine(taskId);
   const why = (wanted ?? holds) === holds ? "" : ", because a child's is never looser than its parent's";

@@ -4,7 +4,8 @@ import { type Invocation, warn } from "../invocation.js";
 import { cancelOnSignals, resumeRun } from "../supervise.js";
 
 export default async function resume(invocation: Invocation<ForegroundOptions>): Promise<number> {
-  const run = chosenRun(invocation, "change");
+  const latest = chosenRun(invocation, "change");
+  const run = latest.status().endedAt ? chosenRun(invocation, "change live") : latest;
   const cancelled = cancelOnSignals();
   // The program that kept the run open for more tasks is not the one that drives it from here on.
   if (run.status().status === "interrupted" && (await run.seal()))

@@ -13,7 +13,7 @@ async function showUntilLeft(run: Run, { env }: Invocation): Promise<void> {
 }
 
 export default async function watch(invocation: Invocation): Promise<number> {
-  const run = chosenRun(invocation, "read");
+  const run = chosenRun(invocation, "read live");
   if (hasScreen(invocation)) await showUntilLeft(run, invocation);
   else sumUp(run, invocation, await withPlainProgress(run, invocation, false, () => run.wait()));
   return EXIT.success;

@@ -50,7 +50,9 @@ async function taskIds({ command, args, values }: Reading, where: Whereabouts): 
     return plain(team.tasks.map(({ id }) => id));
   }
   const { RunStore } = await import("../../journal/store.js");
-  const { tasks } = new RunStore(findRun({ ...where, runId: values.get("--run") })).status();
+  const { tasks } = new RunStore(
+    findRun({ ...where, runId: values.get("--run"), live: command.prefersLive }),
+  ).status();
   return tasks.map(({ id, status }) => ({ word: id, help: status }));
 }
 

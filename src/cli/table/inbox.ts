@@ -3,7 +3,7 @@ import type { CommandSpec } from "../command-spec.js";
 export const INBOX_COMMANDS: CommandSpec[] = [
   {
     usage: "approvals",
-    summary: "List held calls and questions, oldest first",
+    summary: "List the held calls and questions of the live runs and the latest",
     examples: ["approvals --status pending", "approvals --task lead --limit 20"],
     options: [
       { flags: "--task <task>", help: "only this task's, and its children's" },
@@ -24,6 +24,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
     examples: ["approve a1", "approve a1 --always"],
     options: [{ flags: "--always", help: "also let the task's later calls with this effect through" }],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/approve.js"),
   },
   {
@@ -32,6 +33,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
     examples: ['deny a1 --reason "Use the staging database."'],
     options: [{ flags: "--reason <text>", help: "tell the worker why" }],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/deny.js"),
   },
   {
@@ -39,6 +41,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
     summary: "Set the approval mode: manual, accept-edits or auto; default clears it",
     examples: ["mode accept-edits", "mode auto docs", "mode default docs"],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/mode.js"),
   },
   {
@@ -46,6 +49,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
     summary: "Answer a worker's question",
     examples: ['answer q1 "eu-west-1"'],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/answer.js"),
   },
   {
@@ -53,6 +57,7 @@ export const INBOX_COMMANDS: CommandSpec[] = [
     summary: "Send a task a message, which replaces its held calls",
     examples: ['steer fix "Leave the public API as it is."'],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/steer.js"),
   },
 ];

@@ -13,6 +13,7 @@ export const READING_COMMANDS: CommandSpec[] = [
     summary: "Follow a run on a dashboard; ? lists its keys",
     examples: ["watch", "watch --run nightly"],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/watch.js"),
   },
   {
@@ -47,6 +48,7 @@ export const READING_COMMANDS: CommandSpec[] = [
     summary: "Show a live worker in this terminal; Ctrl-] leaves",
     examples: ["attach test"],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/attach.js"),
   },
 ];

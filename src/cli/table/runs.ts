@@ -86,6 +86,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     summary: "Stop one task, or the whole run",
     examples: ["cancel", "cancel test"],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/cancel.js"),
   },
   {
@@ -93,6 +94,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     summary: "Use panes again after a lockout",
     examples: ["unlock"],
     scope: "run",
+    prefersLive: true,
     load: () => import("../commands/unlock.js"),
   },
 ];
