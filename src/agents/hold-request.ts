@@ -32,5 +32,5 @@ export function holdRequestFor(call: ToolCall, { adapter, cwd }: Plan): HoldRequ
   if (tools.readOnly.includes(call.tool) || /^mcp__paneward__[a-z]+$/.test(call.tool)) return null;
   const files = tools.editedFiles(call);
   const effect = files.length > 0 && files.every((file) => isOrdinaryFile(file, cwd)) ? "edit" : "external";
-  return { key: null, effect, summary: summarize(call, tools), input: inputOf(call) };
+  return { key: null, effect, summary: summarize(call, tools, cwd), input: inputOf(call) };
 }

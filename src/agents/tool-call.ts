@@ -26,10 +26,18 @@ export function filesNamedBy(...editors: string[]): Tools["editedFiles"] {
       : [];
 }
 
-/** One line that says what a call does. */
-export function summarize(call: ToolCall, { editedFiles }: Tools): string {
+/** A path without the folder at its start. It is not normalised, since `link/..` may lead anywhere. */
+export function withinFolder(path: string, folder: string | undefined): string {
+  return folder !== undefined && path.startsWith(`${folder}/`)
+    ? path.slice(folder.length).replace(/^\/+/, "")
+    : path;
+}
+
+/** One line that says what a call does. Edited files are named from `cwd`. */
+export function summarize(call: ToolCall, { editedFiles }: Tools, cwd?: string): string {
   const named = ["command", "file_path", "path", "url", "pattern"].map((key) => textAt(call.input, key));
-  const subject = editedFiles(call).join(", ") || (named.find(Boolean) ?? JSON.stringify(call.input));
+  const files = editedFiles(call).map((file) => withinFolder(file, cwd));
+  const subject = files.join(", ") || (named.find(Boolean) ?? JSON.stringify(call.input));
   const line = `${call.tool}: ${subject}`.replaceAll("\n", " ⏎ ");
   return line.length > SUMMARY_CHARACTERS ? `${line.slice(0, SUMMARY_CHARACTERS)}…` : line;
 }
