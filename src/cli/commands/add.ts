@@ -2,11 +2,15 @@ import { childOutcomes, questionReport } from "../../broker/child-report.js";
 import { ownChildId } from "../../broker/own-child.js";
 import type { WorkerClient } from "../../broker/worker-client.js";
 import { usageError } from "../../core/errors.js";
-import { fence, quoteCommand } from "../../core/quote.js";
+import { harmlessLine } from "../../core/plain-text.js";
+import { commandFor, fence, quoteCommand } from "../../core/quote.js";
 import type { ApprovalMode } from "../../core/team.js";
 import { readPromptFile } from "../../team/prompt-file.js";
+import { chosenRun } from "../chosen-run.js";
 import { EXIT, type Invocation, printJson, report } from "../invocation.js";
+import { addNewTask, untilEnded } from "../operator-add.js";
 import { operatorCommand, ownWorker, tell } from "../own-worker.js";
+import { addressOf } from "../run-address.js";
 
 interface AddOptions {
   wait?: boolean;
@@ -19,10 +23,10 @@ interface AddOptions {
   approvalMode?: ApprovalMode;
 }
 
-/** The child, with the keys that it would have in a team file. Whoever adds it checks them. */
-async function childOf(
+/** The task, with the keys that it would have in a team file. Whoever adds it checks them. */
+async function keysOf(
   invocation: Invocation<AddOptions>,
-  worker: WorkerClient,
+  worker: WorkerClient | null,
 ): Promise<Record<string, unknown>> {
   const {
     args: [name = "", ...run],
@@ -34,14 +38,14 @@ async function childOf(
   if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
     throw usageError(
       "bad_usage",
-      "A child is a command or an agent's prompt, not both.",
+      "A task is a command or an agent's prompt, not both.",
       "paneward add --help",
     );
   }
   if (prompt !== undefined && promptFile !== undefined)
     throw usageError("bad_usage", "The prompt is given twice.", "Give --prompt or --prompt-file, not both.");
   // A parent's later attempt finds its child again, although the file may have gone.
-  const readsFile = promptFile !== undefined && (await ownChildId(worker.address, name)) === null;
+  const readsFile = promptFile !== undefined && !(worker && (await ownChildId(worker.address, name)));
   const keys = {
     run: run.length > 0 ? run : undefined,
     agent: agent?.split(","),
@@ -52,21 +56,19 @@ async function childOf(
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
 }
 
-async function reportEnd(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
-  const [outcome] = await childOutcomes(worker.address.runDir, [id]);
+async function reportEnd(invocation: Invocation, runDir: string, id: string, noun: string): Promise<number> {
+  const [outcome] = await childOutcomes(runDir, [id]);
   const { status, error, result = "" } = outcome ?? {};
   report(invocation, outcome, ...(result === "" ? [] : [result.replace(/\n$/, "")]));
   if (status === "succeeded") return EXIT.success;
-  tell(
-    `Child task ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`,
-  );
+  tell(`${noun} ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`);
   return EXIT.failed;
 }
 
 async function wait(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
   for (;;) {
     const { questions } = await worker.request("await-child", { id });
-    if (questions.length === 0) return reportEnd(invocation, worker, id);
+    if (questions.length === 0) return reportEnd(invocation, worker.address.runDir, id, "Child task");
     // An agent sees a command's output only once it has ended.
     if ((await worker.ownTask()).isAgent) {
       if (invocation.options.json) printJson({ id, status: "running", questions });
@@ -80,11 +82,31 @@ async function wait(invocation: Invocation, worker: WorkerClient, id: string): P
   }
 }
 
+async function addAsOperator(invocation: Invocation<AddOptions>): Promise<number> {
+  const {
+    args: [id = "", ...command],
+    options,
+  } = invocation;
+  const run = chosenRun(invocation, "change live");
+  const keys = await keysOf(invocation, null);
+  const onlyWaits = options.wait && Object.keys(keys).join() === "cwd";
+  if (!onlyWaits) await addNewTask(run, id, command.length === 1 ? { ...keys, run: command[0] ?? "" } : keys);
+  if (options.wait) return reportEnd(invocation, run.dir, await untilEnded(run, id), "Task");
+  const line = `Added ${id} to run ${run.id}. To follow it: ${commandFor(addressOf(run), "logs", id, "--follow")}`;
+  return report(invocation, { id, created: true, runId: run.id }, harmlessLine(line));
+}
+
+/** A worker that names another run is that run's operator. */
+function isParent({ env, options: { run, stateDir } }: Invocation): boolean {
+  return Boolean(env.PANEWARD_TOKEN) && !stateDir && (run === undefined || run === env.PANEWARD_RUN_ID);
+}
+
 export default async function add(invocation: Invocation<AddOptions>): Promise<number> {
+  if (!isParent(invocation)) return addAsOperator(invocation);
   const worker = ownWorker(invocation);
   const added = await worker.request("add-child", {
     id: invocation.args[0] ?? "",
-    task: await childOf(invocation, worker),
+    task: await keysOf(invocation, worker),
   });
   return invocation.options.wait ? wait(invocation, worker, added.id) : report(invocation, added);
 }

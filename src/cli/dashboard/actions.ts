@@ -5,6 +5,7 @@ import type { ApprovalStatus } from "../../core/report/types.js";
 import { hasEnded, liveChildren } from "../../core/select.js";
 import type { Task } from "../../core/state.js";
 import type { Viewpoint } from "../../surface/viewpoint.js";
+import { addNewTask } from "../operator-add.js";
 import type { Board } from "./board.js";
 import { confirmation, type Dialog, TextPrompt } from "./dialogs.js";
 import { approvalPage, logPage, questionPage } from "./pages.js";
@@ -148,6 +149,22 @@ export function cancelTask(desk: Desk, task: Task): void {
 export function cancelRun(desk: Desk): void {
   if (desk.board.run.endedAt) desk.perform(() => "The run has ended.");
   else desk.open(confirmation("Cancel the whole run?", () => request(desk, () => desk.run.cancel(), "")));
+}
+
+/** Asks for an id and then for the work: a shell command, or `@AGENT` and a prompt. */
+export function addTask(desk: Desk): void {
+  const askForWork = (id: string): void => {
+    const add = (text: string): void => {
+      const [, agents, prompt = ""] = /^@(\S+)\s*(.*)$/s.exec(text) ?? [];
+      const task = agents ? { agent: agents.split(","), prompt } : { run: text };
+      request(desk, () => addNewTask(desk.run, id, task), `Added ${id}.`);
+    };
+    desk.open(new TextPrompt("Its command, or @AGENT and a prompt", add));
+  };
+  if (desk.board.run.endedAt) desk.perform(() => "The run has ended.");
+  else if (desk.board.run.status === "interrupted")
+    desk.perform(() => "The runner is gone. R resumes the run.");
+  else desk.open(new TextPrompt("The new task's id", askForWork));
 }
 
 export function unlock(desk: Desk): void {

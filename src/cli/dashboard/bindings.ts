@@ -3,11 +3,10 @@ import type { Task } from "../../core/state.js";
 import * as actions from "./actions.js";
 import { type Hint, hints, type Line, lineWidth, spread } from "./text.js";
 
-interface Binding {
-  key: string;
-  help: string;
-  act(desk: actions.Desk, task: Task): void;
-}
+type Binding = { key: string; help: string } & (
+  | { act(desk: actions.Desk, task: Task): void }
+  | { actOnRun(desk: actions.Desk): void }
+);
 
 export const BINDINGS: Binding[] = [
   { key: "a", help: "read a held call and approve it, or answer a question", act: actions.respond },
@@ -18,9 +17,10 @@ export const BINDINGS: Binding[] = [
   { key: "c", help: "cancel the task", act: actions.cancelTask },
   { key: "s", help: "steer the task with a message", act: actions.steer },
   { key: "r", help: "retry the task", act: actions.retry },
-  { key: "C", help: "cancel the whole run", act: actions.cancelRun },
-  { key: "R", help: "resume an interrupted run", act: actions.resume },
-  { key: "u", help: "lift a lockout", act: actions.unlock },
+  { key: "+", help: "add a task to the run", actOnRun: actions.addTask },
+  { key: "C", help: "cancel the whole run", actOnRun: actions.cancelRun },
+  { key: "R", help: "resume an interrupted run", actOnRun: actions.resume },
+  { key: "u", help: "lift a lockout", actOnRun: actions.unlock },
 ];
 
 const KEYS: Record<Offer, string> = {

@@ -141,6 +141,7 @@ export class Dashboard implements Desk {
     else if (name === "escape") this.#list.choose(null);
     else if (name === "tab")
       this.#list.chooseNextInTrouble() || this.tell("No task needs a person, and none has failed.");
+    else if (binding && "actOnRun" in binding) binding.actOnRun(this);
     else if (binding && task) binding.act(this, task);
     else this.#list.move(key);
   }

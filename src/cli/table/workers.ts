@@ -45,19 +45,29 @@ export const WORKER_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "add <id> [command...]",
-    summary: "Start a child task, unless that id has been added",
+    summary: "Add a task to the live run; from a worker, a child of its own",
     examples: ["add lint --wait -- npm run lint", 'add docs --agent claude --prompt "Update the manual."'],
     options: [
-      { flags: "--wait", help: "wait for the child, and print its result" },
+      { flags: "--wait", help: "wait for the task, and print its result" },
       { flags: "--agent <names>", help: "the coding agent, or several to try in order, with commas" },
       { flags: "--prompt <text>", help: "what the agent is to do" },
       { flags: "--prompt-file <path>", help: "take the prompt from a file" },
-      { flags: "--needs <sibling>", help: "start once this sibling has succeeded", kind: "list" },
+      {
+        flags: "--needs <task>",
+        help: "start once this task has succeeded; for a child, a sibling",
+        kind: "list",
+      },
       { flags: "--timeout <duration>", help: "how long an attempt may take" },
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
-      { flags: "--approval-mode <mode>", help: "never looser than this task's", choices: APPROVAL_MODES },
+      {
+        flags: "--approval-mode <mode>",
+        help: "a child's is never looser than its parent's",
+        choices: APPROVAL_MODES,
+      },
     ],
     startsCommands: true,
+    scope: "run",
+    prefersLive: true,
     load: () => import("../commands/add.js"),
   },
   {

@@ -52,6 +52,15 @@ describe.skipIf(lacks("tmux"))("the dashboard's keys", () => {
     expect(await project.written("inbox")).toMatch(/^[^\n]*go faster$/);
   });
 
+  test("a task is added with its id and its command, and a taken id is refused", async () => {
+    const { project, terminal } = running({ a: gate("go") });
+    await terminal.shows(/a +running/);
+    await terminal.press(["+", "a", "Enter", "true", "Enter"], "already has a task a.");
+    await terminal.press(["+", "b", "Enter", "@nobody Do it.", "Enter"], /"nobody"/);
+    await terminal.press(["+", "b", "Enter", "echo hi > out", "Enter"], /b +succeeded/);
+    expect(project.read("out")).toBe("hi\n");
+  });
+
   test("cancel and retry ask first, and a paste is no command", async () => {
     const { project, terminal } = running({ a: gate("go"), b: gate("go") });
     await terminal.shows(/b +running/);
