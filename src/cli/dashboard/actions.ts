@@ -1,3 +1,4 @@
+import { withDiff } from "../../api/held-edits.js";
 import type { Run } from "../../api/run.js";
 import { liveAttempt, paneInReach } from "../../core/dashboard/offers.js";
 import { codeOf } from "../../core/errors.js";
@@ -69,7 +70,7 @@ function review(desk: Desk, call: ApprovalStatus): Dialog {
   const { id, taskId, effect } = call;
   const approve = (always: boolean): void =>
     request(desk, () => desk.run.approve(id, { always }), `Approved ${id}.`);
-  return approvalPage(call, (verdict) => {
+  return approvalPage(withDiff(desk.board.store, call), (verdict) => {
     const scope = effect === "edit" ? "edits" : "calls";
     if (verdict === "deny") askWhyNot(desk, call);
     else if (verdict === "approve") approve(false);

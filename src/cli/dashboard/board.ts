@@ -1,4 +1,5 @@
 import type { Scene } from "../../core/dashboard/scene.js";
+import { shortName } from "../../core/dashboard/short-names.js";
 import { type Survey, surveyTasks } from "../../core/dashboard/survey.js";
 import { nameOf } from "../../core/dashboard/words.js";
 import { harmlessLine } from "../../core/plain-text.js";
@@ -17,6 +18,8 @@ export class Board {
   run: RunStatus;
   survey: Survey;
   longestName = 0;
+  readonly #names: string[] = [];
+  readonly #shortNames = new Map<string, string>();
 
   constructor(runDir: string, reaches: Scene["reaches"]) {
     this.store = new RunStore(runDir);
@@ -28,9 +31,22 @@ export class Board {
 
   #survey(knownTasks: number): Survey {
     const survey = surveyTasks(this.store.state, Date.now());
-    for (const task of survey.inOrder.slice(knownTasks))
-      this.longestName = Math.max(this.longestName, widthOf(harmlessLine(nameOf(task))));
+    for (const name of survey.inOrder.slice(knownTasks).map(nameOf)) {
+      this.longestName = Math.max(this.longestName, widthOf(harmlessLine(name)));
+      this.#names.push(name);
+      this.#shortNames.clear();
+    }
     return survey;
+  }
+
+  /** A task's name for a narrow place, still unlike the others'. Working it out takes a look at every task. */
+  shortName(name: string, width: number): string {
+    const key = `${width} ${name}`;
+    const short =
+      this.#shortNames.get(key) ??
+      shortName(name, this.#names, (text) => widthOf(harmlessLine(text)) <= width);
+    this.#shortNames.set(key, short);
+    return short;
   }
 
   /** Takes in what has happened. With nothing new in the journal, its cost does not grow with the team. */

@@ -3,13 +3,15 @@ import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import { outcomeOf } from "../../core/stage.js";
 import type { Task } from "../../core/state.js";
+import { diffRows } from "../render/diff.js";
 import type { Tone } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import type { Board } from "./board.js";
 import { type Dialog, TextPrompt } from "./dialogs.js";
 import { Pager } from "./pager.js";
-import type { Hint, Line } from "./text.js";
+import type { Hint, Line, Span } from "./text.js";
 
+const MARGIN: Span = ["  │ ", "dim"];
 const BACK: Hint = ["esc", "back"];
 
 function prose(text: string, width: number, ...tones: Tone[]): Line[] {
@@ -18,7 +20,7 @@ function prose(text: string, width: number, ...tones: Tone[]): Line[] {
 
 /** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
 function quotation(text: string, width: number, atSpaces: boolean): Line[] {
-  return wrap(text, width - 4, atSpaces).map((row) => [["  │ ", "dim"], [row]]);
+  return wrap(text, width - 4, atSpaces).map((row) => [MARGIN, [row]]);
 }
 
 /** Wrapping a long text is too slow to do again for each key. */
@@ -80,7 +82,7 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
   };
 }
 
-/** The exact call. It cannot be approved before its end has been on the screen. */
+/** The exact call, or an edit's diff. It cannot be approved before its end has been on the screen. */
 export function approvalPage(
   call: ApprovalStatus,
   decide: (verdict: "approve" | "always" | "deny") => void,
@@ -90,7 +92,9 @@ export function approvalPage(
   const lines = perWidth((width) => [
     [],
     ...(call.summary === call.input ? [] : [...prose(call.summary.replaceAll("\n", " "), width, "bold"), []]),
-    ...quotation(call.input, width, false),
+    ...(call.diff === undefined
+      ? quotation(call.input, width, false)
+      : diffRows(call.diff, width - 4).map((row): Line => [MARGIN, row])),
     ...(call.repeats
       ? [
           [],

@@ -3,6 +3,11 @@ import { LOOKS } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import { cell, type Line, rule, type Span, spanOf } from "./text.js";
 
+/** How wide a task's name may be. */
+export function nameWidth(width: number): number {
+  return Math.floor(width / 4);
+}
+
 /** A heading and the rows. A narrow terminal loses the columns that say least. */
 export function tableLines(
   rows: Row[],
@@ -10,7 +15,7 @@ export function tableLines(
   width: number,
 ): Line[] {
   const widths = [
-    4 + Math.max(4, Math.min(longestName, Math.floor(width / 4))),
+    4 + Math.max(4, Math.min(longestName, nameWidth(width))),
     width >= 60 ? 9 : 0,
     width >= 70 ? 11 : 0,
     6,

@@ -5,7 +5,7 @@ import type { Task } from "../../core/state.js";
 import type { Board } from "./board.js";
 import { headerLines } from "./header.js";
 import { type Key, moved } from "./keys.js";
-import { detailLines, tableLines } from "./rows.js";
+import { detailLines, nameWidth, tableLines } from "./rows.js";
 import type { Line } from "./text.js";
 
 const FEWEST_DETAIL_ROWS = 3;
@@ -47,10 +47,10 @@ export class TaskList {
     const { survey, longestName } = this.#board;
     this.choose(this.#chosen);
     const scene = this.#board.scene(this.selected);
-    const header = [
-      ...headerLines(headerOf(scene, Math.max(1, Math.floor(height / 6))), width),
-      ...(height >= 15 ? [[]] : []),
-    ];
+    const shorten = (name: string): string => this.#board.shortName(name, nameWidth(width));
+    const top = headerOf(scene, Math.max(1, Math.floor(height / 6)));
+    const needs = top.needs.map((need) => ({ ...need, subject: shorten(need.subject ?? "") }));
+    const header = [...headerLines({ ...top, needs }, width), ...(height >= 15 ? [[]] : [])];
     const room = Math.max(1, height - header.length - 1);
     const count = survey.inOrder.length;
     const fits = count <= room;
@@ -62,7 +62,10 @@ export class TaskList {
     const at = this.selected ? this.#order.indexOf(this.selected) : 0;
     const wanted = Math.max(at - this.#page + 1, Math.min(this.#chosen ? this.#top : 0, at));
     this.#top = Math.max(0, Math.min(wanted, count - this.#page));
-    const shown = this.#order.slice(this.#top, this.#top + this.#page).map((task) => rowOf(scene, task));
+    const shown = this.#order
+      .slice(this.#top, this.#top + this.#page)
+      .map((task) => rowOf(scene, task))
+      .map((row) => ({ ...row, name: shorten(row.name) }));
     const range: Line = [
       [`    ${this.#top + 1}-${this.#top + shown.length} of ${count}, the most urgent first`, "dim"],
     ];

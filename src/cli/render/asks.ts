@@ -2,6 +2,7 @@ import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
 import { describeTask } from "../../core/report/facts.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import { diffRows } from "./diff.js";
 import type { Paint } from "./style.js";
 import { wrap } from "./width.js";
 
@@ -21,16 +22,21 @@ function asker({ taskId, parent }: { taskId: string; parent: string | null }): s
   return harmlessLine(describeTask(taskId, parent));
 }
 
-/** A held call exactly as it is, and while it is pending, the commands that decide it. */
+function callLines({ summary, input, diff }: ApprovalStatus, paint: Paint): string[] {
+  if (diff === undefined) return input === summary ? [] : quoted(input, paint);
+  return diffRows(diff).map(([text, tone]) => `    ${paint("dim", "│")} ${tone ? paint(tone, text) : text}`);
+}
+
+/** A held call in full, and while it is pending, the commands that decide it. */
 export function approvalLines(run: RunAddress, call: ApprovalStatus, paint: Paint): string[] {
-  const { id, status, summary, input, effect, repeats, decidedBy, decidedAt, reason } = call;
+  const { id, status, summary, effect, repeats, decidedBy, decidedAt, reason } = call;
   const pending = status === "pending";
   const state = pending
     ? paint("yellow", "wants approval")
     : `${status} by ${harmlessLine(decidedBy ?? "")} at ${decidedAt}`;
   return [
     `${paint("bold", id)} ${asker(call)} ${state} (${effect}): ${harmlessLine(summary)}`,
-    ...(input === summary ? [] : quoted(input, paint)),
+    ...callLines(call, paint),
     ...(repeats
       ? [`    It was started once under ${repeats}, and its outcome is unknown. Check before approving.`]
       : []),

@@ -101,6 +101,8 @@ export interface ApprovalStatus {
   summary: string;
   /** The exact call. */
   input: string;
+  /** For an agent's edit: the call as a diff, with paths relative to the agent's folder. */
+  diff?: string;
   status: "pending" | "approved" | "denied" | "expired" | "cancelled" | "superseded";
   requestedAt: string;
   expiresAt: string;

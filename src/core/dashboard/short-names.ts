@@ -1,0 +1,34 @@
+/** A word with what follows it. A capital starts a word too, and a long one counts as several. */
+const WORDS = /\p{Lu}?[\p{Ll}\p{Lo}\p{M}\p{N}]{1,12}[^\p{L}\p{N}]*|.[^\p{L}\p{N}]*/gsu;
+
+function sharedLength(name: string, other: string): number {
+  let length = 0;
+  while (length < name.length && name[length] === other[length]) length++;
+  return length;
+}
+
+/** The places of the words in which `name` first differs from one of the others. */
+function tellingWords(words: string[], name: string, names: string[]): Set<number> {
+  const wordAt = words.flatMap((word, index): number[] => Array(word.length).fill(index));
+  const others = names.filter((other) => other !== name);
+  return new Set(others.map((other) => wordAt[sharedLength(name, other)] ?? words.length - 1));
+}
+
+/** Leaves out words that `name` shares with others until it fits, so that it is not cut where it differs. */
+export function shortName(name: string, names: string[], fits: (text: string) => boolean): string {
+  if (fits(name)) return name;
+  const words = name.match(WORDS) ?? [];
+  const telling = tellingWords(words, name, names);
+  const shared = [...words.keys()].filter((index) => index < Math.max(...telling) && !telling.has(index));
+  // The first word says most about what a task does, so it goes last.
+  const order = shared[0] === 0 ? [...shared.slice(1), 0] : shared;
+  let short = name;
+  for (const count of order.keys()) {
+    const gone = order.slice(0, count + 1);
+    short = words
+      .map((word, index) => (gone.includes(index) ? (gone.includes(index - 1) ? "" : "…") : word))
+      .join("");
+    if (fits(short)) break;
+  }
+  return short;
+}
