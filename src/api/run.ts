@@ -20,6 +20,7 @@ import type { TaskInput } from "../team/input.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
+import { withDiff } from "./held-edits.js";
 import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
 import { untilGone } from "./presence.js";
@@ -59,7 +60,7 @@ export class Run {
   status(): RunStatus {
     const status = this.#store.status();
     this.#store.saveSnapshot(false);
-    return status;
+    return { ...status, approvals: status.approvals.map((call) => withDiff(this.#store, call)) };
   }
 
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
@@ -100,7 +101,8 @@ export class Run {
       filter.taskId === undefined ? state.tasks.values() : [requireTask(state, filter.taskId)],
     );
     for (const task of tasks) for (const id of task.children) tasks.add(requireTask(state, id));
-    return inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+    const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+    return { approvals: approvals.map((call) => withDiff(this.#store, call)), questions };
   }
 
   /** Gives an interrupted run a runner. It refuses with `run_locked` if the run has one. */
