@@ -3,6 +3,7 @@ import type { RunSetup } from "../core/initial-state.js";
 import type { Team } from "../core/team.js";
 import { EarlierTasks } from "../effects/earlier-tasks.js";
 import { inheritedEnv } from "../effects/worker-env.js";
+import { rememberProject } from "../journal/project-index.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 import { buildTeam } from "../team/build.js";
@@ -68,6 +69,7 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
     sharesPreflights: options.sharesPreflights,
     envNames: Object.keys(inheritedEnv(where.env)),
   });
+  rememberProject(stateDir, where.env);
   const run = new Run(runDir, where.env, options.spareRunner);
   const { surface, jobProviders, detached, signal } = options;
   await run.resume({ surface, jobProviders, detached, signal });

@@ -20,7 +20,7 @@ import { writeWhole } from "../os/files.js";
 import { appendEvents } from "./append.js";
 import { FORMAT, setupFile } from "./layout.js";
 
-const FOLDER_NAME = ".paneward";
+export const FOLDER_NAME = ".paneward";
 
 /** A run's id goes into paths, window names and branch names. */
 const RUN_ID = /^[A-Za-z0-9][\w.-]{0,63}$/;
