@@ -46,6 +46,8 @@ export const START_OPTIONS: Rules = {
 
 export const OPEN_OPTIONS: Rules = { runId: TEXT, forChange: FLAG, live: FLAG, ...CALLER_OPTIONS };
 
+export const LIST_OPTIONS: Rules = { all: FLAG, ...CALLER_OPTIONS };
+
 export const CONTROLLER_OPTIONS: Rules = {
   surface: null,
   runId: TEXT,

@@ -1,16 +1,21 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
+import { compareRuns, type Standing } from "../core/dashboard/runs.js";
 import { PanewardError, type Problem } from "../core/errors.js";
 import { countStatuses } from "../core/report/status.js";
 import type { RunStatusName, TaskStatus, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
+import { knownProjects, projectOf } from "../journal/project-index.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
-import { CALLER_OPTIONS, checkOptions, OPEN_OPTIONS } from "./check-options.js";
-import type { CallerOptions, OpenOptions } from "./options.js";
+import { checkOptions, LIST_OPTIONS, OPEN_OPTIONS } from "./check-options.js";
+import type { ListOptions, OpenOptions } from "./options.js";
 import { Run } from "./run.js";
 
 export interface RunSummary {
   runId: string;
+  /** The folder that holds `.paneward`, or a state folder of another name. */
+  project: string;
+  stateDir: string;
   name: string | null;
   /** `unreadable` comes with an `error`. */
   status: RunStatusName | "unreadable";
@@ -36,37 +41,41 @@ function needOf({ id, status, waiting, error }: TaskStatus): RunSummary["needsPe
 }
 
 export function summarize(runDir: string): RunSummary {
-  const runId = basename(runDir);
+  const stateDir = dirname(dirname(runDir));
+  const place = { runId: basename(runDir), project: projectOf(stateDir), stateDir };
   try {
     const { name, status, startedAt, endedAt, tasks } = new Run(runDir, {}).status();
+    const needsPerson = tasks.flatMap(needOf);
     return {
-      runId,
+      ...place,
       name,
       status,
       startedAt,
       endedAt,
       tasks: countStatuses(tasks),
-      needsPerson: tasks.flatMap(needOf),
+      needsPerson,
       error: null,
     };
   } catch (error) {
     if (!(error instanceof PanewardError)) throw error;
-    return {
-      runId,
-      name: null,
-      status: "unreadable",
-      startedAt: null,
-      endedAt: null,
-      tasks: {},
-      needsPerson: [],
-      error: error.toJSON(),
-    };
+    const unknown = { name: null, startedAt: null, endedAt: null, tasks: {}, needsPerson: [] };
+    return { ...place, ...unknown, status: "unreadable", error: error.toJSON() };
   }
 }
 
+function standingOf({ status, startedAt, needsPerson }: RunSummary): Standing {
+  return { status, startedAt, needsPerson: needsPerson.length > 0 };
+}
+
 /** The runs in the state folder, the latest first. */
-export function listRuns(options: CallerOptions = {}): RunSummary[] {
-  checkOptions("listRuns", options, CALLER_OPTIONS);
-  const stateDir = findStateFolder(whereaboutsOf(options));
+export function listRuns(options: ListOptions = {}): RunSummary[] {
+  checkOptions("listRuns", options, LIST_OPTIONS);
+  const where = whereaboutsOf(options);
+  if (options.all) {
+    return knownProjects(where)
+      .flatMap(({ stateDir, runIds }) => runIds.map((runId) => summarize(runFolder(stateDir, runId))))
+      .sort((a, b) => compareRuns(standingOf(a), standingOf(b)));
+  }
+  const stateDir = findStateFolder(where);
   return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId)));
 }

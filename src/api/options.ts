@@ -40,6 +40,11 @@ export interface StartOptions extends CallerOptions, DriveOptions {
   anyway?: boolean | undefined;
 }
 
+export interface ListOptions extends CallerOptions {
+  /** The runs of every project of this user, with those that need a person first. */
+  all?: boolean | undefined;
+}
+
 export interface OpenOptions extends CallerOptions {
   /** The default is a worker's own run, else the latest. */
   runId?: string | undefined;

@@ -1,30 +1,14 @@
 import { listRuns } from "../../api/open-run.js";
-import { formatDuration } from "../../core/format.js";
-import { harmlessLine } from "../../core/plain-text.js";
-import { describeCounts, statusWords } from "../../core/report/facts.js";
 import { type Invocation, report } from "../invocation.js";
-import { columnsWithRemarks } from "../render/columns.js";
-import { LOOKS, painterFor } from "../render/style.js";
+import { runListLines } from "../render/run-list.js";
 
-const HEADING = ["RUN", "STATE", "STARTED", "TEAM", "TASKS"];
-
-export default function list(invocation: Invocation): number {
+export default function list(invocation: Invocation<{ all?: boolean }>): number {
   const { cwd, env, options } = invocation;
-  const runs = listRuns({ cwd, env, stateDir: options.stateDir });
-  const paint = painterFor(process.stdout, env);
-  const rows = runs.map(({ runId, name, status, startedAt, tasks, error }) => [
-    runId,
-    paint(status === "unreadable" ? "red" : LOOKS[status].tone, statusWords(status)),
-    startedAt ? `${formatDuration(Date.now() - Date.parse(startedAt))} ago` : "",
-    harmlessLine(name ?? ""),
-    harmlessLine(error?.message ?? describeCounts(tasks)),
-  ]);
-  // A script that takes the first line gets the latest run.
-  if (process.stdout.isTTY && rows.length > 0) rows.unshift(HEADING);
+  const runs = listRuns({ cwd, env, stateDir: options.stateDir, all: options.all });
+  const lines = runListLines(runs, env, options.all ?? false);
   return report(
     invocation,
     { runs },
-    columnsWithRemarks(rows, paint, process.stdout.columns).join("\n") ||
-      "There are no runs yet. Start one with: paneward run",
+    lines.join("\n") || "There are no runs yet. Start one with: paneward run",
   );
 }

@@ -1,18 +1,31 @@
 import type { Run } from "../../api/run.js";
+import { usageError } from "../../core/errors.js";
+import type { Whereabouts } from "../../journal/state-folder.js";
 import { chosenRun } from "../chosen-run.js";
 import { sumUp, withPlainProgress } from "../foreground.js";
 import { EXIT, type Invocation } from "../invocation.js";
 import { hasScreen } from "../terminal.js";
+import list from "./list.js";
 
 /** It stays when the run ends, since that is when logs are read and tasks retried. */
-async function showUntilLeft(run: Run, { env }: Invocation): Promise<void> {
+async function showUntilLeft(subject: Run | Whereabouts, { env }: Invocation): Promise<void> {
   const { Dashboard } = await import("../dashboard/dashboard.js");
   const signalled = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
-  const dashboard = new Dashboard(run, { env, ownsRun: false });
+  const dashboard = new Dashboard(subject, { env, ownsRun: false });
   await Promise.race([dashboard.left, signalled]).finally(() => dashboard.close());
 }
 
-export default async function watch(invocation: Invocation): Promise<number> {
+async function watchAll(invocation: Invocation<{ all?: boolean }>): Promise<number> {
+  const { cwd, env, options } = invocation;
+  if (options.run !== undefined)
+    throw usageError("bad_usage", "--all shows every run, and --run one.", "Give one of them.");
+  if (!hasScreen(invocation)) return list(invocation);
+  await showUntilLeft({ cwd, env, stateDir: options.stateDir }, invocation);
+  return EXIT.success;
+}
+
+export default async function watch(invocation: Invocation<{ all?: boolean }>): Promise<number> {
+  if (invocation.options.all) return watchAll(invocation);
   const run = chosenRun(invocation, "read live");
   if (hasScreen(invocation)) await showUntilLeft(run, invocation);
   else sumUp(run, invocation, await withPlainProgress(run, invocation, false, () => run.wait()));

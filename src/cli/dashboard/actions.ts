@@ -1,5 +1,4 @@
 import { withDiff } from "../../api/held-edits.js";
-import type { Run } from "../../api/run.js";
 import { liveAttempt, paneInReach } from "../../core/dashboard/offers.js";
 import { codeOf } from "../../core/errors.js";
 import type { ApprovalStatus } from "../../core/report/types.js";
@@ -7,15 +6,13 @@ import { hasEnded, liveChildren } from "../../core/select.js";
 import type { Task } from "../../core/state.js";
 import type { Viewpoint } from "../../surface/viewpoint.js";
 import { addNewTask } from "../operator-add.js";
-import type { Board } from "./board.js";
 import { confirmation, type Dialog, TextPrompt } from "./dialogs.js";
 import { approvalPage, logPage, questionPage } from "./pages.js";
 import type { Screen } from "./screen.js";
+import type { Shown } from "./view.js";
 
 /** What an action may use. */
-export interface Desk {
-  run: Run;
-  board: Board;
+export interface Desk extends Shown {
   screen: Screen;
   viewpoint: Viewpoint;
   open(dialog: Dialog): void;
@@ -70,7 +67,7 @@ function review(desk: Desk, call: ApprovalStatus): Dialog {
   const { id, taskId, effect } = call;
   const approve = (always: boolean): void =>
     request(desk, () => desk.run.approve(id, { always }), `Approved ${id}.`);
-  return approvalPage(withDiff(desk.board.store, call), (verdict) => {
+  return approvalPage(withDiff(desk.board.store, call), desk.place, (verdict) => {
     const scope = effect === "edit" ? "edits" : "calls";
     if (verdict === "deny") askWhyNot(desk, call);
     else if (verdict === "approve") approve(false);
@@ -86,7 +83,9 @@ export function respond(desk: Desk, task: Task): void {
   else if ("key" in ask) desk.open(review(desk, ask));
   else
     desk.open(
-      questionPage(ask, (text) => request(desk, () => desk.run.answer(ask.id, text), `Answered ${ask.id}.`)),
+      questionPage(ask, desk.place, (text) =>
+        request(desk, () => desk.run.answer(ask.id, text), `Answered ${ask.id}.`),
+      ),
     );
 }
 
@@ -148,8 +147,9 @@ export function cancelTask(desk: Desk, task: Task): void {
 }
 
 export function cancelRun(desk: Desk): void {
+  const question = desk.place ? `Cancel the whole run ${desk.run.id}?` : "Cancel the whole run?";
   if (desk.board.run.endedAt) desk.perform(() => "The run has ended.");
-  else desk.open(confirmation("Cancel the whole run?", () => request(desk, () => desk.run.cancel(), "")));
+  else desk.open(confirmation(question, () => request(desk, () => desk.run.cancel(), "")));
 }
 
 /** Asks for an id and then for the work: a shell command, or `@AGENT` and a prompt. */

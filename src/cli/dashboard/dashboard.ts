@@ -1,22 +1,26 @@
 import type { Run } from "../../api/run.js";
 import { offersOf } from "../../core/dashboard/offers.js";
-import { callsForAttention } from "../../core/dashboard/survey.js";
+import type { Scene } from "../../core/dashboard/scene.js";
 import { messageOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
+import type { Whereabouts } from "../../journal/state-folder.js";
 import { watchChanges } from "../../os/watch.js";
 import { Viewpoint } from "../../surface/viewpoint.js";
 import { painterFor } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import { BELL } from "../terminal.js";
 import type { Desk } from "./actions.js";
+import { AllBoards } from "./all-boards.js";
 import { allKeys, BINDINGS, footerFor } from "./bindings.js";
 import { Board } from "./board.js";
 import type { Dialog } from "./dialogs.js";
 import type { Key } from "./keys.js";
+import { Overview } from "./overview.js";
 import { helpPage } from "./pages.js";
 import { Screen } from "./screen.js";
 import { TaskList } from "./task-list.js";
 import type { Line } from "./text.js";
+import { bellsOf, type View } from "./view.js";
 
 const BETWEEN_FRAMES_MS = 100;
 /** After a frame comes a rest this many times as long, so a busy run keeps nearly all of the machine. */
@@ -30,16 +34,14 @@ export interface DashboardOptions {
   ownsRun: boolean;
 }
 
-/** A run on the whole terminal, from its making until `close`. */
-export class Dashboard implements Desk {
-  readonly run: Run;
-  readonly board: Board;
+/** A run, or the runs of every project that is known from a place, on the whole terminal until `close`. */
+export class Dashboard {
   readonly screen: Screen;
   readonly viewpoint: Viewpoint;
   /** Settles when the person leaves, and fails if the run can no longer be read. */
   readonly left: Promise<void>;
   readonly #ownsRun: boolean;
-  readonly #list: TaskList;
+  readonly #view: View;
   #dialog: Dialog | null = null;
   #message: { text: string; failed: boolean; untilMs: number } | null = null;
   #told: Set<string>;
@@ -48,32 +50,25 @@ export class Dashboard implements Desk {
   #leave = (): void => {};
   #fail = (_error: unknown): void => {};
 
-  constructor(run: Run, { env, ownsRun }: DashboardOptions) {
-    this.run = run;
+  constructor(subject: Run | Whereabouts, { env, ownsRun }: DashboardOptions) {
     this.viewpoint = new Viewpoint(env);
     this.#ownsRun = ownsRun;
-    this.board = new Board(run.dir, (surface, pane) => this.viewpoint.reaches(surface, pane));
-    this.#list = new TaskList(this.board);
-    this.#told = new Set(ownsRun ? [] : this.#callsForAttention());
+    const reaches: Scene["reaches"] = (surface, pane) => this.viewpoint.reaches(surface, pane);
+    this.#view =
+      "id" in subject
+        ? new TaskList({ run: subject, board: new Board(subject.dir, reaches) })
+        : new Overview(new AllBoards(subject, reaches));
+    this.#told = new Set(ownsRun ? [] : bellsOf(this.#view, ownsRun));
     this.left = new Promise((resolve, reject) => {
       this.#leave = resolve;
       this.#fail = reject;
     });
     this.screen = new Screen(painterFor(process.stdout, env), {
-      title: this.viewpoint.dashboardTitle(run.id),
+      title: "id" in subject ? this.viewpoint.dashboardTitle(subject.id) : null,
       onKey: (key) => this.#onKey(key),
       redraw: () => this.#draw(),
     });
     this.#refresh();
-  }
-
-  /** A name for each thing that the bell rings for, once. A run's owner rings for its end itself. */
-  #callsForAttention(): string[] {
-    const { run, survey, store } = this.board;
-    return [
-      ...callsForAttention(store.state, run, survey),
-      ...(this.#ownsRun || run.status === "running" ? [] : [run.status]),
-    ];
   }
 
   readonly #refresh = (): void => {
@@ -83,27 +78,29 @@ export class Dashboard implements Desk {
     let restMs = BETWEEN_FRAMES_MS;
     let timer: NodeJS.Timeout | undefined;
     // One change is enough to know: while it rests, this process is not woken for the others.
-    const stopWatching = watchChanges(this.board.store.journal, () => {
+    const onChange = (): void => {
       this.#stopWaiting();
       timer = setTimeout(this.#refresh, Math.max(1, startedAt + restMs - performance.now()));
-    });
+    };
+    const watches = this.#view.runs.map(({ board }) => watchChanges(board.store.journal, onChange));
     this.#stopWaiting = () => {
-      stopWatching();
+      for (const stop of watches) stop();
       clearTimeout(timer);
     };
     try {
-      this.board.refresh();
+      this.#view.refresh();
     } catch (error) {
       this.#fail(error);
     }
-    const calls = this.#callsForAttention();
+    const calls = bellsOf(this.#view, this.#ownsRun);
     if (calls.some((call) => !this.#told.has(call))) process.stdout.write(BELL);
     this.#told = new Set(calls);
     this.#draw();
     restMs = Math.min(LONGEST_REST_MS, Math.max(restMs, (performance.now() - startedAt) * REST_FACTOR));
-    const { endedAt, startedAt: runStartedAt } = this.board.run;
-    const toNextSecondMs = 1005 - (Math.abs(Date.now() - Date.parse(runStartedAt)) % 1000);
-    if (!endedAt || this.#message) timer = setTimeout(this.#refresh, toNextSecondMs);
+    const runStartedAt = this.#view.current?.board.run.startedAt;
+    const sinceStartMs = Date.now() - (runStartedAt ? Date.parse(runStartedAt) : 0);
+    const toNextSecondMs = 1005 - (Math.abs(sinceStartMs) % 1000);
+    if (this.#view.ticks || this.#message) timer = setTimeout(this.#refresh, toNextSecondMs);
   };
 
   #footer(width: number): Line[] {
@@ -119,10 +116,11 @@ export class Dashboard implements Desk {
   #draw(): void {
     const { width, height } = this.screen.size;
     try {
-      const body = this.#dialog?.body?.(width, height - 1) ?? this.#list.lines(width, height - 1);
+      const body = this.#dialog?.body?.(width, height - 1) ?? this.#view.lines(width, height - 1);
+      const scene = this.#view.current?.board.scene(this.#view.selected);
       const footer = [
         ...this.#footer(width),
-        ...(this.#dialog ? [] : [footerFor(offersOf(this.board.scene(this.#list.selected)), width)]),
+        ...(this.#dialog ? [] : [footerFor(scene ? offersOf(scene) : [], width)]),
       ];
       const above = Array.from({ length: height - footer.length }, (_, row) => body[row] ?? []);
       this.screen.draw([...above, ...footer]);
@@ -131,19 +129,27 @@ export class Dashboard implements Desk {
     }
   }
 
+  /** It stays with the run that is selected at this moment, whatever happens while a dialog is open. */
+  #desk(): Desk | undefined {
+    const { screen, viewpoint } = this;
+    const { current } = this.#view;
+    const open: Desk["open"] = (dialog) => this.open(dialog);
+    return current && { ...current, screen, viewpoint, open, perform: (work) => this.perform(work) };
+  }
+
   #onListKey(key: Key): void {
     const { name } = key;
-    const task = this.#list.selected;
+    const [desk, task] = [this.#desk(), this.#view.selected];
     const binding = BINDINGS.find((candidate) => candidate.key === name);
     if (name === "ctrl-c" && this.#ownsRun) process.kill(process.pid, "SIGINT");
     else if (name === "ctrl-c" || name === "q") this.#leave();
     else if (name === "?") this.open(helpPage(allKeys(this.#ownsRun)));
-    else if (name === "escape") this.#list.choose(null);
+    else if (name === "escape") this.#view.release();
     else if (name === "tab")
-      this.#list.chooseNextInTrouble() || this.tell("No task needs a person, and none has failed.");
-    else if (binding && "actOnRun" in binding) binding.actOnRun(this);
-    else if (binding && task) binding.act(this, task);
-    else this.#list.move(key);
+      this.#view.chooseNextInTrouble() || this.tell("No task needs a person, and none has failed.");
+    else if (!binding || !desk) this.#view.move(key);
+    else if ("actOnRun" in binding) binding.actOnRun(desk);
+    else if (task) binding.act(desk, task);
   }
 
   #onKey(key: Key): void {

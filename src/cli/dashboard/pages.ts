@@ -85,12 +85,13 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
 /** The exact call, or an edit's diff. It cannot be approved before its end has been on the screen. */
 export function approvalPage(
   call: ApprovalStatus,
+  place: string | undefined,
   decide: (verdict: "approve" | "always" | "deny") => void,
 ): Dialog {
   const pager = new Pager();
   let seen = false;
   const lines = perWidth((width) => [
-    [],
+    ...prose(place ?? "", width, "dim"),
     ...(call.summary === call.input ? [] : [...prose(call.summary.replaceAll("\n", " "), width, "bold"), []]),
     ...(call.diff === undefined
       ? quotation(call.input, width, false)
@@ -135,10 +136,17 @@ export function approvalPage(
   };
 }
 
-export function questionPage(question: QuestionStatus, answer: (text: string) => void): Dialog {
+export function questionPage(
+  question: QuestionStatus,
+  place: string | undefined,
+  answer: (text: string) => void,
+): Dialog {
   const pager = new Pager();
   const prompt = new TextPrompt("Your answer", answer);
-  const lines = perWidth((width) => [[], ...quotation(question.text, width, true)]);
+  const lines = perWidth((width) => [
+    ...prose(place ?? "", width, "dim"),
+    ...quotation(question.text, width, true),
+  ]);
   const title: Line = [
     [`${question.taskId} asks`, "yellow", "bold"],
     [` · ${question.id}`, "dim"],

@@ -7,11 +7,14 @@ import { headerLines } from "./header.js";
 import { type Key, moved } from "./keys.js";
 import { detailLines, nameWidth, tableLines } from "./rows.js";
 import type { Line } from "./text.js";
+import type { Shown, View } from "./view.js";
 
 const FEWEST_DETAIL_ROWS = 3;
 
-/** The dashboard's main view, and which task is selected in it. */
-export class TaskList {
+/** One run's tasks, and which is selected. */
+export class TaskList implements View {
+  readonly current: Shown;
+  readonly runs: Shown[];
   readonly #board: Board;
   #chosen: Task | null = null;
   /** As last drawn, since keys are about what the person sees. */
@@ -20,8 +23,22 @@ export class TaskList {
   #top = 0;
   selected: Task | undefined;
 
-  constructor(board: Board) {
-    this.#board = board;
+  constructor(shown: Shown) {
+    this.current = shown;
+    this.runs = [shown];
+    this.#board = shown.board;
+  }
+
+  get ticks(): boolean {
+    return !this.#board.run.endedAt;
+  }
+
+  refresh(): void {
+    this.#board.refresh();
+  }
+
+  release(): void {
+    this.choose(null);
   }
 
   /** With null, the selection follows the work again. */
@@ -36,7 +53,6 @@ export class TaskList {
     if (to !== null) this.choose(this.#order[to] ?? null);
   }
 
-  /** Selects the next task that needs a person or has failed. Gives false if there is none. */
   chooseNextInTrouble(): boolean {
     const next = nextInTrouble(this.#board.survey, this.selected);
     if (next) this.choose(next);

@@ -29,6 +29,18 @@ export function head(text: string, width: number): string {
   return text;
 }
 
+/** `text` if it fits, and otherwise its end after an ellipsis. */
+export function tail(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  const characters = charactersOf(text);
+  let room = width - 1;
+  const lastHidden = characters.findLastIndex((character) => {
+    room -= widthOf(character);
+    return room < 0;
+  });
+  return `…${characters.slice(lastHidden + 1).join("")}`;
+}
+
 /** Harmless lines that fit a width, with nothing left out. `atSpaces` is for prose. */
 export function wrap(text: string, width: number, atSpaces = false): string[] {
   const rows: string[] = [];

@@ -11,7 +11,8 @@ export const READING_COMMANDS: CommandSpec[] = [
   {
     usage: "watch",
     summary: "Follow a run on a dashboard; ? lists its keys",
-    examples: ["watch", "watch --run nightly"],
+    examples: ["watch", "watch --run nightly", "watch --all"],
+    options: [{ flags: "--all", help: "the live runs and the latest run of every project of yours" }],
     scope: "run",
     prefersLive: true,
     load: () => import("../commands/watch.js"),
@@ -19,7 +20,8 @@ export const READING_COMMANDS: CommandSpec[] = [
   {
     usage: "list",
     summary: "List the runs, the latest first",
-    examples: ["list"],
+    examples: ["list", "list --all"],
+    options: [{ flags: "--all", help: "every project of yours, with what needs a person first" }],
     scope: "folder",
     load: () => import("../commands/list.js"),
   },

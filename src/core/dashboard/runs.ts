@@ -1,0 +1,29 @@
+import type { Task } from "../state.js";
+import type { Survey } from "./survey.js";
+
+/** How many of a run's tasks stand among other runs', beside those that need a person. */
+const MOST_OTHER_TASKS = 8;
+
+export interface Standing {
+  status: string;
+  startedAt: string | null;
+  needsPerson: boolean;
+}
+
+function rankOf({ status, needsPerson }: Standing): number {
+  const isLive = status === "running" || status === "interrupted";
+  if (needsPerson) return isLive ? 0 : 1;
+  if (status === "interrupted") return 1;
+  return isLive ? 2 : 3;
+}
+
+/** Runs that need a person come first, then the live ones, and within each kind the latest. */
+export function compareRuns(a: Standing, b: Standing): number {
+  return rankOf(a) - rankOf(b) || (b.startedAt ?? "").localeCompare(a.startedAt ?? "");
+}
+
+/** The tasks that stand for a run on a screen that it shares. The chosen one stays, wherever it has got to. */
+export function foremostTasks({ byUrgency, blocked }: Survey, chosen: Task | undefined): Task[] {
+  const first = byUrgency.slice(0, blocked.length + MOST_OTHER_TASKS);
+  return chosen && !first.includes(chosen) ? [...first, chosen] : first;
+}
