@@ -4,6 +4,7 @@ import { PanewardError, type Problem } from "../core/errors.js";
 import { countStatuses } from "../core/report/status.js";
 import type { RunStatusName, TaskStatus, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
+import { findRunWithTask } from "../journal/find-task.js";
 import { knownProjects, projectOf } from "../journal/project-index.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
@@ -32,7 +33,9 @@ export interface RunSummary {
 export function openRun(options: OpenOptions = {}): Run {
   checkOptions("openRun", options, OPEN_OPTIONS);
   const where = whereaboutsOf(options);
-  return new Run(findRun({ ...options, ...where }), where.env);
+  const { runId, taskId } = options;
+  const byTask = runId === undefined && taskId !== undefined;
+  return new Run(byTask ? findRunWithTask(where, taskId) : findRun({ ...options, ...where }), where.env);
 }
 
 function needOf({ id, status, waiting, error }: TaskStatus): RunSummary["needsPerson"] {

@@ -48,6 +48,8 @@ export interface ListOptions extends CallerOptions {
 export interface OpenOptions extends CallerOptions {
   /** The default is a worker's own run, else the latest. */
   runId?: string | undefined;
+  /** Without `runId`: open the latest run that has this task. */
+  taskId?: string | undefined;
   /** Refuse to guess among several live runs. */
   forChange?: boolean | undefined;
   /** Take a live run before a later one that has ended. */

@@ -19,8 +19,8 @@ export interface CommandSpec {
   strayOption?: string;
   /** Its arguments or its variables are passed on to other programs. */
   startsCommands?: true;
-  /** `run` takes `--run` and `--state-dir`; `folder` takes `--state-dir`. */
-  scope?: "run" | "folder";
+  /** `run` takes `--run` and `--state-dir`, as does `task`, which finds its run by the task; `folder` takes `--state-dir`. */
+  scope?: "run" | "task" | "folder";
   /** With no `--run`, it takes a live run before a later one that has ended. */
   prefersLive?: true;
   /** Each command is loaded on use, so none pays for another's imports. */
@@ -42,6 +42,9 @@ export function optionsOf(spec: CommandSpec): OptionSpec[] {
   return [
     ...options,
     ...(scope === "run" ? [runOption(spec)] : []),
+    ...(scope === "task"
+      ? [{ flags: "--run <id>", help: "which run (default: the latest that has such a task)" }]
+      : []),
     ...(scope ? [{ flags: "--state-dir <dir>", help: "where runs are stored (default: .paneward)" }] : []),
     { flags: "--json", help: "print one JSON document" },
   ];
