@@ -9,15 +9,15 @@ import { Terminal } from "../support/terminal.js";
 const ID = "port-packages-acme-billing";
 
 /** A run whose agent holds an edit, as its permission hook would. */
-async function holdingAnEdit() {
+async function holdingAnEdit(file = "src/cart.js") {
   const project = new Project({
     agents: { own: { command: `echo "$PANEWARD_TOKEN" > token; ${gate("go")}` } },
     tasks: { [ID]: { agent: "own", prompt: "Go." }, "port-packages-acme-auth": "true" },
   });
-  project.write("src/cart.js", "first\nlimit = 10\n");
+  project.write(file, "first\nlimit = 10\n");
   await project.cli(["run", "--detach", "--run-id", "r1"]);
   const token = await project.written("token");
-  const input = { file_path: project.path("src/cart.js"), old_string: "10", new_string: "20\x1b[2J" };
+  const input = { file_path: project.path(file), old_string: "10", new_string: "20\x1b[2J" };
   const request = holdRequestFor({ tool: "Edit", input }, { adapter: "claude", cwd: project.dir });
   await ask(
     { socket: brokerSocket(project.socketFolder()), runDir: project.runDir(), token },
@@ -47,8 +47,9 @@ test("approvals shows a held edit as a diff, and a decided one without reading t
 });
 
 test.skipIf(lacks("tmux"))("the dashboard tells like ids apart, and shows the edit as a diff", async () => {
-  const project = await holdingAnEdit();
+  const project = await holdingAnEdit("packages/acme-billing/src/components/checkout/cart.js");
   const terminal = new Terminal(project, ["watch"]);
+  await terminal.shows(/! port-…acme-billing +….*\/checkout\/cart\.js +a review/);
   await terminal.shows(/port-…acme-billing .*\n.*port-…acme-auth /);
   await terminal.press("a", /│ -limit = 10\n +│ \+limit = 20\\x1b/);
   await terminal.press("y", "Approved a1.");

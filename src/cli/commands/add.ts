@@ -90,6 +90,10 @@ async function addAsOperator(invocation: Invocation<AddOptions>): Promise<number
   const run = chosenRun(invocation, "change live");
   const keys = await keysOf(invocation, null);
   const onlyWaits = options.wait && Object.keys(keys).join() === "cwd";
+  if (!onlyWaits && command.length === 0 && keys.prompt === undefined) {
+    const remedy = "Give a command after the id, or --agent and --prompt.";
+    throw usageError("bad_usage", `Task ${id} has nothing to do.`, remedy);
+  }
   if (!onlyWaits) await addNewTask(run, id, command.length === 1 ? { ...keys, run: command[0] ?? "" } : keys);
   if (options.wait) return reportEnd(invocation, run.dir, await untilEnded(run, id), "Task");
   const line = `Added ${id} to run ${run.id}. To follow it: ${commandFor(addressOf(run), "logs", id, "--follow")}`;

@@ -1,9 +1,9 @@
 import type { Header, Notice } from "../../core/dashboard/header.js";
 import { statusWords } from "../../core/report/facts.js";
 import { LOOKS } from "../render/style.js";
-import { wrap } from "../render/width.js";
+import { tail, widthOf, wrap } from "../render/width.js";
 import { hintFor } from "./bindings.js";
-import { hints, type Line, spanOf, spread } from "./text.js";
+import { hints, type Line, lineWidth, spanOf, spread } from "./text.js";
 
 function titleLine({ name, runId, status, time, cost }: Header, width: number): Line {
   const tone = status === "cancelling" ? "yellow" : LOOKS[status].tone;
@@ -37,9 +37,13 @@ function progressLine({ ended, tally, total }: Header, width: number): Line {
 }
 
 function noticeLine(notice: Notice, gap: string, width: number): Line {
-  const { subject, offer } = notice;
-  const text: Line = subject ? [[`! ${subject}${gap}`, "yellow", "bold"], spanOf(notice)] : [spanOf(notice)];
-  return offer ? spread(text, hints([hintFor(offer)]), width) : text;
+  const { subject, offer, edit, text } = notice;
+  const start: Line = subject ? [[`! ${subject}${gap}`, "yellow", "bold"]] : [];
+  const keys = offer ? hints([hintFor(offer)]) : [];
+  const room = width - lineWidth([...start, ...keys]) - 2;
+  const said = edit && widthOf(text) > room ? tail(edit, room) : text;
+  const line = [...start, spanOf({ ...notice, text: said })];
+  return offer ? spread(line, keys, width) : line;
 }
 
 export function headerLines(header: Header, width: number): Line[] {

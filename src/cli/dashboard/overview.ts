@@ -83,7 +83,8 @@ export class Overview implements View {
     const chosen = this.#chosen;
     this.#boards.refresh(chosen?.shown);
     this.#entries = this.runs.flatMap((shown): Entry[] => {
-      const tasks = foremostTasks(shown.board.survey, shown === chosen?.shown ? chosen.task : undefined);
+      const { survey, run } = shown.board;
+      const tasks = foremostTasks(survey, !run.endedAt, shown === chosen?.shown ? chosen.task : undefined);
       return tasks.length > 0 ? tasks.map((task) => ({ shown, task })) : [{ shown, task: undefined }];
     });
   }

@@ -2,6 +2,7 @@ import { commandFor } from "../quote.js";
 import { describeLockout } from "../report/facts.js";
 import type { RunStatusName, TaskStatusName } from "../report/types.js";
 import { waitingOf } from "../report/waiting.js";
+import { pendingAsks } from "../select.js";
 import type { Task } from "../state.js";
 import { liveAttempt, type Offer } from "./offers.js";
 import type { Remark, Scene } from "./scene.js";
@@ -28,6 +29,8 @@ export interface Notice extends Remark {
   /** What it is about, to be shown before the text. A notice that has one needs a person. */
   subject?: string;
   offer?: Offer;
+  /** For a held edit: its summary, which ends in the file's name. */
+  edit?: string | undefined;
 }
 
 export interface Header {
@@ -51,6 +54,7 @@ export interface Header {
 
 function needOf({ state, selected, nowMs }: Scene, task: Task): Notice {
   const waiting = waitingOf(state, task, nowMs);
+  const [ask] = waiting?.on === "approval" ? pendingAsks(task) : [];
   const offer = (): Offer => {
     // Actions are about the selected task, so only its notice may offer them.
     if (task !== selected) return "select";
@@ -64,6 +68,7 @@ function needOf({ state, selected, nowMs }: Scene, task: Task): Notice {
     text: (waiting ?? task.error)?.message ?? "",
     weight: "warning",
     offer: offer(),
+    edit: ask && "key" in ask && ask.effect === "edit" ? ask.summary : undefined,
   };
 }
 

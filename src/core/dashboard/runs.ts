@@ -2,7 +2,7 @@ import type { Task } from "../state.js";
 import type { Survey } from "./survey.js";
 
 /** How many of a run's tasks stand among other runs', beside those that need a person. */
-const MOST_OTHER_TASKS = 8;
+const MOST_OTHER_TASKS = { live: 8, ended: 3 };
 
 export interface Standing {
   status: string;
@@ -23,7 +23,11 @@ export function compareRuns(a: Standing, b: Standing): number {
 }
 
 /** The tasks that stand for a run on a screen that it shares. The chosen one stays, wherever it has got to. */
-export function foremostTasks({ byUrgency, blocked }: Survey, chosen: Task | undefined): Task[] {
-  const first = byUrgency.slice(0, blocked.length + MOST_OTHER_TASKS);
+export function foremostTasks(
+  { byUrgency, blocked }: Survey,
+  isLive: boolean,
+  chosen: Task | undefined,
+): Task[] {
+  const first = byUrgency.slice(0, blocked.length + MOST_OTHER_TASKS[isLive ? "live" : "ended"]);
   return chosen && !first.includes(chosen) ? [...first, chosen] : first;
 }

@@ -36,6 +36,7 @@ test("a taken id, a lost runner and an ended run are refused with a remedy", asy
     code: "task_exists",
     remedy: expect.stringContaining("retry slow"),
   });
+  expect((await refused("idle")).message).toBe("Task idle has nothing to do.");
   const waiting = refused("endless", gate("never"), "--wait");
   await project.event("worker.started", { taskId: "endless" });
   await kill((await project.status()).runnerPid);

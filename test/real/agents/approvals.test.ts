@@ -73,6 +73,19 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(run.read("wanted")).toBe("");
   });
 
+  test("a held edit is shown as a diff, with its relative path", async () => {
+    const run = await startAgent(agent, {
+      // Codex asks before an edit only where it may not write.
+      trusted: agent !== "codex",
+      task: MANUAL,
+      script: (request, index) => (index === 0 ? writeLine(request, "new.txt", "hi") : say("Over.")),
+    });
+    await run.held(": new.txt");
+    expect((await run.cli("approvals")).stdout).toMatch(
+      /│ (\+\+\+|\*\*\* Add File:) new\.txt\n(.*@@\n)? +│ \+hi\n/,
+    );
+  });
+
   test("`accept-edits` lets an edit through, and records it", async () => {
     const run = await startAgent(agent, {
       task: { approvalMode: "accept-edits", args: agent === "codex" ? ["--sandbox", "read-only"] : [] },
