@@ -66,6 +66,8 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     children: [],
     returned: false,
     swept: false,
+    stale: false,
+    workSince: 1,
     mode: null,
     calls: [],
     questions: [],

@@ -1,19 +1,24 @@
-import { childOutcomes, questionReport } from "../../broker/child-report.js";
-import { ownChildId } from "../../broker/own-child.js";
+import { existsSync } from "node:fs";
+import { childOutcomes } from "../../broker/child-report.js";
+import { ownChild } from "../../broker/own-child.js";
 import type { WorkerClient } from "../../broker/worker-client.js";
+import { mayTakeNewWork } from "../../core/child-work.js";
 import { usageError } from "../../core/errors.js";
 import { harmlessLine } from "../../core/plain-text.js";
-import { commandFor, fence, quoteCommand } from "../../core/quote.js";
+import { commandFor } from "../../core/quote.js";
 import type { ApprovalMode } from "../../core/team.js";
+import { resolvePath } from "../../team/paths.js";
 import { readPromptFile } from "../../team/prompt-file.js";
+import { awaitChildren, reportEnds } from "../await-children.js";
 import { chosenRun } from "../chosen-run.js";
-import { EXIT, type Invocation, printJson, report } from "../invocation.js";
+import { type Invocation, report } from "../invocation.js";
 import { addNewTask, untilEnded } from "../operator-add.js";
-import { operatorCommand, ownWorker, tell } from "../own-worker.js";
+import { ownWorker } from "../own-worker.js";
 import { addressOf } from "../run-address.js";
 
 interface AddOptions {
   wait?: boolean;
+  optional?: boolean;
   agent?: string;
   prompt?: string;
   promptFile?: string;
@@ -34,7 +39,7 @@ async function keysOf(
     cwd,
     env,
   } = invocation;
-  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode } = options;
+  const { agent, prompt, promptFile, needs, timeout, worktree, approvalMode, optional } = options;
   if (run.length > 0 && (agent ?? prompt ?? promptFile) !== undefined) {
     throw usageError(
       "bad_usage",
@@ -45,41 +50,18 @@ async function keysOf(
   if (prompt !== undefined && promptFile !== undefined)
     throw usageError("bad_usage", "The prompt is given twice.", "Give --prompt or --prompt-file, not both.");
   // A parent's later attempt finds its child again, although the file may have gone.
-  const readsFile = promptFile !== undefined && !(worker && (await ownChildId(worker.address, name)));
+  const known = promptFile === undefined || !worker ? null : await ownChild(worker.address, name);
+  const readsFile =
+    promptFile !== undefined &&
+    (!known || (mayTakeNewWork(known) && existsSync(resolvePath(promptFile, cwd, env))));
   const keys = {
     run: run.length > 0 ? run : undefined,
     agent: agent?.split(","),
     // Read here, since a pipe or `/dev/stdin` belongs to this process.
     prompt: readsFile ? readPromptFile(promptFile, cwd, env) : prompt,
-    ...{ cwd, needs, timeout, worktree, approvalMode },
+    ...{ cwd, needs, timeout, worktree, approvalMode, optional },
   };
   return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined));
-}
-
-async function reportEnd(invocation: Invocation, runDir: string, id: string, noun: string): Promise<number> {
-  const [outcome] = await childOutcomes(runDir, [id]);
-  const { status, error, result = "" } = outcome ?? {};
-  report(invocation, outcome, ...(result === "" ? [] : [result.replace(/\n$/, "")]));
-  if (status === "succeeded") return EXIT.success;
-  tell(`${noun} ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`);
-  return EXIT.failed;
-}
-
-async function wait(invocation: Invocation, worker: WorkerClient, id: string): Promise<number> {
-  for (;;) {
-    const { questions } = await worker.request("await-child", { id });
-    if (questions.length === 0) return reportEnd(invocation, worker.address.runDir, id, "Child task");
-    // An agent sees a command's output only once it has ended.
-    if ((await worker.ownTask()).isAgent) {
-      if (invocation.options.json) printJson({ id, status: "running", questions });
-      tell(questionReport(questions, `wait again with: ${quoteCommand(["paneward", "add", id, "--wait"])}`));
-      return EXIT.needsPerson;
-    }
-    for (const question of questions) {
-      const remedy = operatorCommand(invocation, "answer", question.id, "YOUR ANSWER");
-      tell(`Child task ${question.taskId} asks:\n${fence(question.text)}\n  → ${remedy}`);
-    }
-  }
 }
 
 async function addAsOperator(invocation: Invocation<AddOptions>): Promise<number> {
@@ -95,7 +77,10 @@ async function addAsOperator(invocation: Invocation<AddOptions>): Promise<number
     throw usageError("bad_usage", `Task ${id} has nothing to do.`, remedy);
   }
   if (!onlyWaits) await addNewTask(run, id, command.length === 1 ? { ...keys, run: command[0] ?? "" } : keys);
-  if (options.wait) return reportEnd(invocation, run.dir, await untilEnded(run, id), "Task");
+  if (options.wait) {
+    const outcomes = await childOutcomes(run.dir, [await untilEnded(run, id)]);
+    return reportEnds(invocation, outcomes, outcomes[0], "Task");
+  }
   const line = `Added ${id} to run ${run.id}. To follow it: ${commandFor(addressOf(run), "logs", id, "--follow")}`;
   return report(invocation, { id, created: true, runId: run.id }, harmlessLine(line));
 }
@@ -112,5 +97,6 @@ export default async function add(invocation: Invocation<AddOptions>): Promise<n
     id: invocation.args[0] ?? "",
     task: await keysOf(invocation, worker),
   });
-  return invocation.options.wait ? wait(invocation, worker, added.id) : report(invocation, added);
+  if (!invocation.options.wait) return report(invocation, added);
+  return awaitChildren(invocation, worker, [added.id], ([child]) => child);
 }

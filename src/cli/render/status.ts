@@ -14,10 +14,12 @@ import {
   surfaceOf,
 } from "../../core/report/facts.js";
 import { describeLeftovers } from "../../core/report/leftovers.js";
+import { staleNotice } from "../../core/report/stale.js";
 import { countStatuses } from "../../core/report/status.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
+import { firstLineOf, resultLines } from "./result.js";
 import { LOOKS, type Paint } from "./style.js";
 
 const LONGEST_DETAIL = 160;
@@ -26,7 +28,7 @@ const LONGEST_DETAIL = 160;
 const SUMMARY_ROWS = 30;
 
 function detailOf(task: TaskStatus, nowMs: number): string {
-  const { attempts, waiting, status } = task;
+  const { attempts, waiting, status, result } = task;
   const last = attempts.at(-1);
   const lost = attempts.findLast((attempt) => attempt.lostTo)?.lostTo;
   const history =
@@ -36,9 +38,12 @@ function detailOf(task: TaskStatus, nowMs: number): string {
     ? waiting.message + countdown
     : status === "skipped"
       ? task.error?.message
-      : (task.result ?? task.note);
+      : result === null
+        ? task.note
+        : firstLineOf(result);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
+    task.optional && "optional",
     last?.agent,
     describeJob(task),
     history,
@@ -50,9 +55,9 @@ function detailOf(task: TaskStatus, nowMs: number): string {
 }
 
 function taskRow(task: TaskStatus, nowMs: number, paint: Paint): string[] {
-  const { mark, tone } = LOOKS[task.status];
+  const { mark, tone } = task.stale ? LOOKS.needs_attention : LOOKS[task.status];
   const name = harmlessLine(describeTask(task.id, task.parent));
-  const state = paint(tone, statusWords(task.status));
+  const state = paint(tone, `${statusWords(task.status)}${task.stale ? ", stale" : ""}`);
   return [
     `  ${paint(tone, mark)} ${name}`,
     state,
@@ -66,7 +71,12 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
   const name = run.name === null ? "" : ` (${harmlessLine(run.name)})`;
   const elapsed = formatDuration((run.endedAt ? Date.parse(run.endedAt) : nowMs) - Date.parse(run.startedAt));
   const state = paint("bold", paint(LOOKS[run.status].tone, statusWords(run.status)));
-  const facts = [describeCounts(countStatuses(run.tasks)), describeUsage(run.usage)]
+  const stale = run.tasks.filter((task) => task.stale).length;
+  const facts = [
+    describeCounts(countStatuses(run.tasks)),
+    stale > 0 && `${stale} stale`,
+    describeUsage(run.usage),
+  ]
     .filter(Boolean)
     .join("; ");
   return `Run ${run.runId}${name} ${state}, ${elapsed}: ${facts}`;
@@ -129,7 +139,17 @@ function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOpti
   ];
 }
 
-function isPlain({ status, attempts, usage }: TaskStatus): boolean {
+function staleLines(run: RunStatus, { paint, width }: StatusOptions): string[] {
+  const notice = staleNotice(run);
+  if (!notice) return [];
+  return [
+    ...hanging(`${paint("bold", "Stale")}: `, harmlessLine(notice.message), width),
+    remedyLine(notice.remedy, paint),
+  ];
+}
+
+function isPlain({ status, attempts, usage, stale }: TaskStatus): boolean {
+  if (stale) return false;
   return ["succeeded", "skipped", "cancelled"].includes(status) && attempts.length <= 1 && usage === null;
 }
 
@@ -147,7 +167,11 @@ export function statusLines(run: RunStatus, options: StatusOptions): string[] {
       paint,
       options.width,
     ),
+    run.tasks.length > SUMMARY_ROWS
+      ? []
+      : run.tasks.flatMap((task) => resultLines(run, task, paint, options.width)),
     run.tasks.flatMap((task) => troubleLines(task, options)),
+    staleLines(run, options),
     noticeLines(run, nowMs, paint),
   ];
   // A summary ends with its verdict, which is then what stays in sight.

@@ -45,10 +45,11 @@ export const WORKER_COMMANDS: CommandSpec[] = [
   },
   {
     usage: "add <id> [command...]",
-    summary: "Add a task to the live run; from a worker, a child of its own",
+    summary: "Add a task to the live run; from a worker, start a child or give a failed one other work",
     examples: ["add lint --wait -- npm run lint", 'add docs --agent claude --prompt "Update the manual."'],
     options: [
       { flags: "--wait", help: "wait for the task, and print its result" },
+      { flags: "--optional", help: "its failure does not fail the run" },
       { flags: "--agent <names>", help: "the coding agent, or several to try in order, with commas" },
       { flags: "--prompt <text>", help: "what the agent is to do" },
       { flags: "--prompt-file <path>", help: "take the prompt from a file" },

@@ -9,6 +9,7 @@ import { controlHandlers, missedStop } from "./control.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
 import { reopenHandlers } from "./reopen.js";
 import { reportHandlers } from "./reports.js";
+import { retryHandlers } from "./retry.js";
 import type { Method, Reply, Request } from "./schema.js";
 import { alreadyAnswered, findQuestion, listenHandlers, tellHandlers } from "./talk.js";
 
@@ -21,6 +22,7 @@ const workerHandlers = {
 };
 const operatorHandlers = {
   ...controlHandlers,
+  ...retryHandlers,
   ...decisionHandlers,
   ...tellHandlers,
   ...reopenHandlers,
@@ -28,7 +30,7 @@ const operatorHandlers = {
 };
 
 /** What a parent may also ask, about its own children. */
-const PARENTAL: readonly Method[] = ["cancel", "answer", "steer"];
+const PARENTAL: readonly Method[] = ["cancel", "answer", "steer", "retry", "retry-tasks"];
 
 function holderOf(state: RunState, token: string | null): { task: Task; attempt: Attempt } | null {
   if (!token) return null;
@@ -84,6 +86,10 @@ export function refusalIfOvertaken(state: RunState, request: Request, reply: unk
   if (request.method === "cancel" || request.method === "retry") {
     const { task } = request.params;
     return typeof task === "string" ? missedStop(state, request.method, task) : null;
+  }
+  if (request.method === "retry-tasks") {
+    const { tasks } = reply as Reply<"retry-tasks">;
+    return tasks.map((id) => missedStop(state, "retry", id)).find(Boolean) ?? null;
   }
   if (request.method !== "answer") return null;
   const { question } = findQuestion(state, state.tasks.values(), request.params.id);

@@ -21,12 +21,14 @@ test("--wait gives the task's output and its failure, also for one added before"
   const project = await live();
   const said = await project.cli(["add", "say", "--wait", "--", "echo", "$WHO"]);
   expect([said.code, said.stdout]).toEqual([0, "$WHO\n"]);
-  await project.cli(["add", "bad", "exit 4"]);
+  await project.cli(["add", "bad", "exit 4", "--optional"]);
   const failed = await project.cli(["add", "bad", "--wait"]);
   expect([failed.code, failed.stderr]).toEqual([
     1,
     expect.stringContaining("Task bad did not succeed (failed)"),
   ]);
+  project.open("go");
+  expect((await project.event("run.finished")).data.status).toBe("succeeded");
 });
 
 test("a taken id, a lost runner and an ended run are refused with a remedy", async () => {
