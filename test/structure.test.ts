@@ -133,6 +133,7 @@ test("the manual's links lead somewhere", () => {
         .replaceAll(" ", "-"),
     );
   const files = new Set([
+    "CONTRIBUTING.md",
     "LICENSE",
     "README.md",
     "docs/examples",
