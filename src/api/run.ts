@@ -22,6 +22,7 @@ import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
+import { withDiff } from "./held-edits.js";
 import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
 import { requireOwnUi } from "./own-ui.js";
@@ -76,7 +77,7 @@ export class Run {
   status(): RunStatus {
     const status = this.#store.status();
     this.#store.saveSnapshot(false);
-    return status;
+    return { ...status, approvals: status.approvals.map((call) => withDiff(this.#store, call)) };
   }
 
   /** What in the run's team is allowed, and is probably not what was meant. */
@@ -130,7 +131,8 @@ export class Run {
       filter.taskId === undefined ? state.tasks.values() : [requireTask(state, filter.taskId)],
     );
     for (const task of tasks) for (const id of task.children) tasks.add(requireTask(state, id));
-    return inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+    const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+    return { approvals: approvals.map((call) => withDiff(this.#store, call)), questions };
   }
 
   /** Gives an interrupted run a runner. It refuses with `run_locked` if the run has one. */
