@@ -3,13 +3,15 @@ import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import { outcomeOf } from "../../core/stage.js";
 import type { Task } from "../../core/state.js";
+import { diffRows } from "../render/diff.js";
 import type { Tone } from "../render/style.js";
 import { wrap } from "../render/width.js";
 import type { Board } from "./board.js";
 import { type Dialog, TextPrompt } from "./dialogs.js";
 import { Pager } from "./pager.js";
-import type { Hint, Line } from "./text.js";
+import type { Hint, Line, Span } from "./text.js";
 
+const MARGIN: Span = ["  │ ", "dim"];
 const BACK: Hint = ["esc", "back"];
 
 function prose(text: string, width: number, ...tones: Tone[]): Line[] {
@@ -18,7 +20,7 @@ function prose(text: string, width: number, ...tones: Tone[]): Line[] {
 
 /** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
 function quotation(text: string, width: number, atSpaces: boolean): Line[] {
-  return wrap(text, width - 4, atSpaces).map((row) => [["  │ ", "dim"], [row]]);
+  return wrap(text, width - 4, atSpaces).map((row) => [MARGIN, [row]]);
 }
 
 /** Wrapping a long text is too slow to do again for each key. */
@@ -80,17 +82,20 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
   };
 }
 
-/** The exact call. It cannot be approved before its end has been on the screen. */
+/** The exact call, or an edit's diff. It cannot be approved before its end has been on the screen. */
 export function approvalPage(
   call: ApprovalStatus,
+  place: string | undefined,
   decide: (verdict: "approve" | "always" | "deny") => void,
 ): Dialog {
   const pager = new Pager();
   let seen = false;
   const lines = perWidth((width) => [
-    [],
+    ...prose(place ?? "", width, "dim"),
     ...(call.summary === call.input ? [] : [...prose(call.summary.replaceAll("\n", " "), width, "bold"), []]),
-    ...quotation(call.input, width, false),
+    ...(call.diff === undefined
+      ? quotation(call.input, width, false)
+      : diffRows(call.diff, width - 4).map((row): Line => [MARGIN, row])),
     ...(call.repeats
       ? [
           [],
@@ -131,10 +136,17 @@ export function approvalPage(
   };
 }
 
-export function questionPage(question: QuestionStatus, answer: (text: string) => void): Dialog {
+export function questionPage(
+  question: QuestionStatus,
+  place: string | undefined,
+  answer: (text: string) => void,
+): Dialog {
   const pager = new Pager();
   const prompt = new TextPrompt("Your answer", answer);
-  const lines = perWidth((width) => [[], ...quotation(question.text, width, true)]);
+  const lines = perWidth((width) => [
+    ...prose(place ?? "", width, "dim"),
+    ...quotation(question.text, width, true),
+  ]);
   const title: Line = [
     [`${question.taskId} asks`, "yellow", "bold"],
     [` · ${question.id}`, "dim"],

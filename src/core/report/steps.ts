@@ -29,3 +29,12 @@ export function describeStep({ step, check }: TaskStatus): string {
   const round = check?.round ? `round ${check.round} of ${check.rounds}` : "";
   return [{ prepare: "preparing", work: "", check: "checking" }[step], round].filter(Boolean).join(", ");
 }
+
+/** For a person who waits at a terminal while the task's agent is away. */
+export function checkNotice(task: Task): string | null {
+  if (stepOf(task) === "check") return "Its check is running.";
+  const last = task.attempts.at(-1);
+  const isSentBack =
+    task.next?.cause === "check" || (last?.cause === "check" && last.stage.is === "starting");
+  return isSentBack ? "Its check has failed, so its agent is sent back." : null;
+}

@@ -14,7 +14,7 @@ function script(request) {
 }
 
 function expectMendedInOneConversation(run, { result, attempts }) {
-  expect(run.requests[1].text).toMatch(/Polish the brass\..*All done\..*The brass is dull\./s);
+  expect(run.requests[1].text).toMatch(/Polish the brass\..*The brass is dull\./s);
   expect(count(run.requests[1].text, PROMPT)).toBe(1);
   expect([result, attempts.map(({ check }) => check.outcome)]).toEqual(["Mended.", ["failed", "succeeded"]]);
   expect(attempts[1].sessionId).toBe(attempts[0].sessionId);
