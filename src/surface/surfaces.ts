@@ -23,7 +23,7 @@ function builtIn(name: SurfaceName, env: Environment, warn: Warn): Required<Surf
     adopt: async (...args) => (await made).adopt?.(...args),
     focus: async (...args) => (await made).focus?.(...args),
     hasFocus: async (...args) => (await made).hasFocus?.(...args) ?? false,
-notify: async (...args) => (await made).notify?.(...args),
+    notify: async (...args) => (await made).notify?.(...args),
     dispose: async () => (await made).dispose?.(),
   };
 }
