@@ -193,6 +193,15 @@ describe("a running check", () => {
     expect([statuses, pids.filter(alive)]).toEqual([["cancelled", "skipped"], []]);
   });
 
+  test("is ended by cancel when neither its runner nor its keeper is left", async () => {
+    const project = projectOf({ a: { run: "true", check: "echo $$ > pid; exec sleep 600" } });
+    await project.run(["--detach"]).done;
+    const pid = Number(await project.written("pid"));
+    for (const who of ["runner", "keeper"]) await kill((await project.event(`${who}.started`)).data.pid);
+    await project.cli(["cancel"]);
+    expect([alive(pid), (await project.task("a")).status]).toEqual([false, "cancelled"]);
+  });
+
   test("is ended by retry --force, which does the work again", async () => {
     const { project, done, pids } = await inSlowCheck();
     project.write("quick", "");
