@@ -7,7 +7,7 @@ import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../
 import type { SpareRunner } from "../runner/runner-process.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
-import { readUserApprovalMode } from "../team/user-config.js";
+import { readUserConfig } from "../team/user-config.js";
 import { whereaboutsOf } from "./caller.js";
 import { checkOptions, START_OPTIONS } from "./check-options.js";
 import { checkDriveOptions } from "./drive.js";
@@ -58,11 +58,11 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   const earlier = new EarlierTasks(stateDir);
   const team = { ...chosen, tasks: chosen.tasks.map((spec) => earlier.admit(spec, chosen)) };
   if (!options.anyway) requireNoSurvivors(team, stateDir);
-  const userMode = await readUserApprovalMode(where.env);
+  const { mode: userMode = null, worktreeDir } = await readUserConfig(where.env);
   options.signal?.throwIfAborted();
   const runDir = createRunFolder(stateDir, {
     runId: options.runId ?? newRunId(),
-    team,
+    team: { ...(worktreeDir && { worktreeDir }), ...team },
     userMode,
     open: options.keepOpen ?? false,
     sharesPreflights: options.sharesPreflights,

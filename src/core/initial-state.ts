@@ -37,6 +37,7 @@ export function planOf(spec: TaskSpec): TaskPlan {
     rerun,
     keepChildren,
     worktree: spec.worktree !== null,
+    ...(spec.worktree?.setup ? { setsUp: true } : {}),
     onSurfaceLoss: spec.onSurfaceLoss,
     approvalMode: spec.approvalMode,
   };

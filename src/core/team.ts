@@ -6,6 +6,8 @@ export interface Team {
   name: string | null;
   /** The folder that relative paths were resolved against. */
   baseDir: string;
+  /** Where worktrees go, if not in the user's state folder. */
+  worktreeDir?: string;
   concurrency: number;
   /** `auto`, `headless`, or the name of a built-in surface. */
   surface: string;
@@ -126,8 +128,8 @@ export interface TaskSpec {
   rerun: boolean;
   onSurfaceLoss: LossPolicy;
   approvalMode: ApprovalMode | null;
-  /** `from` is the task whose branch this one starts from; null means the checkout's HEAD. */
-  worktree: { from: string | null } | null;
+  /** `from` is the task whose branch this one starts from; null means `base`, or the checkout's HEAD. */
+  worktree: { from: string | null; base?: string; branch?: string; copy?: string[]; setup?: Command } | null;
   /** For a task that came from another machine: the results of its needs there, by their ids. */
   givenResults?: Record<string, string>;
 }

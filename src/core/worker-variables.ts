@@ -1,6 +1,6 @@
 /** The variables that describe one attempt. No team may set them, and no nested run's workers inherit them. */
 export const ATTEMPT_VARIABLES =
-  /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|TOKEN|SOCKET|RESUME_NOTE|RESULTS|AGENT_DIR|(FRESH_)?PROMPT_FILE|SESSION_ID|MODEL|ROLE|MAX_TURNS)$/;
+  /^PANEWARD_(RUN_ID|RUN_DIR|TASK_ID|ATTEMPT|SURFACE|SCRATCH|CHECKOUT|TOKEN|SOCKET|RESUME_NOTE|RESULTS|AGENT_DIR|(FRESH_)?PROMPT_FILE|SESSION_ID|MODEL|ROLE|MAX_TURNS)$/;
 
 /** Holds one marker for each run that a process is nested in. */
 export const MARKERS_VARIABLE = "PANEWARD_MARKERS";

@@ -4,10 +4,13 @@ import { type Conversation, conversationOf } from "../core/conversation.js";
 import { refusal } from "../core/errors.js";
 import { requireTask } from "../core/select.js";
 import type { RunState } from "../core/state.js";
-import type { TaskSpec } from "../core/team.js";
+import type { Environment, TaskSpec } from "../core/team.js";
 import { setupFile } from "../journal/layout.js";
 import { runFolder } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
+import { homeAround } from "../journal/worktree-home.js";
+import { withoutRepository } from "../workspace/git.js";
+import { withCeiling } from "../workspace/home.js";
 import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
 
@@ -36,6 +39,16 @@ export function readConversation(
 interface Workplace {
   cwd: string;
   worktree: Worktree | null;
+}
+
+/** Keeps git within the worktree. That is told by the folder, since a child task works in its parent's and has none of its own. */
+export function workplaceEnv(runDir: string, { cwd, worktree }: Workplace, env: Environment): Environment {
+  const home = worktree ? dirname(worktree.path) : homeAround(cwd, dirname(runDir));
+  if (!home) return env;
+  return {
+    ...withCeiling(withoutRepository(env), home),
+    ...(worktree && { PANEWARD_CHECKOUT: worktree.origin }),
+  };
 }
 
 /** A folder of the checkout stands for the same one in the worktree. */

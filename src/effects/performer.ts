@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import type { Effect } from "../core/decide/decision.js";
 import { brokenInvariant, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
@@ -10,12 +9,12 @@ import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import { stopParams } from "../keeper/stop-params.js";
-import { withoutRepository } from "../workspace/git.js";
+import { requireGitDir } from "../workspace/integrity.js";
 import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
-import { workplaceOf } from "./follow-up.js";
+import { workplaceEnv, workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
 import type { Controller } from "./pane-controller.js";
@@ -119,9 +118,9 @@ export class Performer {
   #settingOf({ attempt, spec }: Subject): Setting {
     const { store, env, binFolder } = this.#context;
     const agentEnv = attempt.agent ? store.setup.team.agents[attempt.agent.name]?.env : undefined;
-    const { cwd } = workplaceOf(this.#context, spec);
-    // By its folder, since a child task works in its parent's worktree and has none of its own.
-    const inherited = cwd.startsWith(`${dirname(store.runDir)}/`) ? withoutRepository(env()) : env();
+    const workplace = workplaceOf(this.#context, spec);
+    const { cwd } = workplace;
+    const inherited = workplaceEnv(store.runDir, workplace, env());
     return {
       cwd,
       env: workerEnv(
@@ -137,6 +136,8 @@ export class Performer {
   async #launch(subject: Subject): Promise<void> {
     const { store, keeper } = this.#context;
     const { attempt, spec, signal } = subject;
+    const { worktree } = workplaceOf(this.#context, spec);
+    if (worktree) requireGitDir(worktree);
     const handover = writeHandover(store, subject);
 
     const setting = this.#settingOf(subject);

@@ -1,10 +1,11 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { acquireLock } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
 import { systemTable } from "../os/identity.js";
+import { removeTree } from "../os/remove-tree.js";
 import { sweepWorktrees } from "../workspace/removal.js";
 import {
   halfRuns,
@@ -32,8 +33,8 @@ export interface GcItem {
 
 export interface GcReport {
   removed: GcItem[];
-  /** What is old enough to go and may not. Recent runs are not listed. */
-  kept: (GcItem & { reason: string })[];
+  /** What is old enough to go and may not. Recent runs are not listed. With `failed`, removing it went wrong. */
+  kept: (GcItem & { reason: string; failed?: true })[];
 }
 
 const REASONS = {
@@ -58,11 +59,11 @@ class Collector {
     try {
       if (!this.#options.dryRun) {
         if (path !== item.path) renameSync(item.path, path);
-        rmSync(path, { recursive: true, force: true });
+        removeTree(path);
       }
       this.report.removed.push(item);
     } catch (error) {
-      this.report.kept.push({ ...item, reason: messageOf(error) });
+      this.report.kept.push({ ...item, reason: messageOf(error), failed: true });
     }
   }
 

@@ -19,6 +19,7 @@ import type { Environment } from "../core/team.js";
 import { writeWhole } from "../os/files.js";
 import { appendEvents } from "./append.js";
 import { FORMAT, setupFile } from "./layout.js";
+import { ownerOf } from "./worktree-home.js";
 
 const FOLDER_NAME = ".paneward";
 
@@ -41,11 +42,13 @@ export function stateFolderFor(where: Whereabouts): string {
   return chosenFolder(where) ?? resolve(where.cwd, FOLDER_NAME);
 }
 
-/** Where earlier runs are: the chosen folder, else the nearest `.paneward` upward. */
+/** Where earlier runs are: the chosen folder, else the nearest `.paneward` upward, else that of the run whose worktree this is. */
 export function findStateFolder(where: Whereabouts): string {
   const chosen = chosenFolder(where);
   for (let folder = resolve(where.cwd); !chosen; folder = dirname(folder)) {
     if (existsSync(join(folder, FOLDER_NAME, "runs"))) return join(folder, FOLDER_NAME);
+    const runDir = ownerOf(folder);
+    if (runDir) return dirname(dirname(runDir));
     if (folder === dirname(folder)) break;
   }
   return stateFolderFor(where);

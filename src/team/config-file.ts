@@ -4,6 +4,7 @@ import { quoteWord } from "../core/quote.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { sectionOf } from "./mapping.js";
 import { Problems, TeamError } from "./problems.js";
+import { path as folder } from "./process-fields.js";
 import { readDocument } from "./reader/document.js";
 import { approvalMode } from "./task-keys.js";
 
@@ -11,15 +12,22 @@ const approvals = sectionOf(
   { mode: [approvalMode, "For teams that choose none."] },
   { example: "mode: manual" },
 );
-const config = sectionOf({ approvals: [approvals, "Held calls."] }, { example: "approvals: {mode: manual}" });
+const config = sectionOf(
+  { approvals: [approvals, "Held calls."], worktreeDir: [folder, "For teams that choose none."] },
+  { example: "approvals: {mode: manual}" },
+);
 
-/** The approval mode in a user's config file. */
-export function readConfigFile(path: string, env: Environment): ApprovalMode | null {
+export interface UserConfig {
+  mode?: ApprovalMode | undefined;
+  worktreeDir?: string | undefined;
+}
+
+export function readConfigFile(path: string, env: Environment): UserConfig {
   const problems = new Problems(path);
   try {
     const keys = config.read(readDocument(path, problems), "", { problems, baseDir: dirname(path), env });
     problems.throwIfAny();
-    return keys?.values.approvals?.values.mode ?? null;
+    return { mode: keys?.values.approvals?.values.mode, worktreeDir: keys?.values.worktreeDir };
   } catch (error) {
     if (!(error instanceof TeamError)) throw error;
     throw usageError("invalid_config", error.message, `Correct or remove ${quoteWord(path)}`);

@@ -58,8 +58,16 @@ export interface TaskInput {
   worktree?:
     | boolean
     | {
-        /** The task whose branch this one starts from. Implies needs. */
+        /** The task whose work this one starts from, committed or not. Implies needs. */
         from?: string | number;
+        /** The git revision to start from. Default: HEAD. */
+        base?: string;
+        /** The name of the new branch. Default: paneward/RUN/TASK. */
+        branch?: string;
+        /** Untracked files to copy from the checkout, as patterns like those of .gitignore. */
+        copy?: string | string[];
+        /** A command that runs once in the new worktree, before the work. */
+        setup?: string | boolean | (string | number | boolean)[];
       };
   /** Continue the conversation or job of TASK, or of an earlier run's RUN/TASK. */
   followUp?: string | number;
@@ -126,6 +134,8 @@ export interface TeamInput {
   onSurfaceLoss?: "requeue" | "continue";
   /** A command that gets an event as JSON on stdin when a person is needed or the run ends. */
   notify?: string | boolean | (string | number | boolean)[];
+  /** Where worktrees go. Default: your own setting, else paneward/worktrees in your XDG state folder. */
+  worktreeDir?: string;
   /** Variables for every task. */
   env?: Record<string, string | number | boolean>;
   /** Task keys for every task that they suit. */

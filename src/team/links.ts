@@ -43,9 +43,16 @@ function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
   // A follow-up works where its conversation did, which a fresh worktree by default would undo.
   const given = draft.values.worktree ?? (draft.entries.followUp ? false : scope.defaults.values.worktree);
   if (!given) return null;
-  const from = given === true ? undefined : given.from;
-  if (from === undefined || (from === draft.id && !draft.entries.worktree)) return { from: null };
-  return { from: findTask(from, draft, "worktree", scope) ?? from };
+  const [own, shared] = [draft.values.worktree, scope.defaults.values.worktree].map((keys) =>
+    typeof keys === "object" ? keys : {},
+  );
+  const { from: _from, base: _base, ...others } = { ...shared, ...own };
+  // `from` and `base` are one choice. A bare `true` opts out of the defaults' `from`.
+  const start = own?.from !== undefined || own?.base !== undefined ? own : shared;
+  const { from, base } = given === true ? { from: undefined, base: shared?.base } : (start ?? {});
+  if (from === undefined || (from === draft.id && own?.from === undefined))
+    return { from: null, ...(base !== undefined && { base }), ...others };
+  return { from: findTask(from, draft, "worktree", scope) ?? from, ...others };
 }
 
 /** Undefined too where this task cannot continue that one. Why not is told from that run's journal. */

@@ -47,12 +47,40 @@ const job: Field<{ provider: string; options: Record<string, unknown> } | false>
   },
 };
 
-const worktreeSection = sectionOf(
-  { from: [taskId, "The task whose branch this one starts from. Implies needs."] },
-  { example: "from: TASK" },
+/** What `git check-ref-format --branch` refuses. */
+const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|^[-/.]|[/.]$|\.lock(\/|$)|^(HEAD|@)$/u;
+
+const branchName = refine(trimmed, (typed, value, name, { problems }) =>
+  BAD_BRANCH.test(typed)
+    ? problems.add(
+        value.line,
+        `${name} is not a name that git takes for a branch.`,
+        "Use a name such as fix/login.",
+      )
+    : typed,
 );
 
-const worktree: Field<boolean | { from?: string }> = {
+const WORKTREE_KEYS = {
+  from: [taskId, "The task whose work this one starts from, committed or not. Implies needs."],
+  base: [trimmed, "The git revision to start from. Default: HEAD."],
+  branch: [branchName, "The name of the new branch. Default: paneward/RUN/TASK."],
+  copy: [listOf(trimmed), "Untracked files to copy from the checkout, as patterns like those of .gitignore."],
+  setup: [command, "A command that runs once in the new worktree, before the work."],
+} as const satisfies Keys;
+
+const worktreeSection = refine(
+  sectionOf(WORKTREE_KEYS, { example: "from: TASK" }),
+  (section, value, name, { problems }) =>
+    section.entries.from && section.entries.base
+      ? problems.add(
+          value.line,
+          `${name} has both from and base, and can start from only one.`,
+          "Remove one of them.",
+        )
+      : section,
+);
+
+const worktree: Field<boolean | Section<typeof WORKTREE_KEYS>["values"]> = {
   schema: () => z.union([flag.schema(), worktreeSection.schema()]),
   read: (value, name, reading) =>
     value.kind === "mapping"

@@ -114,6 +114,10 @@ const TEAM_KEYS = {
     sharedCommand,
     "A command that gets an event as JSON on stdin when a person is needed or the run ends.",
   ],
+  worktreeDir: [
+    path,
+    "Where worktrees go. Default: your own setting, else paneward/worktrees in your XDG state folder.",
+  ],
   env: [variables, "Variables for every task."],
   defaults: [taskDefaults, "Task keys for every task that they suit."],
   agents: [

@@ -85,6 +85,7 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
   return {
     name: given.name || null,
     baseDir,
+    ...(given.worktreeDir && { worktreeDir: given.worktreeDir }),
     concurrency: given.concurrency ?? 4,
     surface: given.surface ?? "auto",
     maxPanes: given.maxPanes ?? 6,

@@ -33,6 +33,10 @@ function withResultsCut(order: Order): Order {
 export function orderOf(request: JobRequest, silenceMs: number, parent: Home | null): Order {
   const { taskId, agents, baseDir, cwd, env, timeoutMs, worktree, settings, results, ownCwd, policy } =
     request;
+  if (worktree && Object.keys(worktree).some((key) => key !== "from")) {
+    const message = "A worktree on another machine takes none of base, branch, copy and setup.";
+    throw refusal("bad_remote_task", message, "Use worktree: true, or job: false.");
+  }
   if (worktree?.from) {
     const message = `The branch of ${worktree.from} may be on another machine, so no worktree can start from it.`;
     throw refusal("bad_remote_task", message, "Push the branch in that task, and fetch it in this one.");

@@ -11,21 +11,26 @@ export function withoutRepository(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
 
-export function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
-  return runGit(args, { cwd, env, showsErrors: false });
+interface GitOptions {
+  cwd: string;
+  env: Environment;
+  /** What git and its hooks say also goes to this process's stderr. */
+  showsErrors: boolean;
+  /** Stands in for the worktree's own index. */
+  indexFile?: string;
+  input?: string;
 }
 
-/** With `showsErrors`, what git and its hooks say also goes to this process's stderr. */
 export async function runGit(
   args: string[],
-  { cwd, env, showsErrors }: { cwd: string; env: Environment; showsErrors: boolean },
+  { cwd, env, showsErrors, indexFile, input = "" }: GitOptions,
 ): Promise<string> {
   const execa = loadExeca();
   const options = {
     cwd,
-    env: withoutRepository(env),
+    env: { ...withoutRepository(env), GIT_INDEX_FILE: indexFile },
     extendEnv: false,
-    stdin: "ignore",
+    input,
     stderr: showsErrors ? (["pipe", "inherit"] as const) : "pipe",
     timeout: GIT_DEADLINE_MS,
     reject: false,
@@ -35,7 +40,7 @@ export async function runGit(
   const remedy = "A task with a worktree needs git, and a cwd in a repository that has a commit.";
   throw refusal(
     "worktree_failed",
-    `git ${args[0]} failed in ${cwd}: ${result.stderr || result.shortMessage}`,
+    `git ${args.find((word) => /^[a-z][a-z-]*$/.test(word))} failed in ${cwd}: ${result.stderr || result.shortMessage}`,
     args[0] === "rev-parse" ? remedy : "",
   );
 }

@@ -1,10 +1,15 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../core/digest.js";
 import { refusal } from "../core/errors.js";
 import { commandFor, quoteCommand, type RunAddress } from "../core/quote.js";
-import { writeWhole } from "../os/files.js";
-import { type Git, recordFile, type Worktree, workIn, worktreeOf } from "./worktrees.js";
+import type { Environment } from "../core/team.js";
+import { removeTree } from "../os/remove-tree.js";
+import { type BranchOrder, chooseBranch, slug } from "./branch.js";
+import { furnish } from "./furnish.js";
+import { type HomeOrder, isInRunFolder, makeHome } from "./home.js";
+import { clearLocks, repair, requireBranchFree } from "./integrity.js";
+import { snapshotOf } from "./snapshot.js";
+import { type Git, gitWith, saveWorktree, type Worktree, worktreeOf } from "./worktrees.js";
 
 /** A worker may have switched to a branch of its own, or to none. `lastBranch` is where it was last seen. */
 interface TaskBranch {
@@ -12,39 +17,52 @@ interface TaskBranch {
   lastBranch: string | null;
 }
 
-export interface WorktreeOrder extends RunAddress, TaskBranch {
-  nonce: string;
+export interface WorktreeOrder extends RunAddress, TaskBranch, BranchOrder, HomeOrder {
   cwd: string;
   /** The task whose work this one starts from. */
   from: TaskBranch | null;
+  /** The revision that it starts from otherwise. */
+  base: string | null;
+  copy: string[];
   /** For a retry, before which the task that this one starts from may have been put right. */
   catchUp: boolean;
+  /** When the last process that worked in it was seen gone. Null if one may be left. */
+  emptyAtMs: number | null;
 }
 
-/** A name that git takes as part of a branch, and that no other id turns into. */
-function slug(id: string): string {
-  const plain = id.replace(/[^\w-]+/g, "-").replace(/^-+|-+$/g, "");
-  return plain === id ? id : `${plain.slice(0, 40) || "task"}-${sha256(id).slice(0, 6)}`;
+interface Preparation {
+  git: Git;
+  env: Environment;
+  order: WorktreeOrder;
 }
 
-function save({ runDir, taskId }: WorktreeOrder, worktree: Worktree): void {
-  writeWhole(recordFile(runDir, taskId), `${JSON.stringify(worktree)}\n`, { fsync: true });
-}
+const isThere = (worktree: Worktree): boolean => existsSync(worktree.path) && !worktree.unfinished;
+
+const sourceOf = ({ runDir, from }: WorktreeOrder): Worktree | null =>
+  from && worktreeOf(runDir, from.taskId);
 
 /** The commit that a task's worktree starts from. */
-async function startingPoint(git: Git, { runDir, from }: WorktreeOrder, origin: string): Promise<string> {
-  const commit = (folder: string, revision: string): Promise<string> =>
-    git(folder, "rev-parse", "--verify", `${revision}^{commit}`);
-  const source = from && worktreeOf(runDir, from.taskId);
-  if (!from || !source) return commit(origin, "HEAD");
-  return existsSync(source.path)
-    ? commit(source.path, await workIn(git, source))
-    : commit(origin, from.lastBranch ?? source.branch);
+async function startingPoint({ git, env, order }: Preparation, origin: string): Promise<string> {
+  const { from, base } = order;
+  const commit = (revision: string): Promise<string> =>
+    git(origin, "rev-parse", "--verify", `${revision}^{commit}`);
+  const source = sourceOf(order);
+  if (from && source) {
+    if (!isThere(source)) return commit(from.lastBranch ?? source.branch);
+    await repair(git, source);
+    return snapshotOf(source, from.taskId, env);
+  }
+  if (base === null) return commit("HEAD");
+  return commit(base).catch(() => {
+    const message = `worktree.base is ${JSON.stringify(base)}, which is no commit in ${origin}.`;
+    throw refusal("worktree_failed", message, "Fetch it, or name another branch, tag or commit.");
+  });
 }
 
-async function catchUp(git: Git, order: WorktreeOrder, kept: Worktree): Promise<void> {
+async function catchUp(preparation: Preparation, kept: Worktree): Promise<void> {
+  const { git, order } = preparation;
   const { path, origin, base } = kept;
-  const tip = await startingPoint(git, order, origin);
+  const tip = await startingPoint(preparation, origin);
   if (tip === base) return;
   // `--keep` keeps uncommitted work, and refuses where that is in the way.
   if ((await git(path, "rev-parse", "HEAD")) === base) await git(path, "reset", "--keep", tip);
@@ -55,35 +73,72 @@ async function catchUp(git: Git, order: WorktreeOrder, kept: Worktree): Promise<
       `${quoteCommand(["git", "-C", path, "merge", "--no-edit", tip])} && ${commandFor(order, "retry", order.taskId)}`,
     );
   }
-  save(order, { ...kept, base: tip });
+  saveWorktree(order, { ...kept, base: tip });
 }
 
-async function make(git: Git, order: WorktreeOrder): Promise<void> {
-  const { runDir, runId, nonce, taskId, cwd } = order;
-  const [origin = "", prefix = ""] = (await git(cwd, "rev-parse", "--show-toplevel", "--show-prefix")).split(
-    "\n",
+/** Adds a worktree in a place where no worker has left anything, and records it once it is whole. */
+async function add(
+  { git, env, order }: Preparation,
+  worktree: Worktree,
+  ...checkout: string[]
+): Promise<Worktree> {
+  const { path, cwd, branch, base, origin } = worktree;
+  removeTree(path);
+  // It fails where git has no entry for this path, which is the usual case.
+  await gitWith(env)(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
+  // The folder shows a later start that the branch is this task's own.
+  mkdirSync(path, { recursive: true });
+  await git(origin, "worktree", "add", "--quiet", "--no-checkout", path, ...checkout).catch((error) => {
+    removeTree(path);
+    throw error;
+  });
+  const from = sourceOf(order);
+  const warnings = await furnish(
+    worktree,
+    { copy: order.copy, source: from && isThere(from) ? from.path : origin },
+    env,
   );
-  const base = await startingPoint(git, order, origin);
-  const path = join(runDir, "worktrees", slug(taskId));
-  // Another run may have had this id and left its branch, which is not ours to move.
-  const wanted = `paneward/${slug(runId)}/${slug(taskId)}`;
-  const tip = await git(origin, "for-each-ref", "--format=%(objectname)", `refs/heads/${wanted}`);
-  const ours = tip === "" || (tip === base && existsSync(path));
-  const branch = ours ? wanted : `${wanted}-${nonce.slice(0, 6)}`;
-  if (existsSync(path)) {
-    // Its making was cut short. No worker has been in it, since there is no record.
-    rmSync(path, { recursive: true });
-    await git(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
-  }
-  await git(origin, "worktree", "add", "--quiet", "-B", branch, path, base);
-  save(order, { path, cwd: join(path, prefix, "."), branch, base, origin });
+  if (order.worktreeDir === null && isInRunFolder(path, order.runDir))
+    warnings.push("It lies in the run's folder, where tools may find the checkout's files. Set worktreeDir.");
+  const whole = { path, cwd, branch, base, origin, handedOn: order.from !== null, warnings };
+  saveWorktree(order, whole);
+  return whole;
+}
+
+async function make(preparation: Preparation): Promise<void> {
+  const { git, env, order } = preparation;
+  const place = await git(order.cwd, "rev-parse", "--show-toplevel", "--show-prefix");
+  const [origin = "", prefix = ""] = place.split("\n");
+  const base = await startingPoint(preparation, origin);
+  const path = join(makeHome(order, origin, env), slug(order.taskId));
+  const branch = await chooseBranch(git, origin, order, existsSync(path) ? base : null);
+  const worktree = { path, cwd: join(path, prefix, "."), branch, base, origin };
+  await requireBranchFree(git, worktree, branch);
+  await add(preparation, worktree, "-B", branch, base);
+}
+
+async function remake(preparation: Preparation, lost: Worktree): Promise<Worktree> {
+  const { git, env, order } = preparation;
+  const branch = order.lastBranch ?? lost.branch;
+  await requireBranchFree(git, lost, branch);
+  makeHome(order, lost.origin, env);
+  saveWorktree(order, { ...lost, unfinished: true });
+  return add(preparation, lost, branch);
+}
+
+async function verify({ git, order }: Preparation, kept: Worktree): Promise<Worktree> {
+  await repair(git, kept);
+  const branch = await git(kept.path, "branch", "--show-current");
+  if (branch) await requireBranchFree(git, kept, branch);
+  if (order.emptyAtMs !== null) await clearLocks(git, kept, branch || kept.branch, order.emptyAtMs);
+  return kept;
 }
 
 /** Makes a task's worktree once, and keeps it across attempts. */
-export async function prepareWorktree(git: Git, order: WorktreeOrder): Promise<void> {
-  const kept = worktreeOf(order.runDir, order.taskId);
-  if (!kept) return make(git, order);
-  if (!existsSync(kept.path))
-    await git(kept.origin, "worktree", "add", "--force", kept.path, order.lastBranch ?? kept.branch);
-  if (order.catchUp && order.from) await catchUp(git, order, kept);
+export async function prepareWorktree(order: WorktreeOrder, env: Environment): Promise<void> {
+  const preparation = { git: gitWith(env, true), env, order };
+  const known = worktreeOf(order.runDir, order.taskId);
+  if (!known) return make(preparation);
+  const kept = await (isThere(known) ? verify : remake)(preparation, known);
+  if (order.catchUp && order.from) await catchUp(preparation, kept);
 }

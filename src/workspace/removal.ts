@@ -1,53 +1,71 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
-import { git } from "./git.js";
-import { recordFile, type Worktree, worktreeOf } from "./worktrees.js";
+import { worktreesFolder } from "../journal/worktree-home.js";
+import { unlockFolders } from "../os/remove-tree.js";
+import { BRANCH_FOLDERS, tipOf } from "./branch.js";
+import { contentsOf, homeOf, isInRunFolder, removeIfEmpty } from "./home.js";
+import { requireGitDir } from "./integrity.js";
+import { overlookedFiles } from "./snapshot.js";
+import { submoduleWithWork } from "./submodules.js";
+import { type Git, gitWith, recordFile, type Worktree, worktreeOf } from "./worktrees.js";
 
 export interface WorktreeVerdict {
   path: string;
   branch: string | null;
   /** Why it stays, or null if it has gone or would go. */
   keptFor: string | null;
+  /** It was to go, and could not be removed. */
+  failed?: true;
 }
 
-async function tipOf({ origin, branch }: Worktree, env: Environment): Promise<string> {
-  return git(origin, env, "for-each-ref", "--format=%(objectname)", `refs/heads/${branch}`);
-}
-
-async function reasonToKeep(worktree: Worktree, env: Environment): Promise<string | null> {
-  const { path, cwd, origin } = worktree;
-  const tips = [await tipOf(worktree, env)].filter(Boolean);
+async function reasonToKeep(git: Git, worktree: Worktree): Promise<string | null> {
+  const { path, cwd, origin, branch, base, handedOn } = worktree;
+  const tips = [await tipOf(git, origin, branch)].filter(Boolean);
   if (existsSync(path)) {
+    if (existsSync(join(requireGitDir(worktree), "locked"))) return "it is locked";
     // git ignores a state folder, so it would not object to removing the work in it.
     if ([path, cwd].some((folder) => existsSync(join(folder, ".paneward"))))
       return "it holds runs of its own";
-    const status = ["status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"];
-    if (await git(path, { ...env, GIT_OPTIONAL_LOCKS: "0" }, ...status)) return "it has uncommitted changes";
-    // A file that is marked skip-worktree or assume-unchanged never shows in the status.
-    const unwatched = (await git(path, env, "ls-files", "-vz"))
-      .split("\0")
-      .filter((entry) => /^[a-zS]/.test(entry));
-    if (unwatched.some((entry) => existsSync(join(path, entry.slice(2)))))
+    if (await git(path, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"))
+      return "it has uncommitted changes";
+    if ((await overlookedFiles((...args) => git(path, ...args), path)).length > 0)
       return "it has files whose changes git is told to overlook";
+    const submodule = await submoduleWithWork(git, path, origin);
+    if (submodule) return `its submodule ${submodule} has commits that are nowhere else`;
     // The worker may have committed on a detached HEAD.
-    tips.push(await git(path, env, "rev-parse", "HEAD"));
+    tips.push(await git(path, "rev-parse", "HEAD"));
   }
-  // Another task's branch may be removed next, so being merged into one does not count.
-  const merged = ["--not", "HEAD", "--exclude=paneward/*", "--branches"];
-  const unmerged = tips.length > 0 && (await git(origin, env, "rev-list", "-1", ...tips, ...merged, "--"));
+  // Another task's branch may be removed next, and a detached HEAD may move on, so neither counts.
+  const others = [...BRANCH_FOLDERS.map((folder) => `${folder}/*`), branch].map(
+    (name) => `--exclude=${name}`,
+  );
+  const merged = ["--not", ...(handedOn === false ? [base] : []), ...others, "--branches"];
+  const unmerged = tips.length > 0 && (await git(origin, "rev-list", "-1", ...tips, ...merged, "--"));
   return unmerged ? "it has unmerged commits" : null;
 }
 
-async function remove(worktree: Worktree, env: Environment): Promise<void> {
+async function remove(git: Git, worktree: Worktree): Promise<void> {
   const { path, origin, branch } = worktree;
-  const listed = (await git(origin, env, "worktree", "list", "--porcelain")).split("\n");
-  // Without --force, git itself refuses one that is locked or has changed meanwhile.
+  const listed = (await git(origin, "worktree", "list", "--porcelain")).split("\n");
+  unlockFolders(path);
+  // Without --force, git itself refuses one that has changed meanwhile, but also any with submodules.
+  const force = existsSync(path) && existsSync(join(requireGitDir(worktree), "modules")) ? ["--force"] : [];
   if (existsSync(path) || listed.includes(`worktree ${path}`))
-    await git(origin, env, "worktree", "remove", path);
-  if (await tipOf(worktree, env)) await git(origin, env, "branch", "-D", branch);
+    await git(origin, "worktree", "remove", ...force, path);
+  if (await tipOf(git, origin, branch)) await git(origin, "branch", "-D", branch);
+}
+
+/** Once the folder of worktrees has been deleted, nothing says whose it was, and only branches are left to judge. */
+function isOwn(path: string, runDir: string): boolean {
+  const link = worktreesFolder(runDir);
+  return (
+    isInRunFolder(path, runDir) ||
+    dirname(path) === homeOf(runDir) ||
+    (!existsSync(link) && !existsSync(dirname(path)))
+  );
 }
 
 /** Removes an ended run's clean and merged worktrees with their branches, and says what became of each. */
@@ -55,7 +73,7 @@ export async function sweepWorktrees(
   { runDir, state }: RunStore,
   { env, dryRun }: { env: Environment; dryRun: boolean },
 ): Promise<WorktreeVerdict[]> {
-  const folder = join(runDir, "worktrees");
+  const git = gitWith(env);
   const verdicts: WorktreeVerdict[] = [];
   for (const { plan } of state.tasks.values()) {
     let verdict: WorktreeVerdict = { path: recordFile(runDir, plan.id), branch: null, keptFor: null };
@@ -64,10 +82,14 @@ export async function sweepWorktrees(
       if (!worktree) continue;
       const { path, branch } = worktree;
       verdict = { path, branch, keptFor: null };
-      verdict.keptFor =
-        dirname(path) === folder ? await reasonToKeep(worktree, env) : "its run has been copied or moved";
+      verdict.keptFor = isOwn(path, runDir)
+        ? await reasonToKeep(git, worktree)
+        : "its run has been copied or moved";
       if (verdict.keptFor === null && !dryRun) {
-        await remove(worktree, env);
+        await remove(git, worktree).catch((error) => {
+          verdict.failed = true;
+          throw error;
+        });
         // Without its record, a retry makes the worktree afresh.
         rmSync(recordFile(runDir, plan.id));
       }
@@ -76,9 +98,11 @@ export async function sweepWorktrees(
     }
     verdicts.push(verdict);
   }
-  const strays = (existsSync(folder) ? readdirSync(folder) : [])
-    .map((name) => join(folder, name))
-    .filter((path) => !verdicts.some((verdict) => verdict.path === path));
+  const home = homeOf(runDir);
+  const strays = (home ? contentsOf(home) : []).filter(
+    (path) => !verdicts.some((verdict) => verdict.path === path),
+  );
+  if (home && !dryRun) removeIfEmpty(home);
   return [
     ...verdicts,
     ...strays.map((path) => ({ path, branch: null, keptFor: "the run has no record of it" })),

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import type { WorktreeReport } from "../core/events/worker.js";
 import type { Environment } from "../core/team.js";
 import { taskFolder } from "../journal/layout.js";
+import { writeWhole } from "../os/files.js";
 import { runGit } from "./git.js";
+import { requireGitDir } from "./integrity.js";
 
 /** Stored in the task's folder once its worktree is whole. */
 export interface Worktree {
@@ -14,6 +16,13 @@ export interface Worktree {
   base: string;
   /** The checkout that it was made from. */
   origin: string;
+  /** Whether `base` is another task's work. */
+  handedOn?: boolean;
+  /** It was lost, and making it again has begun. */
+  unfinished?: true;
+  isSetUp?: true;
+  /** What it has to do without. */
+  warnings?: string[];
 }
 
 export const recordFile = (runDir: string, taskId: string): string =>
@@ -22,6 +31,13 @@ export const recordFile = (runDir: string, taskId: string): string =>
 export function worktreeOf(runDir: string, taskId: string): Worktree | null {
   const file = recordFile(runDir, taskId);
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : null;
+}
+
+export function saveWorktree(
+  { runDir, taskId }: { runDir: string; taskId: string },
+  worktree: Worktree,
+): void {
+  writeWhole(recordFile(runDir, taskId), `${JSON.stringify(worktree)}\n`, { fsync: true });
 }
 
 /** Runs git in a folder, and gives what it prints. */
@@ -42,7 +58,8 @@ export async function workIn(run: Git, { path, branch, base }: Worktree): Promis
 
 /** What has changed since the starting point, committed or not. With no branch checked out, it names the commit. */
 export async function reportOn(run: Git, worktree: Worktree): Promise<WorktreeReport> {
-  const { path, base } = worktree;
+  const { path, base, warnings = [] } = worktree;
+  requireGitDir(worktree);
   const work = await workIn(run, worktree);
   const lines = async (...args: string[]): Promise<string[]> =>
     (await run(path, ...args)).split("\n").filter(Boolean);
@@ -63,5 +80,6 @@ export async function reportOn(run: Git, worktree: Worktree): Promise<WorktreeRe
     insertions: total(0),
     deletions: total(1),
     uncommitted: dirty.length,
+    ...(warnings.length > 0 && { warnings }),
   };
 }

@@ -5,6 +5,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  realpathSync,
   rmSync,
   symlinkSync,
   utimesSync,
@@ -98,7 +99,7 @@ test("removes clean and merged worktrees with their branches, and keeps all othe
   git("config", "status.showUntrackedFiles", "no");
   const foretold = await gc(project, "--keep", "0", "--dry-run");
   expect((await project.cli(["gc", "--dry-run"])).stdout).toContain(
-    "Would remove worktree .paneward/runs/r1/worktrees/idle (branch paneward/r1/idle)\n",
+    `Would remove worktree ${realpathSync(project.runDir("r1/worktrees/idle"))} (branch paneward/r1/idle)\n`,
   );
   expect(branches()).toHaveLength(6);
 
@@ -112,7 +113,7 @@ test("removes clean and merged worktrees with their branches, and keeps all othe
     r1: "a worktree of it is kept",
   });
   expect(branches()).toEqual(["detached", "dirty", "onTop", "unmerged"]);
-  expect(readdirSync(`${project.runDir()}/worktrees`).sort()).toEqual(branches());
+  expect(readdirSync(`${project.runDir()}/worktrees`).sort()).toEqual([".paneward-run", ...branches()]);
 });
 
 test("a recent run loses its worktrees only once it has succeeded, and can still be retried", async () => {

@@ -1,22 +1,8 @@
-import { execFileSync, execSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gate, Project } from "../support/project.js";
-
-function repository(team) {
-  const project = new Project(team);
-  project.write(
-    "../home/.gitconfig",
-    "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n",
-  );
-  const git = (...args) =>
-    execFileSync("git", args, { cwd: project.dir, env: project.env, encoding: "utf8" }).trim();
-  project.write("sub/file", "one\n");
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-qm", "first");
-  return { project, git };
-}
+import { repository } from "../support/repository.js";
 
 test("each task works on a branch of its own, a dependant starts from one, and a dirty checkout is left alone", async () => {
   const { project, git } = repository({
@@ -33,7 +19,7 @@ test("each task works on a branch of its own, a dependant starts from one, and a
   expect(stdout).toMatch(/branch paneward\/r1\/b-\w+: 0 commits, 1 file .*1 file uncommitted/);
   expect(stdout).toContain("branch paneward/r1/c: no changes");
   const { path } = (await project.task("b; é")).worktree;
-  expect(project.read(`${path.slice(project.dir.length)}/copy`)).toBe("one\na\n");
+  expect(readFileSync(`${path}/copy`, "utf8")).toBe("one\na\n");
   expect([git("status", "--porcelain"), git("branch", "--show-current"), project.read("sub/file")]).toEqual([
     "M sub/file",
     "main",

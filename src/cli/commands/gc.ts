@@ -4,7 +4,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import { collectGarbage, type GcItem } from "../../housekeeping/gc.js";
 import { findStateFolder } from "../../journal/state-folder.js";
 import { parseDuration } from "../../team/duration.js";
-import { type Invocation, report } from "../invocation.js";
+import { EXIT, type Invocation, report } from "../invocation.js";
 
 interface GcFlags {
   olderThan?: string;
@@ -40,5 +40,6 @@ export default async function gc(invocation: Invocation<GcFlags>): Promise<numbe
     ...kept.map((item) => `Keeping ${describe(item, cwd)}: ${item.reason}`),
     ...(removed.length === 0 ? ["Nothing to remove."] : []),
   ];
-  return report(invocation, { dryRun, removed, kept }, lines.map((line) => harmlessLine(line)).join("\n"));
+  report(invocation, { dryRun, removed, kept }, lines.map((line) => harmlessLine(line)).join("\n"));
+  return kept.some(({ failed }) => failed) ? EXIT.failed : EXIT.success;
 }

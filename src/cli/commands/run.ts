@@ -1,9 +1,12 @@
 import type { StartOptions } from "../../api/options.js";
 import { readTeam, startTeam } from "../../api/start-run.js";
 import { restOptimiser } from "../../os/optimiser.js";
+import { selectTasks } from "../../team/select.js";
+import { findTeamFile } from "../../team/team-file.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
 import type { Invocation } from "../invocation.js";
 import { cancelOnSignals } from "../supervise.js";
+import { adviseOnWorktrees } from "../worktree-advice.js";
 
 export interface StartFlags extends ForegroundOptions {
   concurrency?: number;
@@ -19,6 +22,8 @@ export async function startAndFollow(
   const { surface, concurrency, runId, stateDir, anyway } = options;
   const cancelled = cancelOnSignals();
   const team = await readTeam(work, { cwd, env, stateDir });
+  const { tasks } = work.only?.length ? selectTasks(team, work.only) : team;
+  await adviseOnWorktrees(tasks, () => (work.team ? null : findTeamFile(work.file, cwd, env).path), env);
   const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   restOptimiser();

@@ -2,11 +2,12 @@ import { PanewardError, usageError } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
 import { writeWhole } from "../../os/files.js";
 import { prepareWorktree } from "../../workspace/prepare.js";
-import { gitWith } from "../../workspace/worktrees.js";
+import { setUpWorktree } from "../../workspace/set-up.js";
 import { EXIT, type Invocation } from "../invocation.js";
 
 const PROGRAMS: Record<string, (order: never, env: Environment) => Promise<void>> = {
-  prepare: (order, env) => prepareWorktree(gitWith(env, true), order),
+  prepare: prepareWorktree,
+  setup: setUpWorktree,
 };
 
 /** What the keeper runs for the steps that are paneward's own. It is in no help text, since nobody else has a use for it. */

@@ -8,6 +8,7 @@ import { describeProblem, TeamError } from "../../team/problems.js";
 import { findTeamFile } from "../../team/team-file.js";
 import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
 import { columns } from "../render/columns.js";
+import { adviseOnWorktrees } from "../worktree-advice.js";
 
 const WIDEST_CELL = 48;
 
@@ -60,11 +61,13 @@ function showProblems({ options }: Invocation, file: string, error: TeamError): 
   return EXIT.usage;
 }
 
-export default function validate(invocation: Invocation): number {
+export default async function validate(invocation: Invocation): Promise<number> {
   const { args, cwd, env } = invocation;
-  const { label } = findTeamFile(args[0], cwd, env);
+  const { label, path } = findTeamFile(args[0], cwd, env);
   try {
-    return showGraph(invocation, label, loadTeamFile(args[0], { cwd, env }));
+    const team = loadTeamFile(args[0], { cwd, env });
+    await adviseOnWorktrees(team.tasks, () => path, env);
+    return showGraph(invocation, label, team);
   } catch (error) {
     if (error instanceof TeamError) return showProblems(invocation, label, error);
     throw error;

@@ -126,6 +126,7 @@ function troubleLines(task: TaskStatus, { lastOutput, paint, width }: StatusOpti
     ...(warning && !trouble?.message.includes(warning) ? [`${name}: ${harmlessLine(warning)}`] : []),
     ...(leftovers.length > 0 ? hanging(`${name}: `, harmlessLine(describeLeftovers(leftovers)), width) : []),
     ...(worktree ? [`${name} ${harmlessLine(describeWorktree(worktree))}`] : []),
+    ...(worktree?.warnings ?? []).map((text) => `${name} worktree: ${harmlessLine(text)}`),
   ];
 }
 

@@ -22,6 +22,7 @@ const taskPlan = () =>
     rerun: z.boolean(),
     keepChildren: z.boolean(),
     worktree: z.boolean(),
+    setsUp: maybe(z.boolean()),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
   });

@@ -20,6 +20,7 @@ const worktreeReport = () =>
     insertions: z.int(),
     deletions: z.int(),
     uncommitted: z.int(),
+    warnings: z.optional(z.array(z.string())),
   });
 
 export type WorktreeReport = z.infer<ReturnType<typeof worktreeReport>>;

@@ -73,6 +73,8 @@ export interface WorktreeStatus {
   deletions: number;
   /** Files with changes that are not committed. */
   uncommitted: number;
+  /** What the worktree has to do without, if anything. */
+  warnings?: string[] | undefined;
 }
 
 export interface TaskStatus {

@@ -1,7 +1,7 @@
 import { externalJob } from "./job.js";
-import { prepare } from "./prepare.js";
+import { prepare, setup } from "./prepare.js";
 import type { Step } from "./step.js";
 import { worker } from "./worker.js";
 
 /** An attempt is those of these steps that are part of its task, in this order. */
-export const STEPS: readonly Step[] = [prepare, worker, externalJob];
+export const STEPS: readonly Step[] = [prepare, setup, worker, externalJob];

@@ -1,7 +1,21 @@
 import { record } from "../decide/decision.js";
 import { attemptEvent } from "../events/draft.js";
 import { formatDuration } from "../format.js";
-import { processStep } from "./process-step.js";
+import { type ProcessStep, processStep } from "./process-step.js";
+
+/** Fails the attempt, whose work has not started. `doing` is what the step was at. */
+function failAttempt(doing: string, code: string): ProcessStep["onFailure"] {
+  return ({ task, attempt }, { outcome, error, warning }) => {
+    const limit = formatDuration(task.plan.timeoutMs ?? 0);
+    const problem =
+      outcome === "timed_out"
+        ? { code: "timed_out", message: `Timed out after ${limit}, while ${doing}.` }
+        : { code, message: `Cut short (${outcome}), while ${doing}.` };
+    const known = error ?? { ...problem, remedy: "" };
+    const failure = warning ? { ...known, message: `${known.message} ${warning}`, needsPerson: true } : known;
+    return record(attemptEvent(attempt, "worker.completed", { exitCode: null, error: failure }));
+  };
+}
 
 /** Makes the task's worktree, or brings it up to date, before the work starts in it. */
 export const prepare = processStep({
@@ -10,14 +24,14 @@ export const prepare = processStep({
   isDue: ({ stage }) => stage.is === "starting",
   // Two `git worktree add` at once can trip over each other's half-made entry.
   takesTurns: true,
-  onFailure({ task, attempt }, { outcome, error, warning }) {
-    const limit = formatDuration(task.plan.timeoutMs ?? 0);
-    const problem =
-      outcome === "timed_out"
-        ? { code: "timed_out", message: `Timed out after ${limit}, while git was making its worktree.` }
-        : { code: "worktree_failed", message: `Making its worktree was cut short (${outcome}).` };
-    const known = error ?? { ...problem, remedy: "" };
-    const failure = warning ? { ...known, message: `${known.message} ${warning}`, needsPerson: true } : known;
-    return record(attemptEvent(attempt, "worker.completed", { exitCode: null, error: failure }));
-  },
+  onFailure: failAttempt("git was making its worktree", "worktree_failed"),
+});
+
+/** Runs the worktree's `setup` command. It is a step apart, so that several tasks can be in it at once. */
+export const setup = processStep({
+  name: "setup",
+  isPartOf: ({ setsUp, kind }) => setsUp === true && kind !== "job",
+  isDue: ({ stage }) => stage.is === "starting",
+  takesTurns: false,
+  onFailure: failAttempt("its worktree's setup ran", "setup_failed"),
 });

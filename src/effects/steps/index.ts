@@ -11,10 +11,11 @@ import { systemTable } from "../../os/identity.js";
 import type { RunnerContext, Subject } from "../context.js";
 import type { StepCommand } from "./command.js";
 import { prepare } from "./prepare.js";
+import { setup } from "./setup.js";
 
 type StepEffect = Extract<Effect, { type: "step" }>;
 
-const COMMANDS: Record<string, StepCommand> = { prepare };
+const COMMANDS: Record<string, StepCommand> = { prepare, setup };
 
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {

@@ -1,16 +1,29 @@
+import { remainsOf } from "../../core/stage.js";
+import type { RunState, Task } from "../../core/state.js";
 import type { WorktreeOrder } from "../../workspace/prepare.js";
 import type { StepCommand } from "./command.js";
 
-export const prepare: StepCommand = ({ store, paneward, env }, { attempt, spec }, problemFile) => {
+/** When the task's earlier attempts were seen gone, unless they, a child or a follow-up may still be at work. */
+function emptyAtMs(state: RunState, { plan, attempts }: Task): number | null {
+  const mayShare = (other: Task): boolean =>
+    !other.plan.worktree && (other.parent !== null || other.plan.follows !== null);
+  if (plan.keepChildren || [...state.index.active].some(mayShare)) return null;
+  const remains = remainsOf(attempts.at(-2));
+  return remains && !remains.survived ? remains.atMs : null;
+}
+
+export const prepare: StepCommand = ({ store, paneward, env }, { task, attempt, spec }, problemFile) => {
   const { runDir, runId, setup, state } = store;
-  const from = spec.worktree?.from ?? null;
+  const { from = null, base = null, branch = null, copy = [] } = spec.worktree ?? {};
   const lastBranchOf = (taskId: string | null): string | null =>
     state.tasks.get(taskId ?? "")?.worktree?.branch ?? null;
   const order: WorktreeOrder = {
-    ...{ runDir, runId, nonce: setup.nonce, taskId: spec.id, cwd: spec.cwd },
+    ...{ runDir, runId, nonce: setup.nonce, taskId: spec.id, cwd: spec.cwd, base, branch, copy },
+    worktreeDir: setup.team.worktreeDir ?? null,
     lastBranch: lastBranchOf(spec.id),
     from: from === null ? null : { taskId: from, lastBranch: lastBranchOf(from) },
     catchUp: attempt.cause === "asked",
+    emptyAtMs: emptyAtMs(state, task),
   };
   return {
     argv: [...paneward, "step", "prepare", problemFile, JSON.stringify(order)],

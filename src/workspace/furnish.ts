@@ -1,0 +1,90 @@
+import { accessSync, constants, cpSync, existsSync, symlinkSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { messageOf } from "../core/errors.js";
+import type { Environment } from "../core/team.js";
+import { loadExeca } from "../os/execa.js";
+import { withoutRepository } from "./git.js";
+import { commonDirOf, requireGitDir } from "./integrity.js";
+import { checkOutSubmodules } from "./submodules.js";
+import { type Git, gitWith, type Worktree } from "./worktrees.js";
+
+export interface Furnishing {
+  /** Patterns of untracked files to bring from the checkout. */
+  copy: string[];
+  /** The checkout or worktree whose submodules are cloned. */
+  source: string;
+}
+
+/** Folders that are repositories of their own, and paneward's runs, are left out. */
+async function untracked(git: Git, origin: string, ...filters: string[]): Promise<string[]> {
+  const listed = await git(origin, "ls-files", "-z", "--others", "--ignored", ...filters);
+  return listed.split("\0").filter((file) => !/^$|\/$|(^|\/)\.paneward\//.test(file));
+}
+
+async function included(git: Git, origin: string): Promise<string[]> {
+  if (!existsSync(join(origin, ".worktreeinclude"))) return [];
+  const ignored = new Set(await untracked(git, origin, "--exclude-standard"));
+  return (await untracked(git, origin, "--exclude-from=.worktreeinclude")).filter((file) =>
+    ignored.has(file),
+  );
+}
+
+function bring({ origin, path }: Worktree, files: string[]): void {
+  const options = { force: false, recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+  for (const file of new Set(files)) cpSync(join(origin, file), join(path, file), options);
+}
+
+/** A relative `core.hooksPath` is looked for in each worktree, where what git ignores is missing. */
+async function bringHooks(git: Git, worktree: Worktree): Promise<void> {
+  const { origin, path } = worktree;
+  const hooks = await git(origin, "config", "--type=path", "--default=", "core.hooksPath");
+  if (hooks === "" || isAbsolute(hooks) || !existsSync(join(origin, hooks))) return;
+  if (join(origin, hooks).startsWith(`${origin}/`))
+    bring(worktree, await untracked(git, origin, "--exclude-standard", "--", `:(literal)${hooks}`));
+  if (!existsSync(join(path, hooks)))
+    throw new Error(`Its commits run no hooks, since core.hooksPath (${hooks}) is missing in it.`);
+}
+
+/** As `git worktree add` runs it, which goes on whatever the hook says. */
+async function runCheckoutHook(git: Git, { origin, path }: Worktree, env: Environment): Promise<void> {
+  const hook = resolve(origin, await git(origin, "rev-parse", "--git-path", "hooks/post-checkout"));
+  try {
+    accessSync(hook, constants.X_OK);
+  } catch {
+    return;
+  }
+  const head = await git(path, "rev-parse", "HEAD");
+  const { failed, exitCode, signal, code } = await loadExeca()(hook, ["0".repeat(head.length), head, "1"], {
+    ...{ cwd: path, env: withoutRepository(env), extendEnv: false },
+    stdio: ["ignore", "inherit", "inherit"],
+    reject: false,
+  });
+  if (failed)
+    throw new Error(`The post-checkout hook failed (${signal ?? code ?? `exit code ${exitCode}`}).`);
+}
+
+/** Fills a worktree that was added with no checkout. Gives warnings of what it has to do without. */
+export async function furnish(
+  worktree: Worktree,
+  { copy, source }: Furnishing,
+  env: Environment,
+): Promise<string[]> {
+  const { origin, path } = worktree;
+  const git = gitWith(env, true);
+  // git-crypt looks for its keys in the worktree's own git folder.
+  const keys = join(await commonDirOf(git, origin), "git-crypt");
+  if (existsSync(keys)) symlinkSync(keys, join(requireGitDir(worktree), "git-crypt"));
+  await git(path, "reset", "--hard", "--quiet", "--no-recurse-submodules");
+
+  const warnings: string[] = [];
+  const warn = (error: unknown): void => void warnings.push(messageOf(error));
+  await checkOutSubmodules(git, path, source).catch((error) =>
+    warn(`A submodule is missing: ${messageOf(error)}`),
+  );
+  const wanted =
+    copy.length > 0 ? await untracked(git, origin, ...copy.map((pattern) => `--exclude=${pattern}`)) : [];
+  bring(worktree, [...wanted, ...(await included(git, origin))]);
+  await bringHooks(git, worktree).catch(warn);
+  await runCheckoutHook(git, worktree, env).catch(warn);
+  return warnings;
+}

@@ -1,0 +1,31 @@
+import { refusal } from "../core/errors.js";
+import { commandFor, type RunAddress } from "../core/quote.js";
+import type { Environment } from "../core/team.js";
+import { loadExeca } from "../os/execa.js";
+import { requireGitDir } from "./integrity.js";
+import { saveWorktree, worktreeOf } from "./worktrees.js";
+
+export interface SetUpOrder extends RunAddress {
+  taskId: string;
+  argv: string[];
+  log: string;
+}
+
+/** Runs a worktree's set-up command, unless that has once succeeded in it. */
+export async function setUpWorktree(order: SetUpOrder, env: Environment): Promise<void> {
+  const worktree = worktreeOf(order.runDir, order.taskId);
+  if (!worktree || worktree.isSetUp) return;
+  requireGitDir(worktree);
+  const [program = "", ...args] = order.argv;
+  const { failed, exitCode, signal, originalMessage } = await loadExeca()(program, args, {
+    ...{ cwd: worktree.cwd, env, extendEnv: false },
+    stdio: ["ignore", "inherit", "inherit"],
+    reject: false,
+  });
+  if (!failed) return saveWorktree(order, { ...worktree, isSetUp: true });
+  throw refusal(
+    "setup_failed",
+    `Its worktree's setup failed (${signal ?? (originalMessage || `exit code ${exitCode}`)}). See ${order.log}`,
+    commandFor(order, "retry", order.taskId),
+  );
+}
