@@ -3,7 +3,8 @@ import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import { inboxOf } from "../core/report/inbox.js";
-import type { ApprovalStatus, QuestionStatus, RunStatus } from "../core/report/types.js";
+import { taskStatus } from "../core/report/status.js";
+import type { ApprovalStatus, QuestionStatus, RunStatus, TaskStatusName } from "../core/report/types.js";
 import { requireOperator } from "../core/requests/index.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { requireTask } from "../core/select.js";
@@ -17,6 +18,7 @@ import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
+import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
@@ -32,6 +34,20 @@ export interface CallDecision {
   status: "approved" | "denied";
   /** The task's approval mode afterwards. */
   mode: ApprovalMode;
+}
+
+interface RetryOptions {
+  /** Stop a live attempt first, or repeat a success. */
+  force?: boolean | undefined;
+  /** Also run again what ran on the old work. */
+  dependants?: boolean | undefined;
+}
+
+export interface TaskResult {
+  runId: string;
+  taskId: string;
+  status: TaskStatusName;
+  result: string | null;
 }
 
 /** One run, live or ended. Get it from `startRun` or `openRun`. Refusals are thrown as `PanewardError`. */
@@ -63,6 +79,11 @@ export class Run {
     return status;
   }
 
+  /** What in the run's team is allowed, and is probably not what was meant. */
+  warnings(): TeamWarning[] {
+    return warningsOf(this.#store.setup.team);
+  }
+
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */
   async wait(): Promise<RunStatus> {
     await (this.#runner?.done ?? requireWithinReach(this.#store));
@@ -78,9 +99,17 @@ export class Run {
     return streamEvents(this.#store, options.onlyNew ? this.#store.offset : 0, options);
   }
 
-  /** What a task has printed. */
+  /** What a task has printed, or an agent's conversation. */
   logs(taskId: string, options: LogOptions = {}): AsyncGenerator<Uint8Array> {
     return streamLogs(this.#store, taskId, options);
+  }
+
+  /** A task's whole result, which is null while it has none. */
+  result(taskId: string): TaskResult {
+    const { state, read } = this.#store;
+    this.#store.sync();
+    const { id, status, result } = taskStatus(state, requireTask(state, taskId), Date.now(), read);
+    return { runId: this.id, taskId: id, status, result };
   }
 
   /** The last lines of a task's latest attempt, as plain text that is safe to show. */
@@ -130,7 +159,7 @@ export class Run {
   }
 
   /** Adds a task to the live run. Adding an id again changes nothing, and gives false. */
-  async add(id: string, task: TaskInput | string | string[]): Promise<boolean> {
+  async add(id: string, task: (TaskInput & { optional?: boolean }) | string | string[]): Promise<boolean> {
     if (typeof id !== "string")
       throw usageError("bad_option", "A task's id is a string.", 'Write: run.add("build", "npm run build")');
     const keys = typeof task === "string" || Array.isArray(task) ? { run: task } : { ...task };
@@ -150,9 +179,17 @@ export class Run {
     await cancelWork(this.#store, this.#env, taskId ?? null);
   }
 
-  /** Queues a task and its skipped dependants again. If the run then has no runner, call `resume`. */
-  async retry(taskId: string, options: { force?: boolean | undefined } = {}): Promise<void> {
-    await this.#ask("retry", { task: taskId, force: options.force ?? false });
+  /**
+   * Queues tasks and their skipped dependants again, and with `dependants` whatever ran on their old work.
+   * If the run then has no runner, call `resume`.
+   */
+  async retry(taskIds: string | string[], options: RetryOptions = {}): Promise<void> {
+    const { force = false, dependants = false } = options;
+    const tasks = [taskIds].flat();
+    const [task] = tasks;
+    if (task === undefined) throw usageError("bad_option", "No task is named.", 'Write: run.retry("test")');
+    if (tasks.length === 1 && !dependants) return void (await this.#ask("retry", { task, force }));
+    await this.#ask("retry-tasks", { tasks, force, dependants });
   }
 
   /**
@@ -165,10 +202,14 @@ export class Run {
   }
 
   /** Sends an ended task's agent back to work in its conversation. If the run then has no runner, call `resume`. */
-  async revise(taskId: string, text: string): Promise<void> {
+  async revise(
+    taskId: string,
+    text: string,
+    { dependants }: Pick<RetryOptions, "dependants"> = {},
+  ): Promise<void> {
     this.#store.sync();
     const afterAttempt = requireTask(this.#store.state, taskId).attempts.length;
-    await this.#ask("revise", { task: taskId, text, afterAttempt });
+    await this.#ask("revise", { task: taskId, text, afterAttempt, dependants });
   }
 
   /** Ends an interactive task as a success with its last answer, once its agent is between turns. */

@@ -6,7 +6,7 @@ const defaults = { worktree: true };
 test.each(["validate", "run"])("%s says what a worktree will be without", async (command) => {
   const { project } = repository({ defaults, tasks: { a: "true", b: { run: "true", needs: "a" } } });
   project.write("sub/file", "mine\n");
-  const { code, stderr } = await project.cli([command, "--json"]);
+  const { code, stderr } = await project.cli([command]);
   expect([code, stderr]).toEqual([0, expect.stringContaining('worktree: {from: "a"}')]);
   expect(stderr).toMatch(/uncommitted.*sub\/file/);
 });

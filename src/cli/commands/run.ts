@@ -3,10 +3,13 @@ import { readTeam, startTeam } from "../../api/start-run.js";
 import { restOptimiser } from "../../os/optimiser.js";
 import { selectTasks } from "../../team/select.js";
 import { findTeamFile } from "../../team/team-file.js";
+import { checkoutWarnings } from "../checkout-warnings.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
-import type { Invocation } from "../invocation.js";
+import { type Invocation, warn } from "../invocation.js";
+import { warningLines } from "../render/warnings.js";
 import { cancelOnSignals } from "../supervise.js";
-import { adviseOnWorktrees } from "../worktree-advice.js";
+
+const MOST_WARNINGS = 5;
 
 export interface StartFlags extends ForegroundOptions {
   concurrency?: number;
@@ -23,9 +26,11 @@ export async function startAndFollow(
   const cancelled = cancelOnSignals();
   const team = await readTeam(work, { cwd, env, stateDir });
   const { tasks } = work.only?.length ? selectTasks(team, work.only) : team;
-  await adviseOnWorktrees(tasks, () => (work.team ? null : findTeamFile(work.file, cwd, env).path), env);
+  const teamFile = (): string | null => (work.team ? null : findTeamFile(work.file, cwd, env).path);
+  const leftOut = await checkoutWarnings(tasks, teamFile, env);
   const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
+  for (const line of warningLines([...leftOut, ...started.warnings()], MOST_WARNINGS)) warn(line);
   restOptimiser();
   return followRun(started, invocation, cancelled, false);
 }

@@ -6,9 +6,11 @@ import { stagesOf } from "../../team/graph.js";
 import { loadTeamFile } from "../../team/load.js";
 import { describeProblem, TeamError } from "../../team/problems.js";
 import { findTeamFile } from "../../team/team-file.js";
+import { type TeamWarning, warningsOf } from "../../team/warnings.js";
+import { checkoutWarnings } from "../checkout-warnings.js";
 import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
 import { columns } from "../render/columns.js";
-import { adviseOnWorktrees } from "../worktree-advice.js";
+import { warningLines } from "../render/warnings.js";
 
 const WIDEST_CELL = 48;
 
@@ -29,7 +31,10 @@ function describeWork({ work, followUp }: TaskSpec): string {
   return [followUp ? "follow-up" : doer, detail?.trim()].filter(Boolean).join(": ");
 }
 
-function showGraph(invocation: Invocation, file: string, { name, tasks }: Team): number {
+function showGraph(invocation: Invocation, file: string, team: Team, leftOut: TeamWarning[]): number {
+  const { name, tasks } = team;
+  const warnings = [...leftOut, ...warningsOf(team)];
+  if (!invocation.options.json) for (const line of warningLines(warnings)) warn(line);
   const stages = stagesOf(tasks);
   const staged = tasks.map((task) => ({ ...task, stage: stages.get(task.id) ?? 1 }));
   const listed = staged.map(({ id, work, stage, needs }) => ({ id, kind: work.kind, stage, needs }));
@@ -43,7 +48,7 @@ function showGraph(invocation: Invocation, file: string, { name, tasks }: Team):
     ]);
   return report(
     invocation,
-    { ok: true, file, name, tasks: listed },
+    { ok: true, file, name, tasks: listed, warnings },
     `${harmlessLine(file)} is valid: ${plural(tasks.length, "task")}.\n`,
     columns([["STAGE", "TASK", "WORK", "NEEDS"], ...rows]).join("\n"),
   );
@@ -66,8 +71,7 @@ export default async function validate(invocation: Invocation): Promise<number> 
   const { label, path } = findTeamFile(args[0], cwd, env);
   try {
     const team = loadTeamFile(args[0], { cwd, env });
-    await adviseOnWorktrees(team.tasks, () => path, env);
-    return showGraph(invocation, label, team);
+    return showGraph(invocation, label, team, await checkoutWarnings(team.tasks, () => path, env));
   } catch (error) {
     if (error instanceof TeamError) return showProblems(invocation, label, error);
     throw error;

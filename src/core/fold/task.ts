@@ -3,13 +3,14 @@ import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
-import { resultOf } from "../reopening.js";
-import { childrenOf, hasEnded, lostItsPane } from "../select.js";
+import { isUntouched, resultOf } from "../reopening.js";
+import { childrenOf, endedForItsNeeds, hasEnded, lostItsPane } from "../select.js";
 import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
 import { newJobRun } from "./jobs.js";
+import { markStale, startsStale } from "./stale.js";
 
 export function addTask(state: RunState, { plan, parent }: EventData<"task.added">): void {
   if (state.tasks.has(plan.id)) return;
@@ -53,6 +54,7 @@ export function openAttempt({ state, task, atMs }: TaskScope, data: EventData<"t
   for (const message of task.messages) message.delivered ||= reports.includes(message.id);
   const account = data.agent ? state.accounts.get(data.agent) : undefined;
   if (account?.stagger.left) account.stagger = { left: account.stagger.left - 1, lastStartMs: atMs };
+  task.stale = startsStale(state, task);
   task.next = null;
   task.error = null;
   setPhase(state, task, "active");
@@ -70,6 +72,8 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
   Object.assign(task, { error, stop: null, next: null, finishing: false });
+  // Only at its end is it known whether a reopened agent was given anything to do.
+  if (task.reopened && !isUntouched(task)) markStale(state, task);
   setPhase(state, task, phase);
 }
 
@@ -90,8 +94,7 @@ function revive(state: RunState, first: Task, withCancelled = true): void {
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
     setPhase(state, task, "queued");
     for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
-      if (dependant.phase === "skipped" || (withCancelled && dependant.error?.code === "run_cancelled"))
-        revived.add(dependant);
+      if (withCancelled ? endedForItsNeeds(dependant) : dependant.phase === "skipped") revived.add(dependant);
     }
     for (const child of childrenOf(state, task)) {
       if (withCancelled && child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
@@ -139,10 +142,13 @@ export const taskFolders: Folders<Transition, TaskScope> = {
   "task.retried": ({ state, task }, { plan }) => {
     if (task.phase === "active" && !remainsOf(task.attempts.at(-1))) return;
     if (plan) {
+      if (plan.workDigest !== task.plan.workDigest)
+        Object.assign(task, { workSince: task.attempts.length + 1, revisions: [] });
       task.plan = { ...plan, needs: task.plan.needs };
       task.headlessOnly ||= lostItsPane(task);
     }
     reopenRun(state);
+    markStale(state, task);
     revive(state, task);
   },
   "task.reopened": ({ state, task }, { text }) => {
