@@ -178,6 +178,8 @@ export interface RunFacts {
 
 /** Derived from the tasks, so that no decision has to look at all of them. */
 export interface TaskIndex {
+  /** How many tasks the run had before each. */
+  ordinals: Map<Task, number>;
   dependants: Map<string, Task[]>;
   /** How many of a task's needs have not succeeded, and how many have ended in another way. */
   blockers: Map<Task, { unmet: number; broken: number }>;

@@ -30,6 +30,7 @@ function count(index: TaskIndex, dependant: Task, need: Task | undefined, sign: 
 }
 
 export function indexTask(index: TaskIndex, tasks: Map<string, Task>, task: Task): void {
+  index.ordinals.set(task, index.ordinals.size);
   index.blockers.set(task, { unmet: 0, broken: 0 });
   for (const id of task.plan.needs) {
     const dependants = index.dependants.get(id) ?? [];
@@ -44,6 +45,7 @@ export function buildIndex(tasks: Map<string, Task>): TaskIndex {
   const index: TaskIndex = {
     dependants: new Map(),
     blockers: new Map(),
+    ordinals: new Map(),
     active: new Set(),
     again: new Set(),
     fresh: new Set(),

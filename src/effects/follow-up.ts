@@ -11,6 +11,7 @@ import { RunStore } from "../journal/store.js";
 import { homeAround } from "../journal/worktree-home.js";
 import { withoutRepository } from "../workspace/git.js";
 import { withCeiling } from "../workspace/home.js";
+import { requireGitDir } from "../workspace/integrity.js";
 import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
 
@@ -56,6 +57,12 @@ function within(worktree: Worktree, cwd: string): Workplace {
   const inner = relative(worktree.origin, realpathSync(cwd));
   const isOutside = /^\.\.(\/|$)/.test(inner) || realpathSync(cwd).startsWith(dirname(worktree.path));
   return isOutside ? { cwd, worktree: null } : { cwd: join(worktree.path, inner), worktree };
+}
+
+/** Throws if a task works in a worktree that git would not take for one. */
+export function requireSoundWorkplace(run: { store: RunStore; specs: Specs }, spec: TaskSpec): void {
+  const { worktree } = workplaceOf(run, spec);
+  if (worktree) requireGitDir(worktree);
 }
 
 /** Where a task works. A follow-up with no worktree of its own stays where its conversation was. */

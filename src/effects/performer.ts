@@ -9,12 +9,11 @@ import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import { stopParams } from "../keeper/stop-params.js";
-import { requireGitDir } from "../workspace/integrity.js";
 import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
-import { workplaceEnv, workplaceOf } from "./follow-up.js";
+import { requireSoundWorkplace, workplaceEnv, workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
 import type { Controller } from "./pane-controller.js";
@@ -136,8 +135,7 @@ export class Performer {
   async #launch(subject: Subject): Promise<void> {
     const { store, keeper } = this.#context;
     const { attempt, spec, signal } = subject;
-    const { worktree } = workplaceOf(this.#context, spec);
-    if (worktree) requireGitDir(worktree);
+    requireSoundWorkplace(this.#context, spec);
     const handover = writeHandover(store, subject);
 
     const setting = this.#settingOf(subject);

@@ -2,7 +2,6 @@ import { refusal } from "../core/errors.js";
 import { commandFor, type RunAddress } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { loadExeca } from "../os/execa.js";
-import { requireGitDir } from "./integrity.js";
 import { saveWorktree, worktreeOf } from "./worktrees.js";
 
 export interface SetUpOrder extends RunAddress {
@@ -15,7 +14,6 @@ export interface SetUpOrder extends RunAddress {
 export async function setUpWorktree(order: SetUpOrder, env: Environment): Promise<void> {
   const worktree = worktreeOf(order.runDir, order.taskId);
   if (!worktree || worktree.isSetUp) return;
-  requireGitDir(worktree);
   const [program = "", ...args] = order.argv;
   const { failed, exitCode, signal, originalMessage } = await loadExeca()(program, args, {
     ...{ cwd: worktree.cwd, env, extendEnv: false },

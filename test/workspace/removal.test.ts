@@ -35,6 +35,14 @@ test("read-only folders go, for a user who is not root", async () => {
   ]);
 });
 
+test("a removal that goes wrong is a failure", async () => {
+  const { project } = repository(task("true"));
+  await project.run().done;
+  project.write(".git/refs/heads/paneward/r1/a.lock", "");
+  const { code, json } = await project.cli(["gc", "--json"]);
+  expect([code, json.kept]).toMatchObject([1, [{ kind: "worktree", failed: true }]]);
+});
+
 test.each([
   ["true", []],
   [

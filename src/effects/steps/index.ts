@@ -9,6 +9,7 @@ import { Steps } from "../../keeper/steps.js";
 import { Children } from "../../os/children.js";
 import { systemTable } from "../../os/identity.js";
 import type { RunnerContext, Subject } from "../context.js";
+import { requireSoundWorkplace } from "../follow-up.js";
 import type { StepCommand } from "./command.js";
 import { prepare } from "./prepare.js";
 import { setup } from "./setup.js";
@@ -54,6 +55,7 @@ export class StepEffects {
     if (begun) return { leader: begun.stage.is === "running" ? begun.stage.process : null, stop };
     const command = COMMANDS[key.step];
     if (!command) throw brokenInvariant(`There is no command for the step "${key.step}"`);
+    if (command !== prepare) requireSoundWorkplace(this.#context, subject.spec);
     mkdirSync(taskFolder(runDir, key.taskId), { recursive: true, mode: 0o700 });
     const problemFile = stepFile(runDir, key, "problem.json");
     return { spec: { ...command(this.#context, subject, problemFile), problemFile } };

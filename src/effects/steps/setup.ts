@@ -1,11 +1,12 @@
+import { portOf } from "../../core/ports.js";
 import { toArgv } from "../../core/team.js";
 import { attemptFile } from "../../journal/layout.js";
 import type { SetUpOrder } from "../../workspace/set-up.js";
 import { workplaceEnv, workplaceOf } from "../follow-up.js";
 import type { StepCommand } from "./command.js";
 
-export const setup: StepCommand = (context, { attempt, spec }, problemFile) => {
-  const { runDir, runId } = context.store;
+export const setup: StepCommand = (context, { task, attempt, spec }, problemFile) => {
+  const { runDir, runId, state, setup: run } = context.store;
   const order: SetUpOrder = {
     ...{ runDir, runId, taskId: spec.id },
     argv: toArgv(spec.worktree?.setup ?? []),
@@ -15,7 +16,12 @@ export const setup: StepCommand = (context, { attempt, spec }, problemFile) => {
   return {
     argv: [...context.paneward, "step", "setup", problemFile, JSON.stringify(order)],
     cwd: "/",
-    env: { ...inherited, ...spec.env, PANEWARD_TASK_ID: spec.id },
+    env: {
+      ...inherited,
+      ...spec.env,
+      PANEWARD_TASK_ID: spec.id,
+      PANEWARD_PORT: String(portOf(state, task, run.nonce)),
+    },
     timeoutMs: spec.timeoutMs,
   };
 };

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
 import {
@@ -57,7 +57,7 @@ test("lead.yaml: the lead has the tools that its prompt names, and its children'
 
 test("parallel-agents.yaml: each branch is committed, tested and reviewed, though one agent meets its limit", async () => {
   const build = (request, name) => {
-    const folder = `${run.project.runDir()}/worktrees/${name}`;
+    const folder = realpathSync(`${run.project.runDir()}/worktrees/${name}`);
     const commit = `git add . && git commit -qm ${name}`;
     const steps = [writeLine(request, `${folder}/work.txt`, name), shell(request, commit, UNSANDBOXED)];
     return steps[request.results.length] ?? say(`Built ${name}.`);
