@@ -133,8 +133,10 @@ test("the manual's links lead somewhere", () => {
         .replaceAll(" ", "-"),
     );
   const files = new Set([
+    "CONTRIBUTING.md",
     "LICENSE",
     "README.md",
+    "CONTRIBUTING.md",
     "docs/examples",
     ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
   ]);

@@ -1,16 +1,22 @@
+import { basename, dirname } from "node:path";
+import { compareRuns, type Standing } from "../core/dashboard/runs.js";
 import { PanewardError, type Problem } from "../core/errors.js";
 import { countStatuses } from "../core/report/status.js";
-import type { RunStatusName, TaskStatusName } from "../core/report/types.js";
+import type { RunStatusName, TaskStatus, TaskStatusName } from "../core/report/types.js";
 import { findRun } from "../journal/find-run.js";
 import { findRunWithTask } from "../journal/find-task.js";
+import { knownProjects, projectOf } from "../journal/project-index.js";
 import { findStateFolder, runFolder, runIdsIn } from "../journal/state-folder.js";
 import { whereaboutsOf } from "./caller.js";
-import { CALLER_OPTIONS, checkOptions, OPEN_OPTIONS } from "./check-options.js";
-import type { CallerOptions, OpenOptions } from "./options.js";
+import { checkOptions, LIST_OPTIONS, OPEN_OPTIONS } from "./check-options.js";
+import type { ListOptions, OpenOptions } from "./options.js";
 import { Run } from "./run.js";
 
 export interface RunSummary {
   runId: string;
+  /** The folder that holds `.paneward`, or a state folder of another name. */
+  project: string;
+  stateDir: string;
   name: string | null;
   /** `unreadable` comes with an `error`. */
   status: RunStatusName | "unreadable";
@@ -18,6 +24,8 @@ export interface RunSummary {
   endedAt: string | null;
   /** How many tasks have each status. */
   tasks: Partial<Record<TaskStatusName, number>>;
+  /** The tasks that wait for a person or need attention. */
+  needsPerson: { taskId: string; message: string }[];
   error: Problem | null;
 }
 
@@ -30,27 +38,47 @@ export function openRun(options: OpenOptions = {}): Run {
   return new Run(byTask ? findRunWithTask(where, taskId) : findRun({ ...options, ...where }), where.env);
 }
 
-function summarize(runDir: string, runId: string): RunSummary {
+function needOf({ id, status, waiting, error }: TaskStatus): RunSummary["needsPerson"] {
+  const need = waiting?.needsPerson ? waiting : status === "needs_attention" ? error : null;
+  return need ? [{ taskId: id, message: need.message }] : [];
+}
+
+export function summarize(runDir: string): RunSummary {
+  const stateDir = dirname(dirname(runDir));
+  const place = { runId: basename(runDir), project: projectOf(stateDir), stateDir };
   try {
     const { name, status, startedAt, endedAt, tasks } = new Run(runDir, {}).status();
-    return { runId, name, status, startedAt, endedAt, tasks: countStatuses(tasks), error: null };
+    const needsPerson = tasks.flatMap(needOf);
+    return {
+      ...place,
+      name,
+      status,
+      startedAt,
+      endedAt,
+      tasks: countStatuses(tasks),
+      needsPerson,
+      error: null,
+    };
   } catch (error) {
     if (!(error instanceof PanewardError)) throw error;
-    return {
-      runId,
-      name: null,
-      status: "unreadable",
-      startedAt: null,
-      endedAt: null,
-      tasks: {},
-      error: error.toJSON(),
-    };
+    const unknown = { name: null, startedAt: null, endedAt: null, tasks: {}, needsPerson: [] };
+    return { ...place, ...unknown, status: "unreadable", error: error.toJSON() };
   }
 }
 
+function standingOf({ status, startedAt, needsPerson }: RunSummary): Standing {
+  return { status, startedAt, needsPerson: needsPerson.length > 0 };
+}
+
 /** The runs in the state folder, the latest first. */
-export function listRuns(options: CallerOptions = {}): RunSummary[] {
-  checkOptions("listRuns", options, CALLER_OPTIONS);
-  const stateDir = findStateFolder(whereaboutsOf(options));
-  return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId), runId));
+export function listRuns(options: ListOptions = {}): RunSummary[] {
+  checkOptions("listRuns", options, LIST_OPTIONS);
+  const where = whereaboutsOf(options);
+  if (options.all) {
+    return knownProjects(where)
+      .flatMap(({ stateDir, runIds }) => runIds.map((runId) => summarize(runFolder(stateDir, runId))))
+      .sort((a, b) => compareRuns(standingOf(a), standingOf(b)));
+  }
+  const stateDir = findStateFolder(where);
+  return runIdsIn(stateDir).map((runId) => summarize(runFolder(stateDir, runId)));
 }

@@ -30,12 +30,10 @@ async function untilEnded(
   }
 }
 
-function tellOfEnd({ id, status, error, worktree }: ChildOutcome): void {
-  if (worktree) tell(`Child task ${id} worked in ${describeChildWorktree(worktree)}.`);
+function tellOfEnd({ id, status, error, worktree }: ChildOutcome, noun: string): void {
+  if (worktree) tell(`${noun} ${id} worked in ${describeChildWorktree(worktree)}.`);
   if (status === "succeeded") return;
-  tell(
-    `Child task ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`,
-  );
+  tell(`${noun} ${id} did not succeed (${status}).${error ? ` ${error.message}\n  → ${error.remedy}` : ""}`);
 }
 
 /** Waits for a worker's children, prints their results, and gives the exit code. */
@@ -54,8 +52,18 @@ export async function awaitChildren(
     return EXIT.needsPerson;
   }
   const outcomes = await childOutcomes(worker.address.runDir, ids);
+  return reportEnds(invocation, outcomes, documentOf(outcomes), "Child task");
+}
+
+/** Prints the results of tasks that were waited for, and gives the exit code. */
+export function reportEnds(
+  invocation: Invocation,
+  outcomes: ChildOutcome[],
+  document: unknown,
+  noun: string,
+): number {
   const results = outcomes.flatMap(({ result }) => (result === "" ? [] : result.replace(/\n$/, "")));
-  report(invocation, documentOf(outcomes), ...results);
-  outcomes.forEach(tellOfEnd);
+  report(invocation, document, ...results);
+  for (const outcome of outcomes) tellOfEnd(outcome, noun);
   return outcomes.every(({ status }) => status === "succeeded") ? EXIT.success : EXIT.failed;
 }

@@ -21,7 +21,7 @@ import { appendEvents } from "./append.js";
 import { FORMAT, setupFile } from "./layout.js";
 import { ownerOf } from "./worktree-home.js";
 
-const FOLDER_NAME = ".paneward";
+export const FOLDER_NAME = ".paneward";
 
 /** A run's id goes into paths, window names and branch names. */
 const RUN_ID = /^[A-Za-z0-9][\w.-]{0,63}$/;
