@@ -4,10 +4,14 @@ import { type Conversation, conversationOf } from "../core/conversation.js";
 import { refusal } from "../core/errors.js";
 import { requireTask } from "../core/select.js";
 import type { RunState } from "../core/state.js";
-import type { TaskSpec } from "../core/team.js";
+import type { Environment, TaskSpec } from "../core/team.js";
 import { setupFile } from "../journal/layout.js";
 import { runFolder } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
+import { homeAround } from "../journal/worktree-home.js";
+import { withoutRepository } from "../workspace/git.js";
+import { withCeiling } from "../workspace/home.js";
+import { requireGitDir } from "../workspace/integrity.js";
 import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
 
@@ -38,11 +42,27 @@ interface Workplace {
   worktree: Worktree | null;
 }
 
+/** Keeps git within the worktree. That is told by the folder, since a child task works in its parent's and has none of its own. */
+export function workplaceEnv(runDir: string, { cwd, worktree }: Workplace, env: Environment): Environment {
+  const home = worktree ? dirname(worktree.path) : homeAround(cwd, dirname(runDir));
+  if (!home) return env;
+  return {
+    ...withCeiling(withoutRepository(env), home),
+    ...(worktree && { PANEWARD_CHECKOUT: worktree.origin }),
+  };
+}
+
 /** A folder of the checkout stands for the same one in the worktree. */
 function within(worktree: Worktree, cwd: string): Workplace {
   const inner = relative(worktree.origin, realpathSync(cwd));
   const isOutside = /^\.\.(\/|$)/.test(inner) || realpathSync(cwd).startsWith(dirname(worktree.path));
   return isOutside ? { cwd, worktree: null } : { cwd: join(worktree.path, inner), worktree };
+}
+
+/** Throws if a task works in a worktree that git would not take for one. */
+export function requireSoundWorkplace(run: { store: RunStore; specs: Specs }, spec: TaskSpec): void {
+  const { worktree } = workplaceOf(run, spec);
+  if (worktree) requireGitDir(worktree);
 }
 
 /** Where a task works. A follow-up with no worktree of its own stays where its conversation was. */

@@ -6,7 +6,7 @@ import { placeOf } from "./mapping.js";
 
 /** Something in a team that is allowed, and is probably not what was meant. */
 export interface TeamWarning {
-  code: "shared_model" | "shared_args";
+  code: "shared_model" | "shared_args" | "work_left_out" | "changes_left_out";
   message: string;
   remedy: string;
 }
@@ -66,6 +66,25 @@ function sharedValues(team: Team, setting: Setting): TeamWarning[] {
   });
 }
 
+export function startsAtHead({ worktree, work }: TaskSpec): boolean {
+  return work.kind !== "job" && worktree !== null && worktree.from === null && worktree.base === undefined;
+}
+
+function workLeftOut({ tasks }: Team): TeamWarning[] {
+  const withWorktree = new Set(tasks.filter(({ worktree }) => worktree).map(({ id }) => id));
+  return tasks.filter(startsAtHead).flatMap(({ id, needs }) => {
+    const need = JSON.stringify(needs.find((other) => withWorktree.has(other)));
+    if (!need) return [];
+    return {
+      code: "work_left_out",
+      message: harmlessLine(
+        `${placeOf("tasks", id)} needs ${need}, but its worktree starts from HEAD, without that work.`,
+      ),
+      remedy: harmlessLine(`Give it worktree: {from: ${need}}, or {base: HEAD} if that is meant.`),
+    };
+  });
+}
+
 export function warningsOf(team: Team): TeamWarning[] {
-  return [...sharedValues(team, "model"), ...sharedValues(team, "args")];
+  return [...sharedValues(team, "model"), ...sharedValues(team, "args"), ...workLeftOut(team)];
 }

@@ -6,7 +6,8 @@ import { stagesOf } from "../../team/graph.js";
 import { loadTeamFile } from "../../team/load.js";
 import { describeProblem, TeamError } from "../../team/problems.js";
 import { findTeamFile } from "../../team/team-file.js";
-import { warningsOf } from "../../team/warnings.js";
+import { type TeamWarning, warningsOf } from "../../team/warnings.js";
+import { checkoutWarnings } from "../checkout-warnings.js";
 import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
 import { columns } from "../render/columns.js";
 import { warningLines } from "../render/warnings.js";
@@ -30,9 +31,9 @@ function describeWork({ work, followUp }: TaskSpec): string {
   return [followUp ? "follow-up" : doer, detail?.trim()].filter(Boolean).join(": ");
 }
 
-function showGraph(invocation: Invocation, file: string, team: Team): number {
+function showGraph(invocation: Invocation, file: string, team: Team, leftOut: TeamWarning[]): number {
   const { name, tasks } = team;
-  const warnings = warningsOf(team);
+  const warnings = [...leftOut, ...warningsOf(team)];
   if (!invocation.options.json) for (const line of warningLines(warnings)) warn(line);
   const stages = stagesOf(tasks);
   const staged = tasks.map((task) => ({ ...task, stage: stages.get(task.id) ?? 1 }));
@@ -65,11 +66,12 @@ function showProblems({ options }: Invocation, file: string, error: TeamError): 
   return EXIT.usage;
 }
 
-export default function validate(invocation: Invocation): number {
+export default async function validate(invocation: Invocation): Promise<number> {
   const { args, cwd, env } = invocation;
-  const { label } = findTeamFile(args[0], cwd, env);
+  const { label, path } = findTeamFile(args[0], cwd, env);
   try {
-    return showGraph(invocation, label, loadTeamFile(args[0], { cwd, env }));
+    const team = loadTeamFile(args[0], { cwd, env });
+    return showGraph(invocation, label, team, await checkoutWarnings(team.tasks, () => path, env));
   } catch (error) {
     if (error instanceof TeamError) return showProblems(invocation, label, error);
     throw error;

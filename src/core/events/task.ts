@@ -23,6 +23,7 @@ const taskPlan = () =>
     rerun: z.boolean(),
     keepChildren: z.boolean(),
     worktree: z.boolean(),
+    setsUp: maybe(z.boolean()),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
     /** However it ends, the run may succeed. */

@@ -11,13 +11,15 @@ import { Steps } from "../../keeper/steps.js";
 import { Children } from "../../os/children.js";
 import { systemTable } from "../../os/identity.js";
 import type { Subject } from "../context.js";
+import { requireSoundWorkplace } from "../follow-up.js";
 import { check } from "./check.js";
 import type { StepCommand, StepContext } from "./command.js";
 import { prepare } from "./prepare.js";
+import { setup } from "./setup.js";
 
 type StepEffect = Extract<Effect, { type: "step" }>;
 
-const COMMANDS: Record<string, StepCommand> = { prepare, check };
+const COMMANDS: Record<string, StepCommand> = { prepare, setup, check };
 
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {
@@ -56,6 +58,7 @@ export class StepEffects {
     if (begun) return { leader: begun.stage.is === "running" ? begun.stage.process : null, stop };
     const command = COMMANDS[key.step];
     if (!command) throw brokenInvariant(`There is no command for the step "${key.step}"`);
+    if (command !== prepare) requireSoundWorkplace(this.#context, subject.spec);
     mkdirSync(taskFolder(runDir, key.taskId), { recursive: true, mode: 0o700 });
     const problemFile = stepFile(runDir, key, "problem.json");
     return { spec: { ...command(this.#context, subject, problemFile), problemFile } };
