@@ -1,5 +1,6 @@
 import { completeTurn } from "../../core/decide/agents.js";
 import { harmlessLine } from "../../core/plain-text.js";
+import { checkNotice } from "../../core/report/steps.js";
 import { waitingOf } from "../../core/report/waiting.js";
 import { hasEnded } from "../../core/select.js";
 import { isHeard } from "../../core/stage.js";
@@ -17,11 +18,13 @@ export default async function finish(invocation: Invocation): Promise<number> {
   const isOver = (): boolean => {
     const attempt = task.attempts.at(-1);
     if (hasEnded(task)) return true;
-    if (attempt && task.phase === "active" && (!isHeard(attempt) || completeTurn(store.state, task, attempt)))
-      return false;
+    const isEnding =
+      attempt && task.phase === "active" && (!isHeard(attempt) || completeTurn(store.state, task, attempt));
+    const checking = checkNotice(task);
+    if (isEnding && !checking) return false;
     const waiting = waitingOf(store.state, task, Date.now());
     const why = waiting && waiting.on !== "person" ? `${waiting.message} ${waiting.remedy ?? ""}` : "";
-    const line = harmlessLine(`${taskId} ends when its agent's turn does. ${why}`.trim());
+    const line = checking ?? harmlessLine(`${taskId} ends when its agent's turn does. ${why}`.trim());
     if (line !== told) warn(line);
     told = line;
     return false;

@@ -16,6 +16,7 @@ import {
 import { describeLeftovers } from "../../core/report/leftovers.js";
 import { staleNotice } from "../../core/report/stale.js";
 import { countStatuses } from "../../core/report/status.js";
+import { describeStep } from "../../core/report/steps.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
@@ -43,6 +44,7 @@ function detailOf(task: TaskStatus, nowMs: number): string {
         : firstLineOf(result);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
+    describeStep(task),
     task.optional && "optional",
     last?.agent,
     describeJob(task),

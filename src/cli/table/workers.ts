@@ -61,6 +61,10 @@ export const WORKER_COMMANDS: CommandSpec[] = [
       { flags: "--timeout <duration>", help: "how long an attempt may take" },
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
       {
+        flags: "--check <command>",
+        help: "must succeed for the task to, or its agent is sent back",
+      },
+      {
         flags: "--approval-mode <mode>",
         help: "a child's is never looser than its parent's",
         choices: APPROVAL_MODES,

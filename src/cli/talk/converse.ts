@@ -4,6 +4,7 @@ import type { Run } from "../../api/run.js";
 import { hasOwnUi } from "../../core/attendance.js";
 import { codeOf } from "../../core/errors.js";
 import { harmlessLine } from "../../core/plain-text.js";
+import { checkNotice } from "../../core/report/steps.js";
 import { waitingOf } from "../../core/report/waiting.js";
 import { hasEnded, pendingAsks } from "../../core/select.js";
 import { isHeard } from "../../core/stage.js";
@@ -59,6 +60,7 @@ export async function converse(
     const needs = task.plan.needs.filter((id) => store.state.tasks.get(id)?.phase !== "succeeded");
     const why =
       waitingOf(store.state, task, Date.now())?.message ??
+      checkNotice(task) ??
       (needs.length > 0 ? `It starts after ${needs.join(", ")}.` : told);
     if (why && why !== told) warn(harmlessLine(`[${why} Ctrl-C leaves]`));
     told = why;
