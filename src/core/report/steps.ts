@@ -6,7 +6,7 @@ import type { AttemptStatus, TaskStatus } from "./types.js";
 function stepOf({ phase, attempts }: Task): TaskStatus["step"] {
   if (phase !== "active") return null;
   const { step } = attempts.at(-1)?.steps.find(({ stage }) => stage.is === "running") ?? {};
-  return step === undefined ? "work" : step === "prepare" || step === "setup" ? "prepare" : "check";
+  return step === undefined ? "work" : step === "check" ? "check" : "prepare";
 }
 
 export function stepStatus(task: Task): Pick<TaskStatus, "step" | "check"> {
