@@ -42,6 +42,8 @@ async function replyToQuestion({ plan, session, api }: Hook, reason: string): Pr
   if (!plan.interactive) {
     return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
   }
+  // The question is a reply. Were that heard of later, from the transcript, it would count as the end of the dialog.
+  await api.signal(session.sessionId, { kind: "replied" });
   await api.signal(session.sessionId, { kind: "dialog", reason });
   return "";
 }

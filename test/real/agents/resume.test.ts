@@ -92,7 +92,9 @@ describe.each(AGENTS)("%s", (agent) => {
     const { attempts } = await run.succeeds();
     const { text, results } = run.requests.at(-1);
     expect(attempts[1].sessionId).not.toBe(attempts[0].sessionId);
-    expect({ prompts: count(text, PROMPT), results }).toEqual({ prompts: 1, results: [] });
+    // The note ends with what was on the screen, which shows the prompt too.
+    const [told] = text.split("## Last output");
+    expect({ prompts: count(told, PROMPT), results }).toEqual({ prompts: 1, results: [] });
     expect(text).toMatch(/interrupted/);
     expect((await run.foreground.done).stderr).toContain("starts afresh");
   });
