@@ -161,6 +161,28 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     expect((await run.succeeds()).result).toBe("Polished.");
   });
 
+  test("an interactive task outlives its pane's server, and after its keeper's death waits in the same conversation", async () => {
+    const run = await startAgent(agent, { surface: "tmux", script: numbered, task: { interactive: true } });
+    await run.turnEnds("Answer 1.");
+    const [{ pid }] = (await run.task()).attempts;
+    await kill(Number(run.tmux.call("display-message", "-p", "#{pid}")));
+    await run.project.event("surface.degraded");
+    const person = new Person(run, ["open", "work"]);
+    await person.sees(/Answer 1\./);
+    await person.sends("And the silver?", asked(run, "And the silver?"));
+    await run.turnEnds("Answer 2.");
+    expect(await run.task()).toMatchObject({ status: "waiting", attempts: [{ pid }] });
+
+    await run.saved("Answer 2.");
+    await kill((await run.project.status()).keeperPid);
+    await run.project.event("worker.started", {}, { nth: 2 });
+    expect(alive(pid)).toBe(false);
+    await run.cli("finish", "work");
+    await person.sees(/work succeeded/);
+    expect((await run.succeeds()).result).toBe("Answer 2.");
+    expect(run.requests).toHaveLength(2);
+  });
+
   test("a headless one is shown, takes a message, and moves into its own UI", async () => {
     const first = gate(null);
     const run = await startAgent(agent, {
