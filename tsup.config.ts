@@ -43,6 +43,7 @@ export default defineConfig([
     },
     format: "cjs",
   },
+  { ...shared, entry: { mcp: "src/mcp/server.ts" }, format: "cjs", shims: true },
   {
     ...shared,
     entry: {

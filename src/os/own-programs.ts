@@ -14,7 +14,14 @@ function nodeProgram(env: Environment): string {
 
 /** The argv that starts one of paneward's own programs at this moment. For later, see `lastingCommand`. */
 export function ownProgram(
-  name: "paneward.cjs" | "runner.cjs" | "keeper.cjs" | "view.cjs" | "emulator.cjs" | "temporal-provider.js",
+  name:
+    | "paneward.cjs"
+    | "runner.cjs"
+    | "keeper.cjs"
+    | "view.cjs"
+    | "emulator.cjs"
+    | "mcp.cjs"
+    | "temporal-provider.js",
   env = process.env as Environment,
 ): [string, string] {
   return [nodeProgram(env), join(installIsIntact() ? INSTALL : lastingFolder(env), name)];
