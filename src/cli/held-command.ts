@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { spawn } from "node:child_process";
 import {
   closeSync,
@@ -106,16 +107,19 @@ function exitOf(
 ): Promise<number> {
   return new Promise<number>((resolve, reject) => {
     const env = withMarker(process.env as Environment, marker);
-    const child = whileMarking(marker, () => spawn(program, args, { env, stdio: ["inherit", ...outputs] }));
+    let child: ChildProcess | undefined;
+    // Whoever stops `hold` means the command too. Its outcome is then unknown, so none is recorded.
+    const passOn = (): void => {
+      child?.kill("SIGTERM");
+      process.kill(process.pid, "SIGTERM");
+    };
+    // First, since the command may be well under way by the time that `spawn` returns.
+    process.once("SIGTERM", passOn);
+    child = whileMarking(marker, () => spawn(program, args, { env, stdio: ["inherit", ...outputs] }));
     // Where the system shows no marker, this is how the command is found. Its failure must not break the command off.
     if (child.pid)
       writeFile(`${stem}.process`, JSON.stringify(identify(child.pid)), { mode: 0o600 }, () => {});
-    // Whoever stops `hold` means the command too. Its outcome is then unknown, so none is recorded.
-    const passOn = (): void => {
-      child.kill("SIGTERM");
-      process.kill(process.pid, "SIGTERM");
-    };
-    process.once("SIGTERM", passOn);
+
     child.on("error", reject).on("exit", (code, signal) => {
       process.off("SIGTERM", passOn);
       resolve(signal ? 128 + system.signals[signal] : (code ?? 1));
