@@ -179,7 +179,7 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     expect(alive(pid)).toBe(false);
     await run.cli("finish", "work");
     await person.sees(/work succeeded/);
-    expect((await run.succeeds()).result).toBe("Answer 2.");
+    expect(await run.ends()).toMatchObject({ status: "succeeded", result: "Answer 2." });
     expect(run.requests).toHaveLength(2);
   });
 
