@@ -59,7 +59,7 @@ describe.skipIf(lacksTemporal())("on a real server", () => {
     execFileSync("sh", ["-c", `"$0" "$1" ${command}`, process.execPath, CLI], { cwd: "/", env: machine.env });
 
     const [a, b] = (await done).json.tasks;
-    expect(a.result).toContain(machine.path(".paneward"));
+    expect(a.result).toContain(`${machine.env.HOME}/.local/state/paneward/worktrees/`);
     expect(b.result).toBe("I recall 1 call.");
   });
 
