@@ -64,6 +64,7 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     headlessOnly: false,
     tier: 0,
     worktree: null,
+    landings: [],
     parent,
     children: [],
     returned: false,

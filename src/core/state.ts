@@ -4,6 +4,7 @@ import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
 import type { WorktreeReport } from "./events/worker.js";
 import type { JobRun } from "./fold/jobs.js";
+import type { Landing } from "./fold/landing.js";
 import type { StepRun } from "./fold/steps.js";
 import type { Reopening } from "./reopening.js";
 import type { Stage } from "./stage.js";
@@ -112,6 +113,8 @@ export interface Task {
   headlessOnly: boolean;
   tier: number;
   worktree: WorktreeReport | null;
+  /** Each time that its work has reached a branch, the oldest first. */
+  landings: Landing[];
   parent: string | null;
   children: string[];
   /** Its parent has been given its outcome. */

@@ -2,6 +2,7 @@ import type * as z from "zod/mini";
 import { agentEvents } from "./agent.js";
 import { inboxEvents } from "./inbox.js";
 import { jobEvents } from "./jobs.js";
+import { landingEvents } from "./landing.js";
 import { runEvents } from "./run.js";
 import { stepEvents } from "./steps.js";
 import { taskEvents } from "./task.js";
@@ -11,6 +12,7 @@ const attemptEvents = {
   ...taskEvents,
   ...workerEvents,
   ...stepEvents,
+  ...landingEvents,
   ...agentEvents,
   ...inboxEvents,
   ...jobEvents,

@@ -6,6 +6,7 @@ import { agentFolders } from "./agents.js";
 import type { AttemptScope, Folders, TaskScope } from "./folder.js";
 import { inboxFolders, inboxScope } from "./inbox.js";
 import { jobFolders } from "./jobs.js";
+import { addLanding } from "./landing.js";
 import { runFolders } from "./run.js";
 import { stepFolders } from "./steps.js";
 import { addTask, openAttempt, taskFolders } from "./task.js";
@@ -40,6 +41,8 @@ function applyToTask(scope: TaskScope, event: RunEvent<AttemptEventType>): void 
   if (event.type in inboxFolders) {
     foldWith(inboxFolders, inboxScope(scope, attempt), event);
     place(state.index, task);
+  } else if (event.type === "task.landed") {
+    addLanding(scope, event.attempt, event.data);
   } else if (event.type in jobFolders) {
     if (attempt?.job) foldWith(jobFolders, { attempt, job: attempt.job }, event);
   } else if (event.attempt === task.attempts.length) {
