@@ -1,5 +1,4 @@
 import type { AgentFailure } from "../core/agent-signals.js";
-import { formatBytes, LIMITS } from "../core/limits.js";
 import { withoutSequences } from "../core/plain-text.js";
 import type { Adapter } from "./adapter.js";
 import { classifyOutput, failure } from "./classify.js";
@@ -7,7 +6,7 @@ import { withoutEcho } from "./command/echo.js";
 import { readEnd, sizeOf } from "./files.js";
 import { followAttempt, haltOf, type Knowledge, lastFailure } from "./follow.js";
 import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
-import { endOfOutput } from "./output.js";
+import { endOfOutput, stdoutAsResult } from "./output.js";
 import { readPlan } from "./plan.js";
 import { rejectedFlag } from "./rejected-flag.js";
 import { turnEndOf } from "./turn-end.js";
@@ -92,14 +91,6 @@ export function concludeBuiltIn(
   return { ...facts, failure: cause, result: null };
 }
 
-/** The end of a long answer is the part that concludes it. */
-function stdoutOf({ stdoutFile }: AgentAttempt): string {
-  const { text, isCut } = endOfOutput(stdoutFile, LIMITS.resultBytes);
-  if (!isCut) return text.trimEnd();
-  const notice = `[Cut to the last ${formatBytes(LIMITS.resultBytes)}. The whole is in ${stdoutFile}]\n`;
-  return notice + endOfOutput(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).text.trimEnd();
-}
-
 /** Enough is read to hold the whole of an echoed prompt, which a terminal lengthens. */
 function ownWords(attempt: AgentAttempt): string {
   const promptFile = readPlan(attempt.attemptDir)?.promptFile ?? "";
@@ -110,7 +101,7 @@ function ownWords(attempt: AgentAttempt): string {
 
 export function concludeCommand(attempt: AgentAttempt, exit: Exit): AgentVerdict {
   const succeeded = exit.exitCode === 0 && exit.signal === null;
-  const stdout = stdoutOf(attempt);
+  const stdout = stdoutAsResult(attempt.stdoutFile);
   return {
     failure: succeeded ? null : failureOfExit(attempt, exit, ownWords(attempt)),
     result: succeeded || stdout !== "" ? stdout : null,

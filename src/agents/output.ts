@@ -1,5 +1,6 @@
 // An attempt's log and stdout go on in further files once they are long, so neither is read as one file.
 
+import { formatBytes, LIMITS } from "../core/limits.js";
 import { LogReader } from "../journal/log-reader.js";
 import { LineSplitter, parseObject } from "../wire/lines.js";
 import { fromCharacterStart } from "./files.js";
@@ -11,6 +12,14 @@ export function endOfOutput(log: string, bytes: number): { text: string; isCut: 
     text: fromCharacterStart(end.subarray(Math.max(0, end.length - bytes))),
     isCut: end.length > bytes,
   };
+}
+
+/** The end of a long answer is the part that concludes it. */
+export function stdoutAsResult(stdoutFile: string): string {
+  const { text, isCut } = endOfOutput(stdoutFile, LIMITS.resultBytes);
+  if (!isCut) return text.trimEnd();
+  const notice = `[Cut to the last ${formatBytes(LIMITS.resultBytes)}. The whole is in ${stdoutFile}]\n`;
+  return notice + endOfOutput(stdoutFile, LIMITS.resultBytes - Buffer.byteLength(notice)).text.trimEnd();
 }
 
 /** Hands `take` each JSON line that a log has kept. */

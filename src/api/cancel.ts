@@ -4,6 +4,7 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { Draft } from "../core/events/index.js";
 import { answerRequest } from "../core/requests/index.js";
 import { familyOf, requireTask } from "../core/select.js";
+import type { Attempt } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import { isDiskFull } from "../journal/append.js";
 import { lockHolder, requireWithinReach } from "../journal/lock.js";
@@ -31,6 +32,15 @@ function tryToAppend(store: RunStore, events: Draft[]): boolean {
     if (isDiskFull(error)) return false;
     throw error;
   }
+}
+
+async function endTrees(store: RunStore, attempt: Attempt, isKeeperTold: boolean): Promise<void> {
+  const graceMs = store.state.tasks.get(attempt.taskId)?.plan.graceMs ?? GRACE_MS;
+  const trees = treesOf(store, attempt);
+  // A second SIGTERM would cut a worker's clean-up short, so the keeper has its grace first.
+  const endMs = performance.now() + (isKeeperTold ? graceMs + GRACE_MS : 0);
+  while (performance.now() < endMs && trees.some((tree) => tree.members().length > 0)) await pause(POLL_MS);
+  await Promise.all(trees.map((tree) => tree.end(graceMs)));
 }
 
 /** Ends the workers with no runner's help, and in a runner's order: first the record, and then the processes. */
@@ -71,11 +81,7 @@ async function stopWorkers(store: RunStore, env: Environment, taskId: string | n
   const isTold = await withDeadline("The keeper", KEEPER_DEADLINE_MS, tellKeeper).catch(() => false);
   keeper?.close();
 
-  // A second SIGTERM would cut a worker's clean-up short, so the keeper has its grace first.
-  const trees = attempts.flatMap((attempt) => treesOf(store, attempt));
-  const endMs = performance.now() + (isTold ? 2 * GRACE_MS : 0);
-  while (performance.now() < endMs && trees.some((tree) => tree.members().length > 0)) await pause(POLL_MS);
-  await Promise.all(trees.map((tree) => tree.end(GRACE_MS)));
+  await Promise.all(attempts.map((attempt) => endTrees(store, attempt, isTold)));
 }
 
 async function cancelByRunner(store: RunStore, env: Environment, taskId: string | null): Promise<void> {

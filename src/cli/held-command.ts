@@ -14,6 +14,7 @@ import {
 import { Socket } from "node:net";
 import { constants as system } from "node:os";
 import { pipeline } from "node:stream/promises";
+import type { BrokerAddress } from "../broker/client.js";
 import { codeOf, messageOf, refusal } from "../core/errors.js";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import type { ProcessIdentity } from "../core/state.js";
@@ -142,7 +143,13 @@ export async function runKeepingOutput(argv: string[], held: HeldCommand, sinks:
 }
 
 /** Ends what is left of a command whose `hold` has died. It throws if that cannot be done. */
-export async function endAbandoned({ stem, marker }: HeldCommand): Promise<void> {
+export async function endAbandoned({ stem, marker }: HeldCommand, worker: BrokerAddress): Promise<void> {
+  // Loaded on use, because they bring all of the core with them.
+  const [{ RunStore }, { requireWorker }] = await Promise.all([
+    import("../journal/store.js"),
+    import("../core/requests/index.js"),
+  ]);
+  const { plan } = requireWorker(new RunStore(worker.runDir).state, worker.token).task;
   const file = `${stem}.process`;
   const leader = (
     existsSync(file) ? parseObject(readFileSync(file, "utf8")) : null
@@ -150,7 +157,7 @@ export async function endAbandoned({ stem, marker }: HeldCommand): Promise<void>
   const names = (members: { name: string; pid: number }[]): string =>
     members.map(({ name, pid }) => `${name} (${pid})`).join(", ");
   const tree = new ProcessTree(systemTable(), { marker, leader, trust: "stale" }, isSurfaceServer);
-  const left = await tree.end(GRACE_MS, (members) =>
+  const left = await tree.end(plan.graceMs ?? GRACE_MS, (members) =>
     tell(`Ending what is left of the command's first start: ${names(members)}.`),
   );
   if (left.length === 0) return;

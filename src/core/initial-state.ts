@@ -33,6 +33,8 @@ export function planOf(spec: TaskSpec): TaskPlan {
       : {}),
     ...(spec.check && { check: { rounds: spec.check.rounds, timeoutMs: spec.check.timeoutMs } }),
     timeoutMs,
+    ...(spec.graceMs === undefined ? {} : { graceMs: spec.graceMs }),
+    ...(spec.result && { result: spec.result }),
     retries,
     visible: visible && work.kind !== "job",
     rerun,

@@ -131,6 +131,12 @@ export interface TaskSpec {
   /** The team's variables, then those of `defaults`, then the task's own. */
   env: Environment;
   timeoutMs: number | null;
+  /** The program that runs the task's string commands, with its flags. Without it, that is `sh`. */
+  shell?: string[] | undefined;
+  /** From SIGTERM to SIGKILL, where the task has chosen that. */
+  graceMs?: number | undefined;
+  /** Set where a command's standard output is its result. */
+  result?: "stdout" | undefined;
   check?: Check;
   retries: number;
   visible: boolean;
@@ -145,6 +151,6 @@ export interface TaskSpec {
   givenResults?: Record<string, string>;
 }
 
-export function toArgv(command: Command): string[] {
-  return typeof command === "string" ? ["/bin/sh", "-c", command] : command;
+export function toArgv(command: Command, shell: string[] = ["/bin/sh"]): string[] {
+  return typeof command === "string" ? [...shell, "-c", command] : command;
 }

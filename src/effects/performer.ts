@@ -1,3 +1,4 @@
+import { stdoutAsResult } from "../agents/output.js";
 import type { Effect } from "../core/decide/decision.js";
 import { brokenInvariant, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
@@ -5,6 +6,7 @@ import type { Draft, EventData } from "../core/events/index.js";
 import type { WorktreeReport } from "../core/events/worker.js";
 import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
 import { isFatal } from "../journal/append.js";
+import { attemptFile } from "../journal/layout.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
@@ -147,10 +149,10 @@ export class Performer {
     const attended = Boolean(attempt.agent?.attended);
     const start = async (view: ViewRecord | null): Promise<{ viewGone: boolean }> => {
       const command = () => ({
-        argv: toArgv((spec.work as CommandWork).run),
+        argv: toArgv((spec.work as CommandWork).run, spec.shell),
         env: setting.env,
         stdinFile: null,
-        stdoutFile: null,
+        stdoutFile: spec.result === "stdout" ? attemptFile(store.runDir, attempt, "stdout") : null,
       });
       const { argv, env, stdinFile, stdoutFile } = agents
         ? await agents.launch(subject, setting, view !== null)
@@ -172,6 +174,7 @@ export class Performer {
         timeoutMs: attended && !subject.task.plan.interactive ? null : spec.timeoutMs,
         onSurfaceLoss: attended ? "continue" : spec.onSurfaceLoss,
         classifyWindowMs: store.state.policy.classifyWindowMs,
+        graceMs: spec.graceMs,
         keepChildren: spec.keepChildren,
         isAgent: agents !== null,
         once: !spec.rerun,
@@ -189,7 +192,7 @@ export class Performer {
   }
 
   async #collect(subject: Subject): Promise<void> {
-    const { record, warn } = this.#context;
+    const { store, record, warn } = this.#context;
     const { attempt, spec, signal } = subject;
     let outcome: { verdict: Draft[]; left: EventData<"worker.collected"> } = { verdict: [], left: {} };
     try {
@@ -205,6 +208,9 @@ export class Performer {
     );
     const collected = attemptEvent(attempt, "worker.collected", {
       ...outcome.left,
+      ...(spec.result === "stdout" && attempt.exit
+        ? { result: stdoutAsResult(attemptFile(store.runDir, attempt, "stdout")) }
+        : {}),
       worktree: worktree ?? null,
     });
     if (!signal.aborted) record([...outcome.verdict, collected]);

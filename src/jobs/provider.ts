@@ -40,7 +40,16 @@ export interface JobRequest {
   /** `approvalMode` is the one that holds for the task, or null where nobody has chosen one. */
   settings: Pick<
     TaskSpec,
-    "visible" | "tty" | "keepChildren" | "rerun" | "onSurfaceLoss" | "approvalMode" | "retries"
+    | "visible"
+    | "tty"
+    | "keepChildren"
+    | "rerun"
+    | "onSurfaceLoss"
+    | "approvalMode"
+    | "retries"
+    | "shell"
+    | "graceMs"
+    | "result"
   >;
   /** The team's, for a provider that recovers from API errors and holds calls elsewhere. */
   policy?: { recovery: RecoveryPolicy; expireAfterMs: number };

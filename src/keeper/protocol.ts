@@ -29,6 +29,8 @@ export interface WorkerSpec extends AttemptKey {
   timeoutMs: number | null;
   onSurfaceLoss: LossPolicy;
   classifyWindowMs: number;
+  /** From SIGTERM to SIGKILL, where the task has chosen that. */
+  graceMs?: number | undefined;
   keepChildren: boolean;
   /** An agent's exit is no completion: the runner judges what it left. */
   isAgent: boolean;
@@ -70,6 +72,7 @@ export interface KeeperCalls {
       recent: boolean;
       /** Output that a full disk has not taken is dropped, and not waited for. */
       urgent?: boolean;
+      graceMs?: number | undefined;
     };
     reply: object;
   };
@@ -77,6 +80,7 @@ export interface KeeperCalls {
   step: {
     params: StepKey & {
       marker: string;
+      graceMs?: number | undefined;
       order: { spec: StepSpec } | { leader: ProcessIdentity | null; stop: boolean };
     };
     reply: object;

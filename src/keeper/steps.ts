@@ -4,7 +4,6 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, StepKey } from "../core/events/index.js";
 import type { StepEnding } from "../core/fold/steps.js";
 import { LIMITS } from "../core/limits.js";
-import type { ProcessIdentity } from "../core/state.js";
 import { stepFile } from "../journal/layout.js";
 import { LogWriter } from "../journal/log-writer.js";
 import type { Children, Exit } from "../os/children.js";
@@ -12,7 +11,7 @@ import { identify } from "../os/identity.js";
 import { withMarker } from "../os/marks.js";
 import type { ProcessTable } from "../os/table.js";
 import { after } from "../os/timer.js";
-import { GRACE_MS, ProcessTree } from "../os/tree.js";
+import { GRACE_MS, ProcessTree, type TreeRoots } from "../os/tree.js";
 import { isSurfaceServer } from "../surface/servers.js";
 import { parseObject } from "../wire/lines.js";
 import { Child } from "./child.js";
@@ -65,7 +64,7 @@ export class Steps {
     return this.#live > 0;
   }
 
-  see({ marker, order, ...key }: KeeperParams<"step">): void {
+  see({ marker, order, graceMs = GRACE_MS, ...key }: KeeperParams<"step">): void {
     if (this.#known.has(marker)) {
       if ("stop" in order && order.stop) this.#known.get(marker)?.();
       return;
@@ -76,8 +75,8 @@ export class Steps {
     this.#live++;
     const ending =
       "spec" in order
-        ? this.#run(key, marker, order.spec)
-        : this.#end(marker, order.leader, "stale", { outcome: "lost" });
+        ? this.#run(key, marker, order.spec, graceMs)
+        : this.#end({ marker, leader: order.leader, trust: "stale" }, graceMs, { outcome: "lost" });
     void ending.then((data) => {
       this.#host.fact(attemptEvent(key, "step.ended", { step: key.step, start: key.start, ...data }));
       this.#live--;
@@ -85,20 +84,15 @@ export class Steps {
     });
   }
 
-  async #end(
-    marker: string,
-    leader: ProcessIdentity | null,
-    trust: "watched" | "stale",
-    ending: Ending,
-  ): Promise<StepEnding> {
-    this.#known.set(marker, null);
+  async #end(roots: TreeRoots, graceMs: number, ending: Ending): Promise<StepEnding> {
+    this.#known.set(roots.marker, null);
     const { warning } = survivorsOf(
-      await new ProcessTree(this.#host.table, { marker, leader, trust }, isSurfaceServer).end(GRACE_MS),
+      await new ProcessTree(this.#host.table, roots, isSurfaceServer).end(graceMs),
     );
     return { ...ending, warning };
   }
 
-  async #run(key: StepKey, marker: string, spec: StepSpec): Promise<StepEnding> {
+  async #run(key: StepKey, marker: string, spec: StepSpec, graceMs: number): Promise<StepEnding> {
     const { runDir, children, table, fact } = this.#host;
     const logFile = stepFile(runDir, key, "log");
     const log = new LogWriter(logFile, LIMITS.logBytes, () => {});
@@ -131,7 +125,7 @@ export class Steps {
       spec.timeoutMs === null ? null : after(spec.timeoutMs, () => settle({ outcome: "timed_out" }));
     const ending = await settled;
     cancelTimeout?.();
-    const ended = await this.#end(marker, leader, "watched", ending);
+    const ended = await this.#end({ marker, leader, trust: "watched" }, graceMs, ending);
     child.close(null);
     log.close();
     return ended;

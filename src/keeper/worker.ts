@@ -277,7 +277,7 @@ export class Worker {
   /** `exit` is given when the worker ended by itself. */
   async #end(words: string, exit: Exit | null, keepChildren: boolean, facts: Draft[] = []): Promise<void> {
     if (this.#phase === "ending") return;
-    const graceMs = this.#phase === "hung-up" ? GRACE_AFTER_HANG_UP_MS : GRACE_MS;
+    const graceMs = this.spec.graceMs ?? (this.#phase === "hung-up" ? GRACE_AFTER_HANG_UP_MS : GRACE_MS);
     if (this.running) this.#stopWatching();
     this.#phase = "ending";
     this.#cancelWindow?.();

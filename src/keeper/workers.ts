@@ -112,14 +112,14 @@ export class Workers {
     this.#seen.set(params.taskId, params.attempt);
     this.#unlock(params.taskId);
     this.#sweeps++;
-    const { marker, leader, recent, keepChildren } = params;
+    const { marker, leader, recent, keepChildren, graceMs = GRACE_MS } = params;
     const tree = new ProcessTree(
       this.#host.table,
       { marker, leader, trust: recent ? "watched" : "stale" },
       isSurfaceServer,
     );
-    if (keepChildren && leader) await endCommandOnly(this.#host.table, leader, GRACE_MS);
-    const left = keepChildren ? [] : await tree.end(GRACE_MS);
+    if (keepChildren && leader) await endCommandOnly(this.#host.table, leader, graceMs);
+    const left = keepChildren ? [] : await tree.end(graceMs);
     this.#host.recorder.fact(
       attemptEvent(params, "worker.ended", { exitCode: null, exited: false, ...survivorsOf(left) }),
     );

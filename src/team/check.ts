@@ -10,7 +10,7 @@ const DEFAULT_ROUNDS = 3;
 
 const checkSection = sectionOf(
   {
-    run: [command, "The command. A string runs in sh -c; a list is an argv."],
+    run: [command, "The command. A string runs in the task's shell; a list is an argv."],
     rounds: [wholeNumber(0), `How many times the agent is sent back. Default: ${DEFAULT_ROUNDS}.`],
     timeout: [timeLimit, "How long one check may take. Default: the task's timeout."],
   },

@@ -4,8 +4,12 @@ import type { SurfaceChoice } from "../surface/registry.js";
 
 /** One task, with the keys that it has in a team file. */
 export interface TaskInput {
-  /** A command. A string runs in sh -c; a list is an argv. */
+  /** A command. A string runs in the task's shell; a list is an argv. */
   run?: string | boolean | (string | number | boolean)[];
+  /** The program that runs the task's string commands, given -c. Default: sh. */
+  shell?: string | (string | number | boolean)[];
+  /** With stdout, a command's standard output is its result. Default: reported, by paneward done. */
+  result?: "reported" | "stdout";
   /** The coding agent: claude, codex, pi or a name from agents. A list is tried in order. */
   agent?: string | string[];
   /** What the agent or job is asked to do. */
@@ -40,13 +44,15 @@ export interface TaskInput {
   env?: Record<string, string | number | boolean>;
   /** How long an attempt may take, such as 10m. Default: none. */
   timeout?: string | number | "none";
+  /** How long the task's processes have from SIGTERM to SIGKILL. Default: 2s. */
+  grace?: string | number;
   /** A command that must succeed for the task to. False opts out of a check in defaults. */
   check?:
     | string
     | boolean
     | (string | number | boolean)[]
     | {
-        /** The command. A string runs in sh -c; a list is an argv. */
+        /** The command. A string runs in the task's shell; a list is an argv. */
         run?: string | boolean | (string | number | boolean)[];
         /** How many times the agent is sent back. Default: 3. */
         rounds?: number;

@@ -66,6 +66,21 @@ export const sharedCommand: Field<Command> = refine(command, (given, _value, _na
   return given.with(0, resolvePath(given[0], baseDir, env));
 });
 
+/** A program that takes `-c`, and the flags that go before that. */
+export const shell: Field<string[]> = {
+  schema: () => z.union([words.schema(), z.array(text.schema()).check(z.minLength(1))]),
+  read(value, name, reading) {
+    const given = argv.read(value, name, reading);
+    const [program = "", ...flags] = given ?? [];
+    if (/\s[-+{]/.test(program) || flags.includes("-c")) {
+      const message = `${name} must be a program, or a list of a program and its flags. paneward adds -c.`;
+      return reading.problems.add(value.line, message, "Write bash, or [bash, -euo, pipefail].");
+    }
+    const isPath = program.includes("/");
+    return given && [isPath ? resolvePath(program, reading.baseDir, reading.env) : program, ...flags];
+  },
+};
+
 export const path: Field<string> = {
   ...refine(words, (typed, _value, _name, { baseDir, env }) => resolvePath(typed, baseDir, env)),
   isPath: true,

@@ -4,9 +4,9 @@ import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
 import { check } from "./check.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
-import { argumentList, command, path, variables } from "./process-fields.js";
+import { argumentList, command, path, shell, variables } from "./process-fields.js";
 import { toJson } from "./reader/value.js";
-import { flag, oneOf, timeLimit, trimmed, wholeNumber, words } from "./scalars.js";
+import { duration, flag, oneOf, timeLimit, trimmed, wholeNumber, words } from "./scalars.js";
 
 export const lossPolicy = oneOf(LOSS_POLICIES);
 export const approvalMode = oneOf(APPROVAL_MODES);
@@ -90,7 +90,12 @@ const worktree: Field<boolean | Section<typeof WORKTREE_KEYS>["values"]> = {
 };
 
 const DEFAULT_KEYS = {
-  run: [command, "A command. A string runs in sh -c; a list is an argv."],
+  run: [command, "A command. A string runs in the task's shell; a list is an argv."],
+  shell: [shell, "The program that runs the task's string commands, given -c. Default: sh."],
+  result: [
+    oneOf(["reported", "stdout"]),
+    "With stdout, a command's standard output is its result. Default: reported, by paneward done.",
+  ],
   agent: [tiers, "The coding agent: claude, codex, pi or a name from agents. A list is tried in order."],
   prompt: [prompt, "What the agent or job is asked to do."],
   promptFile: [path, "A file that holds the prompt, relative to the team file."],
@@ -104,6 +109,7 @@ const DEFAULT_KEYS = {
   cwd: [path, "The folder to work in, relative to the team file. It must exist."],
   env: [variables, "Variables on top of the team's."],
   timeout: [timeLimit, "How long an attempt may take, such as 10m. Default: none."],
+  grace: [duration, "How long the task's processes have from SIGTERM to SIGKILL. Default: 2s."],
   check: [check, "A command that must succeed for the task to. False opts out of a check in defaults."],
   retries: [wholeNumber(0), "How many times a failed task is tried again. Default: 0."],
   visible: [flag, "False: never take a pane. Default: true."],

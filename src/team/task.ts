@@ -12,6 +12,17 @@ function checkBranchSource(draft: Draft, from: string, scope: Scope): void {
   scope.problems.add(line, message, `Add worktree: true to ${quoted(from)}.`);
 }
 
+function resultFor(draft: Draft, work: TaskSpec["work"], scope: Scope): Pick<TaskSpec, "result"> {
+  if ((draft.values.result ?? scope.defaults.values.result) !== "stdout") return {};
+  if (work.kind !== "agent" && work.run !== null) return { result: "stdout" };
+  if (draft.values.result) {
+    const { name, line } = placeOfKey(draft, "result", scope);
+    const remedy = "Remove it. An agent's result is its final answer.";
+    scope.problems.add(line, `${name} is only for a command.`, remedy);
+  }
+  return {};
+}
+
 /** Call it after the tasks that this one needs. Undefined after a problem. */
 export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec | undefined {
   const { followUp, worktree } = links;
@@ -35,6 +46,9 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
     cwd,
     env: { ...defaults.env, ...draft.values.env },
     timeoutMs,
+    ...(keys.shell && { shell: keys.shell }),
+    ...(keys.grace === undefined ? {} : { graceMs: keys.grace }),
+    ...resultFor(draft, work, scope),
     ...checkFor(draft, { work, worktree, timeoutMs }, scope),
     retries: keys.retries ?? 0,
     visible: keys.visible ?? true,

@@ -53,8 +53,12 @@ function gatherDefaults({ defaults, env, onSurfaceLoss }: TeamKeys["values"]): T
 }
 
 /** They are read again as a task's keys, where a bare number would mean seconds. */
-function storeDefaults({ timeout, ...others }: TaskKeys["values"]): Team["taskDefaults"] {
-  return timeout ? { ...others, timeout: `${timeout}ms` } : others;
+function storeDefaults({ timeout, grace, ...others }: TaskKeys["values"]): Team["taskDefaults"] {
+  return {
+    ...others,
+    ...(timeout ? { timeout: `${timeout}ms` } : {}),
+    ...(grace === undefined ? {} : { grace: `${grace}ms` }),
+  };
 }
 
 /** Checks a whole team, and fills in its defaults. Throws a `TeamError` with every problem. */

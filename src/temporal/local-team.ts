@@ -65,6 +65,7 @@ export function localTeam(order: Order, place: Workplace): Team {
     tasks: team.tasks.map((spec) => ({
       ...spec,
       ...settings,
+      shell: settings.shell?.with(0, rebased(settings.shell[0] ?? "", baseDir, place.cwd)),
       retries: 0,
       work,
       env,

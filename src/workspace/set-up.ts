@@ -19,6 +19,8 @@ export async function setUpWorktree(order: SetUpOrder, env: Environment): Promis
     ...{ cwd: worktree.cwd, env, extendEnv: false },
     stdio: ["ignore", "inherit", "inherit"],
     reject: false,
+    // The keeper ends the whole tree. A second SIGTERM from here would cut the command's clean-up short.
+    cleanup: false,
   });
   if (!failed) return saveWorktree(order, { ...worktree, isSetUp: true });
   throw refusal(

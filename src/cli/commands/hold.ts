@@ -45,7 +45,7 @@ async function runOnce(
     stem,
     marker: partOf(markerIn(env) ?? `pw${sha256(stem).slice(0, 24)}`, Number(id.slice(1))),
   };
-  if (claimed.state === "taken") return endAbandoned(held).then(() => null);
+  if (claimed.state === "taken") return endAbandoned(held, worker.address).then(() => null);
   const sinks = { stdout: options.json ? process.stderr : process.stdout, stderr: process.stderr };
   if (claimed.state === "executed") {
     tell(`Call ${id} has already run, and exited with code ${claimed.exitCode}. Its output is replayed.`);

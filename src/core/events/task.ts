@@ -18,6 +18,8 @@ const taskPlan = () =>
     promptless: maybe(z.boolean()),
     check: maybe(z.object({ rounds: z.int(), timeoutMs: z.nullable(z.number()) })),
     timeoutMs: z.nullable(z.number()),
+    graceMs: maybe(z.number()),
+    result: maybe(z.literal("stdout")),
     retries: z.int(),
     visible: z.boolean(),
     rerun: z.boolean(),

@@ -73,7 +73,14 @@ export const workerEvents = {
       leftovers: maybe(z.array(z.string())),
     }),
   "worker.collected": () =>
-    z.object({ usage: maybe(usage()), session: maybe(session()), worktree: maybe(worktreeReport()) }),
+    z.object({
+      usage: maybe(usage()),
+      session: maybe(session()),
+      worktree: maybe(worktreeReport()),
+      /** A command's standard output. It is the result, unless the command has reported one. */
+      result: maybe(z.string()),
+      resultFile: maybe(z.string()),
+    }),
   "surface.spawned": () =>
     z.object({ provider: z.string(), paneId: z.string(), pane: pane(), reused: z.boolean() }),
   "surface.spawn_failed": () => z.object({ reason: z.string() }),

@@ -87,7 +87,9 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     // The exit is on record twice, so one damaged line cannot make a finished command run again.
     if (task.plan.kind === "command") complete(scope, data);
   },
-  "worker.collected": ({ attempt, task }, { usage, session, worktree }) => {
+  "worker.collected": ({ attempt, task }, { usage, session, worktree, result, resultFile }) => {
+    const verdict = verdictOf(attempt);
+    if (verdict && typeof result === "string") verdict.result ??= payload(result, resultFile);
     attempt.stage = afterCollecting(attempt.stage);
     task.worktree = worktree ?? task.worktree;
     if (!attempt.agent) return;

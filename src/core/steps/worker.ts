@@ -39,5 +39,6 @@ export const worker = workStep({
     const keepChildren = task.plan.keepChildren && outcome === "succeeded";
     return perform({ type: "end-process-tree", keepChildren, urgent: isToStop(state, task), ...keyOf(task) });
   },
-  leavesRecords: ({ task, attempt }) => attempt.agent !== null || task.plan.worktree,
+  leavesRecords: ({ task, attempt }) =>
+    attempt.agent !== null || task.plan.worktree || task.plan.result === "stdout",
 });

@@ -34,7 +34,7 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
     task.mode ?? spec.approvalMode ?? state.mode ?? setup.team.approvals.mode ?? setup.userMode;
   const approvalMode = isChosen || task.parent !== null ? modeOf(state, task) : null;
   const { prompt, run, options, agent } = structuredClone(work);
-  const { visible, tty, keepChildren, rerun, onSurfaceLoss, retries } = spec;
+  const { visible, tty, keepChildren, rerun, onSurfaceLoss, retries, shell, graceMs, result } = spec;
   const agents = Object.entries(setup.team.agents).filter(([name]) => agent?.tiers.includes(name));
   return {
     ...identityOf(store, subject),
@@ -51,7 +51,12 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
     env: { ...spec.env },
     timeoutMs: spec.timeoutMs,
     worktree: spec.worktree && { ...spec.worktree },
-    settings: { visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode, retries },
+    settings: {
+      ...{ visible, tty, keepChildren, rerun, onSurfaceLoss, approvalMode, retries },
+      ...(shell && { shell: [...shell] }),
+      ...(graceMs === undefined ? {} : { graceMs }),
+      ...(result && { result }),
+    },
     ownCwd: spec.followUp?.ownCwd ?? false,
     policy: structuredClone({ recovery, expireAfterMs }),
   };

@@ -16,7 +16,7 @@ export const check: StepCommand = ({ store, settingOf }, subject) => {
   const asCommand = { ...subject, attempt: { ...attempt, agent: null }, spec: { ...spec, tty: false } };
   const { cwd, env } = settingOf(asCommand);
   return {
-    argv: toArgv(spec.check.run),
+    argv: toArgv(spec.check.run, spec.shell),
     cwd,
     env: { ...env, ...writeHandover(store, subject), PANEWARD_RESULT: resultFile },
     timeoutMs: spec.check.timeoutMs,

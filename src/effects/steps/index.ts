@@ -83,7 +83,7 @@ export class StepEffects {
       return this.#context.record([attemptEvent(key, "step.ended", ending)]);
     }
     const marker = markerOf(store.socketFolder, isSweep ? { taskId, attempt } : key);
-    const params = { ...key, marker, order };
+    const params = { ...key, marker, order, graceMs: subject.spec.graceMs };
     if ((await keeper().callIfKnown("step", params)) === null && !subject.signal.aborted)
       this.#ownSteps().see(params);
   }

@@ -9,7 +9,7 @@ export const setup: StepCommand = (context, { task, attempt, spec }, problemFile
   const { runDir, runId, state, setup: run } = context.store;
   const order: SetUpOrder = {
     ...{ runDir, runId, taskId: spec.id },
-    argv: toArgv(spec.worktree?.setup ?? []),
+    argv: toArgv(spec.worktree?.setup ?? [], spec.shell),
     log: attemptFile(runDir, attempt, "setup.log"),
   };
   const inherited = workplaceEnv(runDir, workplaceOf(context, spec), context.env());
