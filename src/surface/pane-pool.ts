@@ -1,5 +1,6 @@
+import { faultOf } from "../core/checks.js";
 import type { AttemptKey } from "../core/events/index.js";
-import { attemptAt } from "../core/select.js";
+import { attemptAt, hasEnded } from "../core/select.js";
 import { outcomeOf, remainsOf } from "../core/stage.js";
 import type { RunState } from "../core/state.js";
 import type { ViewRecord } from "./view-record.js";
@@ -36,10 +37,13 @@ export class PanePool {
   #use({ shows }: ViewRecord): "busy" | "failed" | "free" {
     const attempt = shows && attemptAt(this.#state, shows);
     if (attempt?.wantsPane && !remainsOf(attempt)) return "busy";
-    const latest = attempt && this.#state.tasks.get(attempt.taskId)?.attempts.at(-1) === attempt;
-    return latest && (outcomeOf(attempt) === "failed" || outcomeOf(attempt) === "timed_out")
-      ? "failed"
-      : "free";
+    const task = attempt && this.#state.tasks.get(attempt.taskId);
+    if (!attempt || task?.attempts.at(-1) !== attempt) return "free";
+    const outcome = outcomeOf(attempt);
+    if (outcome === "failed" || outcome === "timed_out" || (hasEnded(task) && faultOf(attempt)))
+      return "failed";
+    // Its check may yet fail.
+    return this.#keepFailed && task.plan.check && task.phase === "active" ? "busy" : "free";
   }
 
   #failed(): ViewRecord[] {

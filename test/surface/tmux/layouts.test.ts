@@ -59,6 +59,19 @@ describe.skipIf(lacks("tmux"))("layouts", () => {
     expect(ours("#{pane_title}")).toEqual(["b: failed", "c: failed"]);
   });
 
+  test("a pane is kept for a failed check, although another task wanted one while that ran", async () => {
+    const { ours, run } = started({
+      keepFailedPanes: true,
+      tasks: {
+        bad: { run: "true", check: `touch checking.open; ${gate("later")}; false` },
+        first: { run: gate("checking"), visible: false },
+        later: { run: "touch later.open", check: "true", needs: "first" },
+      },
+    });
+    await run.done;
+    expect(ours("#{pane_title}")).toEqual(["bad: failed"]);
+  });
+
   test("a kept pane ends on the last words of a task that flooded it", async () => {
     const { tmux, ours, run } = started({
       keepFailedPanes: true,
