@@ -2,12 +2,14 @@ import type { Run as RunClass } from "./api/run.js";
 
 export { createSurfaceController } from "./api/controller.js";
 export type * from "./api/controller-types.js";
+export type { DroppedWorktree } from "./api/drop.js";
 export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
 export type { CallerOptions, DriveOptions, ListOptions, OpenOptions, StartOptions } from "./api/options.js";
 export { probeCompletion } from "./api/probe.js";
 export type { CallDecision, TaskResult } from "./api/run.js";
 export { startRun } from "./api/start-run.js";
 export type { EventOptions, LogOptions } from "./api/streams.js";
+export type { TaskDiff } from "./api/task-diff.js";
 export { PanewardError, type Problem } from "./core/errors.js";
 export type { EventType, RunEvent } from "./core/events/index.js";
 export type * from "./core/report/types.js";

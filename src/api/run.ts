@@ -22,12 +22,14 @@ import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
 import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
+import type { DroppedWorktree } from "./drop.js";
 import { withDiff } from "./held-edits.js";
 import { askAsOperator } from "./operator.js";
 import type { DriveOptions } from "./options.js";
 import { requireOwnUi } from "./own-ui.js";
 import { untilGone } from "./presence.js";
 import { type EventOptions, type LogOptions, streamEvents, streamLogs } from "./streams.js";
+import type { TaskDiff } from "./task-diff.js";
 
 export interface CallDecision {
   id: string;
@@ -111,6 +113,21 @@ export class Run {
     this.#store.sync();
     const { id, status, result } = taskStatus(state, requireTask(state, taskId), Date.now(), read);
     return { runId: this.id, taskId: id, status, result };
+  }
+
+  /** All that a task has changed in its worktree, committed or not. With `stat`, the patch is left out. */
+  async diff(taskId: string, options: { stat?: boolean | undefined } = {}): Promise<TaskDiff> {
+    return (await import("./task-diff.js")).diffOf(this.#store, taskId, options.stat ?? false, this.#env);
+  }
+
+  /** Removes ended tasks' worktrees and branches. Work that has not landed goes only with `force`. */
+  async drop(
+    taskIds: string | string[],
+    options: { force?: boolean | undefined } = {},
+  ): Promise<DroppedWorktree[]> {
+    this.#store.sync();
+    const named = [...new Set([taskIds].flat())].map((taskId) => ({ store: this.#store, taskId }));
+    return (await import("./drop.js")).dropWorktrees(named, options.force ?? false, this.#env);
   }
 
   /** The last lines of a task's latest attempt, as plain text that is safe to show. */

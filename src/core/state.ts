@@ -115,6 +115,8 @@ export interface Task {
   worktree: WorktreeReport | null;
   /** Each time that its work has reached a branch, the oldest first. */
   landings: Landing[];
+  /** Its worktree was dropped with work that had not landed. */
+  discarded?: true;
   parent: string | null;
   children: string[];
   /** Its parent has been given its outcome. */

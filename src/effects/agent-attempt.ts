@@ -17,6 +17,13 @@ import { Specs } from "./specs.js";
 /** A hook must outlast the call that it waits for. */
 const HOOK_SLACK_MS = 10 * 60_000;
 
+const STASH_ADVICE =
+  "Do not use `git stash`: other worktrees share it with yours. To set work aside, commit it.";
+
+/** What follows a slash command would be taken for its arguments. */
+const adviceFor = ({ worktree }: TaskSpec, { prompt }: AgentWork): string[] =>
+  worktree && /^\s*[^\s/]/.test(prompt) ? [STASH_ADVICE] : [];
+
 function resultsSection(store: RunStore, spec: TaskSpec): string[] {
   const results = resultsFor(store, spec, "for-a-model").flatMap(([id, result]) => {
     const need = store.state.tasks.get(id);
@@ -87,7 +94,13 @@ export function describeAgentAttempt(
 
   const note = resumeNoteOf(store, subject);
   const whole = (...more: string[]): string =>
-    [work.prompt, ...resultsSection(store, spec), ...more, ...(note === null ? [] : [note])].join("\n\n");
+    [
+      work.prompt,
+      ...adviceFor(spec, work),
+      ...resultsSection(store, spec),
+      ...more,
+      ...(note === null ? [] : [note]),
+    ].join("\n\n");
   const conversation = readConversation(store, spec);
   const { session, hasPrompt } = conversation.continuedBy(attempt);
   // A conversation that goes on holds its own last output, and better than a screen's text does.

@@ -4,13 +4,15 @@ import { brokenInvariant, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import type { WorktreeReport } from "../core/events/worker.js";
-import { type CommandWork, type TaskSpec, toArgv } from "../core/team.js";
+import { remainsOf } from "../core/stage.js";
+import { type CommandWork, toArgv } from "../core/team.js";
 import { isFatal } from "../journal/append.js";
 import { attemptFile } from "../journal/layout.js";
 import { markerOf } from "../journal/setup.js";
 import { KeeperGone } from "../keeper/client.js";
 import type { ViewRecord, WorkerSpec } from "../keeper/protocol.js";
 import { stopParams } from "../keeper/stop-params.js";
+import { hasStashed } from "../workspace/stash.js";
 import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
@@ -19,6 +21,7 @@ import { requireSoundWorkplace, workplaceEnv, workplaceOf } from "./follow-up.js
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
 import type { Controller } from "./pane-controller.js";
+import { portOf } from "./ports.js";
 import { StepEffects } from "./steps/index.js";
 import { fitToTerminal } from "./terminal-env.js";
 import { workerEnv } from "./worker-env.js";
@@ -122,6 +125,7 @@ export class Performer {
     const workplace = workplaceOf(this.#context, spec);
     const { cwd } = workplace;
     const inherited = workplaceEnv(store.runDir, workplace, env());
+    const own = { ...spec.env, ...agentEnv, PANEWARD_PORT: String(portOf(store, spec.id, inherited)) };
     return {
       cwd,
       env: workerEnv(
@@ -129,7 +133,7 @@ export class Performer {
         attempt,
         cwd,
         binFolder,
-        fitToTerminal(inherited, { ...spec.env, ...agentEnv }, spec.tty || Boolean(attempt.agent?.attended)),
+        fitToTerminal(inherited, own, spec.tty || Boolean(attempt.agent?.attended)),
       ),
     };
   }
@@ -186,9 +190,15 @@ export class Performer {
     await this.#controller.place(attempt, start, signal);
   }
 
-  async #reportWorktree(spec: TaskSpec): Promise<WorktreeReport | null> {
+  async #reportWorktree({ task, attempt, spec }: Subject): Promise<WorktreeReport | null> {
     const { worktree } = workplaceOf(this.#context, spec);
-    return worktree && reportOn(gitWith(this.#context.env()), worktree);
+    if (!worktree) return null;
+    const env = this.#context.env();
+    const report = await reportOn(gitWith(env), worktree);
+    const branches = [worktree.branch, report.branch];
+    const stashed =
+      task.worktree?.stashed || (await hasStashed(worktree, branches, attempt.startedAtMs, env));
+    return stashed ? { ...report, stashed } : report;
   }
 
   async #collect(subject: Subject): Promise<void> {
@@ -196,14 +206,15 @@ export class Performer {
     const { attempt, spec, signal } = subject;
     let outcome: { verdict: Draft[]; left: EventData<"worker.collected"> } = { verdict: [], left: {} };
     try {
-      if (attempt.agent)
+      // After a check, only the worktree is read again.
+      if (attempt.agent && !remainsOf(attempt)?.collected)
         outcome = await (await this.#agentEffects()).conclude(subject, this.#settingOf(subject));
     } catch (error) {
       if (isFatal(error)) throw error;
       warn(`What ${attempt.taskId}'s agent left could not be read.`, error);
       outcome.verdict = [attemptEvent(attempt, "worker.completed", failure(error))];
     }
-    const worktree = await this.#reportWorktree(spec).catch((error) =>
+    const worktree = await this.#reportWorktree(subject).catch((error) =>
       warn(`${attempt.taskId}'s worktree could not be read.`, error),
     );
     const collected = attemptEvent(attempt, "worker.collected", {

@@ -1,9 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { AttemptKey } from "../core/events/index.js";
-import { portOf } from "../core/ports.js";
 import { quoteCommand } from "../core/quote.js";
-import { requireTask } from "../core/select.js";
 import type { Environment } from "../core/team.js";
 import { ATTEMPT_VARIABLES } from "../core/worker-variables.js";
 import { scratchFolder } from "../journal/layout.js";
@@ -48,7 +46,6 @@ export function workerEnv(
     PANEWARD_RUN_DIR: store.runDir,
     PANEWARD_TASK_ID: key.taskId,
     PANEWARD_ATTEMPT: String(key.attempt),
-    PANEWARD_PORT: String(portOf(store.state, requireTask(store.state, key.taskId), store.setup.nonce)),
     PANEWARD_SCRATCH: scratchFolder(store.runDir, key.taskId),
     PANEWARD_SOCKET: brokerSocket(store.socketFolder),
   };

@@ -1,5 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { sha256 } from "../core/digest.js";
 import { messageOf, refusal } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
@@ -13,22 +22,48 @@ export interface HomeOrder {
   worktreeDir: string | null;
 }
 
+/**
+ * The run's link leads to a folder of links, one for each worktree. The worktrees lie in a folder of the same name with
+ * this ending. Vitest's search follows links, but takes one whose target begins like the one before it for a loop. So it
+ * stops at these, and does not find each test again in every worktree.
+ */
+const ENDING = ".trees";
+
+const linksOf = (home: string): string | null =>
+  home.endsWith(ENDING) ? home.slice(0, -ENDING.length) : null;
+
 /** The folder with a run's worktrees, or null if it has none. A copied run's link leads to another run's. */
 export function homeOf(runDir: string): string | null {
   const link = worktreesFolder(runDir);
   if (lstatSync(link, { throwIfNoEntry: false })?.isDirectory()) return link;
-  return ownerOf(link) === runDir ? realpathSync(link) : null;
+  if (!lstatSync(link, { throwIfNoEntry: false })) return null;
+  const target = resolve(runDir, readlinkSync(link));
+  const home = [target + ENDING, target].find((folder) => ownerOf(folder) === runDir);
+  return home ? realpathSync(home) : null;
 }
 
 function makeIn(parent: string, { runDir, nonce }: HomeOrder, origin: string): string {
   const name = [basename(origin).slice(0, 32), basename(runDir), sha256(nonce + runDir).slice(0, 8)].join(
     "-",
   );
-  mkdirSync(join(parent, name), { recursive: true, mode: 0o700 });
-  const home = realpathSync(join(parent, name));
-  if (home.startsWith(`${origin}/`)) writeWhole(join(home, ".gitignore"), "*\n");
-  writeWhole(join(home, OWNER_FILE), runDir, { fsync: true });
-  return home;
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const links = join(realpathSync(parent), name);
+  for (const folder of [links, links + ENDING]) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (folder.startsWith(`${origin}/`)) writeWhole(join(folder, ".gitignore"), "*\n");
+  }
+  writeWhole(join(links + ENDING, OWNER_FILE), runDir, { fsync: true });
+  return links;
+}
+
+/** Makes or removes a worktree's link, by whether the worktree is there. */
+export function relink(path: string): void {
+  const links = linksOf(dirname(path));
+  if (!links) return;
+  rmSync(join(links, basename(path)), { force: true });
+  if (!existsSync(path)) return;
+  mkdirSync(links, { recursive: true, mode: 0o700 });
+  symlinkSync(path, join(links, basename(path)));
 }
 
 /** Makes the folder for a run's worktrees. For a user with no state folder to write in, that is in the run's. */
@@ -48,7 +83,7 @@ export function makeHome(order: HomeOrder, origin: string, env: Environment): st
       throw refusal("worktree_failed", message, "Grant access there, or choose another worktreeDir.");
   }
   if (!existsSync(link)) mkdirSync(link);
-  return realpathSync(link);
+  return homeOf(runDir) ?? link;
 }
 
 /** What a run's folder of worktrees holds, beside paneward's own files. */
@@ -59,7 +94,8 @@ export function contentsOf(home: string): string[] {
 }
 
 export function removeIfEmpty(home: string): void {
-  if (contentsOf(home).length === 0) rmSync(home, { recursive: true });
+  if (contentsOf(home).length > 0) return;
+  for (const folder of [linksOf(home), home]) if (folder) rmSync(folder, { recursive: true, force: true });
 }
 
 /** Without this, git takes a worktree that has lost its `.git` for a part of any repository above it. */

@@ -19,7 +19,7 @@ function belongsTo(gitDir: string, path: string): boolean {
   return back !== null && existsSync(dirname(back)) && realpathSync(dirname(back)) === realpathSync(path);
 }
 
-function intactGitDir(path: string): string | null {
+export function intactGitDir(path: string): string | null {
   const gitDir = targetOf(join(path, ".git"));
   return gitDir !== null && belongsTo(gitDir, path) ? gitDir : null;
 }
@@ -53,14 +53,22 @@ export async function repair(git: Git, worktree: Worktree): Promise<void> {
   requireGitDir(worktree);
 }
 
-/** A branch that is checked out twice moves under whoever has the other checkout. */
-export async function requireBranchFree(git: Git, { path, origin }: Worktree, branch: string): Promise<void> {
-  const other = (await git(origin, "worktree", "list", "--porcelain"))
+export async function otherCheckoutOf(
+  git: Git,
+  { path, origin }: Worktree,
+  branch: string,
+): Promise<string | undefined> {
+  return (await git(origin, "worktree", "list", "--porcelain"))
     .split("\n\n")
     .map((entry) => entry.split("\n"))
     .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
     .map(([first = ""]) => first.slice("worktree ".length))
     .find((folder) => folder !== path);
+}
+
+/** A branch that is checked out twice moves under whoever has the other checkout. */
+export async function requireBranchFree(git: Git, worktree: Worktree, branch: string): Promise<void> {
+  const other = await otherCheckoutOf(git, worktree, branch);
   if (other === undefined) return;
   throw refusal(
     "branch_in_use",

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { refusal } from "../core/errors.js";
 import { commandFor, quoteCommand, type RunAddress } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
+import { taskFolder } from "../journal/layout.js";
+import { isLocked } from "../os/file-lock.js";
 import { removeTree } from "../os/remove-tree.js";
 import { type BranchOrder, chooseBranch, slug } from "./branch.js";
 import { furnish } from "./furnish.js";
-import { type HomeOrder, isInRunFolder, makeHome } from "./home.js";
+import { type HomeOrder, isInRunFolder, makeHome, relink } from "./home.js";
 import { clearLocks, repair, requireBranchFree } from "./integrity.js";
 import { snapshotOf } from "./snapshot.js";
 import { type Git, gitWith, saveWorktree, type Worktree, worktreeOf } from "./worktrees.js";
@@ -20,7 +22,7 @@ interface TaskBranch {
 export interface WorktreeOrder extends RunAddress, TaskBranch, BranchOrder, HomeOrder {
   cwd: string;
   /** The task whose work this one starts from. */
-  from: TaskBranch | null;
+  from: (TaskBranch & { discarded?: boolean }) | null;
   /** The revision that it starts from otherwise. */
   base: string | null;
   copy: string[];
@@ -47,6 +49,14 @@ async function startingPoint({ git, env, order }: Preparation, origin: string): 
   const commit = (revision: string): Promise<string> =>
     git(origin, "rev-parse", "--verify", `${revision}^{commit}`);
   const source = sourceOf(order);
+  if (from?.discarded) {
+    const message = `The work of ${from.taskId}, which this task starts from, has been dropped.`;
+    throw refusal(
+      "worktree_gone",
+      message,
+      commandFor(order, "retry", from.taskId, "--force", "--dependants"),
+    );
+  }
   if (from && source) {
     if (!isThere(source)) return commit(from.lastBranch ?? source.branch);
     await repair(git, source);
@@ -92,6 +102,7 @@ async function add(
     removeTree(path);
     throw error;
   });
+  relink(path);
   const from = sourceOf(order);
   const warnings = await furnish(
     worktree,
@@ -137,6 +148,12 @@ async function verify({ git, order }: Preparation, kept: Worktree): Promise<Work
 /** Makes a task's worktree once, and keeps it across attempts. */
 export async function prepareWorktree(order: WorktreeOrder, env: Environment): Promise<void> {
   const preparation = { git: gitWith(env, true), env, order };
+  if (isLocked(taskFolder(order.runDir, order.taskId)))
+    throw refusal(
+      "worktree_gone",
+      "Its worktree is being dropped.",
+      commandFor(order, "retry", order.taskId),
+    );
   const known = worktreeOf(order.runDir, order.taskId);
   if (!known) return make(preparation);
   const kept = await (isThere(known) ? verify : remake)(preparation, known);

@@ -4,10 +4,10 @@ import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
 import { worktreesFolder } from "../journal/worktree-home.js";
-import { unlockFolders } from "../os/remove-tree.js";
+import { removeTree, unlockFolders } from "../os/remove-tree.js";
 import { BRANCH_FOLDERS, tipOf } from "./branch.js";
-import { contentsOf, homeOf, isInRunFolder, removeIfEmpty } from "./home.js";
-import { requireGitDir } from "./integrity.js";
+import { contentsOf, homeOf, isInRunFolder, relink, removeIfEmpty } from "./home.js";
+import { intactGitDir, otherCheckoutOf, requireGitDir } from "./integrity.js";
 import { overlookedFiles } from "./snapshot.js";
 import { submoduleWithWork } from "./submodules.js";
 import { type Git, gitWith, recordFile, type Worktree, worktreeOf } from "./worktrees.js";
@@ -21,14 +21,24 @@ export interface WorktreeVerdict {
   failed?: true;
 }
 
-async function reasonToKeep(git: Git, worktree: Worktree): Promise<string | null> {
-  const { path, cwd, origin, branch, base, handedOn } = worktree;
+/** Why a worktree may not go, whatever is to become of the work in it. */
+export async function obstacleTo(git: Git, worktree: Worktree, runDir: string): Promise<string | null> {
+  const { path, cwd, branch } = worktree;
+  if (!isOwn(path, runDir)) return "its run has been copied or moved";
+  const gitDir = intactGitDir(path);
+  if (gitDir && existsSync(join(gitDir, "locked"))) return "it is locked";
+  // git ignores a state folder, so it would not object to removing the work in it.
+  if ([path, cwd].some((folder) => existsSync(join(folder, ".paneward")))) return "it holds runs of its own";
+  const other = await otherCheckoutOf(git, worktree, branch);
+  return other === undefined ? null : `its branch is checked out in ${other}`;
+}
+
+/** What would be lost with a worktree and its branch, or null. */
+export async function unlandedWork(git: Git, worktree: Worktree): Promise<string | null> {
+  const { path, origin, branch, base, handedOn } = worktree;
   const tips = [await tipOf(git, origin, branch)].filter(Boolean);
   if (existsSync(path)) {
-    if (existsSync(join(requireGitDir(worktree), "locked"))) return "it is locked";
-    // git ignores a state folder, so it would not object to removing the work in it.
-    if ([path, cwd].some((folder) => existsSync(join(folder, ".paneward"))))
-      return "it holds runs of its own";
+    if (!intactGitDir(path)) return "it is no longer a worktree of its repository, so git cannot read it";
     if (await git(path, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"))
       return "it has uncommitted changes";
     if ((await overlookedFiles((...args) => git(path, ...args), path)).length > 0)
@@ -47,15 +57,22 @@ async function reasonToKeep(git: Git, worktree: Worktree): Promise<string | null
   return unmerged ? "it has unmerged commits" : null;
 }
 
-async function remove(git: Git, worktree: Worktree): Promise<void> {
+/** Removes a worktree, its branch and its record. Without the record, a retry makes the worktree afresh. */
+export async function discard(
+  git: Git,
+  worktree: Worktree,
+  { runDir, taskId, force }: { runDir: string; taskId: string; force: boolean },
+): Promise<void> {
   const { path, origin, branch } = worktree;
   const listed = (await git(origin, "worktree", "list", "--porcelain")).split("\n");
-  unlockFolders(path);
+  (force ? removeTree : unlockFolders)(path);
   // Without --force, git itself refuses one that has changed meanwhile, but also any with submodules.
-  const force = existsSync(path) && existsSync(join(requireGitDir(worktree), "modules")) ? ["--force"] : [];
+  const flags = existsSync(path) && existsSync(join(requireGitDir(worktree), "modules")) ? ["--force"] : [];
   if (existsSync(path) || listed.includes(`worktree ${path}`))
-    await git(origin, "worktree", "remove", ...force, path);
+    await git(origin, "worktree", "remove", ...flags, path);
+  relink(path);
   if (await tipOf(git, origin, branch)) await git(origin, "branch", "-D", branch);
+  rmSync(recordFile(runDir, taskId));
 }
 
 /** Once the folder of worktrees has been deleted, nothing says whose it was, and only branches are left to judge. */
@@ -82,17 +99,12 @@ export async function sweepWorktrees(
       if (!worktree) continue;
       const { path, branch } = worktree;
       verdict = { path, branch, keptFor: null };
-      verdict.keptFor = isOwn(path, runDir)
-        ? await reasonToKeep(git, worktree)
-        : "its run has been copied or moved";
-      if (verdict.keptFor === null && !dryRun) {
-        await remove(git, worktree).catch((error) => {
+      verdict.keptFor = (await obstacleTo(git, worktree, runDir)) ?? (await unlandedWork(git, worktree));
+      if (verdict.keptFor === null && !dryRun)
+        await discard(git, worktree, { runDir, taskId: plan.id, force: false }).catch((error) => {
           verdict.failed = true;
           throw error;
         });
-        // Without its record, a retry makes the worktree afresh.
-        rmSync(recordFile(runDir, plan.id));
-      }
     } catch (error) {
       verdict.keptFor = messageOf(error);
     }

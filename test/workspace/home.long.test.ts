@@ -1,4 +1,5 @@
 import { cpSync, existsSync, readdirSync, realpathSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { repository } from "../support/repository.js";
 
@@ -47,4 +48,15 @@ test("a copy of a run makes its worktrees in a folder of its own", async () => {
       (await project.cli(["retry", "a", "--json", "--state-dir", folder])).json.tasks[1].worktree.path,
     );
   expect(new Set(paths.filter((path) => existsSync(`${path}/draft`))).size).toBe(2);
+});
+
+test("Vitest in the checkout finds each test once", async () => {
+  const { project, git } = repository({ tasks });
+  project.write("one.test.js", "");
+  git("add", ".");
+  git("commit", "-m", "test");
+  await project.run().done;
+  const cli = fileURLToPath(new URL("../../node_modules/vitest/vitest.mjs", import.meta.url));
+  expect(existsSync(`${project.runDir()}/worktrees/a/one.test.js`)).toBe(true);
+  expect((await project.cli(["list", "--filesOnly"], { cli })).stdout).toBe("one.test.js\n");
 });

@@ -20,6 +20,7 @@ const worktreeReport = () =>
     insertions: z.int(),
     deletions: z.int(),
     uncommitted: z.int(),
+    stashed: z.optional(z.boolean()),
     warnings: z.optional(z.array(z.string())),
   });
 
@@ -81,6 +82,8 @@ export const workerEvents = {
       result: maybe(z.string()),
       resultFile: maybe(z.string()),
     }),
+  /** A person discards the task's worktree and branch. `unlanded` means that its work is nowhere else. */
+  "worktree.dropped": () => z.object({ unlanded: z.boolean() }),
   "surface.spawned": () =>
     z.object({ provider: z.string(), paneId: z.string(), pane: pane(), reused: z.boolean() }),
   "surface.spawn_failed": () => z.object({ reason: z.string() }),

@@ -10,6 +10,8 @@ export interface StepRun {
   step: string;
   start: number;
   stage: { is: "running"; process: ProcessIdentity | null } | ({ is: "ended"; atMs: number } & StepEnding);
+  /** The worktree has been read since it ended. */
+  collected?: true;
 }
 
 /** Any of a step's records opens it, so that one damaged line cannot hide its processes. */

@@ -1,3 +1,4 @@
+import { checkOf } from "../checks.js";
 import type { EventData } from "../events/index.js";
 import type { workerEvents } from "../events/worker.js";
 import type { Verdict } from "../stage.js";
@@ -92,9 +93,16 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     if (verdict && typeof result === "string") verdict.result ??= payload(result, resultFile);
     attempt.stage = afterCollecting(attempt.stage);
     task.worktree = worktree ?? task.worktree;
+    if (worktree) delete task.discarded;
+    const check = checkOf(attempt);
+    if (check?.stage.is === "ended") check.collected = true;
     if (!attempt.agent) return;
     attempt.agent.usage = usage ?? attempt.agent.usage;
     attempt.agent.session = session ?? attempt.agent.session;
+  },
+  "worktree.dropped": ({ task }, { unlanded }) => {
+    task.worktree = null;
+    if (unlanded) task.discarded = true;
   },
   "surface.spawned": ({ attempt, state }, { provider, pane, reused }) => {
     if (!attempt.wantsPane) return;

@@ -19,6 +19,7 @@ import type {
   TaskStatusName,
 } from "./types.js";
 import { statusName, waitingOf } from "./waiting.js";
+import { worktreeStatus } from "./worktree.js";
 
 /** What a status needs from outside the journal. */
 export interface Observations {
@@ -77,7 +78,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     needs: task.plan.needs,
     parent: task.parent,
     usage: totalUsage(task.attempts.map((attempt) => attempt.agent?.usage)),
-    worktree: task.worktree,
+    worktree: worktreeStatus(state, task),
     attempts: task.attempts.map(attemptStatus),
   };
 }

@@ -75,7 +75,9 @@ export interface WorktreeStatus {
   deletions: number;
   /** Files with changes that are not committed. */
   uncommitted: number;
-  /** What the worktree has to do without, if anything. */
+  /** The task has used `git stash`. */
+  stashed?: boolean | undefined;
+  /** What the worktree has to do without, or what may have gone wrong in it. */
   warnings?: string[] | undefined;
 }
 

@@ -76,9 +76,13 @@ function sweep({ task, attempt }: StepScope): Decision | null {
 
 function tend(scope: StepScope): Decision | null {
   const { state, task, attempt } = scope;
+  const last = checkOf(attempt);
+  // A check may change files, as a formatter does.
+  if (task.worktree && last?.stage.is === "ended" && !last.collected)
+    return perform({ type: "collect", ...keyOf(task) });
   const decision = command.tend(scope);
   if (decision) return (decision.events.length > 0 && task.plan.keepChildren && sweep(scope)) || decision;
-  const { stage } = checkOf(attempt) ?? {};
+  const { stage } = last ?? {};
   if (!needsCheck(attempt, task) || (stage?.is === "ended" && stage.outcome === "succeeded")) return null;
 
   // The work is unchecked, so it may go on to another attempt, but never to success.

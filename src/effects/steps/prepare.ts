@@ -21,7 +21,14 @@ export const prepare: StepCommand = ({ store, paneward, env }, { task, attempt, 
     ...{ runDir, runId, nonce: setup.nonce, taskId: spec.id, cwd: spec.cwd, base, branch, copy },
     worktreeDir: setup.team.worktreeDir ?? null,
     lastBranch: lastBranchOf(spec.id),
-    from: from === null ? null : { taskId: from, lastBranch: lastBranchOf(from) },
+    from:
+      from === null
+        ? null
+        : {
+            taskId: from,
+            lastBranch: lastBranchOf(from),
+            discarded: state.tasks.get(from)?.discarded ?? false,
+          },
     catchUp: attempt.cause === "asked",
     emptyAtMs: emptyAtMs(state, task),
   };

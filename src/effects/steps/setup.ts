@@ -1,12 +1,12 @@
-import { portOf } from "../../core/ports.js";
 import { toArgv } from "../../core/team.js";
 import { attemptFile } from "../../journal/layout.js";
 import type { SetUpOrder } from "../../workspace/set-up.js";
 import { workplaceEnv, workplaceOf } from "../follow-up.js";
+import { portOf } from "../ports.js";
 import type { StepCommand } from "./command.js";
 
-export const setup: StepCommand = (context, { task, attempt, spec }, problemFile) => {
-  const { runDir, runId, state, setup: run } = context.store;
+export const setup: StepCommand = (context, { attempt, spec }, problemFile) => {
+  const { runDir, runId } = context.store;
   const order: SetUpOrder = {
     ...{ runDir, runId, taskId: spec.id },
     argv: toArgv(spec.worktree?.setup ?? [], spec.shell),
@@ -20,7 +20,7 @@ export const setup: StepCommand = (context, { task, attempt, spec }, problemFile
       ...inherited,
       ...spec.env,
       PANEWARD_TASK_ID: spec.id,
-      PANEWARD_PORT: String(portOf(state, task, run.nonce)),
+      PANEWARD_PORT: String(portOf(context.store, spec.id, context.env())),
     },
     timeoutMs: spec.timeoutMs,
   };

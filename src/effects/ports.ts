@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../core/digest.js";
+import { codeOf } from "../core/errors.js";
+import { requireTask } from "../core/select.js";
+import type { Environment } from "../core/team.js";
+import { lockHolder } from "../journal/lock.js";
+import type { RunStore } from "../journal/store.js";
+import { tryLock } from "../os/file-lock.js";
+import { userStateFolder } from "../os/user-state.js";
+
+// A run takes its ports a block at a time. A file for each block, in the user's state folder, names the run that
+// took it last, and counts while that run is live. A file in the run's folder says which block it took.
+
+const PORTS_A_TASK = 10;
+const TASKS_A_BLOCK = 10;
+/** The range ends below the ports that Linux and macOS give to outgoing connections. */
+const FIRST_PORT = 12_000;
+const BLOCKS = 200;
+/** One large run leaves room for others. */
+const BLOCKS_A_RUN = 100;
+
+const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
+
+function isLive(runDir: string): boolean {
+  return runDir !== "" && Boolean(lockHolder(runDir, "runner") ?? lockHolder(runDir, "keeper"));
+}
+
+/** Takes a block for the run's `share`th tasks, unless a live run has it. */
+function take(file: string, runDir: string, share: number): boolean {
+  const own = `${share} ${runDir}`;
+  if (textOf(file) === own) return true;
+  const lock = tryLock(file, "a");
+  try {
+    if (!lock || isLive(textOf(file).replace(/^\d+ /, ""))) return false;
+    writeFileSync(file, own);
+    return true;
+  } finally {
+    lock?.release();
+  }
+}
+
+function reserve(claims: string, runDir: string, share: number, usual: number): number {
+  const record = join(runDir, `ports.${share}`);
+  const first = Number(textOf(record) || usual);
+  mkdirSync(claims, { recursive: true, mode: 0o700 });
+  for (let step = 0; step < BLOCKS; step++) {
+    const block = (first + step) % BLOCKS;
+    if (!take(join(claims, String(block)), runDir, share)) continue;
+    if (step > 0) writeFileSync(record, String(block));
+    return block;
+  }
+  return first;
+}
+
+/** The first of a task's ports, which no other live run of this user has. */
+export function portOf({ state, setup, runDir }: RunStore, taskId: string, env: Environment): number {
+  const ordinal = state.index.ordinals.get(requireTask(state, taskId)) ?? 0;
+  const share = Math.floor(ordinal / TASKS_A_BLOCK) % BLOCKS_A_RUN;
+  let block = (Number.parseInt(sha256(`ports ${setup.nonce}`).slice(0, 8), 16) + share) % BLOCKS;
+  const folder = userStateFolder(env);
+  try {
+    if (folder) block = reserve(join(folder, "ports"), runDir, share, block);
+  } catch (error) {
+    // With nowhere to write, the run still has a place of its own, at which runs seldom meet.
+    if (codeOf(error) === undefined) throw error;
+  }
+  return FIRST_PORT + (block * TASKS_A_BLOCK + (ordinal % TASKS_A_BLOCK)) * PORTS_A_TASK;
+}
