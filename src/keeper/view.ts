@@ -24,7 +24,9 @@ const send = (message: ViewerHello | ViewerMessage): boolean => socket.write(`${
 const size = () => ({ cols: stdout.columns, rows: stdout.rows });
 const leave = (): never => process.exit(0);
 
-socket.on("error", leave).on("close", () => {
+// A size or a key that is sent just as the keeper leaves is an error, which must not close a kept pane.
+socket.on("error", () => {});
+socket.on("close", () => {
   lingering = lastBytes === LINGER;
   if (!lingering) leave();
 });

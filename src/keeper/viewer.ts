@@ -91,8 +91,8 @@ export class Viewer {
   }
 
   /** Ends the connection, however far behind it is, with the last screen and then `words`. */
-  end(words: string, onSent?: () => void): void {
+  end(words: string): void {
     this.#drained();
-    this.socket.end(words, onSent);
+    this.socket.end(words);
   }
 }

@@ -7,6 +7,9 @@ import type { JsonObject } from "../wire/lines.js";
 import { LINGER, type ViewRecord } from "./protocol.js";
 import { sizeIn, Viewer } from "./viewer.js";
 
+/** How long a view in a frozen multiplexer may hold up the end of a run. */
+const LAST_WORDS_MS = 2000;
+
 export interface View {
   viewer: Viewer;
   process: ProcessIdentity;
@@ -74,8 +77,10 @@ export class Views {
     this.#connected.delete(viewId);
     if (linger) {
       await new Promise<void>((resolve) => {
-        setTimeout(resolve, 500);
-        view.viewer.end(` Press any key to close this pane.${LINGER}`, resolve);
+        setTimeout(resolve, LAST_WORDS_MS);
+        // A view that writes to a socket whose keeper has left loses what it has not yet read.
+        view.viewer.socket.once("close", () => resolve());
+        view.viewer.end(` Press any key to close this pane.${LINGER}`);
       });
       return;
     }
