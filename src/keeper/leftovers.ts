@@ -24,8 +24,12 @@ export function leftoversAmong(
     for (const { parent } of line) if (byPid.has(parent)) line.add(byPid.get(parent) as ProcessInfo);
     return [...line];
   };
-  const isOurs = ({ pid }: ProcessInfo): boolean =>
-    table.argv(pid).some((word) => /(^|\/)paneward(\.cjs)?$/.test(word));
+  const isOurs = ({ pid, name }: ProcessInfo): boolean => {
+    const argv = table.argv(pid);
+    // A process that is exiting has no arguments left, and `paneward done` exits at just this moment.
+    if (argv.length === 0) return /^node|^MainThread$/.test(name);
+    return argv.some((word) => /(^|\/)paneward(\.cjs)?$/.test(word));
+  };
   const own = new Set(members.filter(isOurs).flatMap(lineOf));
   const isPartOfWorker = (member: ProcessInfo): boolean =>
     (worker.isAgent ? lineOf(member) : [member]).some(({ pid }) => pid === worker.pid);
