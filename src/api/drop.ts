@@ -16,7 +16,7 @@ import { systemTable } from "../os/identity.js";
 import { rangeOf } from "../workspace/diff.js";
 import { discard, obstacleTo, unlandedWork } from "../workspace/removal.js";
 import { gitWith, type Worktree, worktreeOf } from "../workspace/worktrees.js";
-import { noWorktree } from "./task-diff.js";
+import { noWorktree, withWorktrees } from "./task-diff.js";
 
 export interface DroppedWorktree {
   runId: string;
@@ -121,7 +121,11 @@ export async function dropWorktrees(
   const locks: FileLock[] = [];
   try {
     const doomed: Doomed[] = [];
-    for (const { store, taskId } of named) doomed.push(await examine(store, taskId, env, locks));
+    for (const { store, taskId } of named) {
+      for (const id of withWorktrees(store, taskId))
+        if (!doomed.some((one) => one.task.plan.id === id && one.store.runDir === store.runDir))
+          doomed.push(await examine(store, id, env, locks));
+    }
     const unsafe = force ? undefined : doomed.find(({ unlanded }) => unlanded);
     if (unsafe) {
       const { store, task, unlanded } = unsafe;

@@ -2,12 +2,13 @@ import { latestOutput } from "../agents/last-output.js";
 import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
+import { groupStatus, resultText } from "../core/report/groups.js";
 import { inboxOf } from "../core/report/inbox.js";
 import { taskStatus } from "../core/report/status.js";
 import type { ApprovalStatus, QuestionStatus, RunStatus, TaskStatusName } from "../core/report/types.js";
 import { requireOperator } from "../core/requests/index.js";
 import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
-import { requireTask } from "../core/select.js";
+import { familyOf, requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
 import { requireWithinReach } from "../journal/lock.js";
@@ -107,12 +108,15 @@ export class Run {
     return streamLogs(this.#store, taskId, options);
   }
 
-  /** A task's whole result, which is null while it has none. */
+  /** A task's whole result, which is null while it has none. A group's is that of all its tasks. */
   result(taskId: string): TaskResult {
     const { state, read } = this.#store;
     this.#store.sync();
-    const { id, status, result } = taskStatus(state, requireTask(state, taskId), Date.now(), read);
-    return { runId: this.id, taskId: id, status, result };
+    const task = requireTask(state, taskId);
+    const { id, status } = task.plan.group
+      ? groupStatus(state, task)
+      : taskStatus(state, task, Date.now(), read);
+    return { runId: this.id, taskId: id, status, result: resultText(state, task, read) };
   }
 
   /** All that a task has changed in its worktree, committed or not. With `stat`, the patch is left out. */
@@ -145,9 +149,8 @@ export class Run {
     const { state, read } = this.#store;
     this.#store.sync();
     const tasks = new Set(
-      filter.taskId === undefined ? state.tasks.values() : [requireTask(state, filter.taskId)],
+      filter.taskId === undefined ? state.tasks.values() : familyOf(state, requireTask(state, filter.taskId)),
     );
-    for (const task of tasks) for (const id of task.children) tasks.add(requireTask(state, id));
     const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read);
     return { approvals: approvals.map((call) => withDiff(this.#store, call)), questions };
   }

@@ -4,9 +4,9 @@ import { renderLines } from "../agents/render.js";
 import { refusal } from "../core/errors.js";
 import { createEventParser, type RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
-import { hasEnded, requireTask } from "../core/select.js";
+import { hasEnded, hasMembers, needsOf, requireOneTask, requireTask } from "../core/select.js";
 import { remainsOf } from "../core/stage.js";
-import type { Attempt } from "../core/state.js";
+import type { Attempt, Task } from "../core/state.js";
 import { attemptFile } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
@@ -105,6 +105,33 @@ async function* streamAttempt(
   yield* log.end();
 }
 
+/** The logs of a group's tasks, one after another. */
+async function* streamGroup(store: RunStore, group: Task, options: LogOptions): AsyncGenerator<Uint8Array> {
+  if (options.follow) {
+    const alive = whileAlive(store, options.signal);
+    try {
+      for await (const _ of changesOf(store.journal, alive.signal)) {
+        store.sync();
+        if (hasMembers(group) || hasEnded(group)) break;
+      }
+    } finally {
+      alive.stop();
+    }
+  }
+  if (!hasMembers(group)) requireOneTask(store.state, group.plan.id, "logs");
+  let endsInLineBreak = true;
+  for (const member of needsOf(store.state, group)) {
+    const isToCome = options.follow && !hasEnded(member);
+    if (!member.attempts[(options.attempt ?? 1) - 1] && !isToCome) continue;
+    yield Buffer.from(`${endsInLineBreak ? "" : "\n"}[paneward: ${member.plan.id}]\n`);
+    endsInLineBreak = true;
+    for await (const chunk of streamLogs(store, member.plan.id, options)) {
+      if (chunk.length > 0) endsInLineBreak = chunk.at(-1) === 0x0a;
+      yield chunk;
+    }
+  }
+}
+
 export async function* streamLogs(
   store: RunStore,
   taskId: string,
@@ -112,6 +139,7 @@ export async function* streamLogs(
 ): AsyncGenerator<Uint8Array> {
   store.sync();
   const task = requireTask(store.state, taskId);
+  if (task.plan.group) return yield* streamGroup(store, task, options);
   const { attempts } = task;
   const isWhole = !options.raw && options.lastBytes === undefined;
   const latest = isWhole ? attempts.findLastIndex(({ cause }) => cause !== "check") + 1 : attempts.length;

@@ -1,6 +1,6 @@
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
-import { requireTask } from "../core/select.js";
+import { hasMembers, needsOf, requireOneTask, requireTask } from "../core/select.js";
 import type { Task } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import { workplaceOf } from "../effects/follow-up.js";
@@ -30,10 +30,17 @@ export function noWorktree(store: RunStore, { plan, attempts, phase }: Task): Er
   return refusal("no_worktree", `Task ${plan.id} of run ${store.runId} ${reason}.`, remedy);
 }
 
+/** The ids that a name stands for: those of a group's tasks that have a worktree, or else the name itself. */
+export function withWorktrees({ state }: RunStore, taskId: string): string[] {
+  const task = requireTask(state, taskId);
+  const members = hasMembers(task) ? needsOf(state, task).filter(({ worktree }) => worktree) : [];
+  return members.length > 0 ? members.map(({ plan }) => plan.id) : [taskId];
+}
+
 /** A follow-up's work is all that is in the worktree which it continues. */
 export function workOf(store: RunStore, taskId: string, env: Environment): Promise<WorkRange> {
   store.sync();
-  const task = requireTask(store.state, taskId);
+  const task = requireOneTask(store.state, taskId, "diff");
   const specs = new Specs(store);
   const { worktree } = workplaceOf({ store, specs }, specs.of(task.plan.id));
   if (!worktree) throw noWorktree(store, task);

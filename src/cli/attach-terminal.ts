@@ -5,7 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { readableOutput } from "../api/streams.js";
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
-import { requireTask } from "../core/select.js";
+import { requireOneTask } from "../core/select.js";
 import { RunStore } from "../journal/store.js";
 import type { ViewerHello, ViewerMessage } from "../keeper/protocol.js";
 import { makeTerminalRaw } from "../keeper/raw-terminal.js";
@@ -53,7 +53,7 @@ export async function attachTerminal(
   interruption?: AbortSignal,
 ): Promise<"left" | "ended"> {
   const store = new RunStore(runDir);
-  const task = requireTask(store.state, taskId);
+  const task = requireOneTask(store.state, taskId, "attach");
   const { stdin } = process;
   const noWorker = refusal(
     "no_live_worker",

@@ -16,8 +16,9 @@ function isTaken(state: RunState, id: string): boolean {
   return false;
 }
 
-function fitted(stem: string, suffix: string): string {
-  const characters = [...stem];
+/** As much of `stem` as leaves room for `suffix` in a task's id, and then that. */
+export function fitted(stem: string, suffix: string): string {
+  const characters = [...stem].slice(0, LIMITS.taskIdBytes);
   while (Buffer.byteLength(characters.join("") + suffix) > LIMITS.taskIdBytes) characters.pop();
   return characters.join("").trimEnd() + suffix;
 }

@@ -6,6 +6,8 @@ const MiB = 1024 * KiB;
 export const LIMITS = {
   teamFileBytes: 16 * MiB,
   tasks: 50_000,
+  itemsPerGroup: 10_000,
+  itemBytes: KiB,
   taskIdBytes: 120,
   promptBytes: 4 * MiB,
   messageBytes: 16 * KiB,

@@ -34,13 +34,46 @@ export function requireTask(state: RunState, taskId: string): Task {
   );
 }
 
-export function needsOf(state: RunState, task: Task): Task[] {
+export function needsOf(state: Pick<RunState, "tasks">, task: Task): Task[] {
   return task.plan.needs.flatMap((id) => state.tasks.get(id) ?? []);
+}
+
+/** The tasks that this one comes `after`. */
+export function forerunnersOf(state: RunState, task: Task): Task[] {
+  return task.plan.after?.flatMap((id) => state.tasks.get(id) ?? []) ?? [];
+}
+
+/** Whether it is a group that has tasks. They are its needs, and are listed in its place. */
+export function hasMembers({ plan }: Task): boolean {
+  return Boolean(plan.group?.size);
+}
+
+/** The tasks that a name stands for: a group's tasks, or else the task itself. */
+export function membersOrSelf(state: RunState, task: Task): Task[] {
+  return hasMembers(task) ? needsOf(state, task) : [task];
+}
+
+/** For what can be done to only one task at a time, and so not to a group. `command` leaves the task out. */
+export function requireOneTask(state: RunState, taskId: string, ...command: string[]): Task {
+  const task = requireTask(state, taskId);
+  if (!task.plan.group) return task;
+  const [verb = "", ...rest] = command;
+  const [first] = hasMembers(task) ? task.plan.needs : [];
+  throw refusal(
+    "is_a_group",
+    `${taskId} is a group${first ? `. Name one of its tasks, such as ${first}` : ", and has no tasks"}.`,
+    first ? commandFor(state, verb, first, ...rest) : commandFor(state, "status"),
+  );
+}
+
+/** The tasks that lists and counts show. */
+export function listedTasks(state: RunState): Task[] {
+  return [...state.tasks.values()].filter((task) => !hasMembers(task));
 }
 
 /** It never had its turn, and so comes back when a task that it needs is retried. */
 export function endedForItsNeeds({ phase, error }: Task): boolean {
-  return phase === "skipped" || error?.code === "run_cancelled";
+  return phase === "skipped" || error?.code === "run_cancelled" || error?.code === "service_lost";
 }
 
 export function parentOf(state: RunState, task: Task): Task | undefined {
@@ -82,9 +115,9 @@ export function accountOf(state: RunState, task: Task): string | null {
   return task.plan.kind === "agent" ? (tiersOf(state, task)[task.tier] ?? null) : null;
 }
 
-/** A task and all its descendants. */
+/** A task, or a group and its tasks, with all their descendants. */
 export function familyOf(state: RunState, task: Task): Task[] {
-  const family = new Set([task]);
+  const family = new Set([task, ...membersOrSelf(state, task)]);
   for (const member of family) for (const child of childrenOf(state, member)) family.add(child);
   return [...family];
 }

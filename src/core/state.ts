@@ -107,6 +107,10 @@ export interface Task {
   revisions: string[];
   /** A person has said that it is to end with its agent's last answer. */
   finishing: boolean;
+  /** It is a service whose live attempt has been found ready. */
+  serving: boolean;
+  /** The service whose end it is being stopped for. */
+  lostService: string | null;
   next: { cause: RequeueCause; dueAtMs: number | null } | null;
   spent: { retries: number; crashes: number; recoveries: number; limitWaits: number };
   /** It has been requeued for a lost surface, which happens once. */
@@ -186,8 +190,14 @@ export interface TaskIndex {
   /** How many tasks the run had before each. */
   ordinals: Map<Task, number>;
   dependants: Map<string, Task[]>;
-  /** How many of a task's needs have not succeeded, and how many have ended in another way. */
-  blockers: Map<Task, { unmet: number; broken: number }>;
+  /** By a task's id: the tasks that come `after` it. */
+  followers: Map<string, Task[]>;
+  /** How many tasks it still waits for, how many of them will never do, and the services among its needs. */
+  blockers: Map<Task, { unmet: number; broken: number; services: Task[] }>;
+  /** Each service, and the tasks that need it and have not ended. */
+  clients: Map<Task, Set<Task>>;
+  /** Groups that wait for nothing: their items are to be listed, or all their tasks have ended. */
+  groups: Set<Task>;
   active: Set<Task>;
   /** Queued tasks whose needs are met. Those in `again` go first. */
   again: Set<Task>;

@@ -120,11 +120,36 @@ export interface Check {
   timeoutMs: number | null;
 }
 
+/** One task of a group, and the item that it is for. */
+export interface Member {
+  id: string;
+  item: string;
+}
+
+/** Where a group's items come from. */
+export type ItemSource = { list: string[] } | { glob: string[] } | { from: string };
+
+export interface Each {
+  source: ItemSource;
+  /** The groups among its needs whose tasks its own are paired with, item by item. */
+  pairs: string[];
+  /** How many tasks it has, where that is known before the run. Those are then in the team, and are its needs. */
+  size: number | null;
+}
+
 export interface TaskSpec {
   id: string;
   work: CommandWork | AgentWork | JobWork;
   /** Includes the task that `followUp` or `worktree.from` names, when it is in this run. */
   needs: string[];
+  /** The tasks that must have ended first, however they ended. */
+  after?: string[];
+  /** Makes it a group, which runs nothing itself. The rest of it is the pattern for its tasks. */
+  each?: Each;
+  /** For a group's task. `from` is the task whose result gave the items. */
+  member?: { group: string; item: string; from?: string };
+  /** Makes it a service, which is ready once `run` succeeds. */
+  ready?: { run: Command; timeoutMs: number };
   /** A null `runId` means this run. Without `ownCwd`, the task works where that one did. */
   followUp: { runId: string | null; taskId: string; ownCwd?: true } | null;
   cwd: string;

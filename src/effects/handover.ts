@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lastOutput } from "../agents/last-output.js";
-import { resultOf } from "../core/reopening.js";
+import { counterpartIn, endingsFor, worstOf } from "../core/outcomes.js";
+import { resultText } from "../core/report/groups.js";
 import { lastRunBefore, needsResumeNote, resumeNote } from "../core/resume-note.js";
+import { forerunnersOf, hasMembers, needsOf, requireTask } from "../core/select.js";
 import type { Task } from "../core/state.js";
 import type { Environment, TaskSpec } from "../core/team.js";
 import { attemptFile, scratchFolder } from "../journal/layout.js";
@@ -27,28 +29,33 @@ export function resumeNoteOf(
 }
 
 /**
- * The results of a task's needs, by their ids. A model is given a command's output where it reported nothing, and
- * not the answer that it gave itself before a follow-up.
+ * The results of the tasks that this one needs or comes after, by their ids. A model is given a command's output where
+ * it reported nothing, and not the answer that it gave itself before a follow-up.
  */
 export function resultsFor(
   store: RunStore,
-  { id, followUp, givenResults = {} }: TaskSpec,
+  { id, followUp, member, givenResults = {} }: TaskSpec,
   kind: "reported" | "for-a-model",
 ): [id: string, result: string][] {
-  const textOf = (need: Task | undefined): string => {
-    if (need && kind === "for-a-model") return resultOrOutput(store, need);
-    const result = resultOf(need);
-    return result ? store.read(result) : "";
-  };
-  const { tasks } = store.state;
-  const known = kind === "for-a-model" && followUp?.runId === null ? followUp.taskId : null;
-  const own = (tasks.get(id)?.plan.needs ?? [])
-    .filter((need) => need !== known)
-    .map((need): [string, string] => [need, textOf(tasks.get(need))]);
-  return [...Object.entries(givenResults), ...own];
+  const { state, read } = store;
+  const task = requireTask(state, id);
+  const isForModel = kind === "for-a-model";
+  const entryOf = (other: Task): [string, string] => [
+    other.plan.id,
+    isForModel ? resultOrOutput(store, other) : (resultText(state, other, read) ?? ""),
+  ];
+  const known = isForModel && followUp?.runId === null ? followUp.taskId : null;
+  // A group's task has its own item, and each would otherwise be handed the whole list.
+  const own = [...needsOf(state, task), ...forerunnersOf(state, task)]
+    .filter(({ plan }) => plan.id !== known && plan.id !== member?.from && !plan.service)
+    .map((other) => counterpartIn(state, other, task))
+    .flatMap((other) =>
+      hasMembers(other) ? [...needsOf(state, other), ...(isForModel ? [] : [other])] : [other],
+    );
+  return [...Object.entries(givenResults), ...own.map(entryOf)];
 }
 
-/** Writes what an attempt is handed: its scratch folder, its resume note and its needs' results. */
+/** Writes what an attempt is handed: its scratch folder, its resume note, and what came of earlier tasks. */
 export function writeHandover(store: RunStore, subject: Subject): Environment {
   const { attempt } = subject;
   const variables: Environment = {};
@@ -65,6 +72,12 @@ export function writeHandover(store: RunStore, subject: Subject): Environment {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const [id, result] of results) writeFileSync(join(folder, id), result, { mode: 0o600 });
     variables.PANEWARD_RESULTS = folder;
+  }
+  if (subject.task.plan.after) {
+    const endings = endingsFor(store.state, subject.task);
+    variables.PANEWARD_OUTCOME = worstOf(endings);
+    variables.PANEWARD_OUTCOMES = attemptFile(store.runDir, attempt, "outcomes.json");
+    writeFileSync(variables.PANEWARD_OUTCOMES, `${JSON.stringify(endings, null, 2)}\n`, { mode: 0o600 });
   }
   return variables;
 }

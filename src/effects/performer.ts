@@ -4,6 +4,7 @@ import { brokenInvariant, messageOf, PanewardError } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
 import type { WorktreeReport } from "../core/events/worker.js";
+import { requireTask } from "../core/select.js";
 import { remainsOf } from "../core/stage.js";
 import { type CommandWork, toArgv } from "../core/team.js";
 import { isFatal } from "../journal/append.js";
@@ -20,8 +21,9 @@ import { claimConversation } from "./conversation-lock.js";
 import { requireSoundWorkplace, workplaceEnv, workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
+import { listItems } from "./list-items.js";
 import type { Controller } from "./pane-controller.js";
-import { portOf } from "./ports.js";
+import { portVariables } from "./ports.js";
 import { StepEffects } from "./steps/index.js";
 import { fitToTerminal } from "./terminal-env.js";
 import { workerEnv } from "./worker-env.js";
@@ -75,6 +77,8 @@ export class Performer {
     const { store, specs, keeper } = this.#context;
     const key = { taskId: effect.taskId, attempt: effect.attempt };
     const task = store.state.tasks.get(key.taskId);
+    if (effect.type === "list-items")
+      return this.#context.record([listItems(specs, requireTask(store.state, key.taskId))]);
     const attempt = task?.attempts[key.attempt - 1];
     if (!task || !attempt)
       throw brokenInvariant(`There is no attempt ${key.attempt} of ${key.taskId} to ${effect.type}`);
@@ -125,7 +129,7 @@ export class Performer {
     const workplace = workplaceOf(this.#context, spec);
     const { cwd } = workplace;
     const inherited = workplaceEnv(store.runDir, workplace, env());
-    const own = { ...spec.env, ...agentEnv, PANEWARD_PORT: String(portOf(store, spec.id, inherited)) };
+    const own = { ...spec.env, ...agentEnv, ...portVariables(store, spec.id, inherited) };
     return {
       cwd,
       env: workerEnv(

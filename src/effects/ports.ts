@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { sha256 } from "../core/digest.js";
 import { codeOf } from "../core/errors.js";
 import { requireTask } from "../core/select.js";
+import { servicesOf } from "../core/services.js";
 import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
@@ -66,4 +67,14 @@ export function portOf({ state, setup, runDir }: RunStore, taskId: string, env: 
     if (codeOf(error) === undefined) throw error;
   }
   return FIRST_PORT + (block * TASKS_A_BLOCK + (ordinal % TASKS_A_BLOCK)) * PORTS_A_TASK;
+}
+
+/** The task's own first port, and that of each service that it needs. */
+export function portVariables(store: RunStore, taskId: string, env: Environment): Environment {
+  const variables: Environment = { PANEWARD_PORT: String(portOf(store, taskId, env)) };
+  for (const { plan } of servicesOf(store.state, requireTask(store.state, taskId)))
+    variables[`PANEWARD_PORT_${plan.id.toUpperCase().replace(/\W/g, "_")}`] = String(
+      portOf(store, plan.id, env),
+    );
+  return variables;
 }

@@ -15,9 +15,13 @@ import { brokerSocket } from "../wire/socket-folder.js";
 /** What describes the caller's own terminal or shell. */
 const SHELL_VARIABLES = /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL)$/;
 
+/** What an outer run has told one of its tasks. */
+const TASK_VARIABLES = /^PANEWARD_(ITEM|OUTCOMES?|PORT_\w+)$/;
+
 export function inheritedEnv(callerEnv: Environment): Environment {
   const keeps = (name: string): boolean =>
-    !describesPane(name, callerEnv) && !SHELL_VARIABLES.test(name) && !ATTEMPT_VARIABLES.test(name);
+    !describesPane(name, callerEnv) &&
+    ![SHELL_VARIABLES, ATTEMPT_VARIABLES, TASK_VARIABLES].some((kind) => kind.test(name));
   return Object.fromEntries(Object.entries(callerEnv).filter(([name]) => keeps(name)));
 }
 

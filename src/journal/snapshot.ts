@@ -7,7 +7,7 @@ import { journalFile, manifestFile } from "./layout.js";
 import { type Position, positionAt } from "./tail.js";
 
 /** Raise it whenever the state's shape or the fold's meaning changes. Other snapshots are rebuilt. */
-const SNAPSHOT_VERSION = 4;
+const SNAPSHOT_VERSION = 5;
 
 /** The manifest starts with the checksum of the rest of its text. */
 const HEADER = /^\{"checksum":"([0-9a-f]{64})",/;

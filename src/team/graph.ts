@@ -1,3 +1,5 @@
+import type { TaskSpec } from "../core/team.js";
+
 export interface GraphNode {
   id: string;
   needs: readonly string[];
@@ -50,10 +52,17 @@ export function orderByNeeds<T extends GraphNode>(nodes: readonly T[], starts = 
 }
 
 /** Each node's place in the longest chain that leads to it: 1 for those that need nothing. */
-export function stagesOf(nodes: readonly GraphNode[]): Map<string, number> {
+export function stagesOf(
+  tasks: readonly (GraphNode & Pick<TaskSpec, "after" | "each">)[],
+): Map<string, number> {
   const stages = new Map<string, number>();
-  for (const { id, needs } of orderByNeeds(nodes).order) {
-    stages.set(id, 1 + needs.reduce((last, need) => Math.max(last, stages.get(need) ?? 0), 0));
+  const nodes = tasks.map(({ id, needs, after = [], each }) => ({ id, needs: [...needs, ...after], each }));
+  for (const { id, needs, each } of orderByNeeds(nodes).order) {
+    // A group that has tasks is no stage of its own.
+    stages.set(
+      id,
+      (each?.size ? 0 : 1) + needs.reduce((last, need) => Math.max(last, stages.get(need) ?? 0), 0),
+    );
   }
   return stages;
 }

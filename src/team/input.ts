@@ -91,6 +91,28 @@ export interface TaskInput {
       };
   /** Continue the conversation or job of TASK, or of an earlier run's RUN/TASK. */
   followUp?: string | number;
+  /** The tasks that must have ended first, however they ended. */
+  after?: string | number | (string | number)[];
+  /** One task for each item of a list, of {glob: PATTERN}, or of the lines of {from: TASK}. */
+  each?:
+    | (string | number | boolean)[]
+    | {
+        /** Files and folders, relative to the team file. A pattern with "!" leaves some out. */
+        glob?: string | string[];
+        /** The task whose result has an item on each line. Implies needs. */
+        from?: string;
+      };
+  /** Makes the task a service. Those that need it start once this command succeeds. */
+  ready?:
+    | string
+    | boolean
+    | (string | number | boolean)[]
+    | {
+        /** The command. It is run again and again until it succeeds. */
+        run?: string | boolean | (string | number | boolean)[];
+        /** How long the service may take to be ready. Default: 1m. */
+        timeout?: string | number;
+      };
 }
 
 /** Another account or set of flags for a known agent, or any other program as an agent. */
@@ -161,7 +183,7 @@ export interface TeamInput {
   /** Variables for every task. */
   env?: Record<string, string | number | boolean>;
   /** Task keys for every task that they suit. */
-  defaults?: Omit<TaskInput, "followUp">;
+  defaults?: Omit<TaskInput, "followUp" | "after" | "each" | "ready">;
   /** The team's own agents by name. A command is short for { command }. */
   agents?: Record<string, string | boolean | (string | number | boolean)[] | AgentInput>;
   /** Error phrases for every agent, by class. */

@@ -1,19 +1,19 @@
-import type { TaskSpec } from "../core/team.js";
+import type { ItemSource, TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { quoted } from "./reader/reporter.js";
 import { faultOfTaskId, findId } from "./task-id.js";
 
 /** How a task is tied to the others. */
-export type Links = Pick<TaskSpec, "needs" | "followUp" | "worktree">;
+export type Links = Pick<TaskSpec, "needs" | "after" | "followUp" | "worktree"> & { source?: ItemSource };
 
-type LinkKey = keyof Links;
+type LinkKey = "needs" | "after" | "followUp" | "worktree" | "each";
 
 function findTask(typed: string, draft: Draft, key: LinkKey, scope: Scope, index = 0): string | undefined {
   const id = findId(typed, scope.hasTask);
   if (id !== undefined) return id;
   const { name, line } = placeOfKey(draft, key, scope);
   const written = (draft.entries[key] ?? scope.defaults.entries[key])?.value;
-  const isList = key === "needs" && typed.split(/[\s,]+/).every(scope.hasTask);
+  const isList = (key === "needs" || key === "after") && typed.split(/[\s,]+/).every(scope.hasTask);
   return scope.problems.add(
     written?.kind === "list" ? (written.items[index]?.line ?? line) : line,
     `${name} names ${quoted(typed)}, which is not a task.${scope.problems.suggest(typed, scope.taskIds())}`,
@@ -76,16 +76,38 @@ export function followedSpec(draft: Draft, { followUp }: Links, scope: Scope): T
   return runId === null ? scope.specOf(taskId) : earlierSpec(draft, runId, taskId, scope);
 }
 
+function readSource(draft: Draft, scope: Scope): ItemSource | undefined {
+  const { each } = draft.values;
+  return each && "from" in each ? { from: findTask(each.from, draft, "each", scope) ?? each.from } : each;
+}
+
+function readAfter(draft: Draft, needs: string[], scope: Scope): string[] {
+  return (draft.values.after ?? []).flatMap((typed, index) => {
+    const id = findTask(typed, draft, "after", scope, index);
+    if (id === undefined || !needs.includes(id)) return id ?? [];
+    const { name, line } = placeOfKey(draft, "after", scope);
+    const message = `${name} names ${quoted(id)}, which this task also needs, and so is skipped without.`;
+    return scope.problems.add(line, message, "Keep one of the two.") ?? [];
+  });
+}
+
 export function readLinks(draft: Draft, scope: Scope): Links {
   const inherited = scope.defaults.values.needs ?? [];
   // The tasks that `defaults` makes all others wait for do not wait for themselves or each other.
   const named = draft.values.needs ?? (inherited.includes(draft.id) ? [] : inherited);
   const followUp = readFollowUp(draft, scope);
   const worktree = readWorktree(draft, scope);
+  const source = readSource(draft, scope);
+  const found = named.flatMap((typed, index) => findTask(typed, draft, "needs", scope, index) ?? []);
+  // A clean-up waits for the needs in `defaults`, but is not skipped for them.
+  const onlyWaits = draft.values.after !== undefined && draft.values.needs === undefined;
   const needs = [
-    ...named.map((typed, index) => findTask(typed, draft, "needs", scope, index)),
+    ...(onlyWaits ? [] : found),
+    source && "from" in source ? source.from : undefined,
     followUp?.runId === null ? followUp.taskId : undefined,
     worktree?.from ?? undefined,
   ].filter((id): id is string => id !== undefined && scope.hasTask(id));
-  return { needs: [...new Set(needs)], followUp, worktree };
+  const awaited = onlyWaits ? found.filter((id) => !needs.includes(id)) : [];
+  const after = [...new Set([...readAfter(draft, needs, scope), ...awaited])];
+  return { needs: [...new Set(needs)], ...(after.length > 0 && { after }), followUp, worktree, source };
 }

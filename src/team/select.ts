@@ -20,5 +20,17 @@ export function selectTasks(team: Team, only: string[]): Team {
   problems.throwIfAny();
   const starts = team.tasks.filter((task) => wanted.has(task.id));
   const kept = new Set(orderByNeeds(team.tasks, starts).order);
-  return { ...team, tasks: team.tasks.filter((task) => kept.has(task)) };
+  const tasks = team.tasks.filter((task) => kept.has(task));
+  const keptIds = new Set(tasks.map(({ id }) => id));
+  const parts = new Map(
+    team.tasks.flatMap(({ id, each, needs }) =>
+      each?.size ? [[id, needs.filter((need) => keptIds.has(need))]] : [],
+    ),
+  );
+  // `after` only puts in order what runs anyway.
+  const amongKept = (id: string): string[] => (keptIds.has(id) ? [id] : (parts.get(id) ?? []));
+  return {
+    ...team,
+    tasks: tasks.map((task) => (task.after ? { ...task, after: task.after.flatMap(amongKept) } : task)),
+  };
 }

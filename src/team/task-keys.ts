@@ -2,10 +2,12 @@ import * as z from "zod/mini";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
 import { check } from "./check.js";
+import { each } from "./each.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
 import { argumentList, command, path, shell, variables } from "./process-fields.js";
 import { toJson } from "./reader/value.js";
+import { ready } from "./ready.js";
 import { duration, flag, oneOf, timeLimit, trimmed, wholeNumber, words } from "./scalars.js";
 
 export const lossPolicy = oneOf(LOSS_POLICIES);
@@ -124,6 +126,9 @@ const DEFAULT_KEYS = {
 export const TASK_KEYS = {
   ...DEFAULT_KEYS,
   followUp: [taskId, "Continue the conversation or job of TASK, or of an earlier run's RUN/TASK."],
+  after: [listOf(taskId), "The tasks that must have ended first, however they ended."],
+  each: [each, "One task for each item of a list, of {glob: PATTERN}, or of the lines of {from: TASK}."],
+  ready: [ready, "Makes the task a service. Those that need it start once this command succeeds."],
 } as const;
 
 export type TaskKeys = Section<typeof TASK_KEYS>;
@@ -135,7 +140,8 @@ const synonyms = {
   dependson: "needs",
   depends: "needs",
   deps: "needs",
-  after: "needs",
+  foreach: "each",
+  matrix: "each",
   requires: "needs",
   dir: "cwd",
   workdir: "cwd",
@@ -154,5 +160,8 @@ export const task: Field<TaskKeys> = sectionOf(TASK_KEYS, {
 export const taskDefaults: Field<TaskKeys> = sectionOf(DEFAULT_KEYS, {
   example: "timeout: 10m",
   synonyms,
-  belongs: (key) => (key === "followUp" ? "Move it to the task that follows up." : null),
+  belongs: (key) => {
+    if (key === "followUp") return "Move it to the task that follows up.";
+    return ["each", "after", "ready"].includes(key) ? "Move it to the task that it is for." : null;
+  },
 });

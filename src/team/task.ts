@@ -1,8 +1,11 @@
+import { mentionsItem } from "../core/member-spec.js";
 import type { TaskSpec } from "../core/team.js";
 import { checkFor } from "./check.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
+import { eachFor } from "./each.js";
 import { followedSpec, type Links } from "./links.js";
 import { quoted } from "./reader/reporter.js";
+import { readyFor, scopeFor } from "./ready.js";
 import { readWork } from "./work.js";
 
 function checkBranchSource(draft: Draft, from: string, scope: Scope): void {
@@ -24,7 +27,8 @@ function resultFor(draft: Draft, work: TaskSpec["work"], scope: Scope): Pick<Tas
 }
 
 /** Call it after the tasks that this one needs. Undefined after a problem. */
-export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec | undefined {
+export function finishTask(draft: Draft, links: Links, shared: Scope): TaskSpec | undefined {
+  const scope = scopeFor(draft, shared);
   const { followUp, worktree } = links;
   const parent = followedSpec(draft, links, scope);
   const defaults = scope.defaults.values;
@@ -32,7 +36,8 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
 
   // Agents file their conversations by folder, so a follow-up stays in its parent's.
   const cwd = draft.values.cwd ?? parent?.cwd ?? defaults.cwd ?? scope.baseDir;
-  if (cwd !== parent?.cwd) scope.files.checkFolder(cwd, () => placeOfKey(draft, "cwd", scope));
+  const isPattern = draft.entries.each !== undefined && mentionsItem(cwd);
+  if (cwd !== parent?.cwd && !isPattern) scope.files.checkFolder(cwd, () => placeOfKey(draft, "cwd", scope));
   if (worktree?.from) checkBranchSource(draft, worktree.from, scope);
 
   const work = readWork(draft, parent?.work, scope);
@@ -42,6 +47,9 @@ export function finishTask(draft: Draft, links: Links, scope: Scope): TaskSpec |
     id: draft.id,
     work,
     needs: links.needs,
+    ...(links.after && { after: links.after }),
+    ...eachFor(draft, links, scope),
+    ...readyFor(draft, work, scope),
     followUp: followUp && draft.values.cwd ? { ...followUp, ownCwd: true } : followUp,
     cwd,
     env: { ...defaults.env, ...draft.values.env },

@@ -39,12 +39,12 @@ function agentsByPlace({ tasks, taskDefaults }: Team, setting: Setting): Map<str
   const uses = new Map<string, Use>();
   for (const task of tasks.toSorted((a, b) => (stages.get(a.id) ?? 0) - (stages.get(b.id) ?? 0))) {
     const choice = choiceOf(task);
-    if (!choice) continue;
+    if (!choice || task.each?.size) continue;
     const { id, followUp } = task;
     const parent = followUp?.runId === null ? uses.get(followUp.taskId) : undefined;
     const base = followUp ? parent : { place: "defaults", value: JSON.stringify(taskDefaults[setting]) };
     const value = JSON.stringify(choice[setting]);
-    const place = base?.value === value ? base.place : placeOf("tasks", id);
+    const place = base?.value === value ? base.place : placeOf("tasks", task.member?.group ?? id);
     const agents = [...new Set([...(parent?.agents ?? []), ...choice.tiers])];
     uses.set(id, { place, value, agents });
     if (choice[setting]?.length) reached.set(place, new Set([...(reached.get(place) ?? []), ...agents]));
@@ -72,9 +72,12 @@ export function startsAtHead({ worktree, work }: TaskSpec): boolean {
 
 function workLeftOut({ tasks }: Team): TeamWarning[] {
   const withWorktree = new Set(tasks.filter(({ worktree }) => worktree).map(({ id }) => id));
-  return tasks.filter(startsAtHead).flatMap(({ id, needs }) => {
+  const warned = new Set<string>();
+  return tasks.filter(startsAtHead).flatMap(({ id: own, needs, each, member }) => {
+    const id = member?.group ?? own;
     const need = JSON.stringify(needs.find((other) => withWorktree.has(other)));
-    if (!need) return [];
+    if (!need || each?.size || warned.has(id)) return [];
+    warned.add(id);
     return {
       code: "work_left_out",
       message: harmlessLine(

@@ -1,3 +1,4 @@
+import { fillScript, placeholderPattern } from "../../core/placeholders.js";
 import type { Command, Environment } from "../../core/team.js";
 
 /** In a shell string, each placeholder becomes one of these variables, whose value the shell never parses. */
@@ -13,8 +14,7 @@ const VARIABLES = {
 type Name = keyof typeof VARIABLES;
 export type Values = Record<Name, string | null>;
 
-// `${model}` is the shell's own.
-const PLACEHOLDER = `(?<!\\$)\\{(${Object.keys(VARIABLES).join("|")})\\}`;
+const PLACEHOLDER = placeholderPattern(Object.keys(VARIABLES));
 
 function namesIn(text: string): Name[] {
   return [...text.matchAll(new RegExp(PLACEHOLDER, "g"))].map((found) => found[1] as Name);
@@ -37,29 +37,6 @@ function fillWords(words: string[], values: Values): string[] {
     .map((word) => word.replace(new RegExp(PLACEHOLDER, "g"), (_all, name: Name) => values[name] ?? ""));
 }
 
-/** Quotes each variable to suit its place, so that it is one word inside or outside the user's own quotes. */
-function fillScript(script: string): string {
-  const open: string[] = [];
-  const tokens = new RegExp(`${PLACEHOLDER}|\\\\[\\\\"$\`()]|\\\\?'|\\$\\(|["()]`, "g");
-  return script.replace(tokens, (token, name: Name | undefined) => {
-    const inside = open.at(-1);
-    if (name !== undefined) {
-      const variable = `\${${VARIABLES[name]}}`;
-      if (inside === '"') return variable;
-      return inside === "'" ? `'"${variable}"'` : `"${variable}"`;
-    }
-    if (inside === "'") {
-      // A backslash escapes nothing between single quotes.
-      if (token.endsWith("'")) open.pop();
-    } else if (token === "$(") open.push("(");
-    else if (inside === '"') {
-      if (token === '"') open.pop();
-    } else if (token === ")") open.pop();
-    else if (token === "(" || token === '"' || token === "'") open.push(token);
-    return token;
-  });
-}
-
 export function fillCommand(
   command: Command,
   args: string[],
@@ -69,6 +46,7 @@ export function fillCommand(
     Object.entries(VARIABLES).map(([name, variable]) => [variable, values[name as Name] ?? ""]),
   );
   if (typeof command !== "string") return { argv: fillWords([...command, ...args], values), env };
-  const script = args.length > 0 ? `${fillScript(command).trimEnd()} "$@"` : fillScript(command);
+  const filled = fillScript(command, VARIABLES);
+  const script = args.length > 0 ? `${filled.trimEnd()} "$@"` : filled;
   return { argv: ["/bin/sh", "-c", script, "sh", ...fillWords(args, values)], env };
 }

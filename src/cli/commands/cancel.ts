@@ -9,22 +9,26 @@ import { type Invocation, report, warn } from "../invocation.js";
 
 import { meantTask } from "../meant-task.js";
 
+const ENDINGS = /^task\.(succeeded|failed|cancelled|skipped|needs_attention)$/;
+
 const isLive = ({ status }: TaskStatus): boolean => ["queued", "running", "waiting"].includes(status);
 
-/** A task and its descendants. A child always comes after its parent. */
+/** A task or a group's tasks, and their descendants. A child always comes after its parent. */
 function familyOf({ tasks }: RunStatus, taskId: string): TaskStatus[] {
-  const ids = new Set<string | null>([taskId, taskId.normalize("NFC")]);
-  return tasks.filter(({ id, parent }) => (ids.has(id) || ids.has(parent)) && ids.add(id));
+  const ids = new Set<string | null | undefined>([taskId, taskId.normalize("NFC")]);
+  return tasks.filter(
+    ({ id, parent, group }) => [id, parent, group].some((name) => ids.has(name)) && ids.add(id),
+  );
 }
 
 async function untilStopped(run: Run, taskId: string): Promise<void> {
   const events = run.events({ onlyNew: true });
   const status = run.status();
-  const family = familyOf(status, taskId);
-  if (!family.some(isLive) || status.status !== "running") return;
+  const live = new Set(familyOf(status, taskId).flatMap((task) => (isLive(task) ? task.id : [])));
+  if (live.size === 0 || status.status !== "running") return;
   for await (const event of events) {
-    const isOurs = "taskId" in event && family.some(({ id }) => id === event.taskId);
-    if (isOurs && !familyOf(run.status(), taskId).some(isLive)) return;
+    if ("taskId" in event && ENDINGS.test(event.type)) live.delete(event.taskId);
+    if (live.size === 0 && !familyOf(run.status(), taskId).some(isLive)) return;
   }
 }
 
@@ -42,8 +46,9 @@ export default async function cancel(invocation: Invocation): Promise<number> {
   await (taskId === undefined ? run.wait() : untilStopped(run, taskId));
   const status = run.status();
   const tasks = taskId === undefined ? status.tasks : familyOf(status, taskId);
+  const named = status.groups.find(({ id }) => id === taskId) ?? tasks[0];
   const [subject, state] =
-    taskId === undefined ? [`Run ${run.id}`, status.status] : [`Task ${taskId}`, tasks[0]?.status];
+    taskId === undefined ? [`Run ${run.id}`, status.status] : [`Task ${taskId}`, named?.status];
   const warnings = tasks.flatMap(({ id, attempts }) => {
     const warning = attempts.at(-1)?.warning;
     return warning ? [`${id}: ${warning}`] : [];

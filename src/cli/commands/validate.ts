@@ -31,20 +31,37 @@ function describeWork({ work, followUp }: TaskSpec): string {
   return [followUp ? "follow-up" : doer, detail?.trim()].filter(Boolean).join(": ");
 }
 
+function describeShape({ each, ready }: TaskSpec): string {
+  if (!each) return ready ? "service: " : "";
+  if (each.size === 0) return "no items: ";
+  const { source } = each;
+  const items =
+    "from" in source ? `line of ${source.from}` : "glob" in source ? source.glob.join(" ") : "item";
+  return `for each ${items}: `;
+}
+
 function showGraph(invocation: Invocation, file: string, team: Team, leftOut: TeamWarning[]): number {
-  const { name, tasks } = team;
+  const { name } = team;
+  const tasks = team.tasks.filter(({ each }) => !each?.size);
   const warnings = [...leftOut, ...warningsOf(team)];
   if (!invocation.options.json) for (const line of warningLines(warnings)) warn(line);
-  const stages = stagesOf(tasks);
+  const stages = stagesOf(team.tasks);
   const staged = tasks.map((task) => ({ ...task, stage: stages.get(task.id) ?? 1 }));
-  const listed = staged.map(({ id, work, stage, needs }) => ({ id, kind: work.kind, stage, needs }));
+  const listed = staged.map(({ id, work, stage, needs, after, member }) => ({
+    id,
+    kind: work.kind,
+    stage,
+    needs,
+    after,
+    ...member,
+  }));
   const rows = staged
     .sort((a, b) => a.stage - b.stage)
     .map((task) => [
       String(task.stage),
       harmlessLine(task.id),
-      cell(describeWork(task)),
-      harmlessLine(task.needs.join(", ")),
+      cell(describeShape(task) + describeWork(task)),
+      harmlessLine([...task.needs, ...(task.after ?? []).map((id) => `after ${id}`)].join(", ")),
     ]);
   return report(
     invocation,

@@ -1,7 +1,7 @@
 import type { Run } from "../../api/run.js";
 import { describeLoss } from "../../core/decide/settle.js";
 import type { RunEvent } from "../../core/events/index.js";
-import { formatDuration } from "../../core/format.js";
+import { formatDuration, plural } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
 import { statusWords } from "../../core/report/facts.js";
@@ -34,6 +34,17 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
       ];
     case "step.started":
       return event.data.step === "check" ? [null, "runs its check"] : null;
+    case "group.expanded":
+      return [
+        null,
+        event.data.members.length === 0 ? "has no items" : `has ${plural(event.data.members.length, "item")}`,
+      ];
+    case "service.ready":
+      return [null, "is ready"];
+    case "service.released":
+      return [null, "is stopped, since no task needs it any more"];
+    case "task.lost_service":
+      return ["yellow", `is stopped, since the service ${event.data.service} has ended`];
     case "job.started":
       return [null, `started as job ${event.data.jobId}${event.data.url ? ` (${event.data.url})` : ""}`];
     case "job.doubted":

@@ -13,6 +13,7 @@ import {
   statusWords,
   surfaceOf,
 } from "../../core/report/facts.js";
+import { NO_ITEMS } from "../../core/report/groups.js";
 import { describeLeftovers } from "../../core/report/leftovers.js";
 import { staleNotice } from "../../core/report/stale.js";
 import { countStatuses } from "../../core/report/status.js";
@@ -151,8 +152,8 @@ function staleLines(run: RunStatus, { paint, width }: StatusOptions): string[] {
   ];
 }
 
-function isPlain({ status, attempts, usage, stale }: TaskStatus): boolean {
-  if (stale) return false;
+function isPlain({ status, attempts, usage, stale, note }: TaskStatus): boolean {
+  if (stale || note === NO_ITEMS) return false;
   return ["succeeded", "skipped", "cancelled"].includes(status) && attempts.length <= 1 && usage === null;
 }
 

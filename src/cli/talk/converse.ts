@@ -9,6 +9,7 @@ import { waitingOf } from "../../core/report/waiting.js";
 import { hasEnded, pendingAsks } from "../../core/select.js";
 import { isHeard } from "../../core/stage.js";
 import type { Attempt, Call, Question } from "../../core/state.js";
+import { awaitedIds } from "../../core/task-index.js";
 import { attachTerminal } from "../attach-terminal.js";
 import { type Invocation, warn } from "../invocation.js";
 import { chat } from "./chat.js";
@@ -57,7 +58,7 @@ export async function converse(
   let told: string | undefined;
   const isReady = (): boolean => {
     if (hasEnded(task) || liveAttempt()) return true;
-    const needs = task.plan.needs.filter((id) => store.state.tasks.get(id)?.phase !== "succeeded");
+    const needs = awaitedIds(store.state, task);
     const why =
       waitingOf(store.state, task, Date.now())?.message ??
       checkNotice(task) ??

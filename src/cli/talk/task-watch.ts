@@ -2,7 +2,7 @@ import { untilGone } from "../../api/presence.js";
 import type { Run } from "../../api/run.js";
 import { refusal } from "../../core/errors.js";
 import { commandFor } from "../../core/quote.js";
-import { requireTask } from "../../core/select.js";
+import { requireOneTask } from "../../core/select.js";
 import type { Task } from "../../core/state.js";
 import { RunStore } from "../../journal/store.js";
 import { changesOf } from "../../os/watch.js";
@@ -21,7 +21,7 @@ export class TaskWatch {
   constructor(run: Run, taskId: string) {
     this.#run = run;
     this.store = new RunStore(run.dir);
-    this.task = requireTask(this.store.state, taskId);
+    this.task = requireOneTask(this.store.state, taskId, "open");
     this.#keepRunner().catch((error) => this.#closed.abort(error));
   }
 

@@ -1,5 +1,6 @@
 import type { RunStatus, TaskStatusName } from "../report/types.js";
 import { statusName, waitingOf } from "../report/waiting.js";
+import { listedTasks } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import { totalUsage, type Usage } from "../usage.js";
 
@@ -26,7 +27,7 @@ export interface Survey {
 }
 
 export function surveyTasks(state: RunState, nowMs: number): Survey {
-  const inOrder = [...state.tasks.values()];
+  const inOrder = listedTasks(state);
   const groups = new Map(URGENCY.map((status): [TaskStatusName, Task[]] => [status, []]));
   const spent: (Usage | null | undefined)[] = [];
   const blocked: Task[] = [];

@@ -4,6 +4,7 @@ import { taskStatus } from "../report/status.js";
 import { describeStep } from "../report/steps.js";
 import type { TaskStatus, TaskStatusName } from "../report/types.js";
 import type { Task } from "../state.js";
+import { awaitedIds } from "../task-index.js";
 import type { Remark, Scene } from "./scene.js";
 import { clock, costOf, nameOf, timeLeft } from "./words.js";
 
@@ -45,7 +46,7 @@ function newsOf(
   if (error) return { text: error.message, weight: task.phase === "failed" ? "failure" : "quiet" };
   if (stale) return { text: "Stale: what it needs has been redone.", weight: "warning" };
   if (task.phase === "queued") {
-    const unmet = task.plan.needs.filter((id) => state.tasks.get(id)?.phase !== "succeeded");
+    const unmet = awaitedIds(state, task);
     return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
   }
   const news = (step !== "check" && (result || note)) || outputOf(task.attempts.at(-1)).at(-1) || "";

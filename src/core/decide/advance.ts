@@ -4,10 +4,21 @@ import { tendAttempts } from "./attempts.js";
 import { tendAccounts } from "./backpressure.js";
 import { type Context, combine, type Decision } from "./decision.js";
 import { lockOut } from "./degrade.js";
+import { tendGroups } from "./groups.js";
 import { dropDoomed, startTasks } from "./scheduling.js";
+import { tendServices } from "./services.js";
 
 // In order of precedence: a lockout or a cool-down is on record before the next task is placed.
-const RULES = [lockOut, tendAccounts, tendInboxes, tendAttempts, dropDoomed, startTasks];
+const RULES = [
+  lockOut,
+  tendAccounts,
+  tendInboxes,
+  tendAttempts,
+  dropDoomed,
+  tendServices,
+  tendGroups,
+  startTasks,
+];
 
 /**
  * What the run should do next. It depends on the state alone, never on how the state came about, so a

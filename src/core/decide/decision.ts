@@ -17,6 +17,8 @@ export type Effect = AttemptKey &
     | { type: "end-process-tree"; keepChildren: boolean; urgent: boolean }
     /** Read what an agent and its worktree were left with. */
     | { type: "collect" }
+    /** Find a group's items, and put them on record. */
+    | { type: "list-items" }
     | { type: "job"; step: JobStep }
     /** See one start of a step to its end, or with `stop` end it. */
     | { type: "step"; step: string; start: number; stop: boolean }

@@ -12,6 +12,13 @@ export function endTask(
   phase: Exclude<EndPhase, "succeeded">,
   { code, message, remedy }: { code: string; message: string; remedy?: string | undefined },
 ): Draft {
+  const { lostService } = task;
+  if (phase === "cancelled" && lostService !== null && !state.cancelling) {
+    return endTask(state, task, "failed", {
+      code: "service_lost",
+      message: `Stopped, because the service ${lostService} ended while this task needed it.`,
+    });
+  }
   const error = { code, message, remedy: remedy || commandFor(state, "retry", task.plan.id) };
   return earlierEnding(task) ?? attemptEvent(keyOf(task), `task.${phase}`, { error });
 }

@@ -4,8 +4,10 @@ import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
-import { accountOf, awaitedChildren, hasEnded } from "../select.js";
+import { accountOf, awaitedChildren, hasMembers } from "../select.js";
+import { isUp, servicesOf } from "../services.js";
 import type { RunState, Task } from "../state.js";
+import { standingOf } from "../task-index.js";
 import { unreadMessages } from "./agents.js";
 import { admit } from "./backpressure.js";
 import { type Context, combine, type Decision, nothing, record, wakeAt } from "./decision.js";
@@ -13,10 +15,7 @@ import { panesInUse, placement } from "./degrade.js";
 import { endTask } from "./end-task.js";
 
 function skip(state: RunState, task: Task): Draft {
-  const id = task.plan.needs.find((need) => {
-    const needed = state.tasks.get(need);
-    return !needed || (hasEnded(needed) && needed.phase !== "succeeded");
-  });
+  const id = task.plan.needs.find((need) => standingOf(task, state.tasks.get(need)) === "broken");
   const need = state.tasks.get(id ?? "");
   const ending = { failed: "failed", cancelled: "was cancelled", skipped: "was skipped" }[
     need?.phase as string
@@ -32,7 +31,7 @@ function skip(state: RunState, task: Task): Draft {
 export function dropDoomed(state: RunState): Decision {
   const events: Draft[] = [];
   for (const task of state.cancelling ? state.index.unfinished : state.index.doomed) {
-    if (task.phase !== "queued") continue;
+    if (task.phase !== "queued" || hasMembers(task)) continue;
     if (task.stop === "cancel") {
       events.push(
         endTask(state, task, "cancelled", { code: "cancelled", message: "Cancelled while queued." }),
@@ -99,7 +98,8 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
   if (state.cancelling || windingDown) return nothing;
   const running = [...state.index.active];
   let slots =
-    state.policy.concurrency - running.filter((task) => awaitedChildren(state, task).length === 0).length;
+    state.policy.concurrency -
+    running.filter((task) => !task.plan.service && awaitedChildren(state, task).length === 0).length;
   let panes = panesInUse(state);
   const decisions: Decision[] = [];
   const closedAccounts = new Set<string>();
@@ -108,7 +108,8 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
     if (slots <= 0 && !state.index.again.has(task)) break;
     // A person is waiting at their terminal, and needs neither a slot nor a pane.
     const isOpened = task.next?.cause === "open";
-    if (slots <= 0 && !isOpened) continue;
+    if (slots <= 0 && !isOpened && !task.plan.service) continue;
+    if (!servicesOf(state, task).every(isUp)) continue;
     const dueAtMs = task.next?.dueAtMs ?? 0;
     if (nowMs < dueAtMs) {
       decisions.push(wakeAt(dueAtMs));
@@ -125,7 +126,7 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
     const where = isOpened ? { wantsPane: false } : placement(state, task, panes);
     decisions.push(record(...start(task, where, agent, admission?.canary ?? false)));
     running.push(task);
-    slots--;
+    if (!task.plan.service) slots--;
     if (where.wantsPane) panes++;
   }
   return combine(decisions);

@@ -9,6 +9,11 @@ const taskPlan = () =>
     name: z.optional(z.string()),
     kind: z.enum(["command", "agent", "job"]),
     needs: z.array(z.string()),
+    after: z.optional(z.array(z.string())),
+    /** Set for a group. `size` is null until its items are known, and its tasks are then its needs. */
+    group: z.optional(z.object({ pairs: z.array(z.string()), size: z.nullable(z.int()) })),
+    member: z.optional(z.object({ group: z.string(), item: z.string() })),
+    service: z.optional(z.boolean()),
     /** The task of this run whose conversation or job it continues. */
     follows: z.nullable(z.string()),
     /** The same for a task of an earlier run, as RUN/TASK. */
@@ -70,6 +75,15 @@ export const taskEvents = {
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
   "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry", "open"]) }),
   "task.finish_requested": none,
+  /** A service that it needs has ended under it, so it is stopped, and fails. */
+  "task.lost_service": () => z.object({ service: z.string() }),
+  /** A group's items, and the task for each. They are on record once. */
+  "group.expanded": () => z.object({ members: z.array(z.object({ id: z.string(), item: z.string() })) }),
+  "service.ready": none,
+  /** No task needs the service any more, so its end is a success. */
+  "service.released": none,
+  /** A service that was released is needed again. */
+  "service.recalled": none,
   /** With a text, its agent is sent back to work. Without one, its UI is opened for a person. */
   "task.reopened": () => z.object({ text: z.nullable(z.string()) }),
   /** It comes with a plan where a controller or a parent defines the task anew. */

@@ -1,5 +1,6 @@
 import type { RunEventType } from "../events/index.js";
 import { unharmedSurface } from "../initial-state.js";
+import { membersOrSelf } from "../select.js";
 import { isHeard } from "../stage.js";
 import type { Account, RunState } from "../state.js";
 import { followClock } from "./clock.js";
@@ -64,6 +65,7 @@ export const runFolders: Folders<RunEventType, RunScope> = {
     if (calls.some(({ id, status }) => id === call && status !== "approved")) return;
     const target = typeof task === "string" ? state.tasks.get(task) : state;
     if (target) target.mode = mode;
+    if (target && "plan" in target) for (const member of membersOrSelf(state, target)) member.mode = mode;
   },
   "backpressure.started": ({ state, atMs }, { account: name, errorClass, untilMs }) => {
     const account = accountNamed(state, name);

@@ -1,12 +1,13 @@
-import { needsOf } from "../select.js";
+import { hasMembers, needsOf } from "../select.js";
 import type { RunState, Task } from "../state.js";
+import { waitersOn } from "../task-index.js";
 
 /** The task's work is redone, so whatever has run on the old work, directly or not, is out of date. */
 export function markStale({ index }: RunState, redone: Task): void {
   const outdated = new Set([redone]);
   for (const { plan } of outdated) {
-    for (const dependant of index.dependants.get(plan.id) ?? []) {
-      if (dependant.stale || dependant.attempts.length === 0) continue;
+    for (const dependant of waitersOn(index, plan.id)) {
+      if (dependant.stale || (dependant.attempts.length === 0 && !hasMembers(dependant))) continue;
       dependant.stale = true;
       outdated.add(dependant);
     }
@@ -19,6 +20,6 @@ export function startsStale(state: RunState, task: Task): boolean {
   const startsOver = task.next?.cause === "asked" || (task.plan.kind === "command" && !task.plan.worktree);
   return (
     (task.stale && !startsOver) ||
-    needsOf(state, task).some((need) => need.stale || need.phase !== "succeeded")
+    needsOf(state, task).some((need) => need.stale || (need.phase !== "succeeded" && !need.plan.service))
   );
 }

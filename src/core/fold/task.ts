@@ -4,12 +4,22 @@ import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
 import { newTask, unspent } from "../initial-state.js";
 import { isUntouched, resultOf } from "../reopening.js";
-import { childrenOf, endedForItsNeeds, hasEnded, lostItsPane } from "../select.js";
+import {
+  childrenOf,
+  endedForItsNeeds,
+  familyOf,
+  hasEnded,
+  hasMembers,
+  lostItsPane,
+  needsOf,
+} from "../select.js";
 import { remainsOf } from "../stage.js";
 import type { EndPhase, RequeueCause, RunState, Task } from "../state.js";
 import { indexTask, place, setPhase } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
+import { groupFolders } from "./groups.js";
 import { newJobRun } from "./jobs.js";
+import { serviceFolders } from "./services.js";
 import { markStale, startsStale } from "./stale.js";
 
 export function addTask(state: RunState, { plan, parent }: EventData<"task.added">): void {
@@ -71,13 +81,20 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
-  Object.assign(task, { error, stop: null, next: null, finishing: false });
+  Object.assign(task, { error, stop: null, next: null, finishing: false, lostService: null });
+  if (hasMembers(task)) task.stale = needsOf(state, task).some(({ stale }) => stale);
   // Only at its end is it known whether a reopened agent was given anything to do.
   if (task.reopened && !isUntouched(task)) markStale(state, task);
   setPhase(state, task, phase);
 }
 
-/** Queues a task with whole budgets, and with it every dependant and child that ended only for its sake. */
+/** A report or a clean-up runs again when a task that it comes after does, unless it takes a person's word. */
+function followsAgain(follower: Task): boolean {
+  const hasRun = follower.phase === "succeeded" || follower.phase === "failed";
+  return (hasRun && follower.plan.rerun && !follower.plan.service) || endedForItsNeeds(follower);
+}
+
+/** Queues a task with whole budgets, and with it its group, and every task that ended only for its sake. */
 function revive(state: RunState, first: Task, withCancelled = true): void {
   const revived = new Set([first]);
   for (const task of revived) {
@@ -89,16 +106,31 @@ function revive(state: RunState, first: Task, withCancelled = true): void {
       returned: false,
       swept: false,
       reopened: null,
+      lostService: null,
       finishing: false,
     });
     task.next = task.attempts.length > 0 ? { cause: "asked", dueAtMs: null } : null;
     setPhase(state, task, "queued");
     for (const dependant of state.index.dependants.get(task.plan.id) ?? []) {
-      if (withCancelled ? endedForItsNeeds(dependant) : dependant.phase === "skipped") revived.add(dependant);
+      const wasHeldUp = withCancelled ? endedForItsNeeds(dependant) : dependant.phase === "skipped";
+      if (hasMembers(dependant) ? hasEnded(dependant) : wasHeldUp) revived.add(dependant);
+    }
+    for (const follower of state.index.followers.get(task.plan.id) ?? []) {
+      if (withCancelled && !task.plan.service && followsAgain(follower)) revived.add(follower);
     }
     for (const child of childrenOf(state, task)) {
       if (withCancelled && child.phase === "cancelled" && child.swept && child.plan.rerun) revived.add(child);
     }
+  }
+}
+
+function requestStop({ state, task }: TaskScope, next: NonNullable<Task["stop"]>): void {
+  for (const member of next === "cancel" ? familyOf(state, task) : [task]) {
+    if (!hasEnded(member)) {
+      if (member.stop !== "cancel") member.swept = member !== task;
+      member.stop = next;
+    }
+    place(state.index, member);
   }
 }
 
@@ -113,6 +145,8 @@ function reopenRun(state: RunState): void {
 type Transition = Exclude<keyof typeof taskEvents, "task.added" | "task.started">;
 
 export const taskFolders: Folders<Transition, TaskScope> = {
+  ...groupFolders,
+  ...serviceFolders,
   "task.requeued": (scope, { cause }) => {
     const { task } = scope;
     if (task.phase !== "active") return;
@@ -128,27 +162,24 @@ export const taskFolders: Folders<Transition, TaskScope> = {
     task.tier = tier;
     requeue(scope, "next-tier");
   },
-  "task.stop_requested": ({ state, task }, { next }) => {
-    const family = new Set([task]);
-    for (const member of family) {
-      if (!hasEnded(member)) {
-        if (member.stop !== "cancel") member.swept = member !== task;
-        member.stop = next;
-      }
-      place(state.index, member);
-      if (next === "cancel") for (const child of childrenOf(state, member)) family.add(child);
-    }
+  "task.stop_requested": (scope, { next }) => requestStop(scope, next),
+  "task.lost_service": (scope, { service }) => {
+    if (scope.task.phase !== "active" || scope.task.stop === "cancel") return;
+    scope.task.lostService = service;
+    requestStop(scope, "cancel");
   },
   "task.retried": ({ state, task }, { plan }) => {
     if (task.phase === "active" && !remainsOf(task.attempts.at(-1))) return;
     if (plan) {
       if (plan.workDigest !== task.plan.workDigest)
         Object.assign(task, { workSince: task.attempts.length + 1, revisions: [] });
-      task.plan = { ...plan, needs: task.plan.needs };
+      const { needs, after, group, member, service } = task.plan;
+      task.plan = { ...plan, needs, after, group, member, service };
       task.headlessOnly ||= lostItsPane(task);
     }
     reopenRun(state);
-    markStale(state, task);
+    // A service makes nothing that could be out of date.
+    if (!task.plan.service) markStale(state, task);
     revive(state, task);
   },
   "task.reopened": ({ state, task }, { text }) => {

@@ -1,6 +1,7 @@
 import { checkOf } from "../checks.js";
 import type { EventData } from "../events/index.js";
 import type { workerEvents } from "../events/worker.js";
+import { serviceDeath } from "../services.js";
 import type { Verdict } from "../stage.js";
 import { isHeard, isRevoked, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, Outcome } from "../state.js";
@@ -33,8 +34,9 @@ function complete(scope: AttemptScope, data: EventData<"worker.completed">): voi
   const { attempt } = scope;
   if (verdictOf(attempt) || isRevoked(attempt)) return;
   attempt.exit = exitOf(data);
-  decide(attempt, data.exitCode === 0 && !data.signal && !data.error ? "succeeded" : "failed", {
-    failure: data.error ?? null,
+  const failure = data.error ?? (scope.task.plan.service ? serviceDeath(scope.task, data) : null);
+  decide(attempt, data.exitCode === 0 && !data.signal && !failure ? "succeeded" : "failed", {
+    failure,
     result: typeof data.result === "string" ? payload(data.result, data.resultFile) : null,
   });
   noteApiError(scope);

@@ -1,4 +1,5 @@
 import type { RunEvent } from "../events/index.js";
+import { hasMembers } from "../select.js";
 import { verdictOf } from "../stage.js";
 import type { RunState, Task } from "../state.js";
 import { agentWaiting } from "./agent-waiting.js";
@@ -17,7 +18,7 @@ function needOf(state: RunState, task: Task, event: RunEvent, nowMs: number): No
     return ask?.status === "pending" ? waitingFor(state, ask) : null;
   }
   if (event.type === "task.needs_attention")
-    return task.phase === "needs_attention" ? event.data.error : null;
+    return task.phase === "needs_attention" && !hasMembers(task) ? event.data.error : null;
   const isOfAgent = event.type.startsWith("agent.") && attempt && !verdictOf(attempt);
   const waiting = isOfAgent ? agentWaiting(state, attempt) : waitingOf(state, task, nowMs);
   return waiting?.needsPerson ? waiting : null;

@@ -14,7 +14,16 @@ export function staleNotice(run: RunStatus): { message: string; remedy: string }
   const stale = run.tasks.filter((task) => task.stale);
   if (stale.length === 0) return null;
   const byId = new Map(run.tasks.map((task) => [task.id, task]));
-  const needsOf = ({ needs }: TaskStatus): TaskStatus[] => needs.flatMap((id) => byId.get(id) ?? []);
+  // A group among a task's needs stands for those of its tasks that are stale or in trouble.
+  const troubled = new Map<string, TaskStatus[]>();
+  for (const task of run.tasks) {
+    if (task.group === undefined || !(task.stale || task.error)) continue;
+    const members = troubled.get(task.group) ?? [];
+    troubled.set(task.group, members);
+    members.push(task);
+  }
+  const needsOf = ({ needs }: TaskStatus): TaskStatus[] =>
+    needs.flatMap((id) => byId.get(id) ?? troubled.get(id) ?? []);
   const toRedo = new Set(stale);
   for (const task of toRedo) for (const need of needsOf(task)) if (need.error) toRedo.add(need);
   // `--dependants` finds the rest, but for those that take a person's word.

@@ -4,9 +4,11 @@ import type { JobRun } from "../fold/jobs.js";
 import { isoTime } from "../format.js";
 import { commandFor } from "../quote.js";
 import { resultOf } from "../reopening.js";
+import { listedTasks } from "../select.js";
 import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { totalUsage } from "../usage.js";
+import { groupStatus, shapeStatus } from "./groups.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
 import { showsStale } from "./stale.js";
 import { checkStatus, stepStatus } from "./steps.js";
@@ -79,6 +81,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     parent: task.parent,
     usage: totalUsage(task.attempts.map((attempt) => attempt.agent?.usage)),
     worktree: worktreeStatus(state, task),
+    ...shapeStatus(task),
     attempts: task.attempts.map(attemptStatus),
   };
 }
@@ -101,7 +104,7 @@ function cooldownsOf(state: RunState): CooldownStatus[] {
 export function runStatus(state: RunState, seen: Observations): RunStatus {
   const { runId, finished, surface } = state;
   const status = finished?.status ?? (seen.runnerPid === null ? "interrupted" : "running");
-  const tasks = [...state.tasks.values()].map((task) => taskStatus(state, task, seen.nowMs, seen.read));
+  const tasks = listedTasks(state).map((task) => taskStatus(state, task, seen.nowMs, seen.read));
   return {
     runId,
     name: seen.name,
@@ -121,6 +124,9 @@ export function runStatus(state: RunState, seen: Observations): RunStatus {
     cooldowns: cooldownsOf(state),
     usage: totalUsage(tasks.map((task) => task.usage)),
     ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read),
+    groups: [...state.tasks.values()]
+      .filter(({ plan }) => plan.group)
+      .map((group) => groupStatus(state, group)),
     tasks,
   };
 }

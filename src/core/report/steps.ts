@@ -6,7 +6,7 @@ import type { AttemptStatus, TaskStatus } from "./types.js";
 function stepOf({ phase, attempts }: Task): TaskStatus["step"] {
   if (phase !== "active") return null;
   const { step } = attempts.at(-1)?.steps.find(({ stage }) => stage.is === "running") ?? {};
-  return step === undefined ? "work" : step === "check" ? "check" : "prepare";
+  return step === undefined || step === "ready" ? "work" : step === "check" ? "check" : "prepare";
 }
 
 export function stepStatus(task: Task): Pick<TaskStatus, "step" | "check"> {
@@ -24,8 +24,10 @@ export function checkStatus(attempt: Attempt): Pick<AttemptStatus, "check"> & Pa
 }
 
 /** Such as "checking, round 1 of 3". It is "" for a task that is not running, or is simply at its work. */
-export function describeStep({ step, check }: TaskStatus): string {
+export function describeStep({ step, check, ready, attempts }: TaskStatus): string {
   if (!step) return "";
+  if (ready !== undefined && attempts.at(-1)?.outcome) return "stopping";
+  if (ready !== undefined && step === "work") return ready ? "ready" : "not ready yet";
   const round = check?.round ? `round ${check.round} of ${check.rounds}` : "";
   return [{ prepare: "preparing", work: "", check: "checking" }[step], round].filter(Boolean).join(", ");
 }

@@ -99,10 +99,25 @@ export interface TaskStatus {
   /** Its worker's latest `paneward note`. */
   note: string | null;
   needs: string[];
+  /** The tasks that it comes after, if it has any. */
+  after?: string[];
+  /** For a task of a group: the group's name, and this task's item. */
+  group?: string;
+  item?: string;
+  /** For a service: whether it is up, and has been found ready. */
+  ready?: boolean;
   parent: string | null;
   usage: Usage | null;
   worktree: WorktreeStatus | null;
   attempts: AttemptStatus[];
+}
+
+/** A task with `each`. It is among the run's tasks only while it has none of its own. */
+export interface GroupStatus {
+  id: string;
+  status: TaskStatusName;
+  /** The ids of its tasks. Null until its items are known. */
+  tasks: string[] | null;
 }
 
 export interface ApprovalStatus {
@@ -172,5 +187,6 @@ export interface RunStatus {
   /** The pending ones, oldest first. */
   approvals: ApprovalStatus[];
   questions: QuestionStatus[];
+  groups: GroupStatus[];
   tasks: TaskStatus[];
 }

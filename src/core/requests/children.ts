@@ -7,6 +7,7 @@ import type { TaskPlan } from "../events/task.js";
 import { LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, keyOf, liveChildren, parentOf, requireTask } from "../select.js";
+import { requireNoDeadlock } from "../services.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { requireUnfinished } from "./control.js";
 import {
@@ -63,7 +64,12 @@ function planAdded(
       `The key optional of ${id} is neither true nor false.`,
       "Write: optional: true",
     );
-  return { ...planTask(id, keys, parent), ...((optional || parent?.plan.optional) && { optional: true }) };
+  const plan = planTask(id, keys, parent);
+  if (parent && (plan.group || plan.service || plan.after)) {
+    const message = `A child task cannot have each, ready or after, and ${id} has one of them.`;
+    throw refusal("bad_option", message, "Add a child for each piece of work, and wait for those.");
+  }
+  return { ...plan, ...((optional || parent?.plan.optional) && { optional: true }) };
 }
 
 /** Queues a child again with other work. It keeps its place among its siblings, and its worktree. */
@@ -182,6 +188,7 @@ export const addTaskHandlers: OperatorHandlers<"add-task" | "respawn"> = {
     if (state.tasks.has(id)) return { events: [], reply: { id, created: false } };
     checkRoom(state, id);
     const plan = planAdded(scope, id, input, null);
+    requireNoDeadlock(state, plan);
     const added = attemptEvent({ taskId: plan.id, attempt: 0 }, "task.added", { plan, parent: null });
     return { events: [added], reply: { id: plan.id, created: true } };
   },

@@ -1,11 +1,12 @@
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
-import { endedForItsNeeds, hasEnded, keyOf, needsOf } from "../select.js";
+import { endedForItsNeeds, forerunnersOf, hasEnded, hasMembers, keyOf, needsOf } from "../select.js";
 import type { RunState, Task } from "../state.js";
+import { waitersOn } from "../task-index.js";
 
 /** The tasks and all that depends on them, each after its needs. */
 export function withDependants(state: RunState, tasks: Iterable<Task>): Task[] {
-  const dependantsOf = ({ plan }: Task): Task[] => state.index.dependants.get(plan.id) ?? [];
+  const dependantsOf = ({ plan }: Task): Task[] => waitersOn(state.index, plan.id);
   const needsLeft = new Map([...tasks].map((task) => [task, 0]));
   for (const task of needsLeft.keys()) {
     for (const dependant of dependantsOf(task)) needsLeft.set(dependant, (needsLeft.get(dependant) ?? 0) + 1);
@@ -47,9 +48,15 @@ export function tasksToRedo(
   const again = new Set<Task>();
   const asked: Task[] = [];
   for (const task of withDependants(state, [...redone, ...dependantsOf])) {
-    const follows = needsOf(state, task).some((need) => again.has(need));
+    const follows = [...needsOf(state, task), ...forerunnersOf(state, task)].some(
+      (other) => again.has(other) && !other.plan.service,
+    );
     const outdated = wanted.has(task) && (follows || task.stale) && hasWorkToRedo(task);
     const canRun = !brokenNeed(state, task, again);
+    if (hasMembers(task)) {
+      if (follows && canRun) again.add(task);
+      continue;
+    }
     if (named.has(task) || (outdated && canRun)) asked.push(task);
     if (asked.at(-1) === task || (follows && canRun && endedForItsNeeds(task))) again.add(task);
   }

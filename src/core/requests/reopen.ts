@@ -4,7 +4,7 @@ import { refusal } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, keyOf, requireTask } from "../select.js";
+import { hasEnded, keyOf, requireOneTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import { alreadyEnded, requireNotEnding } from "./control.js";
 import { type OperatorHandlers, ok } from "./handler.js";
@@ -48,7 +48,7 @@ function redoDependants(state: RunState, task: Task): Draft[] {
 
 export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
   open: ({ state }, { task: id, move }) => {
-    const task = requireTask(state, id);
+    const task = requireOneTask(state, id, "open");
     requireAgent(state, task);
     if (hasEnded(task)) return ok(reopen(state, task, null));
     const attempt = task.attempts.at(-1);
@@ -58,7 +58,7 @@ export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
 
   revise: ({ state }, { task: id, text, afterAttempt, dependants }) => {
     checkText("A revision", text);
-    const task = requireTask(state, id);
+    const task = requireOneTask(state, id, "revise", "YOUR ADVICE");
     requireAgent(state, task);
     // The same request again, after its reply was lost.
     if (
@@ -75,7 +75,7 @@ export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
   },
 
   finish: ({ state }, { task: id }) => {
-    const task = requireTask(state, id);
+    const task = requireOneTask(state, id, "finish");
     if (hasEnded(task)) throw alreadyEnded(state, task);
     const agent = task.attempts.at(-1)?.agent;
     if (

@@ -1,6 +1,7 @@
 import { refusal } from "../errors.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, requireTask } from "../select.js";
+import { hasEnded, hasMembers, needsOf, requireTask } from "../select.js";
+import { servicesOf } from "../services.js";
 import type { RunState, Task } from "../state.js";
 import { requireNotEnding } from "./control.js";
 import {
@@ -26,10 +27,29 @@ export function requireNeedsMet(state: RunState, task: Task, again: ReadonlySet<
   throw refusal("dependency_failed", message, remedy ?? commandFor(state, "retry", broken.plan.id));
 }
 
+/** A group stands for those of its tasks that can run again. With none, it stands for itself, and is refused. */
+function meantBy(state: RunState, task: Task, force: boolean): Task[] {
+  if (!hasMembers(task)) return [task];
+  const due = needsOf(state, task).filter((member) => force || !takesForce(member));
+  const free = due.filter(
+    (member) => !needsOf(state, member).some((need) => need.error && !need.plan.service),
+  );
+  return [free, due].find((members) => members.length > 0) ?? [task];
+}
+
+/** The tasks, and the services that they need and that have ended in trouble. */
+function withServices(state: RunState, tasks: Task[]): Task[] {
+  const all = new Set(tasks);
+  for (const task of all)
+    for (const service of servicesOf(state, task)) if (service.error && service.plan.rerun) all.add(service);
+  return [...all];
+}
+
 function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer<"retry-tasks"> {
   const { state } = scope;
   const { tasks: ids, force, dependants } = params;
-  const named = ids.map((id) => requireTask(state, id));
+  const given = ids.map((id) => requireTask(state, id));
+  const named = [...new Set(given.flatMap((task) => meantBy(state, task, force)))];
   for (const task of named) requireAuthority(scope, task);
   requireNotEnding(state);
   requireNotStopping(scope.worker);
@@ -40,8 +60,11 @@ function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer
       : refusal("task_live", `Task ${task.plan.id} has not ended.`, remedy);
   };
 
-  const redone = named.filter((task) => force || !takesForce(task));
-  const { asked, again } = tasksToRedo(state, redone, dependants ? named : []);
+  const redone = withServices(
+    state,
+    named.filter((task) => force || !takesForce(task)),
+  );
+  const { asked, again } = tasksToRedo(state, redone, dependants ? given : []);
   // Such a task may still be named for the sake of its stale dependants.
   const needless = (task: Task): boolean => !dependants || tasksToRedo(state, [], [task]).asked.length === 0;
   const refused = force

@@ -4,7 +4,7 @@ import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { checkSize, LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, keyOf, requireTask } from "../select.js";
+import { hasEnded, keyOf, membersOrSelf, requireOneTask, requireTask } from "../select.js";
 import type { Question, RunState, Task } from "../state.js";
 import { alreadyEnded } from "./control.js";
 import {
@@ -94,16 +94,21 @@ export const tellHandlers: OperatorHandlers<"answer" | "steer"> = {
     const task = requireTask(state, taskId);
     requireAuthority(scope, task);
     const id = `m-${requestId}`;
-    if (task.messages.some((message) => message.id === id)) return ok();
+    const hearers = membersOrSelf(state, task);
+    if (hearers.some(({ messages }) => messages.some((message) => message.id === id))) return ok();
     if (hasEnded(task)) throw alreadyEnded(state, task);
+    if (hearers[0] === task) requireOneTask(state, taskId, "steer");
     if (task.plan.kind === "job") {
       const message = `Task ${taskId} is an external job, which takes no steering messages.`;
       throw refusal("not_steerable", message, "Send a further prompt from a task with followUp.");
     }
     // The message comes first, so that a worker who is told "superseded" finds it in its inbox.
-    const superseded = task.calls
-      .filter((call) => call.status === "pending")
-      .map((call) => decided(task, call.id, "superseded", by, "A steering message replaces this call."));
-    return ok(attemptEvent(keyOf(task), "message.sent", { id, text, by }), ...superseded);
+    const tell = (hearer: Task): Draft[] => [
+      attemptEvent(keyOf(hearer), "message.sent", { id, text, by }),
+      ...hearer.calls
+        .filter((call) => call.status === "pending")
+        .map((call) => decided(hearer, call.id, "superseded", by, "A steering message replaces this call.")),
+    ];
+    return { events: hearers.filter((hearer) => !hasEnded(hearer)).flatMap(tell), reply: {} };
   },
 };

@@ -13,6 +13,7 @@ import { outcomeOf, remainsOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { processStep } from "./process-step.js";
 import { isToStop, type Step, type StepScope } from "./step.js";
+import { sweep } from "./sweep.js";
 
 function needsCheck(attempt: Attempt, task: Task): boolean {
   return outcomeOf(attempt) === "succeeded" && !isUntouched(task);
@@ -65,15 +66,7 @@ const command = processStep({
   onFailure: (scope, ending) => record(afterFailure(scope, ending)),
 });
 
-/**
- * Ends what `keepChildren` left running, which serves the check and stays only if that passes. The keeper takes its
- * orders in turn, so once a sweep has ended, a check that was ordered just before it is on record too.
- */
-function sweep({ task, attempt }: StepScope): Decision | null {
-  const isSwept = attempt.steps.some(({ step, stage }) => step === "sweep" && stage.is === "ended");
-  return isSwept ? null : perform({ type: "step", step: "sweep", start: 1, stop: true, ...keyOf(task) });
-}
-
+// What `keepChildren` left running serves the check, and stays only if that passes.
 function tend(scope: StepScope): Decision | null {
   const { state, task, attempt } = scope;
   const last = checkOf(attempt);

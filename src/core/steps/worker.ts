@@ -25,7 +25,7 @@ function overriding({ state, task, attempt }: StepScope): Decision | null {
 
 /** Work that a process under the keeper does: a command, or an agent. */
 export const worker = workStep({
-  isPartOf: ({ kind }) => kind !== "job",
+  isPartOf: ({ kind, service }) => kind !== "job" && !service,
   pursue(scope) {
     const { task, attempt, context } = scope;
     const first = overriding(scope);

@@ -2,6 +2,7 @@ import { modeOf } from "../../core/decide/approvals.js";
 import { sha256 } from "../../core/digest.js";
 import { codeOf, refusal } from "../../core/errors.js";
 import type { JobRun } from "../../core/fold/jobs.js";
+import { describeEndings, endingsFor, worstOf } from "../../core/outcomes.js";
 import type { JobWork } from "../../core/team.js";
 import type { JobRequest } from "../../jobs/provider.js";
 import type { RunStore } from "../../journal/store.js";
@@ -36,19 +37,23 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
   const { prompt, run, options, agent } = structuredClone(work);
   const { visible, tty, keepChildren, rerun, onSurfaceLoss, retries, shell, graceMs, result } = spec;
   const agents = Object.entries(setup.team.agents).filter(([name]) => agent?.tiers.includes(name));
+  const endings = endingsFor(state, task);
+  const results = resultsFor(store, spec, prompt === null ? "reported" : "for-a-model");
+  if (prompt !== null && endings.length > 0)
+    results.unshift(["How the tasks ended", describeEndings(endings)]);
   return {
     ...identityOf(store, subject),
     runId,
     taskId: spec.id,
     prompt,
     run,
-    results: Object.fromEntries(resultsFor(store, spec, prompt === null ? "reported" : "for-a-model")),
+    results: Object.fromEntries(results),
     cwd: spec.cwd,
     baseDir: setup.team.baseDir,
     options,
     agent,
     agents: structuredClone(Object.fromEntries(agents)),
-    env: { ...spec.env },
+    env: { ...spec.env, ...(spec.after && { PANEWARD_OUTCOME: worstOf(endings) }) },
     timeoutMs: spec.timeoutMs,
     worktree: spec.worktree && { ...spec.worktree },
     settings: {

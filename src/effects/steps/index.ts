@@ -15,11 +15,12 @@ import { requireSoundWorkplace } from "../follow-up.js";
 import { check } from "./check.js";
 import type { StepCommand, StepContext } from "./command.js";
 import { prepare } from "./prepare.js";
+import { ready } from "./ready.js";
 import { setup } from "./setup.js";
 
 type StepEffect = Extract<Effect, { type: "step" }>;
 
-const COMMANDS: Record<string, StepCommand> = { prepare, setup, check };
+const COMMANDS: Record<string, StepCommand> = { prepare, setup, ready, check };
 
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {
