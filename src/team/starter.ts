@@ -1,14 +1,21 @@
 import { basename } from "node:path";
-import { findSteps, type Step } from "./project.js";
+import { findSteps, type Step } from "./project/index.js";
 
-const FIRST_STEPS: readonly Step[] = [
-  { id: "build", run: "echo Put your build command here." },
-  { id: "test", run: "echo Put your test command here." },
-];
+/** As it is where YAML reads that as the same text, and else in quotes. */
+function scalar(text: string): string {
+  const isPlain =
+    /^[a-z(.][ -~]*$/.test(text) && !/: | #|[: ]$|^(true|false|null|\.(\d|inf|nan).*)$/i.test(text);
+  return isPlain ? text : JSON.stringify(text);
+}
 
-function taskLines({ id, run }: Step, steps: readonly Step[]): string[] {
-  if (id !== "test" || !steps.some((step) => step.id === "build")) return [`  ${id}: ${run}`];
-  return [`  ${id}:`, `    run: ${run}`, "    needs: build"];
+function taskLines({ id, run, cwd, needs, watches }: Step): string[] {
+  const keys = [
+    ...(cwd ? [`cwd: ${scalar(cwd.startsWith("~") ? `./${cwd}` : cwd)}`] : []),
+    ...(needs ? [`needs: ${needs}`] : []),
+    ...(watches ? ['env: { CI: "true" } # Or it would wait for changes.'] : []),
+  ];
+  if (keys.length === 0) return [`  ${id}: ${scalar(run)}`];
+  return [`  ${id}:`, ...[`run: ${scalar(run)}`, ...keys].map((line) => `    ${line}`)];
 }
 
 /** Commented out, because a first `paneward run` should not spend money on a prompt that nobody wrote. */
@@ -27,8 +34,6 @@ function agentTaskLines(agents: readonly string[]): string[] {
 
 /** A commented team file for the project in `folder`, using the agents that are installed. */
 export function starterTeam(folder: string, agents: readonly string[]): string {
-  const found = findSteps(folder);
-  const steps = found.length > 0 ? found : FIRST_STEPS;
   const name = basename(folder).replace(/[\p{C}\s]+/gu, " ");
   const order = agents.length > 1 ? ", tried in this order" : "";
   return [
@@ -43,7 +48,7 @@ export function starterTeam(folder: string, agents: readonly string[]): string {
     ...(agents.length > 0 ? [`  agent: [${agents.join(", ")}] # Found on your PATH${order}.`] : []),
     "",
     "tasks: # Each starts as soon as the tasks that it needs have succeeded.",
-    ...steps.flatMap((step) => taskLines(step, steps)),
+    ...findSteps(folder).flatMap(taskLines),
     "",
     ...agentTaskLines(agents),
     "",

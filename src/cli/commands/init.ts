@@ -5,6 +5,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import { quoteCommand } from "../../core/quote.js";
 import { BUILT_IN_AGENTS } from "../../core/team.js";
 import { findProgram } from "../../os/find-program.js";
+import { PLACEHOLDER } from "../../team/project/step.js";
 import { starterTeam } from "../../team/starter.js";
 import { teamFileIn } from "../../team/team-file.js";
 import { type Invocation, report } from "../invocation.js";
@@ -39,6 +40,7 @@ export default function init(invocation: Invocation): number {
     invocation,
     { file: path, agents },
     harmlessLine(`Wrote ${file}. Agents found: ${agents.join(", ") || "none"}.`),
+    ...(text.includes(PLACEHOLDER) ? [`Replace each "${PLACEHOLDER} …" in it: those commands fail.`] : []),
     harmlessLine(`Look it over, then: ${quoteCommand(["paneward", "run", ...args])}`),
   );
 }

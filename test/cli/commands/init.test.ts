@@ -2,12 +2,12 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Project } from "../../support/project.js";
 
-test("the file that init writes in an empty folder runs as it is", async () => {
+test("the file that init writes in an empty folder is valid, and fails until it is filled in", async () => {
   const project = new Project();
   const { code, stdout } = await project.cli(["init"], { env: { PATH: project.dir } });
   expect(code).toBe(0);
   expect(stdout).toContain("Wrote team.yaml. Agents found: none.");
-  expect((await project.run().done).json.status).toBe("succeeded");
+  expect((await project.run().done).json.tasks.map(({ status }) => status)).toEqual(["failed", "skipped"]);
 });
 
 test("it fits the project's scripts and the agents on PATH, and runs none of them", async () => {
@@ -17,7 +17,7 @@ test("it fits the project's scripts and the agents on PATH, and runs none of the
   project.write("bin/claude", "not a program");
   const { json } = await project.cli(["init", "ci.yml", "--json"], { env: { PATH: project.path("bin") } });
   expect(json).toEqual({ file: project.path("ci.yml"), agents: ["codex"] });
-  expect(project.read("ci.yml")).toMatch(/agent: \[codex\].*test: npm run test/s);
+  expect(project.read("ci.yml")).toMatch(/agent: \[codex\].*run: npm run test\n.*CI: "true"/s);
   expect(existsSync(project.path("ran"))).toBe(false);
 });
 
