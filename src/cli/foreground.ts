@@ -1,12 +1,16 @@
 import type { Run } from "../api/run.js";
+import { messageOf } from "../core/errors.js";
+import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
 import type { RunStatus } from "../core/report/types.js";
 import { mayNeedPerson } from "../core/report/waiting.js";
 import type { SurfaceChoice } from "../surface/registry.js";
 import { EXIT, type Invocation, printJson, report, say, warn } from "./invocation.js";
+import type { OutputOptions } from "./output/show-output.js";
+import { isOnActions } from "./output/workflow-commands.js";
 import { progressTeller } from "./render/progress.js";
 import { statusLines } from "./render/status.js";
-import { painterFor } from "./render/style.js";
+import { painterFor, takesColour } from "./render/style.js";
 import { addressOf } from "./run-address.js";
 import { superviseRun } from "./supervise.js";
 import { BELL, hasScreen } from "./terminal.js";
@@ -14,6 +18,7 @@ import { BELL, hasScreen } from "./terminal.js";
 export interface ForegroundOptions {
   surface?: SurfaceChoice;
   detach?: boolean;
+  output?: OutputOptions["mode"];
 }
 
 type Foreground = Invocation<ForegroundOptions>;
@@ -62,6 +67,42 @@ export async function withPlainProgress(
     }
   };
   const showing = show().finally(flush);
+  return wait().finally(() => {
+    over.abort();
+    return showing;
+  });
+}
+
+/** The same with the tasks' own output, as `--output` asks for it. */
+async function withOutput(
+  run: Run,
+  invocation: Invocation,
+  { mode, joined }: { mode: OutputOptions["mode"]; joined: boolean },
+  wait: () => Promise<RunStatus>,
+): Promise<RunStatus> {
+  const { env } = invocation;
+  const { showOutput } = await import("./output/show-output.js");
+  say(invocation, `Run ${run.id}`);
+  const stream = progressStream(invocation);
+  const [paint, onActions] = [painterFor(stream, env), isOnActions(env)];
+  const write = (text: string): Promise<void> =>
+    new Promise((resolve) => stream.write(text, () => resolve()));
+  const linesFor = progressTeller(run, paint);
+  const tell = (event: RunEvent): string[] => {
+    const lines = linesFor(event);
+    if (lines.length > 0 && mayNeedPerson(event.type)) ring(invocation);
+    return lines;
+  };
+  // A retried task may have ended before its run is followed.
+  const sinceMs = joined ? performance.timeOrigin : 0;
+  const coloured = takesColour(stream, env) || (onActions && !env.NO_COLOR);
+  const over = new AbortController();
+  const showing = showOutput(
+    run,
+    { paint, onActions, write },
+    { mode, coloured, sinceMs, tell },
+    over.signal,
+  ).catch((error) => warn(`paneward: the tasks' output cannot be shown: ${messageOf(error)}`));
   return wait().finally(() => {
     over.abort();
     return showing;
@@ -117,9 +158,11 @@ export async function followRun(
   }
 
   const supervise = () => superviseRun(run, options, cancelled, (line) => say(invocation, line));
-  const status = await (hasScreen(invocation)
-    ? withDashboard(run, invocation, cancelled)
-    : withPlainProgress(run, invocation, joined, supervise));
+  const status = await (options.output
+    ? withOutput(run, invocation, { mode: options.output, joined }, supervise)
+    : hasScreen(invocation)
+      ? withDashboard(run, invocation, cancelled)
+      : withPlainProgress(run, invocation, joined, supervise));
   if (!status) {
     say(invocation, cancelled.aborted ? `Run ${run.id} is being cancelled.` : underWay);
     // The wait for the run's end cannot be called off, and would keep this process alive.
@@ -127,5 +170,10 @@ export async function followRun(
   }
   beforeSummary();
   sumUp(run, invocation, status);
+  const summaryFile = isOnActions(invocation.env) && invocation.env.GITHUB_STEP_SUMMARY;
+  if (summaryFile)
+    (await import("./output/step-summary.js")).writeStepSummary(summaryFile, status, (id) =>
+      run.lastOutput(id),
+    );
   return exitCodeOf(status);
 }

@@ -2,6 +2,7 @@ import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 import type { CommandSpec } from "./command-spec.js";
+import { defuse, defuseJson, isOnActions } from "./output/workflow-commands.js";
 
 export const EXIT = { success: 0, failed: 1, needsPerson: 2, usage: 3, cancelled: 130 } as const;
 
@@ -26,17 +27,21 @@ export interface Invocation<Options = object> {
 
 export type CommandModule = { default(invocation: Invocation<never>): Promise<number> | number };
 
+/** Workers' words are in most of what is printed, and a CI runner must not take them for its commands. */
+const forReader = (text: string, change = defuse): string => (isOnActions(process.env) ? change(text) : text);
+
 /** Writes lines for a person. With `--json` they go to stderr, which leaves stdout to the document. */
 export function say({ options }: Invocation, ...lines: string[]): void {
-  if (lines.length > 0) (options.json ? process.stderr : process.stdout).write(`${lines.join("\n")}\n`);
+  if (lines.length > 0)
+    (options.json ? process.stderr : process.stdout).write(`${forReader(lines.join("\n"))}\n`);
 }
 
 export function warn(line: string): void {
-  process.stderr.write(`${line}\n`);
+  process.stderr.write(`${forReader(line)}\n`);
 }
 
 export function printJson(document: unknown): void {
-  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+  process.stdout.write(`${forReader(JSON.stringify(document, null, 2), defuseJson)}\n`);
 }
 
 /** Gives a command's outcome: the document with `--json`, else the lines. */

@@ -29,7 +29,7 @@ const LONGEST_DETAIL = 160;
 /** Past this many tasks, a summary leaves out those that have nothing to tell. */
 const SUMMARY_ROWS = 30;
 
-function detailOf(task: TaskStatus, nowMs: number): string {
+export function detailOf(task: TaskStatus, nowMs: number): string {
   const { attempts, waiting, status, result } = task;
   const last = attempts.at(-1);
   const lost = attempts.findLast((attempt) => attempt.lostTo)?.lostTo;

@@ -12,12 +12,19 @@ export const dependants: OptionSpec = {
   help: "also run again what ran on the old work",
 };
 
+const output: OptionSpec = {
+  flags: "--output <style>",
+  help: "print the tasks' output too",
+  choices: ["stream", "grouped"],
+};
+
 /** The options of every command that starts a run. */
 const START_OPTIONS: OptionSpec[] = [
   surface,
   { flags: "--concurrency <n>", help: "how many tasks at once (default: the team's, else 4)", kind: "count" },
   { flags: "--run-id <id>", help: "name the run" },
   detach,
+  output,
   { flags: "--anyway", help: "start although an interrupted run of this team has live workers" },
 ];
 
@@ -73,7 +80,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     usage: "resume",
     summary: "Carry on a run whose runner has died",
     examples: ["resume", "resume --run nightly --detach"],
-    options: [surface, detach],
+    options: [surface, detach, output],
     scope: "run",
     load: () => import("../commands/resume.js"),
   },
@@ -86,6 +93,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
       dependants,
       surface,
       detach,
+      output,
     ],
     scope: "run",
     load: () => import("../commands/retry.js"),
