@@ -3,8 +3,16 @@ import type { Run as RunClass } from "./api/run.js";
 export { createSurfaceController } from "./api/controller.js";
 export type * from "./api/controller-types.js";
 export type { DroppedWorktree } from "./api/drop.js";
+export type { MergedTask } from "./api/merge.js";
 export { listRuns, openRun, type RunSummary } from "./api/open-run.js";
-export type { CallerOptions, DriveOptions, ListOptions, OpenOptions, StartOptions } from "./api/options.js";
+export type {
+  CallerOptions,
+  DriveOptions,
+  ListOptions,
+  MergeOptions,
+  OpenOptions,
+  StartOptions,
+} from "./api/options.js";
 export { probeCompletion } from "./api/probe.js";
 export type { CallDecision, TaskResult } from "./api/run.js";
 export { startRun } from "./api/start-run.js";

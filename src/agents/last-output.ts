@@ -1,11 +1,10 @@
 import { readFileSync } from "node:fs";
 import { hasOwnUi } from "../core/attendance.js";
-import { checkOf, faultOf } from "../core/checks.js";
 import { lastLines, plainOutput } from "../core/plain-text.js";
 import type { Attempt } from "../core/state.js";
-import { checkLog } from "../journal/check-log.js";
 import { attemptFile } from "../journal/layout.js";
 import { readLogEnd } from "../journal/log-reader.js";
+import { stepInView, stepLog } from "../journal/step-log.js";
 import type { RunStore } from "../journal/store.js";
 import { withFile } from "../os/files.js";
 import { createRenderer } from "./render.js";
@@ -44,9 +43,9 @@ export function lastOutput(store: RunStore, attempt: Attempt, count: number): st
   return endOf(screenText(store, attempt) ?? logText(store, attempt), count);
 }
 
-/** The same, but of its check while that runs, and once that has found fault. */
+/** The same, but of its check or landing while that runs, and once that has found fault. */
 export function latestOutput(store: RunStore, attempt: Attempt, count: number): string[] {
-  const log =
-    (checkOf(attempt)?.stage.is === "running" || faultOf(attempt)) && checkLog(store.runDir, attempt);
+  const shown = stepInView(attempt);
+  const log = shown && stepLog(store.runDir, attempt, shown.step);
   return log ? endOf(readLogEnd(log, LAST_OUTPUT_BYTES), count) : lastOutput(store, attempt, count);
 }

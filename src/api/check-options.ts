@@ -52,6 +52,8 @@ export const OPEN_OPTIONS: Rules = {
   ...CALLER_OPTIONS,
 };
 
+export const MERGE_OPTIONS: Rules = { into: TEXT, squash: FLAG, message: TEXT, force: FLAG, signal: SIGNAL };
+
 export const LIST_OPTIONS: Rules = { all: FLAG, ...CALLER_OPTIONS };
 
 export const CONTROLLER_OPTIONS: Rules = {

@@ -55,3 +55,16 @@ export interface OpenOptions extends CallerOptions {
   /** Take a live run before a later one that has ended. */
   live?: boolean | undefined;
 }
+
+export interface MergeOptions {
+  /** The branch to land on. Default: the task's `merge.into`, else the branch that its worktree started from. */
+  into?: string | undefined;
+  /** Land the work as one commit. */
+  squash?: boolean | undefined;
+  /** The message of the commits that the landing makes. */
+  message?: string | undefined;
+  /** Also land a task that is stale, or that did not finish its work. Its check must still pass. */
+  force?: boolean | undefined;
+  /** Gives up, unless the branch has begun to move. */
+  signal?: AbortSignal | undefined;
+}

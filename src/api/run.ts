@@ -21,12 +21,13 @@ import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
 import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
-import { checkOptions, DRIVE_OPTIONS } from "./check-options.js";
+import { checkOptions, DRIVE_OPTIONS, MERGE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
 import type { DroppedWorktree } from "./drop.js";
 import { withDiff } from "./held-edits.js";
+import type { MergedTask } from "./merge.js";
 import { askAsOperator } from "./operator.js";
-import type { DriveOptions } from "./options.js";
+import type { DriveOptions, MergeOptions } from "./options.js";
 import { requireOwnUi } from "./own-ui.js";
 import { untilGone } from "./presence.js";
 import { type EventOptions, type LogOptions, streamEvents, streamLogs } from "./streams.js";
@@ -122,6 +123,16 @@ export class Run {
   /** All that a task has changed in its worktree, committed or not. With `stat`, the patch is left out. */
   async diff(taskId: string, options: { stat?: boolean | undefined } = {}): Promise<TaskDiff> {
     return (await import("./task-diff.js")).diffOf(this.#store, taskId, options.stat ?? false, this.#env);
+  }
+
+  /** Lands ended tasks' work in turn, from this process. It throws at the first that cannot land. */
+  async merge(taskIds: string | string[], options: MergeOptions = {}): Promise<MergedTask[]> {
+    checkOptions("merge", options, MERGE_OPTIONS);
+    const { mergeTask, tasksToMerge } = await import("./merge.js");
+    const ids = new Set([taskIds].flat().flatMap((name) => tasksToMerge(this.#store, name, this.#env, options.force ?? false)));
+    const merged: MergedTask[] = [];
+    for (const id of ids) merged.push(await mergeTask(this.#store, id, this.#env, options));
+    return merged;
   }
 
   /** Removes ended tasks' worktrees and branches. Work that has not landed goes only with `force`. */

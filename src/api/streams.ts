@@ -1,6 +1,7 @@
 import { rendererFor } from "../agents/last-output.js";
 import { printedLog, type ReadableLog, readableLog } from "../agents/readable-log.js";
 import { renderLines } from "../agents/render.js";
+import { isRound } from "../core/checks.js";
 import { refusal } from "../core/errors.js";
 import { createEventParser, type RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -11,8 +12,8 @@ import { attemptFile } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { JournalTail, positionAt } from "../journal/tail.js";
 import { batchedChangesOf, changesOf, Wakeup, watchChanges } from "../os/watch.js";
-import { streamCheck } from "./check-stream.js";
 import { whileAlive } from "./presence.js";
+import { streamStep } from "./step-stream.js";
 
 export interface EventOptions {
   /** Wait for new events until the run ends, or no process of it is left. The default is true. */
@@ -142,7 +143,7 @@ export async function* streamLogs(
   if (task.plan.group) return yield* streamGroup(store, task, options);
   const { attempts } = task;
   const isWhole = !options.raw && options.lastBytes === undefined;
-  const latest = isWhole ? attempts.findLastIndex(({ cause }) => cause !== "check") + 1 : attempts.length;
+  const latest = isWhole ? attempts.findLastIndex(({ cause }) => !isRound(cause)) + 1 : attempts.length;
   const first = options.attempt ?? Math.max(1, latest);
   if (!attempts[first - 1] && !(options.follow && first > attempts.length && !hasEnded(task))) {
     const message =
@@ -161,7 +162,9 @@ export async function* streamLogs(
       const attempt = attempts[number - 1];
       if (attempt) yield* streamAttempt(store, attempt, options, alive?.signal);
       if (attempt && task.plan.check && !options.raw)
-        yield* streamCheck(store, task, attempt, options.lastBytes, alive?.signal);
+        yield* streamStep(store, task, attempt, "check", options.lastBytes, alive?.signal);
+      if (attempt && task.plan.merge && !options.raw)
+        yield* streamStep(store, task, attempt, "land", options.lastBytes, alive?.signal);
       if (!attempt || options.attempt !== undefined) return;
     }
   } finally {

@@ -1,4 +1,5 @@
 import type { AgentRun } from "./agent-run.js";
+import { isRound } from "./checks.js";
 import { verdictOf } from "./stage.js";
 import type { Attempt, Payload, Task } from "./state.js";
 
@@ -47,6 +48,6 @@ export function nextAttendance(
     return plan.interactive ? start(plan.promptless === true) : null;
   const { agent } = last;
   if (!agent.attended && next?.cause !== "open" && !wasLostToPerson(last, agent)) return null;
-  if (next?.cause === "check") return "prompted";
+  if (isRound(next?.cause)) return "prompted";
   return start(isIdle(agent) || verdictOf(last)?.outcome === "succeeded");
 }

@@ -1,7 +1,10 @@
+import type { Problem } from "./errors.js";
+import type { TaskPlan } from "./events/task.js";
 import type { StepEnding, StepRun } from "./fold/steps.js";
 import { formatDuration } from "./format.js";
 import { outcomeOf } from "./stage.js";
-import type { Attempt, Task } from "./state.js";
+import type { Attempt, RequeueCause, Task } from "./state.js";
+import { DEFAULT_ROUNDS } from "./team.js";
 
 /** The latest start of the attempt's check. */
 export function checkOf(attempt: Attempt | undefined): StepRun | undefined {
@@ -16,6 +19,32 @@ export function faultOf(attempt: Attempt | undefined): StepEnding | null {
     : null;
 }
 
+/** The latest start of the attempt's landing. */
+export function landOf(attempt: Attempt | undefined): StepRun | undefined {
+  return attempt?.steps.findLast(({ step }) => step === "land");
+}
+
+/** Whether a landing has failed for something that the task's agent can mend. */
+export function isWorkAtFault({ error }: StepEnding): boolean {
+  return ["merge_conflict", "check_failed", "commit_refused"].includes(error?.code ?? "");
+}
+
+/** What the attempt's landing found wrong with its work, if anything. */
+export function landFaultOf(attempt: Attempt | undefined): Problem | null {
+  const { stage } = landOf(attempt) ?? {};
+  return (stage?.is === "ended" && isWorkAtFault(stage) && stage.error) || null;
+}
+
+/** Whether an attempt with this cause is one of the task's rounds. */
+export function isRound(cause: RequeueCause | null | undefined): boolean {
+  return cause === "check" || cause === "land";
+}
+
+/** How many times the task's agent may be sent back, by its check and its landing together. */
+export function roundsOf({ check, kind }: TaskPlan): number {
+  return check?.rounds ?? (kind === "agent" ? DEFAULT_ROUNDS : 0);
+}
+
 /** The attempts that share the task's rounds: those since it was last retried, revised or opened. */
 function sharingRounds({ attempts, reopened }: Task): Attempt[] {
   const retried = attempts.findLastIndex(({ cause }) => cause === "retry" || cause === "asked");
@@ -25,15 +54,15 @@ function sharingRounds({ attempts, reopened }: Task): Attempt[] {
 /** How many of its rounds the task's agent has been sent back for. */
 export function roundOf(task: Task): number {
   if (task.next?.cause === "retry" || task.next?.cause === "asked") return 0;
-  return [...sharingRounds(task), task.next].filter((turn) => turn?.cause === "check").length;
+  return [...sharingRounds(task), task.next].filter((turn) => isRound(turn?.cause)).length;
 }
 
-/** The attempt whose failed check the task's agent has yet to mend. */
+/** The attempt whose failed check or landing the task's agent has yet to mend. */
 export function awaitingRepair(task: Task, { attempt }: Attempt): Attempt | undefined {
   const finished = sharingRounds(task).findLast(
     (earlier) => earlier.attempt < attempt && outcomeOf(earlier) === "succeeded",
   );
-  return faultOf(finished) ? finished : undefined;
+  return faultOf(finished) || landFaultOf(finished) ? finished : undefined;
 }
 
 /** Ends a sentence that starts with "The check". */

@@ -36,6 +36,7 @@ export function planOf(spec: TaskSpec): TaskPlan {
       ? { interactive: true, promptless: work.prompt === "" }
       : {}),
     ...(spec.check && { check: { rounds: spec.check.rounds, timeoutMs: spec.check.timeoutMs } }),
+    ...(spec.merge && { merge: spec.merge }),
     timeoutMs,
     ...(spec.graceMs === undefined ? {} : { graceMs: spec.graceMs }),
     ...(spec.result && { result: spec.result }),

@@ -1,4 +1,4 @@
-import { faultOf } from "./checks.js";
+import { faultOf, landFaultOf } from "./checks.js";
 import { describeLoss } from "./decide/settle.js";
 import { fence } from "./quote.js";
 import { childrenOf } from "./select.js";
@@ -19,6 +19,7 @@ function causeOf(earlier: Attempt, next: Pick<Attempt, "cause">): string {
   if (next.cause === "open") return `Attempt ${attempt} was stopped, so that a person can join you.`;
   if (next.cause === "message") return `Attempt ${attempt} finished its turn, and a message has come since.`;
   if (faultOf(earlier)) return `Attempt ${attempt} finished, and its work failed the task's check.`;
+  if (landFaultOf(earlier)) return `Attempt ${attempt} finished, and its work could not land.`;
   return `Attempt ${attempt} ended (${outcome}), and the task is being run again.`;
 }
 

@@ -137,6 +137,16 @@ export interface Each {
   size: number | null;
 }
 
+/** How many times an agent is sent back, unless its check says otherwise. */
+export const DEFAULT_ROUNDS = 3;
+
+/** A task's work lands on a branch as its last step. */
+export interface Merge {
+  /** Null means the branch that its worktree started from. */
+  into: string | null;
+  squash: boolean;
+}
+
 export interface TaskSpec {
   id: string;
   work: CommandWork | AgentWork | JobWork;
@@ -163,6 +173,7 @@ export interface TaskSpec {
   /** Set where a command's standard output is its result. */
   result?: "stdout" | undefined;
   check?: Check;
+  merge?: Merge;
   retries: number;
   visible: boolean;
   tty: boolean;

@@ -56,7 +56,7 @@ export function resultsFor(
 }
 
 /** Writes what an attempt is handed: its scratch folder, its resume note, and what came of earlier tasks. */
-export function writeHandover(store: RunStore, subject: Subject): Environment {
+export function writeHandover(store: RunStore, subject: Omit<Subject, "signal">): Environment {
   const { attempt } = subject;
   const variables: Environment = {};
   mkdirSync(scratchFolder(store.runDir, attempt.taskId), { recursive: true, mode: 0o700 });

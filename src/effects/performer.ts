@@ -18,15 +18,13 @@ import { gitWith, reportOn } from "../workspace/worktrees.js";
 import type { AgentEffects, Setting } from "./agent-effects.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { claimConversation } from "./conversation-lock.js";
-import { requireSoundWorkplace, workplaceEnv, workplaceOf } from "./follow-up.js";
+import { requireSoundWorkplace, workplaceOf } from "./follow-up.js";
 import { writeHandover } from "./handover.js";
 import type { JobEffects } from "./jobs/effects.js";
 import { listItems } from "./list-items.js";
 import type { Controller } from "./pane-controller.js";
-import { portVariables } from "./ports.js";
+import { settingOf } from "./setting.js";
 import { StepEffects } from "./steps/index.js";
-import { fitToTerminal } from "./terminal-env.js";
-import { workerEnv } from "./worker-env.js";
 
 function failure(error: unknown): EventData<"worker.completed"> {
   const known = error instanceof PanewardError ? error.toJSON() : null;
@@ -46,7 +44,7 @@ export class Performer {
   constructor(context: RunnerContext, controller: Controller) {
     this.#context = context;
     this.#controller = controller;
-    this.#steps = new StepEffects({ ...context, settingOf: (subject) => this.#settingOf(subject) });
+    this.#steps = new StepEffects(context);
   }
 
   #agentEffects(): Promise<AgentEffects> {
@@ -123,23 +121,8 @@ export class Performer {
     }
   }
 
-  #settingOf({ attempt, spec }: Subject): Setting {
-    const { store, env, binFolder } = this.#context;
-    const agentEnv = attempt.agent ? store.setup.team.agents[attempt.agent.name]?.env : undefined;
-    const workplace = workplaceOf(this.#context, spec);
-    const { cwd } = workplace;
-    const inherited = workplaceEnv(store.runDir, workplace, env());
-    const own = { ...spec.env, ...agentEnv, ...portVariables(store, spec.id, inherited) };
-    return {
-      cwd,
-      env: workerEnv(
-        store,
-        attempt,
-        cwd,
-        binFolder,
-        fitToTerminal(inherited, own, spec.tty || Boolean(attempt.agent?.attended)),
-      ),
-    };
+  #settingOf(subject: Subject): Setting {
+    return settingOf(this.#context, subject);
   }
 
   async #launch(subject: Subject): Promise<void> {

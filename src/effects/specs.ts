@@ -25,12 +25,12 @@ export class Specs extends StoredSpecs {
     return planOf(spec);
   }
 
-  /** A child's defaults are the team's, with its parent's folder and variables. */
+  /** A child's defaults are the team's, with its parent's folder and variables. It lands nothing by itself. */
   #teamUnder(parent: Task | null): Team {
     const { team } = this.store.setup;
     if (!parent) return team;
     const { cwd, env } = this.of(parent.plan.id);
-    return { ...team, taskDefaults: { ...team.taskDefaults, cwd, env, interactive: false } };
+    return { ...team, taskDefaults: { ...team.taskDefaults, cwd, env, interactive: false, merge: false } };
   }
 
   /** A task that is defined anew does not clash with itself. */

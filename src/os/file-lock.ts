@@ -34,9 +34,24 @@ export function tryLock(path: string, flags: "r" | "a" = "r"): FileLock | null {
     closeSync(fd);
     return null;
   }
+  return lockOn(fd);
+}
+
+function lockOn(fd: number): FileLock {
   const release = (): void => {
     flock(fd, LOCK_UN);
     closeSync(fd);
   };
   return { fd, release };
+}
+
+/** A lock that is yet to be taken, with `awaitLock`. */
+export const openLock = (path: string): FileLock => lockOn(openSync(path, "r"));
+
+/** Blocks until the lock is free. It is then held by every process that shares the descriptor. */
+export function awaitLock(fd: number): void {
+  while (flock(fd, LOCK_EX) !== 0) {
+    const error = systemError("flock");
+    if (error.code !== "EINTR") throw error;
+  }
 }

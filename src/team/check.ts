@@ -1,12 +1,10 @@
 import * as z from "zod/mini";
-import type { Check, Command, TaskSpec } from "../core/team.js";
+import { type Check, type Command, DEFAULT_ROUNDS, type TaskSpec } from "../core/team.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import type { Field } from "./field.js";
 import { sectionOf } from "./mapping.js";
 import { command } from "./process-fields.js";
 import { timeLimit, wholeNumber } from "./scalars.js";
-
-const DEFAULT_ROUNDS = 3;
 
 const checkSection = sectionOf(
   {

@@ -89,6 +89,15 @@ export interface TaskInput {
         /** A command that runs once in the new worktree, before the work. */
         setup?: string | boolean | (string | number | boolean)[];
       };
+  /** Land the work on its branch as the task's last step. Default: false. */
+  merge?:
+    | boolean
+    | {
+        /** The branch to land on. Default: the one that the worktree started from. */
+        into?: string;
+        /** True: land the work as one commit. Default: false. */
+        squash?: boolean;
+      };
   /** Continue the conversation or job of TASK, or of an earlier run's RUN/TASK. */
   followUp?: string | number;
   /** The tasks that must have ended first, however they ended. */

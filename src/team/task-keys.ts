@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
+import { branchName } from "./branch-name.js";
 import { check } from "./check.js";
 import { each } from "./each.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { entriesOf, type Keys, type Section, sectionOf } from "./mapping.js";
+import { merge } from "./merge.js";
 import { argumentList, command, path, shell, variables } from "./process-fields.js";
 import { toJson } from "./reader/value.js";
 import { ready } from "./ready.js";
@@ -49,19 +51,6 @@ const job: Field<{ provider: string; options: Record<string, unknown> } | false>
     return reading.problems.add(value.line, `${name} names no provider.`, "Add provider: NAME to it.");
   },
 };
-
-/** What `git check-ref-format --branch` refuses. */
-const BAD_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|^[-/.]|[/.]$|\.lock(\/|$)|^(HEAD|@)$/u;
-
-const branchName = refine(trimmed, (typed, value, name, { problems }) =>
-  BAD_BRANCH.test(typed)
-    ? problems.add(
-        value.line,
-        `${name} is not a name that git takes for a branch.`,
-        "Use a name such as fix/login.",
-      )
-    : typed,
-);
 
 const WORKTREE_KEYS = {
   from: [taskId, "The task whose work this one starts from, committed or not. Implies needs."],
@@ -121,6 +110,7 @@ const DEFAULT_KEYS = {
   rerun: [flag, "False: a lost attempt is never repeated unasked. Default: true."],
   keepChildren: [flag, "True: leave background processes running after success. Default: false."],
   worktree: [worktree, "Work in a git worktree and branch of its own. Default: false."],
+  merge: [merge, "Land the work on its branch as the task's last step. Default: false."],
 } as const satisfies Keys;
 
 export const TASK_KEYS = {

@@ -4,6 +4,7 @@ import { checkFor } from "./check.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { eachFor } from "./each.js";
 import { followedSpec, type Links } from "./links.js";
+import { mergeFor } from "./merge.js";
 import { quoted } from "./reader/reporter.js";
 import { readyFor, scopeFor } from "./ready.js";
 import { readWork } from "./work.js";
@@ -58,6 +59,7 @@ export function finishTask(draft: Draft, links: Links, shared: Scope): TaskSpec 
     ...(keys.grace === undefined ? {} : { graceMs: keys.grace }),
     ...resultFor(draft, work, scope),
     ...checkFor(draft, { work, worktree, timeoutMs }, scope),
+    ...mergeFor(draft, { work, worktree }, scope),
     retries: keys.retries ?? 0,
     visible: keys.visible ?? true,
     tty: keys.tty ?? false,

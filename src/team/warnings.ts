@@ -66,12 +66,16 @@ function sharedValues(team: Team, setting: Setting): TeamWarning[] {
   });
 }
 
-export function startsAtHead({ worktree, work }: TaskSpec): boolean {
+export function startsAtHead({ worktree, work, merge }: TaskSpec): boolean {
+  if (merge?.into) return false;
   return work.kind !== "job" && worktree !== null && worktree.from === null && worktree.base === undefined;
 }
 
 function workLeftOut({ tasks }: Team): TeamWarning[] {
-  const withWorktree = new Set(tasks.filter(({ worktree }) => worktree).map(({ id }) => id));
+  // Work that lands on the branch that is checked out is part of HEAD.
+  const withWorktree = new Set(
+    tasks.filter(({ worktree, merge }) => worktree && merge?.into !== null).map(({ id }) => id),
+  );
   const warned = new Set<string>();
   return tasks.filter(startsAtHead).flatMap(({ id: own, needs, each, member }) => {
     const id = member?.group ?? own;

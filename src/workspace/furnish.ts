@@ -1,10 +1,9 @@
-import { accessSync, constants, cpSync, existsSync, symlinkSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { constants, cpSync, existsSync, symlinkSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
-import { loadExeca } from "../os/execa.js";
-import { withoutRepository } from "./git.js";
-import { commonDirOf, requireGitDir } from "./integrity.js";
+import { findHook, hooksFolderOf, runHook } from "./hooks.js";
+import { requireGitDir } from "./integrity.js";
 import { checkOutSubmodules } from "./submodules.js";
 import { type Git, gitWith, type Worktree } from "./worktrees.js";
 
@@ -13,6 +12,8 @@ export interface Furnishing {
   copy: string[];
   /** The checkout or worktree whose submodules are cloned. */
   source: string;
+  /** Where hooks print to, if not to stderr. */
+  outputFd?: number;
 }
 
 /** Folders that are repositories of their own, and paneward's runs, are left out. */
@@ -27,6 +28,19 @@ async function included(git: Git, origin: string): Promise<string[]> {
   return (await untracked(git, origin, "--exclude-from=.worktreeinclude")).filter((file) =>
     ignored.has(file),
   );
+}
+
+/** Those of a worktree's untracked `files` that `copy` has brought from the checkout. They are no part of the work. */
+export async function copiesAmong(
+  git: Git,
+  origin: string,
+  copy: string[],
+  files: string[],
+): Promise<string[]> {
+  const shared = new Set(copy.length > 0 ? files.filter((file) => existsSync(join(origin, file))) : []);
+  if (shared.size === 0) return [];
+  const copied = await untracked(git, origin, ...copy.map((pattern) => `--exclude=${pattern}`));
+  return copied.filter((file) => shared.has(file));
 }
 
 function bring({ origin, path }: Worktree, files: string[]): void {
@@ -46,34 +60,31 @@ async function bringHooks(git: Git, worktree: Worktree): Promise<void> {
 }
 
 /** As `git worktree add` runs it, which goes on whatever the hook says. */
-async function runCheckoutHook(git: Git, { origin, path }: Worktree, env: Environment): Promise<void> {
-  const hook = resolve(origin, await git(origin, "rev-parse", "--git-path", "hooks/post-checkout"));
-  try {
-    accessSync(hook, constants.X_OK);
-  } catch {
-    return;
-  }
+async function runCheckoutHook(
+  git: Git,
+  { origin, path }: Worktree,
+  env: Environment,
+  outputFd: number,
+): Promise<void> {
+  const hook = findHook(await hooksFolderOf(git, origin), "post-checkout");
+  if (!hook) return;
   const head = await git(path, "rev-parse", "HEAD");
-  const { failed, exitCode, signal, code } = await loadExeca()(hook, ["0".repeat(head.length), head, "1"], {
-    ...{ cwd: path, env: withoutRepository(env), extendEnv: false },
-    stdio: ["ignore", "inherit", "inherit"],
-    reject: false,
-  });
-  if (failed)
-    throw new Error(`The post-checkout hook failed (${signal ?? code ?? `exit code ${exitCode}`}).`);
+  const failure = await runHook(hook, ["0".repeat(head.length), head, "1"], { cwd: path, env, outputFd });
+  if (failure) throw new Error(`The post-checkout hook failed (${failure}).`);
 }
 
 /** Fills a worktree that was added with no checkout. Gives warnings of what it has to do without. */
 export async function furnish(
   worktree: Worktree,
-  { copy, source }: Furnishing,
+  { copy, source, outputFd = 2 }: Furnishing,
   env: Environment,
 ): Promise<string[]> {
   const { origin, path } = worktree;
-  const git = gitWith(env, true);
+  const git = gitWith(env, outputFd === 2);
   // git-crypt looks for its keys in the worktree's own git folder.
-  const keys = join(await commonDirOf(git, origin), "git-crypt");
-  if (existsSync(keys)) symlinkSync(keys, join(requireGitDir(worktree), "git-crypt"));
+  const gitDir = requireGitDir(worktree);
+  const keys = join(gitDir, "../../git-crypt");
+  if (existsSync(keys)) symlinkSync(keys, join(gitDir, "git-crypt"));
   await git(path, "reset", "--hard", "--quiet", "--no-recurse-submodules");
 
   const warnings: string[] = [];
@@ -85,6 +96,6 @@ export async function furnish(
     copy.length > 0 ? await untracked(git, origin, ...copy.map((pattern) => `--exclude=${pattern}`)) : [];
   bring(worktree, [...wanted, ...(await included(git, origin))]);
   await bringHooks(git, worktree).catch(warn);
-  await runCheckoutHook(git, worktree, env).catch(warn);
+  await runCheckoutHook(git, worktree, env, outputFd).catch(warn);
   return warnings;
 }

@@ -1,4 +1,4 @@
-import { refusal } from "../core/errors.js";
+import { PanewardError } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import { loadExeca } from "../os/execa.js";
 
@@ -9,6 +9,22 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_F
 /** A caller inside a git hook has variables that would point every command at its own checkout and index. */
 export function withoutRepository(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+}
+
+/** git has failed. With no `exitCode`, it was killed or could not be started. */
+export class GitFailure extends PanewardError {
+  readonly exitCode: number | undefined;
+  readonly stderr: string;
+
+  constructor(
+    message: string,
+    remedy: string,
+    { exitCode, stderr }: { exitCode?: number | undefined; stderr?: string },
+  ) {
+    super("worktree_failed", { message, remedy });
+    this.exitCode = exitCode;
+    this.stderr = stderr ?? "";
+  }
 }
 
 interface GitOptions {
@@ -38,9 +54,9 @@ export async function runGit(
   const result = await execa("git", args, options);
   if (!result.failed) return result.stdout;
   const remedy = "A task with a worktree needs git, and a cwd in a repository that has a commit.";
-  throw refusal(
-    "worktree_failed",
+  throw new GitFailure(
     `git ${args.find((word) => /^[a-z][a-z-]*$/.test(word))} failed in ${cwd}: ${result.stderr || result.shortMessage}`,
     args[0] === "rev-parse" ? remedy : "",
+    result,
   );
 }

@@ -4,12 +4,15 @@ import { refusal } from "../core/errors.js";
 import { commandFor, quoteCommand, type RunAddress } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { taskFolder } from "../journal/layout.js";
+import { whileLocked } from "../os/await-lock.js";
 import { isLocked } from "../os/file-lock.js";
 import { removeTree } from "../os/remove-tree.js";
 import { type BranchOrder, chooseBranch, slug } from "./branch.js";
 import { furnish } from "./furnish.js";
 import { type HomeOrder, isInRunFolder, makeHome, relink } from "./home.js";
-import { clearLocks, repair, requireBranchFree } from "./integrity.js";
+import { clearLocks, commonDirOf, repair, requireBranchFree } from "./integrity.js";
+import { type HandBack, handBack } from "./landing/hand-back.js";
+import { branchBehind } from "./landing/target.js";
 import { snapshotOf } from "./snapshot.js";
 import { type Git, gitWith, saveWorktree, type Worktree, worktreeOf } from "./worktrees.js";
 
@@ -30,6 +33,9 @@ export interface WorktreeOrder extends RunAddress, TaskBranch, BranchOrder, Home
   catchUp: boolean;
   /** When the last process that worked in it was seen gone. Null if one may be left. */
   emptyAtMs: number | null;
+  /** The branch that the task is to land on, if it names one. With no other choice, it also starts from that. */
+  into?: string | null;
+  handBack?: HandBack | null;
 }
 
 interface Preparation {
@@ -62,6 +68,15 @@ async function startingPoint({ git, env, order }: Preparation, origin: string): 
     await repair(git, source);
     return snapshotOf(source, from.taskId, env);
   }
+  if (base === null && order.into)
+    return commit(`refs/heads/${order.into}`).catch(() => {
+      const message = `merge.into is ${JSON.stringify(order.into)}, which is no branch in ${origin}.`;
+      throw refusal(
+        "no_target",
+        message,
+        `Name another, or make it: ${quoteCommand(["git", "branch", order.into ?? ""])}`,
+      );
+    });
   if (base === null) return commit("HEAD");
   return commit(base).catch(() => {
     const message = `worktree.base is ${JSON.stringify(base)}, which is no commit in ${origin}.`;
@@ -92,15 +107,18 @@ async function add(
   worktree: Worktree,
   ...checkout: string[]
 ): Promise<Worktree> {
-  const { path, cwd, branch, base, origin } = worktree;
+  const { path, cwd, branch, base, origin, target } = worktree;
   removeTree(path);
-  // It fails where git has no entry for this path, which is the usual case.
-  await gitWith(env)(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
-  // The folder shows a later start that the branch is this task's own.
-  mkdirSync(path, { recursive: true });
-  await git(origin, "worktree", "add", "--quiet", "--no-checkout", path, ...checkout).catch((error) => {
-    removeTree(path);
-    throw error;
+  // A landing adds a worktree too, and git trips over an entry that is half made.
+  await whileLocked(await commonDirOf(git, origin), env, async () => {
+    // It fails where git has no entry for this path, which is the usual case.
+    await gitWith(env)(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
+    // The folder shows a later start that the branch is this task's own.
+    mkdirSync(path, { recursive: true });
+    await git(origin, "worktree", "add", "--quiet", "--no-checkout", path, ...checkout).catch((error) => {
+      removeTree(path);
+      throw error;
+    });
   });
   relink(path);
   const from = sourceOf(order);
@@ -111,7 +129,7 @@ async function add(
   );
   if (order.worktreeDir === null && isInRunFolder(path, order.runDir))
     warnings.push("It lies in the run's folder, where tools may find the checkout's files. Set worktreeDir.");
-  const whole = { path, cwd, branch, base, origin, handedOn: order.from !== null, warnings };
+  const whole = { path, cwd, branch, base, origin, target, handedOn: order.from !== null, warnings };
   saveWorktree(order, whole);
   return whole;
 }
@@ -122,8 +140,11 @@ async function make(preparation: Preparation): Promise<void> {
   const [origin = "", prefix = ""] = place.split("\n");
   const base = await startingPoint(preparation, origin);
   const path = join(makeHome(order, origin, env), slug(order.taskId));
-  const branch = await chooseBranch(git, origin, order, existsSync(path) ? base : null);
-  const worktree = { path, cwd: join(path, prefix, "."), branch, base, origin };
+  const [branch, target] = await Promise.all([
+    chooseBranch(git, origin, order, existsSync(path) ? base : null),
+    order.into ?? sourceOf(order)?.target ?? branchBehind(git, origin, order.base),
+  ]);
+  const worktree = { path, cwd: join(path, prefix, "."), branch, base, origin, target: target ?? undefined };
   await requireBranchFree(git, worktree, branch);
   await add(preparation, worktree, "-B", branch, base);
 }
@@ -158,4 +179,5 @@ export async function prepareWorktree(order: WorktreeOrder, env: Environment): P
   if (!known) return make(preparation);
   const kept = await (isThere(known) ? verify : remake)(preparation, known);
   if (order.catchUp && order.from) await catchUp(preparation, kept);
+  if (order.handBack) await handBack(preparation.git, order, kept, order.handBack);
 }

@@ -7,7 +7,7 @@ import { runGit } from "./git.js";
 import { requireGitDir } from "./integrity.js";
 import { type Worktree, workIn } from "./worktrees.js";
 
-const NOBODY = ["-c", "user.name=paneward", "-c", "user.email=paneward@localhost"];
+export const NOBODY = ["-c", "user.name=paneward", "-c", "user.email=paneward@localhost"];
 
 /**
  * A commit with all of a worktree's work, committed or not. Its files, index and branch stay as they are.

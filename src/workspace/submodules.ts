@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../core/errors.js";
+import { type Change, SUBMODULE } from "./landing/changes.js";
 import type { Git } from "./worktrees.js";
 
 const isCheckedOut = (folder: string): boolean => existsSync(join(folder, ".git"));
@@ -58,4 +60,30 @@ export async function submoduleWithWork(git: Git, folder: string, origin: string
     if (inner) return join(path, inner);
   }
   return null;
+}
+
+/**
+ * Moves a folder's submodules to the commits that `changes` give them, which may exist only in the worktree `source`.
+ * One that its user has moved stays. Gives warnings.
+ */
+export async function followSubmodules(
+  git: Git,
+  folder: string,
+  changes: Change[],
+  source: string,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const { path, oldId, id } of changes.filter(({ mode }) => mode === SUBMODULE)) {
+    const [own, theirs] = [join(folder, path), join(source, path)];
+    try {
+      if (!isCheckedOut(own)) continue;
+      if (isCheckedOut(theirs))
+        await git(own, "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-tags", theirs, id);
+      if ((await git(own, "rev-parse", "HEAD")) === oldId)
+        await git(own, "checkout", "--quiet", "--no-overwrite-ignore", "--detach", id);
+    } catch (error) {
+      warnings.push(`The submodule ${path} could not follow: ${messageOf(error)}`);
+    }
+  }
+  return warnings;
 }

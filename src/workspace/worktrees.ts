@@ -18,6 +18,12 @@ export interface Worktree {
   origin: string;
   /** Whether `base` is another task's work. */
   handedOn?: boolean;
+  /** The branch that it started from, and so lands on unless another is named. */
+  target?: string | undefined;
+  /** The target has been merged into it after that attempt's landing failed, or with `merging` that has begun. */
+  handedBack?: { attempt: number; merging: { head: string; tip: string } | null };
+  /** The files that this merge left in conflict. */
+  conflicts?: string[];
   /** It was lost, and making it again has begun. */
   unfinished?: true;
   isSetUp?: true;

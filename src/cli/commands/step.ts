@@ -1,13 +1,16 @@
 import { PanewardError, usageError } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
+import { awaitLock } from "../../os/file-lock.js";
 import { writeWhole } from "../../os/files.js";
-import { prepareWorktree } from "../../workspace/prepare.js";
-import { setUpWorktree } from "../../workspace/set-up.js";
 import { EXIT, type Invocation } from "../invocation.js";
 
-const PROGRAMS: Record<string, (order: never, env: Environment) => Promise<void>> = {
-  prepare: prepareWorktree,
-  setup: setUpWorktree,
+type Program = (order: never, env: Environment) => Promise<unknown>;
+
+const PROGRAMS: Record<string, () => Promise<Program>> = {
+  prepare: async () => (await import("../../workspace/prepare.js")).prepareWorktree,
+  setup: async () => (await import("../../workspace/set-up.js")).setUpWorktree,
+  land: async () => (await import("../../workspace/landing/step.js")).landAsStep,
+  mend: async () => (await import("../../workspace/landing/mend.js")).mendLanding,
 };
 
 /** What the keeper runs for the steps that are paneward's own. It is in no help text, since nobody else has a use for it. */
@@ -15,10 +18,14 @@ export default async function step({
   args: [name = "", problemFile = "", order = ""],
   env,
 }: Invocation): Promise<number> {
-  const program = Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
-  if (!program) throw usageError("bad_usage", "This command is for paneward's keeper.", "paneward --help");
+  if (name === "lock") {
+    awaitLock(0);
+    return EXIT.success;
+  }
+  const load = Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
+  if (!load) throw usageError("bad_usage", "This command is for paneward's keeper.", "paneward --help");
   try {
-    await program(JSON.parse(order) as never, env);
+    await (await load())(JSON.parse(order) as never, env);
     return EXIT.success;
   } catch (error) {
     if (error instanceof PanewardError) writeWhole(problemFile, JSON.stringify(error));

@@ -1,14 +1,13 @@
 import { statSync } from "node:fs";
 import { latestOutput } from "../../agents/last-output.js";
 import { readableOutput } from "../../api/streams.js";
-import { checkOf } from "../../core/checks.js";
 import { LIMITS } from "../../core/limits.js";
 import { plainOutput } from "../../core/plain-text.js";
 import { remainsOf } from "../../core/stage.js";
 import type { Attempt } from "../../core/state.js";
-import { checkHeading, checkLog } from "../../journal/check-log.js";
 import { attemptFile } from "../../journal/layout.js";
 import { readLogEnd } from "../../journal/log-reader.js";
+import { LOGGED_STEPS, stepHeading, stepInView, stepLog } from "../../journal/step-log.js";
 import type { RunStore } from "../../journal/store.js";
 
 const KEPT_LINES = 60;
@@ -30,10 +29,13 @@ export class Outputs {
 
   /** A number that changes when the attempt's output may have. */
   versionOf(attempt: Attempt): number {
-    const check = checkLog(this.#store.runDir, attempt);
-    if (check && checkOf(attempt)?.stage.is === "running")
-      return -3 - (statSync(check, { throwIfNoEntry: false })?.size ?? 0);
-    if (remainsOf(attempt)) return check ? -2 : -1;
+    const shown = stepInView(attempt);
+    const log = shown && stepLog(this.#store.runDir, attempt, shown.step);
+    if (log) {
+      const { size = 0, ino = 0 } = statSync(log, { throwIfNoEntry: false }) ?? {};
+      return -2 - size - ino;
+    }
+    if (remainsOf(attempt)) return -1;
     const screen = statSync(attemptFile(this.#store.runDir, attempt, "screen"), { throwIfNoEntry: false });
     const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
     // Near its limit, a log goes on in other files.
@@ -59,8 +61,10 @@ export class Outputs {
     const firstBreak = cut ? bytes.subarray(0, -1).indexOf("\n") : -1;
     const readable = readableOutput(this.#store, attempt);
     const text = `${readable(bytes.subarray(firstBreak + 1))}${readable(null)}`;
-    const check = checkLog(this.#store.runDir, attempt);
-    const checked = check ? checkHeading(attempt) + readLogEnd(check, PAGER_BYTES) : "";
-    return { text: plainOutput(text + checked).trimEnd(), cut };
+    const later = LOGGED_STEPS.map((step) => {
+      const log = stepLog(this.#store.runDir, attempt, step);
+      return log ? stepHeading(attempt, step) + readLogEnd(log, PAGER_BYTES) : "";
+    });
+    return { text: plainOutput(text + later.join("")).trimEnd(), cut };
   }
 }

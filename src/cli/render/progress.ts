@@ -5,6 +5,7 @@ import { formatDuration, plural } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
 import { statusWords } from "../../core/report/facts.js";
+import { describeLanding } from "../../core/report/steps.js";
 import { addressOf } from "../run-address.js";
 import { approvalLines, questionLines } from "./asks.js";
 import { LOOKS, type Paint, type Tone } from "./style.js";
@@ -17,6 +18,7 @@ const REQUEUES = {
   cooldown: "waits for its agent's cool-down",
   message: "takes another turn, for a steering message",
   check: "failed its check, and is sent back to mend that",
+  land: "could not land, and is sent back to mend that",
   open: "moves into its own UI",
 };
 
@@ -33,6 +35,7 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
         `started (${event.data.surface}${event.attempt > 1 ? `, attempt ${event.attempt}` : ""})`,
       ];
     case "step.started":
+      if (event.data.step === "land") return [null, "is landing"];
       return event.data.step === "check" ? [null, "runs its check"] : null;
     case "group.expanded":
       return [
@@ -45,6 +48,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
       return [null, "is stopped, since no task needs it any more"];
     case "task.lost_service":
       return ["yellow", `is stopped, since the service ${event.data.service} has ended`];
+    case "task.landed":
+      return ["green", describeLanding({ ...event.data, moved: event.data.commit !== event.data.previous })];
     case "job.started":
       return [null, `started as job ${event.data.jobId}${event.data.url ? ` (${event.data.url})` : ""}`];
     case "job.doubted":

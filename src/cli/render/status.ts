@@ -17,7 +17,7 @@ import { NO_ITEMS } from "../../core/report/groups.js";
 import { describeLeftovers } from "../../core/report/leftovers.js";
 import { staleNotice } from "../../core/report/stale.js";
 import { countStatuses } from "../../core/report/status.js";
-import { describeStep } from "../../core/report/steps.js";
+import { describeLanding, describeStep } from "../../core/report/steps.js";
 import type { RunStatus, TaskStatus } from "../../core/report/types.js";
 import { approvalLines, questionLines, quoted, remedyLine } from "./asks.js";
 import { columnsWithRemarks, hanging } from "./columns.js";
@@ -45,7 +45,7 @@ export function detailOf(task: TaskStatus, nowMs: number): string {
         : firstLineOf(result);
   const brief = news && news.length > LONGEST_DETAIL ? `${news.slice(0, LONGEST_DETAIL)}…` : news;
   const parts = [
-    describeStep(task),
+    describeStep(task) || describeLanding(task.landed),
     task.optional && "optional",
     last?.agent,
     describeJob(task),

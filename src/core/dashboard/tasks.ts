@@ -1,7 +1,7 @@
 import { describeLoss } from "../decide/settle.js";
 import { describeUsage, describeWorktree, elapsedMs, elapsedOf, surfaceOf } from "../report/facts.js";
 import { taskStatus } from "../report/status.js";
-import { describeStep } from "../report/steps.js";
+import { describeLanding, describeStep } from "../report/steps.js";
 import type { TaskStatus, TaskStatusName } from "../report/types.js";
 import type { Task } from "../state.js";
 import { awaitedIds } from "../task-index.js";
@@ -49,13 +49,17 @@ function newsOf(
     const unmet = awaitedIds(state, task);
     return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
   }
-  const news = (step !== "check" && (result || note)) || outputOf(task.attempts.at(-1)).at(-1) || "";
+  const news =
+    (step !== "check" && step !== "land" && (result || note)) || outputOf(task.attempts.at(-1)).at(-1) || "";
   const text = news.slice(0, LONGEST_NEWS).trim().replace(/\s+/g, " ");
   return { text, weight: task.phase === "active" ? "plain" : "quiet" };
 }
 
 function withStep(news: Remark, status: TaskStatus): Remark {
-  return { ...news, text: [describeStep(status), news.text].filter(Boolean).join(": ") };
+  return {
+    ...news,
+    text: [describeStep(status) || describeLanding(status.landed), news.text].filter(Boolean).join(": "),
+  };
 }
 
 export function rowOf(scene: Scene, task: Task): Row {

@@ -1,5 +1,11 @@
+import { finalStatus } from "../decide/advance.js";
 import type { EventData } from "../events/index.js";
+import { hasEnded, hasMembers } from "../select.js";
+import { outcomeOf } from "../stage.js";
+import type { Task } from "../state.js";
+import { setPhase } from "../task-index.js";
 import type { TaskScope } from "./folder.js";
+import { reopenRun, revive } from "./task.js";
 
 export interface Landing extends EventData<"task.landed"> {
   /** The attempt whose work it was. */
@@ -7,9 +13,33 @@ export interface Landing extends EventData<"task.landed"> {
   atMs: number;
 }
 
+/** A task that lacked only its landing has succeeded once a person has seen to that, and its dependants can run. */
+function makeGood({ state, task }: TaskScope): void {
+  const { plan, phase, attempts } = task;
+  if (
+    !plan.merge ||
+    !["failed", "needs_attention"].includes(phase) ||
+    outcomeOf(attempts.at(-1)) !== "succeeded"
+  )
+    return;
+  task.error = null;
+  setPhase(state, task, "succeeded");
+  const isFree = (other: Task): boolean =>
+    hasMembers(other) ? hasEnded(other) : other.phase === "skipped" && state.index.blockers.get(other)?.broken === 0;
+  const freed = (state.index.dependants.get(plan.id) ?? []).filter(isFree);
+  if (freed.length > 0) reopenRun(state);
+  for (const dependant of freed) revive(state, dependant, false);
+  if (state.finished) state.finished.status = finalStatus(state) ?? state.finished.status;
+}
+
 /** Whoever finishes a landing that was cut short records it, perhaps for the second time. */
-export function addLanding({ task, atMs }: TaskScope, attempt: number, data: EventData<"task.landed">): void {
+export function addLanding(scope: TaskScope, attempt: number, data: EventData<"task.landed">): void {
+  const { task, atMs } = scope;
   const isKnown = (known: Landing): boolean =>
     known.attempt === attempt && known.into === data.into && known.commit === data.commit;
   if (!task.landings.some(isKnown)) task.landings.push({ ...data, attempt, atMs });
+  if (attempt !== task.attempts.length) return;
+  if (task.worktree?.uncommitted)
+    task.worktree = { ...task.worktree, uncommitted: 0, commits: task.worktree.commits + 1 };
+  makeGood(scope);
 }

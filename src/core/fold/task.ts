@@ -95,7 +95,7 @@ function followsAgain(follower: Task): boolean {
 }
 
 /** Queues a task with whole budgets, and with it its group, and every task that ended only for its sake. */
-function revive(state: RunState, first: Task, withCancelled = true): void {
+export function revive(state: RunState, first: Task, withCancelled = true): void {
   const revived = new Set([first]);
   for (const task of revived) {
     Object.assign(task, {
@@ -134,7 +134,7 @@ function requestStop({ state, task }: TaskScope, next: NonNullable<Task["stop"]>
   }
 }
 
-function reopenRun(state: RunState): void {
+export function reopenRun(state: RunState): void {
   for (const account of state.accounts.values()) {
     // Whoever reopens a run that has ended means now.
     if (account.cooldown?.exhausted || state.finished) Object.assign(account, { cooldown: null, errors: [] });

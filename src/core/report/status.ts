@@ -11,7 +11,7 @@ import { totalUsage } from "../usage.js";
 import { groupStatus, shapeStatus } from "./groups.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
 import { showsStale } from "./stale.js";
-import { checkStatus, stepStatus } from "./steps.js";
+import { laterSteps, stepStatus } from "./steps.js";
 import type {
   AttemptStatus,
   CooldownStatus,
@@ -57,7 +57,7 @@ function attemptStatus(attempt: Attempt): AttemptStatus {
     errorClass: verdict?.failure?.errorClass ?? null,
     warning: attempt.warning,
     leftovers: remains?.leftovers ?? [],
-    ...checkStatus(attempt),
+    ...laterSteps(attempt),
     ...(agent ? { agent: agent.name, sessionId: agent.session?.sessionId ?? null, usage: agent.usage } : {}),
     ...(job ? jobStatus(job) : {}),
   };

@@ -81,6 +81,16 @@ export interface WorktreeStatus {
   warnings?: string[] | undefined;
 }
 
+export interface LandedStatus {
+  into: string;
+  /** The branch's tip just afterwards. */
+  commit: string;
+  squashed: boolean;
+  /** False if the branch had all of the work already. */
+  moved: boolean;
+  at: string;
+}
+
 export interface TaskStatus {
   id: string;
   status: TaskStatusName;
@@ -93,9 +103,13 @@ export interface TaskStatus {
   error: Problem | null;
   waiting: Waiting | null;
   /** What its attempt is at. Null while the task is queued, and once it has ended. */
-  step: "prepare" | "work" | "check" | null;
+  step: "prepare" | "work" | "check" | "land" | null;
   /** How many times its agent has been sent back, and may be. Null for a task with no check. */
   check: { round: number; rounds: number } | null;
+  /** The same count for a task that lands by itself, whose check and landing share their rounds. Otherwise null. */
+  merge: { into: string | null; squash: boolean; round: number; rounds: number } | null;
+  /** Where the work of its latest attempt has landed, if it has. */
+  landed: LandedStatus | null;
   /** Its worker's latest `paneward note`. */
   note: string | null;
   needs: string[];

@@ -1,5 +1,4 @@
-import { checkOf, describeFault, faultOf, roundOf } from "../checks.js";
-import { unreadMessages } from "../decide/agents.js";
+import { checkOf, describeFault, faultOf, roundOf, roundsOf } from "../checks.js";
 import { type Decision, nothing, perform, record } from "../decide/decision.js";
 import { endTask } from "../decide/end-task.js";
 import { attemptEvent } from "../events/draft.js";
@@ -7,31 +6,12 @@ import type { Draft } from "../events/index.js";
 import type { StepEnding } from "../fold/steps.js";
 import { plural } from "../format.js";
 import { commandFor } from "../quote.js";
-import { isUntouched } from "../reopening.js";
-import { keyOf, liveChildren } from "../select.js";
-import { outcomeOf, remainsOf } from "../stage.js";
-import type { Attempt, RunState, Task } from "../state.js";
+import { keyOf } from "../select.js";
+import { remainsOf } from "../stage.js";
+import { awaitsTurn, hasWorked, isAtRest, isNewWork } from "./finished-work.js";
 import { processStep } from "./process-step.js";
-import { isToStop, type Step, type StepScope } from "./step.js";
+import type { Step, StepScope } from "./step.js";
 import { sweep } from "./sweep.js";
-
-function needsCheck(attempt: Attempt, task: Task): boolean {
-  return outcomeOf(attempt) === "succeeded" && !isUntouched(task);
-}
-
-function hasMessage({ agent }: Attempt, task: Task): boolean {
-  return agent !== null && unreadMessages(task).length > 0;
-}
-
-/** A child that is at work, or the turn that a message calls for, would change what is being checked. */
-function isDue(attempt: Attempt, task: Task, state: RunState): boolean {
-  return needsCheck(attempt, task) && liveChildren(state, task).length === 0 && !hasMessage(attempt, task);
-}
-
-/** An agent that its person has never prompted has no work to go back to. */
-function hasWorked({ attempts }: Task): boolean {
-  return attempts.some(({ agent }) => agent && (agent.attended !== "silent" || agent.hasWorked));
-}
 
 function afterFailure({ state, task, attempt }: StepScope, ending: StepEnding): Draft {
   const { id, retries } = task.plan;
@@ -45,7 +25,7 @@ function afterFailure({ state, task, attempt }: StepScope, ending: StepEnding): 
     return endTask(state, task, "needs_attention", { code: "lost_repeatedly", message });
   }
   const round = roundOf(task);
-  if (hasWorked(task) && round < (task.plan.check?.rounds ?? 0))
+  if (hasWorked(task) && round < roundsOf(task.plan))
     return attemptEvent(attempt, "task.requeued", { cause: "check" });
   // A retry starts afresh, which would throw a reopened conversation away.
   if (task.spent.retries < retries && !task.reopened)
@@ -61,7 +41,7 @@ function afterFailure({ state, task, attempt }: StepScope, ending: StepEnding): 
 const command = processStep({
   name: "check",
   isPartOf: ({ check }) => Boolean(check),
-  isDue,
+  isDue: isAtRest,
   takesTurns: false,
   onFailure: (scope, ending) => record(afterFailure(scope, ending)),
 });
@@ -76,14 +56,14 @@ function tend(scope: StepScope): Decision | null {
   const decision = command.tend(scope);
   if (decision) return (decision.events.length > 0 && task.plan.keepChildren && sweep(scope)) || decision;
   const { stage } = last ?? {};
-  if (!needsCheck(attempt, task) || (stage?.is === "ended" && stage.outcome === "succeeded")) return null;
+  if (!isNewWork(attempt, task) || (stage?.is === "ended" && stage.outcome === "succeeded")) return null;
 
   // The work is unchecked, so it may go on to another attempt, but never to success.
   if (task.stop === "cancel" || state.cancelling) {
     const message = "Cancelled before its check had passed.";
     return sweep(scope) ?? record(endTask(state, task, "cancelled", { code: "cancelled", message }));
   }
-  return isToStop(state, task) || hasMessage(attempt, task) ? sweep(scope) : nothing;
+  return awaitsTurn(attempt, task, state) ? sweep(scope) : nothing;
 }
 
 /** Runs the task's `check` on work that has succeeded. A fault that it finds is the agent's next turn. */

@@ -16,6 +16,10 @@ export interface ProcessStep {
   isDue(attempt: Attempt, task: Task, state: RunState): boolean;
   /** Only one task of a run is in this step at a time. */
   takesTurns: boolean;
+  /** Only tasks for which this gives the same wait for each other. */
+  queueOf?(plan: TaskPlan): unknown;
+  /** In place of the usual: how often it is started, and whether a signal from outside cuts it short or fails it. */
+  restarts?: { most: number; afterSignal: boolean };
   onFailure(scope: StepScope, ending: StepEnding): Decision;
 }
 
@@ -29,11 +33,15 @@ function wantsStart(kind: ProcessStep, state: RunState, task: Task): boolean {
     return false;
   const { stage, start = 0 } = lastRunOf(kind, attempt) ?? {};
   if (stage?.is !== "ended") return !stage;
-  return (stage.outcome === "lost" || stage.outcome === "cancelled") && !stage.warning && start < MAX_STARTS;
+  const { most = MAX_STARTS, afterSignal = false } = kind.restarts ?? {};
+  const wasCutShort =
+    stage.outcome === "lost" || stage.outcome === "cancelled" || (afterSignal && Boolean(stage.signal));
+  return wasCutShort && !stage.warning && start < most;
 }
 
 function hasTurn(kind: ProcessStep, state: RunState, task: Task): boolean {
-  const active = [...state.index.active];
+  const queue = kind.queueOf?.(task.plan);
+  const active = [...state.index.active].filter(({ plan }) => kind.queueOf?.(plan) === queue);
   const isInside = ({ attempts }: Task): boolean =>
     lastRunOf(kind, attempts.at(-1) as Attempt)?.stage.is === "running";
   return !active.some(isInside) && active.find((other) => wantsStart(kind, state, other)) === task;

@@ -10,25 +10,26 @@ import type { KeeperParams } from "../../keeper/protocol.js";
 import { Steps } from "../../keeper/steps.js";
 import { Children } from "../../os/children.js";
 import { systemTable } from "../../os/identity.js";
-import type { Subject } from "../context.js";
+import type { RunnerContext, Subject } from "../context.js";
 import { requireSoundWorkplace } from "../follow-up.js";
 import { check } from "./check.js";
-import type { StepCommand, StepContext } from "./command.js";
+import type { StepCommand } from "./command.js";
+import { land, mend } from "./land.js";
 import { prepare } from "./prepare.js";
 import { ready } from "./ready.js";
 import { setup } from "./setup.js";
 
 type StepEffect = Extract<Effect, { type: "step" }>;
 
-const COMMANDS: Record<string, StepCommand> = { prepare, setup, ready, check };
+const COMMANDS: Record<string, StepCommand> = { prepare, setup, ready, check, land, mend };
 
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {
-  readonly #context: StepContext;
+  readonly #context: RunnerContext;
   /** Stands in for a keeper of format 1's first release, which knows no steps. */
   #own: Steps | undefined;
 
-  constructor(context: StepContext) {
+  constructor(context: RunnerContext) {
     this.#context = context;
   }
 
@@ -59,7 +60,8 @@ export class StepEffects {
     if (begun) return { leader: begun.stage.is === "running" ? begun.stage.process : null, stop };
     const command = COMMANDS[key.step];
     if (!command) throw brokenInvariant(`There is no command for the step "${key.step}"`);
-    if (command !== prepare) requireSoundWorkplace(this.#context, subject.spec);
+    // These verify the worktree themselves.
+    if (![prepare, land, mend].includes(command)) requireSoundWorkplace(this.#context, subject.spec);
     mkdirSync(taskFolder(runDir, key.taskId), { recursive: true, mode: 0o700 });
     const problemFile = stepFile(runDir, key, "problem.json");
     return { spec: { ...command(this.#context, subject, problemFile), problemFile } };

@@ -1,3 +1,4 @@
+import { awaitingRepair, landFaultOf } from "../../core/checks.js";
 import { remainsOf } from "../../core/stage.js";
 import type { RunState, Task } from "../../core/state.js";
 import type { WorktreeOrder } from "../../workspace/prepare.js";
@@ -17,6 +18,7 @@ export const prepare: StepCommand = ({ store, paneward, env }, { task, attempt, 
   const { from = null, base = null, branch = null, copy = [] } = spec.worktree ?? {};
   const lastBranchOf = (taskId: string | null): string | null =>
     state.tasks.get(taskId ?? "")?.worktree?.branch ?? null;
+  const [into, refused] = [spec.merge?.into ?? null, awaitingRepair(task, attempt)];
   const order: WorktreeOrder = {
     ...{ runDir, runId, nonce: setup.nonce, taskId: spec.id, cwd: spec.cwd, base, branch, copy },
     worktreeDir: setup.team.worktreeDir ?? null,
@@ -31,6 +33,8 @@ export const prepare: StepCommand = ({ store, paneward, env }, { task, attempt, 
           },
     catchUp: attempt.cause === "asked",
     emptyAtMs: emptyAtMs(state, task),
+    into,
+    handBack: refused && landFaultOf(refused) ? { attempt: refused.attempt, into } : null,
   };
   return {
     argv: [...paneward, "step", "prepare", problemFile, JSON.stringify(order)],

@@ -1,11 +1,20 @@
-import { checkOf, describeFault, faultOf } from "../core/checks.js";
+import { checkOf, describeFault, faultOf, landOf } from "../core/checks.js";
+import { describeLanding } from "../core/report/steps.js";
 import type { Attempt, Task } from "../core/state.js";
-import { checkHeading, checkLog } from "../journal/check-log.js";
 import { LogReader } from "../journal/log-reader.js";
+import { type LoggedStep, stepHeading, stepLog } from "../journal/step-log.js";
 import type { RunStore } from "../journal/store.js";
 import { changesOf, Wakeup, watchChanges } from "../os/watch.js";
 
-function closingOf(task: Task, attempt: Attempt): string {
+/** A landing that fails says why in its own output. */
+function closingOfLanding({ landings }: Task, attempt: Attempt): string {
+  const landing = landOf(attempt) && landings.find((one) => one.attempt === attempt.attempt);
+  return landing
+    ? `[paneward: ${describeLanding({ ...landing, moved: landing.commit !== landing.previous })}]\n`
+    : "";
+}
+
+function closingOfCheck(task: Task, attempt: Attempt): string {
   const { stage } = checkOf(attempt) ?? {};
   if (stage?.is !== "ended") return "";
   const fault = faultOf(attempt);
@@ -13,11 +22,12 @@ function closingOf(task: Task, attempt: Attempt): string {
   return `[paneward: the check ${fault ? describeFault(task, fault) : other}]\n`;
 }
 
-/** The output of an attempt's check. With `alive` it is followed, until the task has moved on from that attempt. */
-export async function* streamCheck(
+/** The output of an attempt's check or landing. With `alive` it is followed, until the task has moved on from that. */
+export async function* streamStep(
   store: RunStore,
   task: Task,
   attempt: Attempt,
+  step: LoggedStep,
   lastBytes: number | undefined,
   alive?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
@@ -26,9 +36,9 @@ export async function* streamCheck(
   let stopWatching: (() => void) | undefined;
   let endsInLineBreak = true;
   function* fresh(): Generator<Buffer> {
-    const log = checkLog(store.runDir, attempt);
+    const log = stepLog(store.runDir, attempt, step);
     if (log === null) return;
-    if (!reader) yield Buffer.from(checkHeading(attempt));
+    if (!reader) yield Buffer.from(stepHeading(attempt, step));
     if (alive) stopWatching ??= watchChanges(log, wakeup.wake);
     reader ??= new LogReader(log, lastBytes);
     for (const chunk of reader.read()) {
@@ -40,12 +50,13 @@ export async function* streamCheck(
     for await (const _ of alive ? changesOf(store.journal, alive, wakeup) : []) {
       store.sync();
       if (task.phase !== "active" || task.attempts.at(-1) !== attempt) break;
+      if (step === "check" && landOf(attempt)) break;
       yield* fresh();
     }
     yield* fresh();
   } finally {
     stopWatching?.();
   }
-  const closing = closingOf(task, attempt);
+  const closing = (step === "check" ? closingOfCheck : closingOfLanding)(task, attempt);
   if (closing) yield Buffer.from(endsInLineBreak ? closing : `\n${closing}`);
 }

@@ -1,0 +1,103 @@
+import { checkOf, isWorkAtFault, landOf, roundOf, roundsOf } from "../checks.js";
+import { type Decision, nothing, perform, record } from "../decide/decision.js";
+import { endTask } from "../decide/end-task.js";
+import { attemptEvent } from "../events/draft.js";
+import type { Draft } from "../events/index.js";
+import type { StepEnding } from "../fold/steps.js";
+import { plural } from "../format.js";
+import { commandFor } from "../quote.js";
+import { keyOf } from "../select.js";
+import type { Attempt, RunState, Task } from "../state.js";
+import { awaitsTurn, hasWorked, isAtRest, isNewWork } from "./finished-work.js";
+import { processStep } from "./process-step.js";
+import { sweep } from "./sweep.js";
+import type { Step, StepScope } from "./step.js";
+
+/** A landing has all of a check to get through, and more, so it is given more starts than other steps. */
+const MAX_STARTS = 12;
+
+function isDue(attempt: Attempt, task: Task, state: RunState): boolean {
+  const { stage } = checkOf(attempt) ?? {};
+  const isChecked = !task.plan.check || (stage?.is === "ended" && stage.outcome === "succeeded");
+  return isChecked && !task.stale && isAtRest(attempt, task, state);
+}
+
+function afterFailure({ state, task, attempt }: StepScope, ending: StepEnding): Draft {
+  const again = commandFor(state, "merge", task.plan.id);
+  if (ending.warning) {
+    const message = `Its work has not landed. ${ending.warning}`;
+    return endTask(state, task, "needs_attention", { code: "still_running", message, remedy: again });
+  }
+  if (!ending.error || ending.signal) {
+    const message = "Its landing was cut short each time that it was started.";
+    return endTask(state, task, "needs_attention", { code: "lost_repeatedly", message, remedy: again });
+  }
+  const { code, message, remedy } = ending.error;
+  if (!isWorkAtFault(ending))
+    return endTask(state, task, "needs_attention", { code, message, remedy: remedy || again });
+  const round = roundOf(task);
+  if (hasWorked(task) && round < roundsOf(task.plan))
+    return attemptEvent(attempt, "task.requeued", { cause: "land" });
+  const history = round > 0 ? `Its agent had been sent back ${plural(round, "time")}. ` : "";
+  return endTask(state, task, "failed", { code, message: history + message, remedy });
+}
+
+const command = processStep({
+  name: "land",
+  isPartOf: ({ merge }) => Boolean(merge),
+  isDue,
+  // Between runs, the repository's lock sees to that.
+  takesTurns: true,
+  queueOf: ({ merge }) => merge?.into,
+  restarts: { most: MAX_STARTS, afterSignal: true },
+  onFailure: (scope, ending) => record(afterFailure(scope, ending)),
+});
+
+/**
+ * A landing that was cut short may have moved the branch, and not yet the checkout or the journal. Before the task
+ * moves on without another, the step `mend` finishes that. Nothing stops it.
+ */
+function mend({ task, attempt }: StepScope, mayStart: boolean): Decision | null {
+  const last = attempt.steps.findLast(({ step }) => step === "land" || step === "mend");
+  const starts = attempt.steps.filter(({ step }) => step === "mend").length;
+  const see = (start: number): Decision =>
+    perform({ type: "step", step: "mend", start, stop: false, ...keyOf(task) });
+  if (last?.stage.is !== "ended") return last?.step === "mend" ? see(last.start) : null;
+  const { stage, step } = last;
+  const isTidy = stage.outcome === "succeeded" || (step === "land" ? isWorkAtFault(stage) : stage.exitCode);
+  return mayStart && !isTidy && starts < MAX_STARTS ? see(starts + 1) : null;
+}
+
+function tend(scope: StepScope): Decision | null {
+  const { state, task, attempt } = scope;
+  const merge = (...flags: string[]): string => commandFor(state, "merge", task.plan.id, ...flags);
+  const hasLanded = task.landings.some((landing) => landing.attempt === attempt.attempt);
+  const decision = hasLanded && landOf(attempt)?.stage.is !== "running" ? null : command.tend(scope);
+  const goesOn = decision?.events.length === 0;
+  const mending = mend(scope, !goesOn);
+  if (mending || goesOn) return mending ?? decision;
+  if (decision) return (task.plan.keepChildren && sweep(scope)) || decision;
+  const { stage } = attempt.steps.findLast(({ step }) => step === "mend") ?? {};
+  // The branch has the work, and its checkout could not follow.
+  if (hasLanded && stage?.is === "ended" && stage.error)
+    return record(endTask(state, task, "needs_attention", { ...stage.error, remedy: merge() }));
+  if (hasLanded || !isNewWork(attempt, task)) return null;
+
+  // The work has not landed, so it may go on to another attempt, but never to success.
+  const end = (
+    phase: "cancelled" | "needs_attention",
+    code: string,
+    message: string,
+    remedy: string,
+  ): Decision => sweep(scope) ?? record(endTask(state, task, phase, { code, message, remedy }));
+  if (task.stop === "cancel" || state.cancelling)
+    return end("cancelled", "cancelled", "Cancelled before its work had landed.", merge());
+  if (awaitsTurn(attempt, task, state)) return sweep(scope);
+  if (!task.stale) return nothing;
+  const message = "Its work has not landed, since it started from work that has since been redone.";
+  const remedy = `${commandFor(state, "retry", task.plan.id)}, or to land it as it is: ${merge("--force")}`;
+  return end("needs_attention", "task_stale", message, remedy);
+}
+
+/** Lands checked work on its branch. A conflict, or a check that fails there, is the agent's next turn. */
+export const land: Step = { isPartOf: command.isPartOf, tend };

@@ -1,0 +1,35 @@
+import { accessSync, constants } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Environment } from "../core/team.js";
+import { loadExeca } from "../os/execa.js";
+import { withoutRepository } from "./git.js";
+import type { Git } from "./worktrees.js";
+
+export async function hooksFolderOf(git: Git, folder: string): Promise<string> {
+  return resolve(folder, await git(folder, "rev-parse", "--git-path", "hooks"));
+}
+
+/** The path of a hook that git would run, or null. */
+export function findHook(hooksFolder: string, name: string): string | null {
+  try {
+    accessSync(join(hooksFolder, name), constants.X_OK);
+    return join(hooksFolder, name);
+  } catch {
+    return null;
+  }
+}
+
+/** Runs a hook as git does. Gives how it failed, or null. */
+export async function runHook(
+  hook: string,
+  args: string[],
+  { cwd, env, outputFd = 2 }: { cwd: string; env: Environment; outputFd?: number },
+): Promise<string | null> {
+  const { failed, exitCode, signal, code } = await loadExeca()(hook, args, {
+    ...{ cwd, env: withoutRepository(env), extendEnv: false },
+    // The types know of no descriptor above 9.
+    stdio: ["ignore", outputFd as 2, outputFd as 2],
+    reject: false,
+  });
+  return failed ? (signal ?? code ?? `exit code ${exitCode}`) : null;
+}
