@@ -129,7 +129,9 @@ export class Run {
   async merge(taskIds: string | string[], options: MergeOptions = {}): Promise<MergedTask[]> {
     checkOptions("merge", options, MERGE_OPTIONS);
     const { mergeTask, tasksToMerge } = await import("./merge.js");
-    const ids = new Set([taskIds].flat().flatMap((name) => tasksToMerge(this.#store, name, this.#env, options.force ?? false)));
+    const ids = new Set(
+      [taskIds].flat().flatMap((name) => tasksToMerge(this.#store, name, this.#env, options.force ?? false)),
+    );
     const merged: MergedTask[] = [];
     for (const id of ids) merged.push(await mergeTask(this.#store, id, this.#env, options));
     return merged;

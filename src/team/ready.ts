@@ -8,7 +8,7 @@ import { positiveDuration } from "./scalars.js";
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 /** The keys that are about work which comes to an end. Those in `defaults` pass a service by. */
-const NOT_FOR_SERVICES = ["check", "each", "result", "keepChildren"] as const;
+const NOT_FOR_SERVICES = ["check", "merge", "each", "result", "keepChildren"] as const;
 
 export const ready: Field<{ run: Command; timeoutMs: number }> = refine(
   sectionOf(

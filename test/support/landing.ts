@@ -7,7 +7,12 @@ export const gateIn = (name) => `until [ -e "$HOME/${name}.open" ]; do sleep 0.0
 
 /** A repository whose tasks all have worktrees, with what tests of landing ask of it. */
 export function landingRepository(tasks, defaults = {}, more = {}) {
-  const { project, git } = repository({ surface: "headless", defaults: { worktree: true, ...defaults }, tasks, ...more });
+  const { project, git } = repository({
+    surface: "headless",
+    defaults: { worktree: true, ...defaults },
+    tasks,
+    ...more,
+  });
   project.open = (name) => project.write(`../home/${name}.open`, "");
   return {
     project,
@@ -28,7 +33,9 @@ export function landingRepository(tasks, defaults = {}, more = {}) {
         status: git("status", "--porcelain"),
         combinations: git("worktree", "list").match(/\S+\.landing/g),
         trails: existsSync(own) ? readdirSync(own).filter((name) => name.endsWith(".json")) : [],
-        locks: readdirSync(project.path(".git"), { recursive: true }).filter((name) => /\.(lock|paneward)$/.test(name)),
+        locks: readdirSync(project.path(".git"), { recursive: true }).filter((name) =>
+          /\.(lock|paneward)$/.test(name),
+        ),
       }).toEqual({ status, combinations: null, trails: [], locks: [] });
     },
   };

@@ -20,7 +20,8 @@ export default async function merge(invocation: Merge): Promise<number> {
   for (const typed of new Set(args)) {
     const { run, taskId } = await runWithTask(invocation, typed);
     const store = new RunStore(run.dir);
-    for (const id of tasksToMerge(store, taskId, env, options.force ?? false)) named.push({ store, taskId: id });
+    for (const id of tasksToMerge(store, taskId, env, options.force ?? false))
+      named.push({ store, taskId: id });
   }
   const signal = cancelOnSignals();
   process.once("SIGHUP", () => process.emit("SIGTERM"));

@@ -25,7 +25,9 @@ function makeGood({ state, task }: TaskScope): void {
   task.error = null;
   setPhase(state, task, "succeeded");
   const isFree = (other: Task): boolean =>
-    hasMembers(other) ? hasEnded(other) : other.phase === "skipped" && state.index.blockers.get(other)?.broken === 0;
+    hasMembers(other)
+      ? hasEnded(other)
+      : other.phase === "skipped" && state.index.blockers.get(other)?.broken === 0;
   const freed = (state.index.dependants.get(plan.id) ?? []).filter(isFree);
   if (freed.length > 0) reopenRun(state);
   for (const dependant of freed) revive(state, dependant, false);

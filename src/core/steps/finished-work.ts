@@ -1,10 +1,9 @@
 import { unreadMessages } from "../decide/agents.js";
-import { type Decision, perform } from "../decide/decision.js";
 import { isUntouched } from "../reopening.js";
-import { keyOf, liveChildren } from "../select.js";
+import { liveChildren } from "../select.js";
 import { outcomeOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
-import { isToStop, type StepScope } from "./step.js";
+import { isToStop } from "./step.js";
 
 // What the steps after the work share.
 

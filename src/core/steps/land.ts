@@ -10,8 +10,8 @@ import { keyOf } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { awaitsTurn, hasWorked, isAtRest, isNewWork } from "./finished-work.js";
 import { processStep } from "./process-step.js";
-import { sweep } from "./sweep.js";
 import type { Step, StepScope } from "./step.js";
+import { sweep } from "./sweep.js";
 
 /** A landing has all of a check to get through, and more, so it is given more starts than other steps. */
 const MAX_STARTS = 12;

@@ -25,20 +25,32 @@ async function overtaken({ project, commit }, files) {
 describe("a task with merge", () => {
   test("lands before its dependants start, and shows that", async () => {
     const check = `case $PWD in *a.landing) echo combined; echo > "$HOME/in"; ${gateIn("check")};; esac`;
-    const { project, git, expectTidy } = landing({ a: scribe("echo a > a"), b: { run: "cp a b", needs: "a" } }, { check });
+    const { project, git, expectTidy } = landing(
+      { a: scribe("echo a > a"), b: { run: "cp a b", needs: "a" } },
+      { check },
+    );
     const { done } = project.run();
     await project.written("../home/in");
     expect(await project.task("a")).toMatchObject({ status: "running", step: "land", landed: null });
     project.open("check");
     const { code, stderr } = await done;
-    expect([code, git("log", "--format=%s"), project.read("b")]).toEqual([0, "Work of task b\nPolish the brass\nfirst", "a\n"]);
+    expect([code, git("log", "--format=%s"), project.read("b")]).toEqual([
+      0,
+      "Work of task b\nPolish the brass\nfirst",
+      "a\n",
+    ]);
     expect(stderr).not.toContain("without that work");
-    expect((await project.cli(["logs", "a"])).stdout).toMatch(/the landing of attempt 1]\n.*\ncombined\n\[paneward: landed on main as/);
+    expect((await project.cli(["logs", "a"])).stdout).toMatch(
+      /the landing of attempt 1]\n.*\ncombined\n\[paneward: landed on main as/,
+    );
     expectTidy();
   });
 
   test("starts from the branch that it names, and squashes into it", async () => {
-    const { project, git, commit } = landing({ a: "echo a > a" }, { merge: { into: "release", squash: true } });
+    const { project, git, commit } = landing(
+      { a: "echo a > a" },
+      { merge: { into: "release", squash: true } },
+    );
     git("branch", "release");
     commit({ unreleased: "x\n" });
     await project.run().done;
@@ -46,7 +58,9 @@ describe("a task with merge", () => {
   });
 
   test("has its agent resolve a conflict in the same conversation, and takes no markers for that", async () => {
-    const repository = landing({ a: scribe(`${gateIn("a")}; echo theirs > sub/file`, "git commit -qam done", "echo both > sub/file") });
+    const repository = landing({
+      a: scribe(`${gateIn("a")}; echo theirs > sub/file`, "git commit -qam done", "echo both > sub/file"),
+    });
     const { project, git } = repository;
     const { tasks } = await overtaken(repository, { "sub/file": "mine\n" });
     expect(tasks[0]).toMatchObject({ status: "succeeded", merge: { round: 2, rounds: 3 } });
@@ -72,16 +86,27 @@ describe("a task with merge", () => {
   ])("fails on a conflict if it is %s", async (_, a, attempts) => {
     const repository = landing({ a }, { check: { run: "true", rounds: 1 } });
     const [task] = (await overtaken(repository, { "sub/file": "mine\n" })).tasks;
-    expect([task.status, task.error.code, task.attempts.length]).toEqual(["failed", "merge_conflict", attempts]);
+    expect([task.status, task.error.code, task.attempts.length]).toEqual([
+      "failed",
+      "merge_conflict",
+      attempts,
+    ]);
     expect(repository.project.read("sub/file")).toBe("mine\n");
     repository.expectTidy();
   });
 
   test("needs attention if the user's changes are in the way, and has succeeded once it is merged", async () => {
-    const { project, git, merge } = landing({ a: "echo theirs > sub/file", b: { run: "echo b > b", needs: "a" } });
+    const { project, git, merge } = landing({
+      a: "echo theirs > sub/file",
+      b: { run: "echo b > b", needs: "a" },
+    });
     project.write("sub/file", "mine\n");
     const { code, json } = await project.run().done;
-    expect([code, json.tasks[0].error.code, project.read("sub/file")]).toEqual([2, "changes_in_the_way", "mine\n"]);
+    expect([code, json.tasks[0].error.code, project.read("sub/file")]).toEqual([
+      2,
+      "changes_in_the_way",
+      "mine\n",
+    ]);
     git("checkout", ".");
     expect((await merge("a")).stderr).toContain("paneward resume");
     expect([(await project.cli(["resume"])).code, project.read("b")]).toEqual([0, "b\n"]);
@@ -105,15 +130,21 @@ describe("a task with merge", () => {
     const { done } = project.run();
     const pid = Number(await project.written("../home/pid"));
     await project.cli(["cancel"]);
-    expect([(await done).json.tasks[0].status, alive(pid), project.read("a")]).toEqual(["cancelled", false, ""]);
+    expect([(await done).json.tasks[0].status, alive(pid), project.read("a")]).toEqual([
+      "cancelled",
+      false,
+      "",
+    ]);
     expectTidy();
   });
 });
 
 /** Shell for a hook or a filter that stops there the first time, and names its git and itself. */
 const stopOnce = `if mkdir "$HOME/once" 2>/dev/null; then echo $PPID $$ > "$HOME/stopped"; exec sleep 600; fi`;
-const inTransaction = (phase) => ({ hook }) =>
-  hook("reference-transaction", `[ $1 = ${phase} ] && grep -q ' refs/heads/main$' || exit 0\n${stopOnce}`);
+const inTransaction =
+  (phase) =>
+  ({ hook }) =>
+    hook("reference-transaction", `[ $1 = ${phase} ] && grep -q ' refs/heads/main$' || exit 0\n${stopOnce}`);
 
 /** Each stops a landing at one point. It says whether the branch has moved by then. */
 const POINTS = [
@@ -138,7 +169,10 @@ async function killStopped(project, lander) {
 }
 
 function expectLandedOnce({ project, git, expectTidy }) {
-  expect([git("rev-list", "--count", "main"), ...["a", "m", "z", "sub/file"].map((name) => project.read(name))]).toEqual(["2", "a\n", "m\n", "z\n", ""]);
+  expect([
+    git("rev-list", "--count", "main"),
+    ...["a", "m", "z", "sub/file"].map((name) => project.read(name)),
+  ]).toEqual(["2", "a\n", "m\n", "z\n", ""]);
   expect(project.events("task.landed").map(({ data }) => data.commit)).toEqual([git("rev-parse", "main")]);
   expectTidy();
 }

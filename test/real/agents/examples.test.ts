@@ -1,14 +1,7 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import {
-  panewardTool,
-  say,
-  shell,
-  UNSANDBOXED,
-  usageLimit,
-  writeLine,
-} from "../../support/agents/model-api.js";
+import { panewardTool, say, usageLimit, writeLine } from "../../support/agents/model-api.js";
 import { startAgent } from "../../support/agents/rig.js";
 
 const example = (name) =>
@@ -55,37 +48,27 @@ test("lead.yaml: the lead has the tools that its prompt names, and its children'
   expect((await run.foreground.done).code).toBe(0);
 });
 
-test("parallel-agents.yaml: each branch is committed, tested and reviewed, though one agent meets its limit", async () => {
+test("parallel-agents.yaml: both tasks are tested and land, though one agent meets its limit", async () => {
   const build = (request, name) => {
     const folder = realpathSync(`${run.project.runDir()}/worktrees/${name}`);
-    const commit = `git add . && git commit -qm ${name}`;
-    const steps = [writeLine(request, `${folder}/work.txt`, name), shell(request, commit, UNSANDBOXED)];
-    return steps[request.results.length] ?? say(`Built ${name}.`);
-  };
-  const review = (request) => {
-    const branches = request.text.match(/(?<=on branch )[\w/-]+/g).slice(0, 2);
-    const diffs = branches.map((branch) => `git diff HEAD...${branch}`).join("; ");
-    return request.results.length === 0 ? shell(request, diffs) : say(request.results[0]);
+    return request.results.length === 0
+      ? writeLine(request, `${folder}/${name}.txt`, name)
+      : say(`Built ${name}.`);
   };
   const run = await startAgent("claude", {
     surface: "tmux",
     team: example("parallel-agents"),
-    files: packageWith("cat work.txt"),
+    files: packageWith("cat *.txt"),
     script: (request) => (request.text.includes("cursor paging") ? build(request, "paging") : usageLimit()),
-    others: {
-      codex: (request) =>
-        request.text.includes("Review the two") ? review(request) : build(request, "flaky-tests"),
-    },
+    others: { codex: (request) => build(request, "flaky-tests") },
   });
-  for (const name of ["paging", "flaky-tests"]) await run.cli("approve", await run.held(`-qm ${name}`));
 
-  expect((await run.succeeds("review")).result).toMatch(/^\+paging.*^\+flaky-tests/ms);
   expect((await run.succeeds("flaky-tests")).attempts).toMatchObject([
     { agent: "claude" },
     { agent: "codex" },
   ]);
-  expect(run.read("work.txt")).toBeNull();
+  expect([run.read("paging.txt"), run.read("flaky-tests.txt")]).toEqual(["paging\n", "flaky-tests\n"]);
   const summary = (await run.foreground.done).stderr;
-  expect(summary).toContain("branch paneward/r1/paging: 1 commit, 1 file (+1 -0)");
-  expect(summary).toContain("5 succeeded; 800 tokens in, 56 out");
+  expect(summary).toMatch(/paging +succeeded.*landed on \w+ as/);
+  expect(summary).toContain("2 succeeded; 400 tokens in, 28 out");
 });

@@ -3,18 +3,24 @@ import { expect, test } from "vitest";
 import { say, shell } from "../../support/agents/model-api.js";
 import { count, PROMPT, startAgent } from "../../support/agents/rig.js";
 
-const files = { brass: "dull\n", "check.sh": 'grep -q shiny brass || { echo "The brass is dull."; exit 1; }\n' };
+const files = {
+  brass: "dull\n",
+  "check.sh": 'grep -q shiny brass || { echo "The brass is dull."; exit 1; }\n',
+};
 
 test.each(["claude", "codex"])(
   "%s in a pane fails its check, mends that, meets a conflict and lands, all in one conversation",
   async (agent) => {
-    const git = (...args) => execFileSync("git", args, { cwd: run.dir, env: run.project.env, encoding: "utf8" });
+    const git = (...args) =>
+      execFileSync("git", args, { cwd: run.dir, env: run.project.env, encoding: "utf8" });
     function script(request) {
       const { text, results } = request;
       if (!text.includes("The brass is dull.")) return say("All done.");
       if (results.length === 0) return shell(request, "echo shiny > brass");
       if (text.includes("in: brass"))
-        return results.length === 1 ? shell(request, "cat brass; echo shiny and engraved > brass") : say("Resolved.");
+        return results.length === 1
+          ? shell(request, "cat brass; echo shiny and engraved > brass")
+          : say("Resolved.");
       run.project.write("brass", "engraved\n");
       git("commit", "--allow-empty", "-am", "Engrave");
       return say("Mended.");
@@ -29,10 +35,10 @@ test.each(["claude", "codex"])(
     const last = run.requests.at(-1);
     expect([result, count(last.text, PROMPT)]).toEqual(["Resolved.", 1]);
     expect(last.results[1]).toMatch(/<{7}.*shiny.*engraved.*>{7}/s);
-    expect([run.read("brass"), git("status", "--porcelain", "-uno"), git("rev-parse", "HEAD").trim()]).toEqual([
-      "shiny and engraved\n",
-      "",
-      landed.commit,
-    ]);
+    expect([
+      run.read("brass"),
+      git("status", "--porcelain", "-uno"),
+      git("rev-parse", "HEAD").trim(),
+    ]).toEqual(["shiny and engraved\n", "", landed.commit]);
   },
 );

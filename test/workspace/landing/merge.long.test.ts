@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openRun } from "../../../src/index.js";
+import { openRun } from "../../../dist/index.js";
 import { gateIn, landingRepository } from "../../support/landing.js";
 import { lacks } from "../../support/programs.js";
 import { alive } from "../../support/project.js";
@@ -14,7 +14,10 @@ const codesOf = ({ json }) => json.failed.map(({ error }) => error.code);
 async function ended(...args) {
   const repository = landingRepository(...args);
   const { json } = await repository.project.run().done;
-  return { ...repository, paths: Object.fromEntries(json.tasks.map(({ id, worktree }) => [id, worktree?.path])) };
+  return {
+    ...repository,
+    paths: Object.fromEntries(json.tasks.map(({ id, worktree }) => [id, worktree?.path])),
+  };
 }
 
 describe("merge", () => {
@@ -25,21 +28,41 @@ describe("merge", () => {
     );
     const { code, json } = await merge("a", "b", "idle");
     expect([code, json.landed.map(({ moved }) => moved)]).toEqual([0, [true, true, false]]);
-    expect(["a", "b", "loose", "sub/file"].map((name) => project.read(name))).toEqual(["a\n", "b\n", "new\n", "one\ntwo\n"]);
-    expect(git("log", "--first-parent", "--format=%s")).toBe("Merge branch 'paneward/r1/b' into main\nAdd a\nfirst");
+    expect(["a", "b", "loose", "sub/file"].map((name) => project.read(name))).toEqual([
+      "a\n",
+      "b\n",
+      "new\n",
+      "one\ntwo\n",
+    ]);
+    expect(git("log", "--first-parent", "--format=%s")).toBe(
+      "Merge branch 'paneward/r1/b' into main\nAdd a\nfirst",
+    );
     expectTidy();
     const tip = git("rev-parse", "main");
     expect((await project.cli(["merge", "b"])).stdout).toBe("main has all the work of b already.\n");
-    expect([git("rev-parse", "main"), project.events("task.landed", { taskId: "b" }).length]).toEqual([tip, 1]);
-    expect(await project.task("b")).toMatchObject({ landed: { into: "main", commit: tip }, worktree: { uncommitted: 0 } });
+    expect([git("rev-parse", "main"), project.events("task.landed", { taskId: "b" }).length]).toEqual([
+      tip,
+      1,
+    ]);
+    expect(await project.task("b")).toMatchObject({
+      landed: { into: "main", commit: tip },
+      worktree: { uncommitted: 0 },
+    });
     expect((await project.cli(["status"])).stdout).toContain(`landed on main as ${tip.slice(0, 8)}`);
   });
 
   test("keeps out the second of two tasks that pass alone and fail together, and goes on to the third", async () => {
     const check = "if [ -e a ] && [ -e b ]; then echo they clash; exit 4; fi";
-    const { project, merge, paths, expectTidy } = await ended({ a: commits("a"), b: "echo b > b", c: commits("c") }, { check });
+    const { project, merge, paths, expectTidy } = await ended(
+      { a: commits("a"), b: "echo b > b", c: commits("c") },
+      { check },
+    );
     const result = await merge("a", "b", "c");
-    expect([result.code, codesOf(result), result.stderr]).toEqual([1, ["check_failed"], expect.stringContaining("they clash")]);
+    expect([result.code, codesOf(result), result.stderr]).toEqual([
+      1,
+      ["check_failed"],
+      expect.stringContaining("they clash"),
+    ]);
     expect(["a", "b", "c"].map((name) => project.read(name))).toEqual(["a\n", "", "c\n"]);
     expect([existsSync(join(paths.b, "b")), existsSync(join(paths.b, "a"))]).toEqual([true, false]);
     expectTidy();
@@ -55,7 +78,11 @@ describe("merge", () => {
     expect(() => git("-C", paths.a, "merge", "main")).toThrow();
     expect(codesOf(await merge("a"))).toEqual(["merge_conflict"]);
     writeFileSync(join(paths.a, "sub/file"), "both\n");
-    expect([(await merge("a")).code, project.read("sub/file"), git("rev-parse", "main^")]).toEqual([0, "both\n", tip]);
+    expect([(await merge("a")).code, project.read("sub/file"), git("rev-parse", "main^")]).toEqual([
+      0,
+      "both\n",
+      tip,
+    ]);
     expectTidy();
   });
 
@@ -98,8 +125,15 @@ describe("merge", () => {
     await Promise.all([project.event("task.succeeded", { taskId: "a" }), project.event("task.failed")]);
     await project.written("../home/own");
     const refusals = await Promise.all(["live", "broken", "plain"].map((id) => merge("a", id)));
-    expect(refusals.map(({ json }) => json.error.code)).toEqual(["task_live", "task_unfinished", "no_worktree"]);
-    expect([JSON.parse(project.read("../home/own")).error.code, project.read("a")]).toEqual(["operator_only", ""]);
+    expect(refusals.map(({ json }) => json.error.code)).toEqual([
+      "task_live",
+      "task_unfinished",
+      "no_worktree",
+    ]);
+    expect([JSON.parse(project.read("../home/own")).error.code, project.read("a")]).toEqual([
+      "operator_only",
+      "",
+    ]);
     expect([(await merge("a", "broken", "--force")).code, project.read("half")]).toEqual([0, "half\n"]);
     project.open("live");
     expect((await done).json.tasks[1].status).toBe("failed");
@@ -118,6 +152,7 @@ describe("merge", () => {
     const results = await Promise.allSettled([run.merge("a"), run.merge("b")]);
     expect(results.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
     const { reason } = results.find(({ status }) => status === "rejected");
+    expect(reason).toMatchObject({ code: "check_failed" });
     expect(readFileSync(reason.message.split("See ")[1], "utf8")).toContain("seen");
   });
 });
@@ -126,7 +161,10 @@ describe("the combination", () => {
   test("is set up on the combined files, with its copies, of which none lands", async () => {
     const repository = landingRepository(
       { a: commits("a").replace("add .", "add a") },
-      { worktree: { copy: ["secret"], setup: "cp sub/file installed" }, check: "cmp installed sub/file && test -e secret" },
+      {
+        worktree: { copy: ["secret"], setup: "cp sub/file installed" },
+        check: "cmp installed sub/file && test -e secret",
+      },
     );
     const { project, git, merge, commit } = repository;
     commit({ ".gitignore": "installed\n" });
@@ -153,12 +191,15 @@ describe("the combination", () => {
     await project.written("../home/seen");
     commit({ mine: "mine\n" });
     project.open("check");
-    expect([(await merging).code, project.read("../home/seen")]).toEqual([0, "a sub team.yaml \na mine sub team.yaml \n"]);
+    expect([(await merging).code, project.read("../home/seen")]).toEqual([
+      0,
+      "a sub team.yaml \na mine sub team.yaml \n",
+    ]);
     expectTidy();
   });
 
   test.each([
-    ["runs out of time", { timeout: "1s" }, null, "check_failed"],
+    ["runs out of time", { timeout: "3s" }, null, "check_failed"],
     ["is interrupted", {}, "SIGINT", "cancelled"],
   ])("leaves no process and lands nothing if its check %s", async (_, keys, signal, code) => {
     const run = `case $PWD in *.landing) sleep 600 & echo $! $$ > "$HOME/pids"; wait;; esac`;
@@ -180,13 +221,20 @@ describe("the combination", () => {
     await until("it waits", () => second.output().includes("Waiting for r1/a to land on main"));
     expect(project.read("../home/turns")).toBe("r1\n");
     project.open("check");
-    expect([(await first).code, (await second.done).code, project.read("r1"), project.read("r2")]).toEqual([0, 0, "x\n", "x\n"]);
+    expect([(await first).code, (await second.done).code, project.read("r1"), project.read("r2")]).toEqual([
+      0,
+      0,
+      "x\n",
+      "x\n",
+    ]);
   });
 });
 
 describe("the user's checkout", () => {
   test("keeps its other changes, staged or not", async () => {
-    const { project, git, merge, commit, expectTidy } = await ended({ a: "echo a > a; rm -r sub; echo flat > sub" });
+    const { project, git, merge, commit, expectTidy } = await ended({
+      a: "echo a > a; rm -r sub; echo flat > sub",
+    });
     commit({ staged: "1\n", edited: "1\n" });
     for (const name of ["staged", "edited", "untracked"]) project.write(name, "2\n");
     git("add", "staged");
@@ -204,7 +252,10 @@ describe("the user's checkout", () => {
     rmSync(project.path("deleted"));
     const before = git("status", "--porcelain");
     const { error } = (await merge("a")).json;
-    expect([error.code, error.message.split(": ")[1]]).toEqual(["changes_in_the_way", "deleted, edited, d, ignored, new"]);
+    expect([error.code, error.message.split(": ")[1]]).toEqual([
+      "changes_in_the_way",
+      "deleted, edited, d, ignored, new",
+    ]);
     expect([git("rev-parse", "main"), project.read("ignored")]).toEqual([tip, "mine\n"]);
     expectTidy(before);
   });
@@ -238,22 +289,34 @@ describe("a landing's commits", () => {
     const { project, git, merge, commit, hook } = await ended({ a: "echo a > a" });
     commit({ mine: "mine\n" });
     hook("pre-commit", "echo not today; exit 1");
-    expect((await merge("a")).json.error).toMatchObject({ code: "commit_refused", message: expect.stringContaining("not today") });
-    for (const name of ["pre-commit", "pre-merge-commit", "post-merge"]) hook(name, `echo ${name} >> "$HOME/hooks"`);
+    expect((await merge("a")).json.error).toMatchObject({
+      code: "commit_refused",
+      message: expect.stringContaining("not today"),
+    });
+    for (const name of ["pre-commit", "pre-merge-commit", "post-merge"])
+      hook(name, `echo ${name} >> "$HOME/hooks"`);
     hook("commit-msg", 'echo "\nSeen: yes" >> "$1"');
     await merge("a");
     expect(project.read("../home/hooks")).toBe("pre-commit\npre-merge-commit\npre-commit\npost-merge\n");
-    expect(git("log", "--no-walk", "--format=%an %b", "main", "main^2")).toBe("Test Seen: yes\n\nTest Seen: yes");
+    expect(git("log", "--no-walk", "--format=%an %b", "main", "main^2")).toBe(
+      "Test Seen: yes\n\nTest Seen: yes",
+    );
   });
 
   test.skipIf(lacks("ssh-keygen"))("are signed, or not made", async () => {
     const { project, git, merge, commit } = await ended({ a: "echo a > a" });
     commit({ mine: "mine\n" });
     const key = project.path("../home/key");
-    for (const setting of [["gpg.format", "ssh"], ["user.signingKey", key], ["commit.gpgSign", "true"]]) git("config", ...setting);
+    for (const setting of [
+      ["gpg.format", "ssh"],
+      ["user.signingKey", key],
+      ["commit.gpgSign", "true"],
+    ])
+      git("config", ...setting);
     expect(codesOf(await merge("a"))).toEqual(["commit_failed"]);
     execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
     await merge("a");
-    for (const made of ["main", "main^2"]) expect(git("cat-file", "commit", made)).toContain("BEGIN SSH SIGNATURE");
+    for (const made of ["main", "main^2"])
+      expect(git("cat-file", "commit", made)).toContain("BEGIN SSH SIGNATURE");
   });
 });
