@@ -17,7 +17,9 @@ const RESIZE_AT_THE_END = `
 
 test("a kept pane that is resized just as its keeper leaves stays until a key", async () => {
   const path = join(new Project({}).dir, "k");
-  const keeper = createServer((socket) => socket.resume().end(`last${LINGER}`)).listen(path);
+  const keeper = createServer((socket) =>
+    socket.once("data", () => socket.write(`last${LINGER}`, () => socket.destroy())),
+  ).listen(path);
   onTestFinished(() => keeper.close());
   const env = { VIEW: join(dirname(CLI), "view.cjs") };
   const view = execa(process.execPath, ["-e", RESIZE_AT_THE_END, path, "id"], { env });
