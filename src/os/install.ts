@@ -19,7 +19,7 @@ import { fileURLToPath } from "node:url";
 import { sha256 } from "../core/digest.js";
 import { quoteWord } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
-import { nativeFiles } from "./libc.js";
+import { copyNativeTo } from "./native.js";
 import { userStateFolder } from "./user-state.js";
 
 // A run goes on starting paneward's programs for as long as it lasts, and the install may be removed or
@@ -51,20 +51,11 @@ paneward_node=${quoteWord(process.execPath)}
 exec "$paneward_node" "$0.cjs" "$@"
 `;
 
-function copyNativeLibrary(modules: string): void {
-  for (const file of nativeFiles()) {
-    const [, root = "", name = "", inner = ""] =
-      /^(.*\/node_modules)\/((?:@[^/]+\/)?[^/]+)\/(.*)$/.exec(file) ?? [];
-    mkdirSync(dirname(join(modules, name, inner)), { recursive: true });
-    for (const part of [inner, "package.json"])
-      copyFileSync(join(root, name, part), join(modules, name, part));
-  }
-}
-
 /** Temporal's SDK is too large to copy, and only a run that a worker starts would look for it here. */
 function linkPeers(modules: string): void {
   const places = createRequire(import.meta.url).resolve.paths("@temporalio/client") ?? [];
   const peers = places.map((place) => join(place, "@temporalio")).find(existsSync);
+  mkdirSync(modules);
   if (peers) symlinkSync(peers, join(modules, "@temporalio"));
 }
 
@@ -83,7 +74,7 @@ function makeCopy(folder: string): void {
     for (const name of readdirSync(INSTALL))
       if (PROGRAM_FILES.test(name)) copyFileSync(join(INSTALL, name), join(draft, name));
     writeFileSync(join(draft, "package.json"), '{"type": "module"}\n');
-    copyNativeLibrary(join(draft, "node_modules"));
+    copyNativeTo(draft);
     linkPeers(join(draft, "node_modules"));
     if (installIsIntact()) renameSync(draft, folder);
   } finally {

@@ -1,10 +1,8 @@
-import { createRequire } from "node:module";
 import { getSystemErrorMap } from "node:util";
+import { native } from "./native.js";
 import { once } from "./once.js";
 
-// Loaded on use: `paneward note` and agents' hooks make no such call, and have to be quick.
-const koffi = once(() => createRequire(import.meta.url)("koffi") as typeof import("koffi").default);
-const library = once(() => koffi().load(null));
+const library = once(() => native().koffi.load(null));
 
 /** A function of the C library, given by its prototype. It is looked up at its first call. */
 export function libc<Args extends unknown[], Result = number>(prototype: string): (...args: Args) => Result {
@@ -13,7 +11,7 @@ export function libc<Args extends unknown[], Result = number>(prototype: string)
 }
 
 /** An error shaped like Node's own. Without a number, it is that of the call which has just failed. */
-export function systemError(call: string, errno: number = koffi().errno()): NodeJS.ErrnoException {
+export function systemError(call: string, errno: number = native().koffi.errno()): NodeJS.ErrnoException {
   const [code, text] = getSystemErrorMap().get(-errno) ?? [`E${errno}`, "unknown error"];
   return Object.assign(new Error(`${code}: ${text}, ${call}`), { code });
 }
@@ -22,13 +20,4 @@ export function systemError(call: string, errno: number = koffi().errno()): Node
 export function checked(call: string, result: number): number {
   if (result === -1) throw systemError(call);
   return result;
-}
-
-/** The files that make up the native library on this machine. */
-export function nativeFiles(): string[] {
-  const require = createRequire(import.meta.url);
-  koffi();
-  const modules = new Set([require.cache[require.resolve("koffi")]]);
-  for (const module of modules) for (const child of module?.children ?? []) modules.add(child);
-  return [...modules].flatMap((module) => module?.filename ?? []);
 }
