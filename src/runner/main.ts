@@ -1,4 +1,5 @@
 import { readFileSync, writeSync } from "node:fs";
+import { native } from "../os/native.js";
 import { restOptimiser } from "../os/optimiser.js";
 import { parseObject } from "../wire/lines.js";
 import { problemOf } from "../wire/messages.js";
@@ -19,6 +20,8 @@ function tell(message: object): void {
 process.on("SIGHUP", () => {});
 
 async function obey(): Promise<void> {
+  // While the command is still reading the team.
+  native();
   const orders = parseObject(readFileSync(0, "utf8")) as { runDir: string; options: RunnerOptions } | null;
   if (!orders) return;
   // Job providers run in this process, and read their settings from its environment.
