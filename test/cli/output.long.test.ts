@@ -25,6 +25,19 @@ test("stream prints each line while its task runs, and before that task's end", 
   ]);
 });
 
+test("stream goes on with a service's output after the service is ready", async () => {
+  const project = new Project({
+    tasks: {
+      db: { run: `${gate("user")}; echo served; ${gate("never")}`, ready: "true" },
+      user: { run: `touch user.open; ${gate("seen")}`, needs: "db" },
+    },
+  });
+  const run = project.start(["run", "--output", "stream"]);
+  await until("the service's line is printed", () => run.output().includes("[db] served\n"));
+  project.open("seen");
+  expect((await run.done).code).toBe(0);
+});
+
 test("grouped keeps each task's output together, with all its attempts", async () => {
   const again = { run: "echo try$PANEWARD_ATTEMPT; false", retries: 1 };
   const project = new Project({ tasks: { ...inTurns, again, silent: "true" } });

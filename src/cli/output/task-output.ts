@@ -53,6 +53,7 @@ class Part {
 
   unwatch(): void {
     for (const stop of this.#watches.values()) stop();
+    this.#watches.clear();
   }
 }
 
@@ -66,6 +67,8 @@ function stepLog(file: string): ReadableLog {
 /** The logs that each task has written and that are yet to be shown in full, in their order. */
 export class TaskOutputs {
   readonly parts = new Map<string, Part[]>();
+  /** By task and file. The starts of a step share one log, which is read on from where it was. */
+  readonly #seen = new Map<string, Map<string, Part>>();
   readonly #store: RunStore;
   readonly #coloured: boolean;
 
@@ -75,11 +78,15 @@ export class TaskOutputs {
   }
 
   #add(taskId: string, file: string, title: string, open: () => ReadableLog): void {
-    const parts = this.parts.get(taskId) ?? [];
-    // The starts of a step share one log.
-    if (parts.at(-1)?.file === file) return;
-    for (const part of parts) part.isOver = true;
-    this.parts.set(taskId, [...parts, new Part(file, title, open, this.#coloured)]);
+    const seen = this.#seen.get(taskId) ?? new Map<string, Part>();
+    const part = seen.get(file) ?? new Part(file, title, open, this.#coloured);
+    this.#seen.set(taskId, seen.set(file, part));
+    part.isOver = false;
+    this.parts.set(taskId, [...new Set([...(this.parts.get(taskId) ?? []), part])]);
+  }
+
+  #end(taskId: string, file?: string): void {
+    for (const part of this.parts.get(taskId) ?? []) part.isOver ||= part.file === (file ?? part.file);
   }
 
   see(event: RunEvent): void {
@@ -99,8 +106,12 @@ export class TaskOutputs {
         return (attempt.agent ? readableLog : printedLog)(store, attempt);
       };
       this.#add(event.taskId, attemptFile(store.runDir, event, "log"), `attempt ${event.attempt}`, open);
-    } else if (event.type === "worker.ended" || event.type === "task.requeued") {
-      for (const part of this.parts.get(event.taskId) ?? []) part.isOver = true;
+    } else if (event.type === "step.ended") {
+      this.#end(event.taskId, stepFile(store.runDir, { ...event, ...event.data }, "log"));
+    } else if (event.type === "worker.ended") {
+      this.#end(event.taskId, attemptFile(store.runDir, event, "log"));
+    } else if (event.type === "task.requeued" || event.type === "task.started") {
+      this.#end(event.taskId);
     }
   }
 
@@ -110,6 +121,7 @@ export class TaskOutputs {
     const left = all ? [] : parts.filter(({ isOver }) => !isOver);
     if (left.length > 0) this.parts.set(taskId, left);
     else this.parts.delete(taskId);
+    if (all) this.#seen.delete(taskId);
     const taken = parts.filter((part) => !left.includes(part));
     for (const part of taken) part.unwatch();
     return taken;
