@@ -14,7 +14,9 @@ import type { RunStore } from "../journal/store.js";
 import { type FileLock, tryLock } from "../os/file-lock.js";
 import { systemTable } from "../os/identity.js";
 import { rangeOf } from "../workspace/diff.js";
-import { discard, obstacleTo, unlandedWork } from "../workspace/removal.js";
+import { mendLanding } from "../workspace/landing/mend.js";
+import { discard, obstacleTo } from "../workspace/removal.js";
+import { type Assessment, assess } from "../workspace/unlanded.js";
 import { gitWith, type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { noWorktree, withWorktrees } from "./task-diff.js";
 
@@ -27,12 +29,10 @@ export interface DroppedWorktree {
   discarded: string | null;
 }
 
-interface Doomed {
+interface Doomed extends Assessment {
   store: RunStore;
   task: Task;
   worktree: Worktree;
-  /** Why its work is nowhere else, if that is so. */
-  unlanded: string | null;
 }
 
 /** The tasks that work in a task's worktree, or are yet to start from it. */
@@ -87,18 +87,22 @@ async function examine(
   locks.push(lock);
   store.sync();
   requireUnused(store, task, worktree);
-  const git = gitWith(env);
-  const obstacle = await obstacleTo(git, worktree, store.runDir);
+  await mendLanding({ runDir: store.runDir, runId: store.runId, taskId: id, isGone: false }, env);
+  store.sync();
+  const obstacle = await obstacleTo(gitWith(env), worktree, store.runDir);
   if (obstacle)
     throw refusal(
       "worktree_kept",
       `The worktree of ${id} stays, since ${obstacle}.`,
       `Look at ${worktree.path}`,
     );
-  return { store, task, worktree, unlanded: await unlandedWork(git, worktree) };
+  return { store, task, worktree, ...(await assess(worktree, { state: store.state, taskId: id }, env)) };
 }
 
-async function drop({ store, task, worktree, unlanded }: Doomed, env: Environment): Promise<DroppedWorktree> {
+async function drop(
+  { store, task, worktree, unlanded, isDirty }: Doomed,
+  env: Environment,
+): Promise<DroppedWorktree> {
   const { runId, runDir } = store;
   const { path, branch } = worktree;
   const taskId = task.plan.id;
@@ -108,7 +112,7 @@ async function drop({ store, task, worktree, unlanded }: Doomed, env: Environmen
     : null;
   // On record first: were this process killed, a task that starts from this one must not take HEAD for its work.
   store.append([attemptEvent(keyOf(task), "worktree.dropped", { unlanded: unlanded !== null })]);
-  await discard(gitWith(env), worktree, { runDir, taskId, force: unlanded !== null });
+  await discard(worktree, { runDir, taskId, force: unlanded !== null || isDirty }, env);
   return { runId, taskId, path, branch, discarded: work?.commit ?? null };
 }
 

@@ -20,21 +20,39 @@ export interface ChangedFile {
   deletions: number | null;
 }
 
+/** Where the work has taken in its target's later commits, those are no changes of its own. */
+async function baseOf({ origin, base, target }: Worktree, commit: string, env: Environment): Promise<string> {
+  if (!target) return base;
+  const list = (...args: string[]): Promise<string> => gitWith(env)(origin, "rev-list", ...args, "--");
+  const merges = await list("--first-parent", "--merges", "--parents", commit, `^${base}`);
+  for (const [, , merged] of merges.split("\n").map((line) => line.split(" "))) {
+    if (!merged) continue;
+    // The target's own line, since it has all that the work has merged once the work has landed.
+    const line = await list("--first-parent", "--ignore-missing", `refs/heads/${target}`, `^${base}`);
+    if (line.includes(merged) && !(await list("-1", base, `^${merged}`))) return merged;
+  }
+  return base;
+}
+
 /** `lastBranch` stands for a worktree whose folder is gone. */
 export async function rangeOf(
   worktree: Worktree,
   { taskId, lastBranch }: { taskId: string; lastBranch: string | null },
   env: Environment,
 ): Promise<WorkRange> {
-  const { path, origin, base, branch, unfinished } = worktree;
-  if (existsSync(path) && !unfinished)
-    return { cwd: path, base, commit: await snapshotOf(worktree, taskId, env) };
+  const { path, origin, branch, unfinished } = worktree;
+  const upTo = async (cwd: string, commit: string): Promise<WorkRange> => ({
+    cwd,
+    base: await baseOf(worktree, commit, env),
+    commit,
+  });
+  if (existsSync(path) && !unfinished) return upTo(path, await snapshotOf(worktree, taskId, env));
   const name = lastBranch ?? branch;
   const commit = await gitWith(env)(origin, "rev-parse", "--verify", `${name}^{commit}`).catch(() => {
     const message = `The worktree of ${taskId} has been removed, and so has its branch ${name}.`;
     throw refusal("worktree_gone", message, "Retry the task to do its work again.");
   });
-  return { cwd: origin, base, commit };
+  return upTo(origin, commit);
 }
 
 export async function changedFiles(
@@ -54,6 +72,11 @@ export async function changedFiles(
 export async function patchOf({ cwd, base, commit }: WorkRange, env: Environment): Promise<string> {
   const patch = await gitWith(env)(cwd, "diff-tree", "-r", "--patch", "--binary", base, commit);
   return patch && `${patch}\n`;
+}
+
+/** For a person to read: the files with their counts, and then the changes, decrypted where git can do that. */
+export function readableDiff({ cwd, base, commit }: WorkRange, env: Environment): Promise<string> {
+  return gitWith(env)(cwd, "diff", "--no-color", "--no-ext-diff", "--stat=76", "--patch", base, commit, "--");
 }
 
 /** Has git show the work on this process's terminal or stdout, with the user's pager, colours and diff tools. */

@@ -4,12 +4,14 @@ import { messageOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
 import { worktreesFolder } from "../journal/worktree-home.js";
+import { whileLocked } from "../os/await-lock.js";
 import { removeTree, unlockFolders } from "../os/remove-tree.js";
-import { BRANCH_FOLDERS, tipOf } from "./branch.js";
+import { tipOf } from "./branch.js";
 import { contentsOf, homeOf, isInRunFolder, relink, removeIfEmpty } from "./home.js";
 import { intactGitDir, otherCheckoutOf, requireGitDir } from "./integrity.js";
-import { overlookedFiles } from "./snapshot.js";
-import { submoduleWithWork } from "./submodules.js";
+import { mendLanding, repositoryOf } from "./landing/mend.js";
+import { trailsIn } from "./landing/trail.js";
+import { assess } from "./unlanded.js";
 import { type Git, gitWith, recordFile, type Worktree, worktreeOf } from "./worktrees.js";
 
 export interface WorktreeVerdict {
@@ -29,49 +31,32 @@ export async function obstacleTo(git: Git, worktree: Worktree, runDir: string): 
   if (gitDir && existsSync(join(gitDir, "locked"))) return "it is locked";
   // git ignores a state folder, so it would not object to removing the work in it.
   if ([path, cwd].some((folder) => existsSync(join(folder, ".paneward")))) return "it holds runs of its own";
+  if (trailsIn(await repositoryOf(git, worktree)).some((trail) => trail.worktree.path === path))
+    return "its work is being landed";
   const other = await otherCheckoutOf(git, worktree, branch);
   return other === undefined ? null : `its branch is checked out in ${other}`;
 }
 
-/** What would be lost with a worktree and its branch, or null. */
-export async function unlandedWork(git: Git, worktree: Worktree): Promise<string | null> {
-  const { path, origin, branch, base, handedOn } = worktree;
-  const tips = [await tipOf(git, origin, branch)].filter(Boolean);
-  if (existsSync(path)) {
-    if (!intactGitDir(path)) return "it is no longer a worktree of its repository, so git cannot read it";
-    if (await git(path, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none"))
-      return "it has uncommitted changes";
-    if ((await overlookedFiles((...args) => git(path, ...args), path)).length > 0)
-      return "it has files whose changes git is told to overlook";
-    const submodule = await submoduleWithWork(git, path, origin);
-    if (submodule) return `its submodule ${submodule} has commits that are nowhere else`;
-    // The worker may have committed on a detached HEAD.
-    tips.push(await git(path, "rev-parse", "HEAD"));
-  }
-  // Another task's branch may be removed next, and a detached HEAD may move on, so neither counts.
-  const others = [...BRANCH_FOLDERS.map((folder) => `${folder}/*`), branch].map(
-    (name) => `--exclude=${name}`,
-  );
-  const merged = ["--not", ...(handedOn === false ? [base] : []), ...others, "--branches"];
-  const unmerged = tips.length > 0 && (await git(origin, "rev-list", "-1", ...tips, ...merged, "--"));
-  return unmerged ? "it has unmerged commits" : null;
-}
-
 /** Removes a worktree, its branch and its record. Without the record, a retry makes the worktree afresh. */
 export async function discard(
-  git: Git,
   worktree: Worktree,
   { runDir, taskId, force }: { runDir: string; taskId: string; force: boolean },
+  env: Environment,
 ): Promise<void> {
+  const git = gitWith(env);
+  const repository = await repositoryOf(git, worktree);
   const { path, origin, branch } = worktree;
   const listed = (await git(origin, "worktree", "list", "--porcelain")).split("\n");
   (force ? removeTree : unlockFolders)(path);
   // Without --force, git itself refuses one that has changed meanwhile, but also any with submodules.
   const flags = existsSync(path) && existsSync(join(requireGitDir(worktree), "modules")) ? ["--force"] : [];
-  if (existsSync(path) || listed.includes(`worktree ${path}`))
-    await git(origin, "worktree", "remove", ...flags, path);
-  relink(path);
-  if (await tipOf(git, origin, branch)) await git(origin, "branch", "-D", branch);
+  // Another git that lists the worktrees could trip over a half-removed entry.
+  await whileLocked(repository, env, async () => {
+    if (existsSync(path) || listed.includes(`worktree ${path}`))
+      await git(origin, "worktree", "remove", ...flags, path);
+    relink(path);
+    if (await tipOf(git, origin, branch)) await git(origin, "branch", "-D", branch);
+  });
   rmSync(recordFile(runDir, taskId));
 }
 
@@ -85,12 +70,13 @@ function isOwn(path: string, runDir: string): boolean {
   );
 }
 
-/** Removes an ended run's clean and merged worktrees with their branches, and says what became of each. */
+/** Removes an ended run's worktrees that hold no unlanded work, with their branches, and says what became of each. */
 export async function sweepWorktrees(
-  { runDir, state }: RunStore,
+  store: RunStore,
   { env, dryRun }: { env: Environment; dryRun: boolean },
 ): Promise<WorktreeVerdict[]> {
   const git = gitWith(env);
+  const { runDir, runId, state } = store;
   const verdicts: WorktreeVerdict[] = [];
   for (const { plan } of state.tasks.values()) {
     let verdict: WorktreeVerdict = { path: recordFile(runDir, plan.id), branch: null, keptFor: null };
@@ -99,9 +85,16 @@ export async function sweepWorktrees(
       if (!worktree) continue;
       const { path, branch } = worktree;
       verdict = { path, branch, keptFor: null };
-      verdict.keptFor = (await obstacleTo(git, worktree, runDir)) ?? (await unlandedWork(git, worktree));
-      if (verdict.keptFor === null && !dryRun)
-        await discard(git, worktree, { runDir, taskId: plan.id, force: false }).catch((error) => {
+      const taskId = plan.id;
+      if (!dryRun) await mendLanding({ runDir, runId, taskId, isGone: false }, env);
+      store.sync();
+      const obstacle = await obstacleTo(git, worktree, runDir);
+      const { unlanded, isDirty } = obstacle
+        ? { unlanded: obstacle, isDirty: false }
+        : await assess(worktree, { state, taskId }, env);
+      verdict.keptFor = unlanded;
+      if (unlanded === null && !dryRun)
+        await discard(worktree, { runDir, taskId, force: isDirty }, env).catch((error) => {
           verdict.failed = true;
           throw error;
         });

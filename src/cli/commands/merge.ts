@@ -4,15 +4,11 @@ import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import { RunStore } from "../../journal/store.js";
 import { EXIT, type Invocation, printJson, say, warn } from "../invocation.js";
+import { describeMerged } from "../render/merged.js";
 import { runWithTask } from "../run-with-task.js";
 import { cancelOnSignals } from "../supervise.js";
 
 type Merge = Invocation<{ into?: string; squash?: boolean; message?: string; force?: boolean }>;
-
-function describe({ taskId, into, commit, squashed, moved }: MergedTask): string {
-  if (!moved) return `${into} has all the work of ${taskId} already.`;
-  return `Landed ${taskId} on ${into}${squashed ? ", squashed," : ""} as ${commit.slice(0, 12)}.`;
-}
 
 export default async function merge(invocation: Merge): Promise<number> {
   const { args, env, options } = invocation;
@@ -33,7 +29,7 @@ export default async function merge(invocation: Merge): Promise<number> {
       signal.throwIfAborted();
       const merged = await mergeTask(store, taskId, env, { ...options, signal, outputFd: process.stderr.fd });
       landed.push(merged);
-      say(invocation, harmlessLine(describe(merged)));
+      say(invocation, harmlessLine(describeMerged(merged)));
       if (hadEnded && !store.state.finished)
         say(invocation, `The tasks that need it can run: ${commandFor(store, "resume")}`);
     } catch (error) {

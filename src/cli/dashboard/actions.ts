@@ -4,6 +4,7 @@ import { codeOf } from "../../core/errors.js";
 import type { ApprovalStatus } from "../../core/report/types.js";
 import { hasEnded, liveChildren } from "../../core/select.js";
 import type { Task } from "../../core/state.js";
+import type { Environment } from "../../core/team.js";
 import type { Viewpoint } from "../../surface/viewpoint.js";
 import { addNewTask } from "../operator-add.js";
 import { confirmation, type Dialog, TextPrompt } from "./dialogs.js";
@@ -13,6 +14,7 @@ import type { Shown } from "./view.js";
 
 /** What an action may use. */
 export interface Desk extends Shown {
+  env: Environment;
   screen: Screen;
   viewpoint: Viewpoint;
   open(dialog: Dialog): void;
@@ -99,7 +101,7 @@ export function steer(desk: Desk, task: Task): void {
 }
 
 /** Gives the run a runner if it needs one, and says which variables its workers have lost. */
-async function drive({ run, board }: Desk, sentence: string): Promise<string> {
+export async function drive({ run, board }: Desk, sentence: string): Promise<string> {
   board.refresh();
   if (board.run.status !== "interrupted") return sentence;
   try {

@@ -1,6 +1,7 @@
 import type { Offer } from "../../core/dashboard/offers.js";
 import type { Task } from "../../core/state.js";
 import * as actions from "./actions.js";
+import * as review from "./review.js";
 import { type Hint, hints, type Line, lineWidth, spread } from "./text.js";
 
 type Binding = { key: string; help: string } & (
@@ -17,6 +18,10 @@ export const BINDINGS: Binding[] = [
   { key: "c", help: "cancel the task", act: actions.cancelTask },
   { key: "s", help: "steer the task with a message", act: actions.steer },
   { key: "r", help: "retry the task", act: actions.retry },
+  { key: "v", help: "view all that the task has changed in its worktree", act: review.showDiff },
+  { key: "e", help: "send an ended task's agent back to work", act: review.revise },
+  { key: "m", help: "merge: land the task's work", act: review.merge },
+  { key: "x", help: "drop the task's worktree and branch", act: review.drop },
   { key: "+", help: "add a task to the run", actOnRun: actions.addTask },
   { key: "C", help: "cancel the whole run", actOnRun: actions.cancelRun },
   { key: "R", help: "resume an interrupted run", actOnRun: actions.resume },
@@ -34,6 +39,10 @@ const KEYS: Record<Offer, string> = {
   cancel: "c",
   steer: "s",
   retry: "r",
+  diff: "v",
+  revise: "e",
+  merge: "m",
+  drop: "x",
   select: "tab",
   resume: "R",
   unlock: "u",

@@ -40,6 +40,7 @@ export class Dashboard {
   readonly viewpoint: Viewpoint;
   /** Settles when the person leaves, and fails if the run can no longer be read. */
   readonly left: Promise<void>;
+  readonly #env: Environment;
   readonly #ownsRun: boolean;
   readonly #view: View;
   #dialog: Dialog | null = null;
@@ -52,6 +53,7 @@ export class Dashboard {
 
   constructor(subject: Run | Whereabouts, { env, ownsRun }: DashboardOptions) {
     this.viewpoint = new Viewpoint(env);
+    this.#env = env;
     this.#ownsRun = ownsRun;
     const reaches: Scene["reaches"] = (surface, pane) => this.viewpoint.reaches(surface, pane);
     this.#view =
@@ -134,7 +136,16 @@ export class Dashboard {
     const { screen, viewpoint } = this;
     const { current } = this.#view;
     const open: Desk["open"] = (dialog) => this.open(dialog);
-    return current && { ...current, screen, viewpoint, open, perform: (work) => this.perform(work) };
+    return (
+      current && {
+        ...current,
+        env: this.#env,
+        screen,
+        viewpoint,
+        open,
+        perform: (work) => this.perform(work),
+      }
+    );
   }
 
   #onListKey(key: Key): void {

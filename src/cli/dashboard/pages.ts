@@ -1,6 +1,9 @@
+import { canRevise } from "../../core/dashboard/offers.js";
 import { nameOf } from "../../core/dashboard/words.js";
+import { messageOf } from "../../core/errors.js";
 import { commandFor } from "../../core/quote.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
+import { hasEnded } from "../../core/select.js";
 import { outcomeOf } from "../../core/stage.js";
 import type { Task } from "../../core/state.js";
 import { diffRows } from "../render/diff.js";
@@ -78,6 +81,57 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
       }
       pager.scroll(key);
       return key.name === "q" || key.name === "l";
+    },
+  };
+}
+
+/** More would take seconds to lay out. */
+const LONGEST_DIFF = 512 * 1024;
+
+/** A task's changes. `decide` is called with the key for what is to become of them. */
+export function diffPage(
+  { run }: Board,
+  task: Task,
+  decide: (key: "e" | "m" | "x") => void,
+): Dialog & { fill(diff: Promise<string>): Promise<void> } {
+  const pager = new Pager();
+  const remark = (text: string): ((width: number) => Line[]) =>
+    perWidth((width) => prose(text, width, "dim"));
+  const rest = remark(`For the rest: ${commandFor(run, "diff", task.plan.id)}`);
+  const layOut = (diff: string): ((width: number) => Line[]) =>
+    perWidth((width) => [
+      ...diffRows(diff.slice(0, LONGEST_DIFF), width).map((row): Line => [row]),
+      ...(diff.length > LONGEST_DIFF ? rest(width) : []),
+    ]);
+  let lines = remark("Reading the worktree…");
+  const keys = (): Hint[] => [
+    ...(hasEnded(task) ? [["m", "merge"] as Hint, ["x", "drop"] as Hint] : []),
+    ...(canRevise(task) ? [["e", "revise"] as Hint] : []),
+    BACK,
+  ];
+  return {
+    async fill(diff) {
+      lines = await diff.then(
+        (text) => (text ? layOut(text) : remark("It has changed nothing.")),
+        (error) => remark(messageOf(error)),
+      );
+    },
+    body: (width, height) =>
+      pager.show(
+        [
+          [nameOf(task), "bold"],
+          [" · diff", "dim"],
+        ],
+        lines(width),
+        { width, height },
+      ),
+    footer: (width) => pager.footer(keys(), width),
+    onKey(key) {
+      pager.scroll(key);
+      const { name } = key;
+      const isVerdict = name === "e" || name === "m" || name === "x";
+      if (isVerdict) decide(name);
+      return isVerdict || name === "q" || name === "v";
     },
   };
 }

@@ -7,7 +7,7 @@ const TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", "*"
 export function diffRows(diff: string, width = Infinity): [text: string, ...tones: Tone[]][] {
   const headerLines = diff.startsWith("--- ") ? 2 : 0;
   return diff.split("\n").flatMap((line, index) => {
-    const tone = index < headerLines ? "bold" : TONES[line.charAt(0)];
+    const tone = index < headerLines || line.startsWith("diff --git ") ? "bold" : TONES[line.charAt(0)];
     return wrap(line, width - 2).map((row, part): [string, ...Tone[]] => [
       part > 0 ? `↪ ${row}` : row,
       ...(tone ? [tone] : []),

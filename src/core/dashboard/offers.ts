@@ -14,6 +14,10 @@ export type Offer =
   | "cancel"
   | "steer"
   | "retry"
+  | "diff"
+  | "revise"
+  | "merge"
+  | "drop"
   | "select"
   | "go there"
   | "resume"
@@ -32,10 +36,17 @@ export function paneInReach(task: Task, reaches: Scene["reaches"]): PaneRecord |
   return reaches(attempt.surface, attempt.pane) ? attempt.pane : null;
 }
 
+export function canRevise(task: Task): boolean {
+  return hasEnded(task) && task.attempts.some(({ agent }) => agent?.session);
+}
+
 /** What is of use for the selected task, the most useful first. */
 export function offersOf({ selected: task, reaches }: Scene): Offer[] {
   if (!task) return [];
   const asks = pendingAsks(task).map((ask): Offer => ("key" in ask ? "review" : "answer"));
+  const hasWorktree = task.plan.worktree && (task.worktree !== null || liveAttempt(task) !== undefined);
+  const isReviewable = hasWorktree && hasEnded(task);
+  const hasLanded = task.landings.some(({ attempt }) => attempt === task.attempts.length);
   const offers: (Offer | false | undefined)[] = [
     asks[0],
     asks.includes("review") && "deny",
@@ -43,7 +54,11 @@ export function offersOf({ selected: task, reaches }: Scene): Offer[] {
     liveAttempt(task) && (paneInReach(task, reaches) ? "pane" : "attach"),
     !hasEnded(task) && "cancel",
     !hasEnded(task) && "steer",
+    hasWorktree && "diff",
+    isReviewable && task.phase === "succeeded" && !hasLanded && "merge",
+    canRevise(task) && "revise",
     task.phase !== "queued" && "retry",
+    isReviewable && "drop",
   ];
   return offers.filter((offer) => typeof offer === "string");
 }
