@@ -29,6 +29,17 @@ describe.skipIf(process.platform !== "linux" || lacks("tmux") || lacks("flock"))
       expect(Object.values(harm)).toEqual([0, 0, 0, 0, 0]);
     });
 
+    test("has eight tasks land once each, checked and with a clean checkout, among twelve kills", async ({
+      signal,
+    }) => {
+      const { faults, rounds, activity, harm } = await chaos(["--landing", "--faults", "12"], {
+        exits: 0,
+        signal,
+      });
+      expect([faults, activity["tasks landed"]]).toEqual([12, 8 * rounds]);
+      expect(Object.values(harm)).toEqual([0, 0, 0, 0, 0, 0, 0]);
+    });
+
     // It stops after the first round that shows the harm.
     test.for(Object.keys(MUTANTS))("catches an engine whose %s is broken", async (mutant, { signal }) => {
       const { harm } = await chaos(["--faults", "500", "--break", mutant], { exits: 1, signal });

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, release, type } from "node:os";
 import { parseArgs } from "node:util";
+import { GIT } from "./git.mjs";
 import { GROWTH } from "./growth.mjs";
 import { install, isInstalled, Lab, median } from "./lab.mjs";
 import { SPEED } from "./speed.mjs";
@@ -13,13 +14,14 @@ const PEERS = {
   pueue: "--version",
   xargs: "--version",
   tmux: "-V",
+  git: "--version",
 };
 
 const { values, positionals } = parseArgs({
   options: { json: { type: "boolean" }, rounds: { type: "string", default: "5" } },
   allowPositionals: true,
 });
-const all = [...SPEED, ...GROWTH];
+const all = [...SPEED, ...GIT, ...GROWTH];
 if (positionals.some((id) => !all.some((known) => known.id === id)) || !(Number(values.rounds) >= 1)) {
   console.error(
     `Give --rounds a number from 1 up, and choose cases from: ${all.map(({ id }) => id).join(", ")}`,

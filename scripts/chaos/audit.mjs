@@ -4,7 +4,7 @@ import { setTimeout as pause } from "node:timers/promises";
 /** The runner writes `run.finished` just before it exits, and a foreground `run` then prints its summary. */
 const EXIT_PATIENCE_MS = 15_000;
 
-function readLedger(stage) {
+export function readLedger(stage) {
   const lines = readFileSync(stage.path("ledger"), "utf8").split("\n").filter(Boolean);
   return lines.map((line) => {
     const [what, taskId, attempt, detail] = line.split(" ");
@@ -33,7 +33,7 @@ function* judgeTask({ id, status, error, attempts }, steps, entries) {
   }
 }
 
-async function findOrphans(stage) {
+export async function findOrphans(stage) {
   const isTheUsers = ({ argv }) =>
     /(^|\/)tmux/.test(argv[0]) || argv.join(" ").startsWith("tail -f /dev/null");
   for (const deadline = performance.now() + EXIT_PATIENCE_MS; ; await pause(50)) {

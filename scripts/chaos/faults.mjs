@@ -1,6 +1,6 @@
 import { kill } from "./processes.mjs";
 
-const killOne = (candidates, pick) => candidates.length > 0 && kill(pick(candidates));
+export const killOne = (candidates, pick) => candidates.length > 0 && kill(pick(candidates));
 
 /** Each gives whether it found something to hit. `weight` is its share of the draws. */
 export const FAULTS = {
@@ -28,8 +28,8 @@ export const FAULTS = {
   },
 };
 
-export function drawFault(random) {
-  const entries = Object.entries(FAULTS);
+export function drawFault(faults, random) {
+  const entries = Object.entries(faults);
   let left = random() * entries.reduce((sum, [, { weight }]) => sum + weight, 0);
   for (const [name, { weight }] of entries) {
     left -= weight;

@@ -3,11 +3,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
+import { LANDING } from "./landing.mjs";
 import { brokenCopy, MUTANTS, PROJECT } from "./mutants.mjs";
-import { playRound } from "./round.mjs";
+import { playRound, WORKERS } from "./round.mjs";
 
-const USAGE = `usage: npm run chaos -- [--faults N] [--seed N] [--break ${Object.keys(MUTANTS).join("|")}] [--json]`;
-const HARMS = ["tasks lost", "overlaps", "false successes", "orphans", "stale tokens accepted"];
+const USAGE = `usage: npm run chaos -- [--landing] [--faults N] [--seed N] [--break ${Object.keys(MUTANTS).join("|")}] [--json]`;
 
 function refuse(message) {
   process.stderr.write(`${message}\n${USAGE}\n`);
@@ -16,7 +16,13 @@ function refuse(message) {
 
 function readOptions() {
   const text = { type: "string" };
-  const options = { faults: text, seed: text, break: text, json: { type: "boolean" } };
+  const options = {
+    faults: text,
+    seed: text,
+    break: text,
+    landing: { type: "boolean" },
+    json: { type: "boolean" },
+  };
   try {
     const { faults = "500", seed = String(randomInt(1e6)), ...rest } = parseArgs({ options }).values;
     if (!/^[1-9]\d*$/.test(faults) || !/^\d+$/.test(seed))
@@ -35,8 +41,9 @@ function randomOf(seed, round) {
   return () => createHash("sha256").update(`${seed} ${round} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
-async function play({ seed, faults: wanted, break: mutant }, project, signal) {
-  const harm = Object.fromEntries(HARMS.map((name) => [name, 0]));
+async function play({ seed, faults: wanted, break: mutant, landing }, project, signal) {
+  const kind = landing || MUTANTS[mutant]?.landing ? LANDING : WORKERS;
+  const harm = Object.fromEntries(kind.harms.map((name) => [name, 0]));
   const report = { seed, rounds: 0, faults: 0, byKind: {}, activity: {}, harm };
   const add = (table, name, count = 1) => Object.assign(table, { [name]: (table[name] ?? 0) + count });
   while (report.faults < wanted) {
@@ -44,6 +51,7 @@ async function play({ seed, faults: wanted, break: mutant }, project, signal) {
     const cli = join(project, "dist/paneward.cjs");
     const round = await playRound({
       cli,
+      kind,
       random,
       faults: wanted - report.faults,
       keepFailed: !mutant,

@@ -7,7 +7,7 @@ export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
  * Faults put into the engine on purpose, to show that the checks can fail. The simulator must find `promise`
- * broken, and the chaos run `harm` done.
+ * broken, if the fault is in the core, and the chaos run `harm` done. With `landing`, that takes its landing rounds.
  */
 export const MUTANTS = {
   // Any token that a task ever had speaks for its live attempt.
@@ -26,6 +26,23 @@ export const MUTANTS = {
     if (verdict.outcome === "lost") stage = afterEnd(stage, { atMs: 0, survived: false, leftovers: [] });`,
     promise: "never twice at once",
     harm: "overlaps",
+  },
+  // A landing that was lost with its keeper is taken to have landed.
+  landing: {
+    file: "src/core/steps/land.ts",
+    from: "const hasLanded = ",
+    to: 'const hasLanded = (landOf(attempt)?.stage as { outcome?: string })?.outcome === "lost" || ',
+    promise: "never a false success",
+    harm: "false successes",
+    landing: true,
+  },
+  // The work is checked alone, and not together with the branch.
+  combination: {
+    file: "src/workspace/landing/combine.ts",
+    from: "if (!order.check) return;",
+    to: "if (order.check) return;",
+    harm: "unchecked landings",
+    landing: true,
   },
 };
 

@@ -8,9 +8,10 @@ import { Stage } from "./stage.mjs";
 const WORKER = fileURLToPath(new URL("worker.sh", import.meta.url));
 const MANNERS = ["plain", "exits-0", "stubborn", "daemon", "hides", "forks", "reports"];
 const MOST_FAULTS = 25;
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 480_000;
 
-function randomTeam(stage, random, pick, size) {
+function randomTeam(stage, { random, pick, most }) {
+  const size = Math.max(6, most);
   const tasks = {};
   for (let number = 1; number <= size; number++) {
     const needs = Object.keys(tasks).filter(() => random() < 0.08);
@@ -20,6 +21,17 @@ function randomTeam(stage, random, pick, size) {
   }
   return { concurrency: 4, lockoutAfter: pick([1, 3, 100]), tasks };
 }
+
+/** A kind of round: its team, its faults and their pace, what it `inspect`s after each, and its `audit` at the end. */
+export const WORKERS = {
+  project: ".",
+  harms: ["tasks lost", "overlaps", "false successes", "orphans", "stale tokens accepted"],
+  faults: FAULTS,
+  makeTeam: randomTeam,
+  untilNextFault: (_stage, random) => pause(random() * 500),
+  inspect: () => [],
+  audit,
+};
 
 const lastOf = (events, ...types) => events.findLast(({ type }) => types.includes(type));
 
@@ -45,27 +57,28 @@ async function operate(stage) {
   return false;
 }
 
-async function injectFaults(stage, { random, pick, most, isOver }) {
-  const faults = [];
+async function injectFaults(stage, kind, { random, pick, most, isOver }) {
+  const [faults, seen] = [[], []];
   while (faults.length < most && !isOver()) {
-    await pause(random() * 500);
-    const name = drawFault(random);
+    await kind.untilNextFault(stage, random, isOver);
+    const name = drawFault(kind.faults, random);
     const isLive = lastOf(stage.events(), "run.finished", "task.retried")?.type !== "run.finished";
-    if (isLive && (await FAULTS[name].inject(stage, pick))) faults.push(name);
+    if (isLive && (await kind.faults[name].inject(stage, pick))) faults.push(name);
+    seen.push(...(await kind.inspect(stage)));
   }
-  return faults;
+  return { faults, seen };
 }
 
 /** Runs one team to its end under at most `faults` faults. With `keepFailed`, a failed round leaves its folder. */
-export async function playRound({ cli, random, faults: wanted, keepFailed, signal }) {
+export async function playRound({ cli, kind, random, faults: wanted, keepFailed, signal }) {
   const pick = (items) => items[Math.floor(random() * items.length)];
   const most = Math.min(wanted, MOST_FAULTS);
-  const stage = new Stage(cli);
-  const team = randomTeam(stage, random, pick, Math.max(6, most));
+  const stage = new Stage(cli, kind.project);
   let over = false;
   let findings = [];
   try {
-    writeFileSync(stage.path("team.yaml"), JSON.stringify(team));
+    const team = await kind.makeTeam(stage, { random, pick, most });
+    writeFileSync(stage.inProject("team.yaml"), JSON.stringify(team));
     await stage.ensureServer();
     // In the foreground of a pane, the run's own terminal dies with the server, and its resume races the operator's.
     const start = ["run", "--run-id", "chaos"];
@@ -76,14 +89,14 @@ export async function playRound({ cli, random, faults: wanted, keepFailed, signa
     signal.throwIfAborted();
     stage.findSocketFolder();
 
-    const injecting = injectFaults(stage, { random, pick, most, isOver: () => over });
+    const injecting = injectFaults(stage, kind, { random, pick, most, isOver: () => over });
     while (goOn() && !(await operate(stage))) await pause(100);
     over = true;
-    const faults = await injecting;
+    const { faults, seen } = await injecting;
     signal.throwIfAborted();
-    const result = await audit(stage, team);
-    findings = result.findings;
-    return { ...result, faults, folder: stage.folder };
+    const result = await kind.audit(stage, team);
+    findings = [...new Map([...seen, ...result.findings].map((finding) => [finding[1], finding])).values()];
+    return { ...result, findings, faults, folder: stage.folder };
   } finally {
     over = true;
     stage.dispose({ keepFolder: keepFailed && findings.length > 0 });

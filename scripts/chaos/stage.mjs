@@ -10,11 +10,15 @@ export class Stage {
   /** The run's, once `findSocketFolder` has been called. */
   socketFolder = null;
   #cli;
+  #project;
   #env;
   #inPane = {};
 
-  constructor(cli) {
+  /** `project` is the folder within the round's in which paneward runs. */
+  constructor(cli, project) {
     this.#cli = cli;
+    this.#project = this.path(project);
+    mkdirSync(this.#project, { recursive: true });
     // Every process of a run inherits TMPDIR, the runner and the keeper too, so it marks this round's own.
     this.#env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.path("tmp"), LANG: "C.UTF-8" };
     mkdirSync(this.#env.TMPDIR);
@@ -25,9 +29,19 @@ export class Stage {
     return join(this.folder, ...names);
   }
 
+  inProject(name) {
+    return join(this.#project, name);
+  }
+
+  /** Runs the audit's own git, which does not carry the round's mark, and so is never killed. */
+  async git(...args) {
+    const { TMPDIR: _mark, ...env } = this.#env;
+    return (await execa("git", args, { cwd: this.#project, env, extendEnv: false })).stdout;
+  }
+
   #run(program, args, env) {
     const options = {
-      cwd: this.folder,
+      cwd: this.#project,
       env,
       extendEnv: false,
       reject: false,
@@ -47,7 +61,7 @@ export class Stage {
   }
 
   panewardInNewWindow(...args) {
-    return this.tmux("new-window", "-d", "-c", this.folder, process.execPath, this.#cli, ...args);
+    return this.tmux("new-window", "-d", "-c", this.#project, process.execPath, this.#cli, ...args);
   }
 
   /** Gives whether there is a new server. */
@@ -103,7 +117,7 @@ export class Stage {
   events() {
     let text = "";
     try {
-      text = readFileSync(this.path(".paneward/runs/chaos/events.jsonl"), "utf8");
+      text = readFileSync(this.inProject(".paneward/runs/chaos/events.jsonl"), "utf8");
     } catch {
       // The run has not begun.
     }

@@ -15,7 +15,7 @@ const { SIM_SEED, SIM_FIRST_SEED = "1", SIM_SCHEDULES = "2000" } = process.env;
 const MUST_HAPPEN = `surface.degraded surface.locked_out surface.unlocked surface.spawn_failed worker.lost
   worker.timed_out task.retried task.skipped task.needs_attention task.fell_over task.added recovery.started
   recovery.exhausted backpressure.released backpressure.exhausted approval.executed inbox.joined
-  question.answered message.sent child.returned step.ended`.split(/\s+/);
+  question.answered message.sent child.returned step.ended task.landed`.split(/\s+/);
 
 /** Bundled and loaded by Node itself, the simulator runs several times as fast as under vitest's loader. */
 async function simulatorOf(project) {
@@ -47,9 +47,15 @@ test.skipIf(SIM_SEED)(
       (name) => `fault: ${name}`,
     );
     expect(
-      [...MUST_HAPPEN, ...faults, "torn batch", "sent back", "check failed"].filter(
-        (what) => !seen.has(what),
-      ),
+      [
+        ...MUST_HAPPEN,
+        ...faults,
+        "torn batch",
+        "sent back",
+        "check failed",
+        "sent back from landing",
+        "landing mended",
+      ].filter((what) => !seen.has(what)),
     ).toEqual([]);
   },
 );
@@ -59,7 +65,9 @@ test.skipIf(SIM_SEED)("a seed gives the same schedule each time, and another see
   expect(replay(7)).not.toEqual(replay(8));
 });
 
-test.skipIf(SIM_SEED).each(Object.keys(MUTANTS))("an engine whose %s is broken is caught", async (mutant) => {
+const MODELLED = Object.keys(MUTANTS).filter((name) => MUTANTS[name].promise);
+
+test.skipIf(SIM_SEED).each(MODELLED)("an engine whose %s is broken is caught", async (mutant) => {
   const copy = brokenCopy(mutant);
   onTestFinished(() => rmSync(copy, { recursive: true, force: true }));
   const broken = await simulatorOf(copy);

@@ -1,3 +1,4 @@
+import { landFaultOf } from "../../../src/core/checks.js";
 import { liveChildren } from "../../../src/core/select.js";
 
 /** Checks: nothing succeeds unchecked, and an agent is sent back only for a fault, and only so often. */
@@ -15,14 +16,22 @@ export function checks(world) {
   function checkSendingBack(event, { kind, check }) {
     const { taskId } = event;
     rounds.set(taskId, (rounds.get(taskId) ?? 0) + 1);
-    world.check(kind === "agent" && isFaulty(event), "never lost", `${taskId} is sent back for no fault`);
+    world.check(
+      kind === "agent" && (isFaulty(event) || event.data.cause === "land"),
+      "never lost",
+      `${taskId} is sent back for no fault`,
+    );
     world.check(rounds.get(taskId) <= check.rounds, "bounded", `${taskId} is sent back too often`);
     world.note("sent back");
   }
 
-  function checkFailure(event, { kind, check }) {
+  function checkFailure(event, { plan: { kind, check }, attempts }) {
     const isSpent = kind !== "agent" || (rounds.get(event.taskId) ?? 0) === check.rounds;
-    world.check(isFaulty(event) && isSpent, "never lost", `${event.taskId} is given up too early`);
+    world.check(
+      (isFaulty(event) || landFaultOf(attempts.at(-1))) && isSpent,
+      "never lost",
+      `${event.taskId} is given up too early`,
+    );
     world.note("check failed");
   }
 
@@ -56,8 +65,9 @@ export function checks(world) {
           "never twice at once",
           `${taskId} is checked while it works`,
         );
-      if (type === "task.requeued" && data.cause === "check") checkSendingBack(event, task.plan);
-      if (data.error?.code === "check_failed") checkFailure(event, task.plan);
+      if (type === "task.requeued" && ["check", "land"].includes(data.cause))
+        checkSendingBack(event, task.plan);
+      if (data.error?.code === "check_failed") checkFailure(event, task);
       const isLeftRunning = isFaulty(event) && world.treeOf(event)?.straggler.alive;
       if (type === "task.requeued" || type === "task.failed")
         world.check(!isLeftRunning, "never twice at once", `a child of ${taskId} outlives its failed check`);

@@ -6,6 +6,7 @@ import { control } from "./control.js";
 import { crashes } from "./crashes.js";
 import { fencing } from "./fencing.js";
 import { jobs } from "./jobs.js";
+import { landing } from "./landing.js";
 import { outcomes } from "./outcomes.js";
 import { processes } from "./processes.js";
 import { recovery } from "./recovery.js";
@@ -21,6 +22,7 @@ import { talk } from "./talk.js";
  * - `shapeTeam(team)`, `shapeTask(spec, earlier)`: change the random team.
  * - `faults: {name() {}}`: injected at random moments. One that finds nothing to act on gives a falsy value.
  * - `effects: {*type({effect, attempt, signal, runner}) {}}`: how the runner performs an effect of the core.
+ * - `steps: {*name(key, order) {}}`: a step that does more than end at random. It gives the data of `step.ended`.
  * - `acts: {*name(tree) {}}`: what a worker may do on its way. `endings: {*agent(tree) {}}`: how it ends.
  * - Checks, which call `world.check`: `atStart()`, `beforeEvent(event, writer)`, `afterEvent(event, writer)`,
  *   `beforeEffect(effect, runner)`, `beforeSpawn(key, pane)`, `beforeStop(tree)`, `afterAnswer(call)`,
@@ -39,6 +41,7 @@ export const CONCERNS = [
   stale,
   steps,
   checks,
+  landing,
   approvals,
   talk,
   children,

@@ -1,4 +1,4 @@
-import { faultOf } from "../../../src/core/checks.js";
+import { faultOf, landFaultOf } from "../../../src/core/checks.js";
 import { hasEnded } from "../../../src/core/select.js";
 import { outcomeOf, verdictOf } from "../../../src/core/stage.js";
 import { wasOrdered } from "./control.js";
@@ -27,7 +27,7 @@ export function outcomes(world) {
       const reallyLost = kind === "surface-lost" ? tree.hungUp : !tree.keeper.alive;
       world.check(reallyLost, "never a false success", `${id} is run again for a loss that never was`);
     }
-    if (kind === "check" || (kind === "retry" && faultOf(task.attempts.at(-1)))) return;
+    if (kind === "check" || kind === "land" || (kind === "retry" && faultOf(task.attempts.at(-1)))) return;
     if (kind === "retry" && tree)
       world.check(tree.failed, "never lost", `${id} spends a retry on no failure`);
     if (kind === "message") return;
@@ -50,7 +50,7 @@ export function outcomes(world) {
     if (kind === "job") return;
     if (phase === "succeeded") world.check(tree?.succeeded, "never a false success", `${id} did not finish`);
     const stepFailed = task.attempts.at(-1)?.steps.some(({ stage }) => stage.outcome !== "succeeded");
-    if (phase === "failed" && error.code !== "check_failed")
+    if (phase === "failed" && error.code !== "check_failed" && !landFaultOf(task.attempts.at(-1)))
       world.check(tree ? tree.failed : stepFailed, "never lost", `${id} has failed, and its worker did not`);
   }
 

@@ -14,6 +14,14 @@ export function steps(world) {
       `a step of ${taskId} is alive ${when}`,
     );
 
+  function* anyStep(_, order) {
+    yield { until: () => order.stopped, atMs: world.nowMs + random.int(0, 3000) };
+    const outcome = order.stopped
+      ? "cancelled"
+      : random.pick(["succeeded", "succeeded", "succeeded", "failed", "timed_out"]);
+    return { outcome };
+  }
+
   function* step(key, isBegun, order, onEnded) {
     if (isBegun) {
       yield random.int(0, 2000);
@@ -23,15 +31,12 @@ export function steps(world) {
     }
     requireNone(key.taskId, "as another starts");
     alive.add(key);
-    yield { until: () => order.stopped, atMs: world.nowMs + random.int(0, 3000) };
-    const outcome = order.stopped
-      ? "cancelled"
-      : random.pick(["succeeded", "succeeded", "succeeded", "failed", "timed_out"]);
+    const { outcome, ...more } = yield* (world.gather("steps")[key.step] ?? anyStep)(key, order);
     yield random.int(0, 300);
     alive.delete(key);
     world.tell("afterStepEnds", key, outcome);
     if (outcome === "succeeded" && key.step === "prepare") prepared.add(`${key.taskId}#${key.attempt}`);
-    onEnded(outcome);
+    onEnded(outcome, more);
   }
 
   return {
@@ -55,7 +60,8 @@ export function steps(world) {
     afterEvent(event) {
       if (event.type === "step.started")
         world.check(
-          attemptAt(world.state, event).steps.filter(({ step }) => step === event.data.step).length <= 4,
+          attemptAt(world.state, event).steps.filter(({ step }) => step === event.data.step).length <=
+            (["land", "mend"].includes(event.data.step) ? 12 : 4),
           "bounded",
           "a step starts too often",
         );

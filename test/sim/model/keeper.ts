@@ -110,7 +110,9 @@ export class Keeper {
     yield;
     world.spawn(
       this,
-      world.endings.step(key, isBegun, order, (outcome) => this.fact(record("step.ended", { outcome }))),
+      world.endings.step(key, isBegun, order, (outcome, more) =>
+        this.fact(record("step.ended", { outcome, ...more })),
+      ),
     );
   }
 
