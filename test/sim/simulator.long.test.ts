@@ -15,7 +15,8 @@ const { SIM_SEED, SIM_FIRST_SEED = "1", SIM_SCHEDULES = "2000" } = process.env;
 const MUST_HAPPEN = `surface.degraded surface.locked_out surface.unlocked surface.spawn_failed worker.lost
   worker.timed_out task.retried task.skipped task.needs_attention task.fell_over task.added recovery.started
   recovery.exhausted backpressure.released backpressure.exhausted approval.executed inbox.joined
-  question.answered message.sent child.returned step.ended task.landed`.split(/\s+/);
+  question.answered message.sent child.returned step.ended task.landed group.expanded service.released
+  service.recalled task.lost_service`.split(/\s+/);
 
 /** Bundled and loaded by Node itself, the simulator runs several times as fast as under vitest's loader. */
 async function simulatorOf(project) {
@@ -55,6 +56,7 @@ test.skipIf(SIM_SEED)(
         "check failed",
         "sent back from landing",
         "landing mended",
+        "cleaned up after a failure",
       ].filter((what) => !seen.has(what)),
     ).toEqual([]);
   },

@@ -23,6 +23,8 @@ export class World {
   trees = [];
   /** Every request that an operator or a parent has made, answered or not. */
   orders = [];
+  /** The tasks that have been stopped because a service had gone. */
+  lostService = new Set();
   runner = null;
   keeper = null;
   /** The operator's command that is deciding with no runner. */

@@ -1,4 +1,4 @@
-import { hasMembers, needsOf } from "../select.js";
+import { forerunnersOf, hasEnded, hasMembers, needsOf } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import { waitersOn } from "../task-index.js";
 
@@ -20,6 +20,7 @@ export function startsStale(state: RunState, task: Task): boolean {
   const startsOver = task.next?.cause === "asked" || (task.plan.kind === "command" && !task.plan.worktree);
   return (
     (task.stale && !startsOver) ||
+    forerunnersOf(state, task).some((other) => !hasEnded(other)) ||
     needsOf(state, task).some((need) => need.stale || (need.phase !== "succeeded" && !need.plan.service))
   );
 }

@@ -77,6 +77,8 @@ function requeue({ state, task }: TaskScope, cause: RequeueCause, dueAtMs: numbe
 
 function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null): void {
   if (hasEnded(task)) return;
+  // One of a group's tasks was retried just after this ending was decided on.
+  if (hasMembers(task) && !state.index.groups.has(task)) return;
   // A retry was asked for just after this ending was decided on, and has been promised.
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;

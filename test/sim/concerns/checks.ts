@@ -1,5 +1,5 @@
 import { landFaultOf } from "../../../src/core/checks.js";
-import { liveChildren } from "../../../src/core/select.js";
+import { liveChildren, membersOrSelf, needsOf } from "../../../src/core/select.js";
 
 /** Checks: nothing succeeds unchecked, and an agent is sent back only for a fault, and only so often. */
 export function checks(world) {
@@ -73,9 +73,11 @@ export function checks(world) {
         world.check(!isLeftRunning, "never twice at once", `a child of ${taskId} outlives its failed check`);
     },
     beforeSpawn({ taskId }) {
-      for (const id of world.state.tasks.get(taskId).plan.needs) {
-        const { plan, attempts } = world.state.tasks.get(id);
-        const isMet = !plan.check || attempts.some(hasPassed);
+      const { state } = world;
+      for (const need of needsOf(state, state.tasks.get(taskId)).flatMap((task) => membersOrSelf(state, task))) {
+        const { plan, attempts } = need;
+        const { id } = plan;
+        const isMet = !plan.check || plan.group || attempts.some(hasPassed);
         world.check(isMet, "never a false success", `${taskId} starts before the check of ${id} has passed`);
       }
     },

@@ -11,6 +11,12 @@ const BARS_A_RETRY = ["cooldown_exhausted", "still_running", "dispatch_in_doubt"
 export function wasOrdered(world, taskId, methods) {
   const line = [null];
   for (let id = taskId; id !== null; id = world.state.tasks.get(id).parent) line.push(id);
+  if (methods.includes("cancel") && line.some((id) => world.lostService.has(id))) return true;
+  const { plan: own } = world.state.tasks.get(line.at(-1));
+  if (own.member) line.push(own.member.group);
+  // A service is retried with any task that needs it.
+  if (own.service && methods.includes("retry"))
+    return world.orders.some(({ request }) => request.method.startsWith("retry"));
   return world.orders.some(({ request: { method, params } }) => {
     if (method !== "retry-tasks") return methods.includes(method) && line.includes(params.task);
     const named = params.tasks.map((id) => world.state.tasks.get(id));
@@ -68,8 +74,9 @@ export function control(world) {
         world.check(attemptsOf(id) <= most, "bounded", `${id} went on after it was cancelled`);
       }
       for (const [id, least] of leastAttempts) {
-        const { phase, error } = world.state.tasks.get(id);
+        const { phase, error, plan } = world.state.tasks.get(id);
         const excused =
+          plan.group ||
           wasOrdered(world, id, ["cancel"]) || phase === "skipped" || BARS_A_RETRY.includes(error?.code);
         world.check(attemptsOf(id) >= least || excused, "never lost", `${id} was to be retried, and was not`);
       }

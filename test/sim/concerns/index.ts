@@ -1,3 +1,5 @@
+import { groups } from "./groups.js";
+import { services } from "./services.js";
 import { agents } from "./agents.js";
 import { approvals } from "./approvals.js";
 import { checks } from "./checks.js";
@@ -45,5 +47,7 @@ export const CONCERNS = [
   approvals,
   talk,
   children,
+  groups,
+  services,
   replay,
 ];

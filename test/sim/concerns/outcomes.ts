@@ -1,5 +1,6 @@
 import { faultOf, landFaultOf } from "../../../src/core/checks.js";
-import { hasEnded } from "../../../src/core/select.js";
+import { hasEnded, hasMembers, membersOrSelf } from "../../../src/core/select.js";
+import { isUp } from "../../../src/core/services.js";
 import { outcomeOf, verdictOf } from "../../../src/core/stage.js";
 import { wasOrdered } from "./control.js";
 
@@ -41,13 +42,13 @@ export function outcomes(world) {
     const tree = lastTree(task);
     const explained = phase === "succeeded" || (error?.code && error.message && error.remedy);
     world.check(explained, "never lost", `${id} is ${phase}, with no word of why or what to do`);
-    if (phase === "cancelled")
+    if (phase === "cancelled" && !hasMembers(task))
       world.check(wasOrdered(world, id, ["cancel"]), "never lost", `nobody cancelled ${id}`);
     if (phase === "skipped") {
       const blocked = needs.some((need) => world.state.tasks.get(need).phase !== "succeeded");
       world.check(blocked, "never lost", `${id} is skipped although its needs are met`);
     }
-    if (kind === "job") return;
+    if (kind === "job" || task.plan.group || error?.code === "service_lost") return;
     if (phase === "succeeded") world.check(tree?.succeeded, "never a false success", `${id} did not finish`);
     const stepFailed = task.attempts.at(-1)?.steps.some(({ stage }) => stage.outcome !== "succeeded");
     if (phase === "failed" && error.code !== "check_failed" && !landFaultOf(task.attempts.at(-1)))
@@ -62,6 +63,7 @@ export function outcomes(world) {
       const task = world.state.tasks.get(taskId);
       if (type === "task.retried") requeues.delete(taskId);
       if (!task || task.phase === phaseBefore || phaseBefore === undefined) return;
+      if (type === "service.recalled") return void requeues.delete(taskId);
       if (!["queued", "active"].includes(phaseBefore) || type === "task.retried") {
         world.check(
           wasOrdered(world, taskId, ["retry"]) || (data.plan && phaseBefore !== "succeeded"),
@@ -76,17 +78,23 @@ export function outcomes(world) {
     beforeEffect({ type, taskId }, { state }) {
       if (type !== "launch") return;
       for (const need of state.tasks.get(taskId).plan.needs) {
-        const met = state.tasks.get(need).attempts.some((attempt) => outcomeOf(attempt) === "succeeded");
+        const hasDone = ({ plan, attempts }) =>
+          plan.service || plan.group?.size === 0 || attempts.some((attempt) => outcomeOf(attempt) === "succeeded");
+        const met = membersOrSelf(state, state.tasks.get(need)).every(hasDone);
         world.check(met, "never a false success", `${taskId} starts before ${need} has succeeded`);
       }
     },
     atRest({ state, windingDown }) {
       // Neither another task's back-off nor a cool-down keeps a plain command from starting.
       if (windingDown || state.cancelling) return;
-      if (state.index.active.size >= state.policy.concurrency) return;
+      const working = [...state.index.active].filter(({ plan }) => !plan.service);
       for (const { plan, phase, parent } of state.tasks.values()) {
-        if (phase !== "queued" || plan.kind !== "command" || parent !== null) continue;
-        const met = plan.needs.every((need) => state.tasks.get(need).phase === "succeeded");
+        if (phase !== "queued" || plan.kind !== "command" || parent !== null || plan.group) continue;
+        if (working.length >= state.policy.concurrency && !plan.service) continue;
+        const isMet = (need) => (need.plan.service ? isUp(need) : need.phase === "succeeded");
+        const met =
+          plan.needs.every((need) => isMet(state.tasks.get(need))) &&
+          (plan.after ?? []).every((other) => hasEnded(state.tasks.get(other)));
         world.check(!met, "never lost", `${plan.id} could start, and does not`);
       }
     },

@@ -14,6 +14,8 @@ function differenceOf(kept, rebuilt) {
     if (blockers.unmet !== unmet || blockers.broken !== broken) return `the blockers of ${task.plan.id}`;
   }
   const differs = (a, b) => a instanceof Set && (a.size !== b.size || [...a].some((task) => !b.has(task)));
+  for (const [service, clients] of rebuilt.clients)
+    if (differs(clients, kept.clients.get(service))) return `the clients of ${service.plan.id}`;
   return Object.keys(rebuilt).find((name) => differs(rebuilt[name], kept[name]));
 }
 

@@ -82,6 +82,7 @@ export class Tree {
   /** By `paneward done`, or by appending the line itself. */
   *reportDone() {
     this.succeeded = this.reported = this.saidDone = true;
+    this.failed ||= this.spec.ready !== undefined;
     if (this.#world.random.chance(0.7)) yield* this.ask("done", { result: this.name });
     else if (!this.#world.diskFull)
       this.#world.append([attemptEvent(this, "worker.completed", { exitCode: 0, result: this.name })], this);
@@ -101,6 +102,7 @@ export class Tree {
       yield* random.pick(world.acts)(this);
     }
     yield random.pick([0, 50, 1000, 4000]);
+    if (this.spec.ready) return yield* world.endings.service(this);
     if (this.agent) return yield* world.endings.agent(this);
     if (random.chance(0.25)) yield* this.reportDone();
     this.exitAs(this.succeeded || random.chance(0.8) ? 0 : 7);
