@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { appendFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { median, nowMs, times, until } from "./lab.mjs";
@@ -15,6 +15,15 @@ const event = (type, data) =>
   `${JSON.stringify({ v: 1, ts: new Date().toISOString(), type, runId: "r1", taskId: "t0", attempt: 1, data })}\n`;
 
 const perTask = (shape, count) => async (lab) => (await runTeam(lab, { tasks: shape(count) })) / count;
+
+/** Two groups, of which the second needs the first. One glob is read at the start, and one during the run. */
+const perItem = (count) => async (lab) => {
+  mkdirSync(lab.path("items"));
+  for (let index = 0; index < count; index++) writeFileSync(lab.path(`items/${index}`), "");
+  const each = { glob: "items/*" };
+  const tasks = { first: { each, run: "true" }, second: { each, needs: "first", run: "true" } };
+  return (await runTeam(lab, { tasks })) / (2 * count);
+};
 
 const probe = (bytes) => async (lab) => {
   const { probeCompletion } = await import(join(lab.root, "install/lib/node_modules/paneward/dist/index.js"));
@@ -124,6 +133,15 @@ export const GROWTH = [
     1,
   ),
   grown("chain-10k", "The same as one chain", "ms", 1.5, perTask(chainOf, 10_000), perTask(chainOf, 1000), 1),
+  grown(
+    "each-5k",
+    "A task's cost in a glob of 5,000 items, and of 500",
+    "ms",
+    1,
+    perItem(5000),
+    perItem(500),
+    1,
+  ),
   {
     id: "at-once",
     work: "Until 200 tasks are all running at once",

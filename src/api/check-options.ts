@@ -38,6 +38,7 @@ export const START_OPTIONS: Rules = {
   runId: TEXT,
   concurrency: null,
   only: ["an array of task ids", (value) => Array.isArray(value) && value.every(isText)],
+  reuse: ["a run's id, or true", (value) => isText(value) || typeof value === "boolean"],
   keepOpen: FLAG,
   anyway: FLAG,
   ...DRIVE_OPTIONS,

@@ -12,16 +12,25 @@ import { openAttempts, treesOf } from "./live-workers.js";
 
 const MOST_NAMED = 5;
 
-function openInterrupted(runDir: string): RunStore | null {
+/** A run that cannot be read must not keep every new one from starting. */
+export function ifReadable(open: () => RunStore | null): RunStore | null {
   try {
-    return hasPlainlyEnded(runDir) || lockHolder(runDir, "runner")
-      ? null
-      : new RunStore(realpathSync(runDir));
+    return open();
   } catch (error) {
-    // A run that cannot be read must not keep every new one from starting.
     if (error instanceof PanewardError) return null;
     throw error;
   }
+}
+
+function openInterrupted(runDir: string): RunStore | null {
+  return ifReadable(() =>
+    hasPlainlyEnded(runDir) || lockHolder(runDir, "runner") ? null : new RunStore(realpathSync(runDir)),
+  );
+}
+
+export function isSameTeam({ baseDir, name, tasks }: Team, other: Team): boolean {
+  const ids = new Set(tasks.map(({ id }) => id));
+  return baseDir === other.baseDir && name === other.name && other.tasks.some(({ id }) => ids.has(id));
 }
 
 function isAtWork(store: RunStore, attempt: Attempt): boolean {
@@ -34,9 +43,7 @@ function isAtWork(store: RunStore, attempt: Attempt): boolean {
 /** Refuses to start a team whose tasks are still at work in a run that has lost its runner. */
 export function requireNoSurvivors(team: Team, stateDir: string): void {
   for (const store of runIdsIn(stateDir).flatMap((id) => openInterrupted(runFolder(stateDir, id)) ?? [])) {
-    const { baseDir, name, tasks } = store.setup.team;
-    const ids = new Set(tasks.map(({ id }) => id));
-    if (baseDir !== team.baseDir || name !== team.name || !team.tasks.some(({ id }) => ids.has(id))) continue;
+    if (!isSameTeam(store.setup.team, team)) continue;
     const live = openAttempts(store)
       .filter((attempt) => isAtWork(store, attempt))
       .map(({ taskId }) => taskId);

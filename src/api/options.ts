@@ -34,6 +34,8 @@ export interface StartOptions extends CallerOptions, DriveOptions {
   concurrency?: number | undefined;
   /** Run only these tasks and what they need. */
   only?: string[] | undefined;
+  /** Keep the unchanged successes of the run with this id, or with `true` of the team's latest run. */
+  reuse?: string | boolean | undefined;
   /** Keep the run going when it has no tasks left, until `seal()` is called. */
   keepOpen?: boolean | undefined;
   /** Start although an interrupted run of this team has live workers. */

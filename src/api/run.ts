@@ -21,6 +21,7 @@ import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
 import { type TeamWarning, warningsOf } from "../team/warnings.js";
 import { cancelWork } from "./cancel.js";
+import { changedFile } from "./changed-file.js";
 import { checkOptions, DRIVE_OPTIONS, MERGE_OPTIONS } from "./check-options.js";
 import { drive } from "./drive.js";
 import type { DroppedWorktree } from "./drop.js";
@@ -87,6 +88,11 @@ export class Run {
   /** What in the run's team is allowed, and is probably not what was meant. */
   warnings(): TeamWarning[] {
     return warningsOf(this.#store.setup.team);
+  }
+
+  /** Says so if the team's file has changed since the run began, which `retry` takes no notice of. */
+  changedFile(): Promise<TeamWarning | null> {
+    return changedFile(this.#store, this.#env);
   }
 
   /** Settles when the run has ended, or has lost its runner and is `interrupted`. */

@@ -5,11 +5,14 @@ import { EarlierTasks } from "../effects/earlier-tasks.js";
 import { inheritedEnv } from "../effects/worker-env.js";
 import { rememberProject } from "../journal/project-index.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
+import { RunStore } from "../journal/store.js";
 import type { SpareRunner } from "../runner/runner-process.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
+import { findTeamFile } from "../team/team-file.js";
 import { readUserConfig } from "../team/user-config.js";
 import { whereaboutsOf } from "./caller.js";
+import { fileRecordOf } from "./changed-file.js";
 import { checkOptions, START_OPTIONS } from "./check-options.js";
 import { checkDriveOptions } from "./drive.js";
 import { requireNoSurvivors } from "./earlier-runs.js";
@@ -18,6 +21,8 @@ import { Run } from "./run.js";
 
 interface TeamOptions extends Omit<StartOptions, "team" | "file">, Pick<RunSetup, "sharesPreflights"> {
   spareRunner?: SpareRunner | undefined;
+  /** The path of the file that the team was read from. */
+  teamFile?: string | null;
 }
 
 export async function readTeam(options: StartOptions, caller: Whereabouts): Promise<Team> {
@@ -60,6 +65,8 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   const team = { ...chosen, tasks: chosen.tasks.map((spec) => earlier.admit(spec, chosen)) };
   if (!options.anyway) requireNoSurvivors(team, stateDir);
   const { mode: userMode = null, worktreeDir } = await readUserConfig(where.env);
+  const reuse = options.reuse ? await import("./reuse.js") : null;
+  const reused = options.reuse && reuse?.runToReuse(options.reuse, team, { ...where, stateDir });
   options.signal?.throwIfAborted();
   const runDir = createRunFolder(stateDir, {
     runId: options.runId ?? newRunId(),
@@ -67,9 +74,11 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
     userMode,
     open: options.keepOpen ?? false,
     sharesPreflights: options.sharesPreflights,
+    teamFile: options.teamFile ? fileRecordOf(options.teamFile, checked) : undefined,
     envNames: Object.keys(inheritedEnv(where.env)),
   });
   rememberProject(stateDir, where.env);
+  if (reused) reuse?.reuseSuccesses(new RunStore(runDir), reused);
   const run = new Run(runDir, where.env, options.spareRunner);
   const { surface, jobProviders, detached, signal } = options;
   await run.resume({ surface, jobProviders, detached, signal });
@@ -79,5 +88,8 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
 /** Starts a run, and settles once its runner takes requests. Bad input is refused before anything starts. */
 export async function startRun(options: StartOptions = {}): Promise<Run> {
   checkOptions("startRun", options, START_OPTIONS);
-  return startTeam(await readTeam(options, whereaboutsOf(options)), options);
+  const where = whereaboutsOf(options);
+  const team = await readTeam(options, where);
+  const teamFile = options.team ? null : findTeamFile(options.file, where.cwd, where.env).path;
+  return startTeam(team, { ...options, teamFile });
 }

@@ -15,6 +15,8 @@ export interface RunSetup {
   open: boolean;
   /** It is one of many short runs, which take each other's word for a recent preflight. */
   sharesPreflights?: boolean;
+  /** The file that the team was read from, with digests of its text and of the prompts, which may be in other files. */
+  teamFile?: { path: string; text: string; prompts: string };
   /** The names of the caller's variables. Their values live only in memory. */
   envNames: string[];
 }

@@ -54,6 +54,8 @@ export interface Attempt extends AttemptKey {
   awaiting: string[];
   agent: AgentRun | null;
   job: JobRun | null;
+  /** It never ran, and stands for the success that the task had in that run. */
+  reusedFrom?: string;
 }
 
 export interface Call extends Omit<EventData<"approval.requested">, "input" | "inputFile"> {

@@ -81,6 +81,8 @@ class Collector {
       const item: GcItem = { kind: "run", path: run.runDir, runId: run.runId };
       const isNeeded = run.standing !== "ended" || followed.has(run.runId);
       if (isNeeded) for (const { followUp } of setup?.team.tasks ?? []) followed.add(followUp?.runId);
+      for (const { attempts } of (isNeeded && state?.tasks.values()) || [])
+        followed.add(attempts[0]?.reusedFrom);
       const reason = isNeeded
         ? REASONS[run.standing]
         : await this.#collectEnded(run, run.store, isOld ? item : null).catch(messageOf);

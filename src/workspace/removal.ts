@@ -26,7 +26,7 @@ export interface WorktreeVerdict {
 /** Why a worktree may not go, whatever is to become of the work in it. */
 export async function obstacleTo(git: Git, worktree: Worktree, runDir: string): Promise<string | null> {
   const { path, cwd, branch } = worktree;
-  if (!isOwn(path, runDir)) return "its run has been copied or moved";
+  if (!isOwn(path, worktree.madeBy ?? runDir)) return "its run has been copied or moved";
   const gitDir = intactGitDir(path);
   if (gitDir && existsSync(join(gitDir, "locked"))) return "it is locked";
   // git ignores a state folder, so it would not object to removing the work in it.

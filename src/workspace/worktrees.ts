@@ -24,6 +24,8 @@ export interface Worktree {
   handedBack?: { attempt: number; merging: { head: string; tip: string } | null };
   /** The files that this merge left in conflict. */
   conflicts?: string[];
+  /** The folder of the run that made it, where a later run has reused its task. */
+  madeBy?: string;
   /** It was lost, and making it again has begun. */
   unfinished?: true;
   isSetUp?: true;

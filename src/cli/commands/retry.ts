@@ -2,8 +2,9 @@ import { ownChildId } from "../../broker/own-child.js";
 import { awaitChildren } from "../await-children.js";
 import { chosenRun } from "../chosen-run.js";
 import { type ForegroundOptions, followRun } from "../foreground.js";
-import { type Invocation, report } from "../invocation.js";
+import { type Invocation, report, warn } from "../invocation.js";
 import { ownWorker } from "../own-worker.js";
+import { warningLines } from "../render/warnings.js";
 import { cancelOnSignals, ensureRunner } from "../supervise.js";
 
 type Retry = Invocation<ForegroundOptions & { force?: boolean; dependants?: boolean }>;
@@ -20,6 +21,9 @@ export default async function retry(invocation: Retry): Promise<number> {
   const caller = { runDir: run.dir, token: env.PANEWARD_TOKEN ?? null };
   const children = await Promise.all(args.map((name) => ownChildId(caller, name)));
   const ids = [...new Set(args.map((typed, index) => children[index] ?? typed))];
+  // Told first, since it may also be why the retry is refused.
+  const change = children.some(Boolean) ? null : await run.changedFile();
+  for (const line of warningLines(change ? [change] : [])) warn(line);
   await run.retry(ids, options);
   if (children.some(Boolean)) return followChildren(invocation, ids);
   const cancelled = cancelOnSignals();

@@ -19,7 +19,7 @@ export interface StartFlags extends ForegroundOptions {
 
 export async function startAndFollow(
   invocation: Invocation<StartFlags>,
-  work: Pick<StartOptions, "team" | "file" | "only">,
+  work: Pick<StartOptions, "team" | "file" | "only" | "reuse">,
 ): Promise<number> {
   const { options, cwd, env, spareRunner } = invocation;
   const { surface, concurrency, runId, stateDir, anyway } = options;
@@ -28,13 +28,30 @@ export async function startAndFollow(
   const { tasks } = work.only?.length ? selectTasks(team, work.only) : team;
   const teamFile = (): string | null => (work.team ? null : findTeamFile(work.file, cwd, env).path);
   const leftOut = await checkoutWarnings(tasks, teamFile, env);
-  const choices = { only: work.only, surface, concurrency, runId, stateDir, anyway };
+  const choices = {
+    only: work.only,
+    reuse: work.reuse,
+    teamFile: teamFile(),
+    surface,
+    concurrency,
+    runId,
+    stateDir,
+    anyway,
+  };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   for (const line of warningLines([...leftOut, ...started.warnings()], MOST_WARNINGS)) warn(line);
+  if (work.reuse && !started.status().tasks.some(({ reusedFrom }) => reusedFrom))
+    warn("paneward: there is no unchanged success to reuse, so every task runs.");
   restOptimiser();
   return followRun(started, invocation, cancelled, false);
 }
 
-export default function run(invocation: Invocation<StartFlags & { only?: string[] }>): Promise<number> {
-  return startAndFollow(invocation, { file: invocation.args[0], only: invocation.options.only });
+export default function run(
+  invocation: Invocation<StartFlags & { only?: string[]; reuse?: string | true }>,
+): Promise<number> {
+  const [file] = invocation.args;
+  const { only, reuse } = invocation.options;
+  // In `run --reuse ci.yaml`, the parser takes the file for the run.
+  const isFile = file === undefined && typeof reuse === "string" && /\/|\.(ya?ml|json)$/i.test(reuse);
+  return startAndFollow(invocation, isFile ? { file: reuse, only, reuse: true } : { file, only, reuse });
 }

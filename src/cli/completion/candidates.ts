@@ -26,15 +26,19 @@ interface Reading {
 const longFlag = ({ flags }: OptionSpec): string => /--[\w-]+/.exec(flags)?.[0] ?? flags;
 const plain = (words: Iterable<string>): Candidate[] => [...words].map((word) => ({ word, help: "" }));
 
+/** An option whose value may be left out takes no other option for it. */
+const isValueOf = ({ flags }: OptionSpec, word: string): boolean =>
+  !flags.includes("[") || !word.startsWith("-");
+
 function read(commands: CommandSpec[], words: string[]): Reading {
   const reading: Reading = { commands, command: undefined, args: [], values: new Map(), wanting: undefined };
   for (const word of words.flatMap(splitFlag)) {
     const { command, wanting } = reading;
     reading.wanting = undefined;
-    if (wanting) reading.values.set(longFlag(wanting), word);
+    if (wanting && isValueOf(wanting, word)) reading.values.set(longFlag(wanting), word);
     else if (word.startsWith("-")) {
       const options = command ? optionsOf(command) : SHARED;
-      reading.wanting = options.find((option) => longFlag(option) === word && option.flags.includes("<"));
+      reading.wanting = options.find((option) => longFlag(option) === word && option.flags.includes(" "));
     } else {
       if (reading.args.length === 0) reading.command = commands.find((spec) => nameOf(spec) === word);
       reading.args.push(word);
@@ -59,10 +63,13 @@ async function taskIds({ command, args, values }: Reading, where: Whereabouts): 
     return plain(team.tasks.map(({ id }) => id));
   }
   const { RunStore } = await import("../../journal/store.js");
-  const { tasks } = new RunStore(
+  const { tasks, groups } = new RunStore(
     findRun({ ...where, runId: values.get("--run"), live: command.prefersLive }),
   ).status();
-  return tasks.map(({ id, status }) => ({ word: id, help: status }));
+  return [...groups.filter((group) => group.tasks?.length), ...tasks].map(({ id, status }) => ({
+    word: id,
+    help: status,
+  }));
 }
 
 /** The values for an argument or an option, by the name that it has in the command table. */
@@ -73,7 +80,7 @@ async function valuesFor(
 ): Promise<Candidate[] | "files"> {
   const where = { ...caller, stateDir: reading.values.get("--state-dir") };
   if (reading.wanting?.choices) return plain(reading.wanting.choices);
-  if (reading.wanting && longFlag(reading.wanting) === "--run")
+  if (reading.wanting && ["--run", "--reuse"].includes(longFlag(reading.wanting)))
     return plain(runIdsIn(findStateFolder(where)));
   if (name === "task") return taskIds(reading, where);
   if (name === "mode") return plain([...APPROVAL_MODES, "default"]);
@@ -83,7 +90,8 @@ async function valuesFor(
 
 async function allFor(reading: Reading, current: string, where: Whereabouts): Promise<Candidate[] | "files"> {
   const { command, args, wanting } = reading;
-  if (wanting) return valuesFor(/<(\w+)/.exec(wanting.flags)?.[1] ?? "", reading, where);
+  if (wanting && isValueOf(wanting, current))
+    return valuesFor(/<(\w+)/.exec(wanting.flags)?.[1] ?? "", reading, where);
   if (current.startsWith("-")) {
     const extra = command ? [] : [{ flags: "--version", help: "print the version" }];
     const options = [

@@ -42,6 +42,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
         null,
         event.data.members.length === 0 ? "has no items" : `has ${plural(event.data.members.length, "item")}`,
       ];
+    case "task.reused":
+      return ["green", `keeps its success from run ${event.data.runId}`];
     case "service.ready":
       return [null, "is ready"];
     case "service.released":

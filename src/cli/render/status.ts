@@ -75,9 +75,11 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
   const elapsed = formatDuration((run.endedAt ? Date.parse(run.endedAt) : nowMs) - Date.parse(run.startedAt));
   const state = paint("bold", paint(LOOKS[run.status].tone, statusWords(run.status)));
   const stale = run.tasks.filter((task) => task.stale).length;
+  const reused = run.tasks.filter((task) => task.reusedFrom).length;
   const facts = [
     describeCounts(countStatuses(run.tasks)),
     stale > 0 && `${stale} stale`,
+    reused > 0 && `${reused} reused`,
     describeUsage(run.usage),
   ]
     .filter(Boolean)

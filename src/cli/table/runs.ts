@@ -32,10 +32,14 @@ export const RUN_COMMANDS: CommandSpec[] = [
   {
     usage: "run [file]",
     summary: "Run a team (team.yaml by default)",
-    examples: ["run", `run release.yaml --surface ${SURFACES[0]?.name} --only test`],
+    examples: ["run", `run release.yaml --surface ${SURFACES[0]?.name} --only test`, "run --reuse"],
     options: [
       ...START_OPTIONS,
       { flags: "--only <task>", help: "run this task and what it needs; may be repeated", kind: "list" },
+      {
+        flags: "--reuse [run]",
+        help: "keep the unchanged successes of that run (default: this team's latest)",
+      },
     ],
     scope: "folder",
     startsCommands: true,

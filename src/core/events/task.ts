@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
 import { LOSS_POLICIES } from "../team.js";
-import { approvalMode, errorClass, maybe, none, problem } from "./shapes.js";
+import { jobEvents } from "./jobs.js";
+import { approvalMode, errorClass, maybe, none, problem, session } from "./shapes.js";
+import { worktreeReport } from "./worker.js";
 
 const taskPlan = () =>
   z.object({
@@ -59,6 +61,18 @@ export const taskEvents = {
       attended: maybe(z.enum(["prompted", "silent"])),
       /** The decisions and answers that this attempt's resume note reports. */
       reports: maybe(z.array(z.string())),
+    }),
+  /** It keeps its success from an earlier run, and with that what a later task may go on from. */
+  "task.reused": () =>
+    z.object({
+      runId: z.string(),
+      result: maybe(z.string()),
+      resultFile: maybe(z.string()),
+      agent: maybe(z.object({ name: z.string(), session: z.nullable(session()), hadOwnUi: z.boolean() })),
+      job: maybe(
+        z.object({ request: jobEvents["job.dispatching"](), jobId: z.string(), url: z.nullable(z.string()) }),
+      ),
+      worktree: maybe(worktreeReport()),
     }),
   "task.requeued": () =>
     z.object({

@@ -11,7 +11,7 @@ const failure = () =>
 
 export type Failure = z.infer<ReturnType<typeof failure>>;
 
-const worktreeReport = () =>
+export const worktreeReport = () =>
   z.object({
     path: z.string(),
     branch: z.string(),

@@ -7,6 +7,7 @@ import type { AttemptScope, Folders, TaskScope } from "./folder.js";
 import { inboxFolders, inboxScope } from "./inbox.js";
 import { jobFolders } from "./jobs.js";
 import { addLanding } from "./landing.js";
+import { reuseSuccess } from "./reuse.js";
 import { runFolders } from "./run.js";
 import { stepFolders } from "./steps.js";
 import { addTask, openAttempt, taskFolders } from "./task.js";
@@ -36,6 +37,8 @@ function applyToTask(scope: TaskScope, event: RunEvent<AttemptEventType>): void 
       openAttempt(scope, { wantsPane: false, agent: accountOf(state, task) });
     }
   }
+
+  if (event.type === "task.reused") reuseSuccess(scope, event.data);
 
   const attempt = task.attempts[event.attempt - 1];
   if (event.type in inboxFolders) {

@@ -144,7 +144,7 @@ export function reopenRun(state: RunState): void {
   if (state.finished) Object.assign(state, { finished: null, cancelling: false });
 }
 
-type Transition = Exclude<keyof typeof taskEvents, "task.added" | "task.started">;
+type Transition = Exclude<keyof typeof taskEvents, "task.added" | "task.started" | "task.reused">;
 
 export const taskFolders: Folders<Transition, TaskScope> = {
   ...groupFolders,

@@ -51,10 +51,11 @@ export function elapsedMs({ attempts }: TaskStatus, nowMs: number): number {
 }
 
 export function elapsedOf(task: TaskStatus, nowMs: number): string {
-  return task.attempts.length > 0 ? formatDuration(elapsedMs(task, nowMs)) : "";
+  return task.attempts.length > 0 && !task.reusedFrom ? formatDuration(elapsedMs(task, nowMs)) : "";
 }
 
-export function surfaceOf({ attempts }: TaskStatus): string {
+export function surfaceOf({ attempts, reusedFrom }: TaskStatus): string {
+  if (reusedFrom) return "reused";
   const last = attempts.at(-1);
   if (last?.jobId !== undefined) return "job";
   return last ? [last.surface, last.paneId].filter(Boolean).join(" ") : "";

@@ -25,13 +25,15 @@ export function groupStatus(state: RunState, group: Task): GroupStatus {
   };
 }
 
-/** What a status says only of groups, their tasks, services, and tasks with `after`. */
+/** What a status says only of groups, their tasks, services, tasks with `after`, and those that were reused. */
 export function shapeStatus(task: Task): Partial<TaskStatus> {
   const { after, member, service, group } = task.plan;
+  const { reusedFrom } = task.attempts.at(-1) ?? {};
   return {
     ...(after && { after }),
     ...member,
     ...(service && { ready: isUp(task) }),
+    ...(reusedFrom !== undefined && { reusedFrom }),
     ...(group?.size === 0 && { note: NO_ITEMS }),
   };
 }

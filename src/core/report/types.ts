@@ -120,6 +120,8 @@ export interface TaskStatus {
   item?: string;
   /** For a service: whether it is up, and has been found ready. */
   ready?: boolean;
+  /** It has not run in this run, and keeps its success from the one with this id. */
+  reusedFrom?: string;
   parent: string | null;
   usage: Usage | null;
   worktree: WorktreeStatus | null;

@@ -74,7 +74,9 @@ export function checks(world) {
     },
     beforeSpawn({ taskId }) {
       const { state } = world;
-      for (const need of needsOf(state, state.tasks.get(taskId)).flatMap((task) => membersOrSelf(state, task))) {
+      for (const need of needsOf(state, state.tasks.get(taskId)).flatMap((task) =>
+        membersOrSelf(state, task),
+      )) {
         const { plan, attempts } = need;
         const { id } = plan;
         const isMet = !plan.check || plan.group || attempts.some(hasPassed);

@@ -14,9 +14,10 @@ export function wasOrdered(world, taskId, methods) {
   if (methods.includes("cancel") && line.some((id) => world.lostService.has(id))) return true;
   const { plan: own } = world.state.tasks.get(line.at(-1));
   if (own.member) line.push(own.member.group);
-  // A service is retried with any task that needs it.
-  if (own.service && methods.includes("retry"))
-    return world.orders.some(({ request }) => request.method.startsWith("retry"));
+  // These come back when a task that they are tied to is retried.
+  const comesBack = own.service || own.after || world.lostService.has(own.id);
+  const isRetry = ({ request }) => request.method.startsWith("retry");
+  if (comesBack && methods.includes("retry") && world.orders.some(isRetry)) return true;
   return world.orders.some(({ request: { method, params } }) => {
     if (method !== "retry-tasks") return methods.includes(method) && line.includes(params.task);
     const named = params.tasks.map((id) => world.state.tasks.get(id));
@@ -77,7 +78,9 @@ export function control(world) {
         const { phase, error, plan } = world.state.tasks.get(id);
         const excused =
           plan.group ||
-          wasOrdered(world, id, ["cancel"]) || phase === "skipped" || BARS_A_RETRY.includes(error?.code);
+          wasOrdered(world, id, ["cancel"]) ||
+          phase === "skipped" ||
+          BARS_A_RETRY.includes(error?.code);
         world.check(attemptsOf(id) >= least || excused, "never lost", `${id} was to be retried, and was not`);
       }
     },

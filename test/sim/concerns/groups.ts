@@ -62,20 +62,30 @@ export function groups(world) {
       if (task?.plan.group && hasEnded(task)) checkGroup(task);
       if (type !== "group.expanded" || task.plan.group.size === null) return;
       const ids = data.members.map(({ id }) => id);
-      world.check(`${recorded.get(taskId) ?? ids}` === `${ids}`, "never twice at once", `${taskId} has other items`);
+      world.check(
+        `${recorded.get(taskId) ?? ids}` === `${ids}`,
+        "never twice at once",
+        `${taskId} has other items`,
+      );
       recorded.set(taskId, ids);
       const pairing = pairingOf(world.state, task);
       for (const member of data.members) {
         const spec = memberSpec(world.specs.get(taskId), member, partnersFor(member.item, pairing));
         world.specs.set(member.id, spec);
-        world.check(`${spec.needs}` === `${taskOf(member.id).plan.needs}`, "replay", `${member.id} has other needs`);
+        world.check(
+          `${spec.needs}` === `${taskOf(member.id).plan.needs}`,
+          "replay",
+          `${member.id} has other needs`,
+        );
       }
     },
     atRest({ state }) {
       for (const { plan, attempts } of state.index.active) {
         if (attempts.length > 1) continue;
         const others = (plan.after ?? []).flatMap((id) => membersOrSelf(state, state.tasks.get(id)));
-        const isEarly = others.some((other) => !hasEnded(other)) && !world.orders.some(({ request }) => request.method.startsWith("retry"));
+        const isEarly =
+          others.some((other) => !hasEnded(other)) &&
+          !world.orders.some(({ request }) => request.method.startsWith("retry"));
         world.check(!isEarly, "never a false success", `${plan.id} runs beside a task that it comes after`);
       }
     },

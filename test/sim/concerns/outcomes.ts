@@ -79,7 +79,9 @@ export function outcomes(world) {
       if (type !== "launch") return;
       for (const need of state.tasks.get(taskId).plan.needs) {
         const hasDone = ({ plan, attempts }) =>
-          plan.service || plan.group?.size === 0 || attempts.some((attempt) => outcomeOf(attempt) === "succeeded");
+          plan.service ||
+          plan.group?.size === 0 ||
+          attempts.some((attempt) => outcomeOf(attempt) === "succeeded");
         const met = membersOrSelf(state, state.tasks.get(need)).every(hasDone);
         world.check(met, "never a false success", `${taskId} starts before ${need} has succeeded`);
       }

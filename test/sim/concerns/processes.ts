@@ -70,7 +70,9 @@ export function processes(world) {
       if (type !== "task.started") return;
       const { state } = world;
       // A parent that stops waiting takes its slot back without asking, so parents are not counted.
-      const working = [...state.index.active].filter((task) => task.children.length === 0 && !task.plan.service);
+      const working = [...state.index.active].filter(
+        (task) => task.children.length === 0 && !task.plan.service,
+      );
       world.check(
         working.length <= state.policy.concurrency,
         "bounded",

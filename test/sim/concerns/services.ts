@@ -43,7 +43,11 @@ export function services(world) {
         }
       }
       if (type === "service.released") {
-        world.check(clientsOf(state, task).length === 0, "a good guest", `${taskId} is stopped while it is needed`);
+        world.check(
+          clientsOf(state, task).length === 0,
+          "a good guest",
+          `${taskId} is stopped while it is needed`,
+        );
         world.check(answered.has(nameOf(event)), "never a false success", `${taskId} was never ready`);
         Object.assign(world.treeOf(event), { succeeded: true, reported: true });
       }

@@ -5,7 +5,7 @@ import { OUTSIDE } from "../world.js";
 /** Questions and steering messages: each reaches its task, and reaches it once. */
 export function talk(world) {
   const { random } = world;
-  /** By a message's text: who was given it. */
+  /** By a message's text and task: who was given it. */
   const readers = new Map();
 
   function* answerLater(taskId, id) {
@@ -56,14 +56,15 @@ export function talk(world) {
       if (type !== "worker.started") return;
       const { messages, attempts } = world.state.tasks.get(taskId);
       for (const { id, text } of messages) {
-        if (attempts[attempt - 1].reports.includes(id)) read(text, `the prompt of ${taskId}#${attempt}`);
+        if (attempts[attempt - 1].reports.includes(id))
+          read(`${text} for ${taskId}`, `the prompt of ${taskId}#${attempt}`);
       }
     },
     afterAnswer({ tree, outcome }) {
       // An attempt that is over by the time of the reply can do nothing with it, and the next one is told too.
       const over = () => world.state.tasks.get(tree.taskId).attempts[tree.attempt - 1];
       for (const text of outcome.reply?.messages ?? [])
-        if (!verdictOf(over()) && !isRevoked(over())) read(text, tree.name);
+        if (!verdictOf(over()) && !isRevoked(over())) read(`${text} for ${tree.taskId}`, tree.name);
     },
   };
 }
