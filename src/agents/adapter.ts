@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Environment } from "../core/team.js";
-import type { Usage } from "../core/usage.js";
 import { LONGEST_TIMER_MS } from "../os/timer.js";
 import type { ApiError } from "./classify.js";
 import type { AgentAttempt, AgentLaunch, AgentSession } from "./host.js";
 import type { Plan } from "./plan.js";
+import type { ModelCall } from "./prices/model-call.js";
 
 /** What an agent's records say of one attempt. */
 export interface Reading {
@@ -36,8 +36,13 @@ export interface UsageMeter {
   read(entry: unknown): void;
   /** For an agent whose subagents have records of their own. `read` gets their lines from the attempt's time. */
   subagents?: { records(recordFile: string): string[]; read(entry: unknown): void };
-  total(): Usage | null;
+  calls(): ModelCall[];
+  /** The agent's own figure for all of the calls, where it gives one. */
+  costUsd?(): number | null;
 }
+
+/** What is known of an agent's attempt before a run starts. */
+export type AgentChoice = Pick<AgentAttempt, "definition" | "work" | "cwd" | "env">;
 
 export type Invocation = Pick<AgentLaunch, "argv" | "env" | "stdinFile" | "captureStdout">;
 
@@ -60,6 +65,8 @@ export interface Adapter extends Launcher {
   /** Gives a function that folds each line of the session's record, then of a headless stdout, into `reading`. */
   reader(reading: Reading): (entry: unknown) => void;
   meter(): UsageMeter;
+  /** A call like those that it will make, from its settings. Null where it chooses a model that has a price. */
+  expectedCall(choice: AgentChoice): ModelCall | null;
   /** What it may show before its first prompt, and what that means. The screen is in lower case, with no spaces. */
   dialogs?: [RegExp, string][];
   /** A file in the attempt's folder whose lines the reader gets too. */
@@ -86,7 +93,7 @@ export function programOf({ definition }: AgentAttempt): string[] {
   return typeof command === "string" ? ["/bin/sh", "-c", `${command.trimEnd()} "$@"`, "sh"] : command;
 }
 
-export function userArgs({ definition, work }: AgentAttempt): string[] {
+export function userArgs({ definition, work }: AgentChoice): string[] {
   return [...definition.args, ...work.args];
 }
 
@@ -114,7 +121,7 @@ export function roleOf({ definition, work }: AgentAttempt): string | null {
 }
 
 /** An agent's own folder: where `variable` points, else `name` in the worker's home. */
-export function agentHome(attempt: AgentAttempt, variable: string, name: string): string {
+export function agentHome(attempt: AgentChoice, variable: string, name: string): string {
   const env: Partial<Environment> = attempt.env;
   return resolve(attempt.cwd, env[variable] || resolve(env.HOME || homedir(), name));
 }

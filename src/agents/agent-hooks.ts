@@ -1,5 +1,6 @@
 import type { HookApi } from "../broker/worker-api.js";
 import type { Answer } from "../core/agent-signals.js";
+import type { NextMove } from "../core/decide/budget.js";
 import type { Environment } from "../core/team.js";
 import type { AgentSession } from "./host.js";
 import type { Mark, Plan } from "./plan.js";
@@ -22,6 +23,8 @@ export interface Hook {
 export interface AgentHooks {
   /** Holds the session's start until the agent is ready for its prompt. */
   awaitReady?(hook: Hook): Promise<void>;
+  /** What the agent does next, by the events at which its budgets are looked at. */
+  movesAfter?: Record<string, NextMove>;
   /** The `source` of a session's start where a person has left one conversation for another. */
   switchSources?: string[];
   /** Whether the agent has submitted this prompt to itself. */

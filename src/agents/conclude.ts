@@ -8,6 +8,7 @@ import { followAttempt, haltOf, type Knowledge, lastFailure } from "./follow.js"
 import type { AgentAttempt, AgentProgress, AgentVerdict } from "./host.js";
 import { endOfOutput, stdoutAsResult } from "./output.js";
 import { readPlan } from "./plan.js";
+import type { Pricing } from "./prices/pricing.js";
 import { rejectedFlag } from "./rejected-flag.js";
 import { turnEndOf } from "./turn-end.js";
 
@@ -60,6 +61,7 @@ function doubtOf({ title, hooksOffBy }: Adapter, { marks, reading }: Knowledge):
 export function concludeBuiltIn(
   adapter: Adapter,
   attempt: AgentAttempt,
+  pricing: Pricing,
   progress: AgentProgress,
   exit: Exit,
 ): AgentVerdict {
@@ -67,7 +69,10 @@ export function concludeBuiltIn(
   const known = follower.catchUp();
   if (!attempt.interactive) follower.readStdout(attempt.stdoutFile);
   const { reading, marks } = known;
-  const facts = { usage: follower.usage(), session: known.session ?? progress.session };
+  const facts = {
+    usage: follower.spending(pricing)?.usage ?? null,
+    session: known.session ?? progress.session,
+  };
   const exitedWell = exit.exitCode === 0 && exit.signal === null;
   const undone = haltOf(adapter, attempt, known) ?? (attempt.interactive ? null : doubtOf(adapter, known));
   const headlessText = reading.error || undone !== null ? null : reading.finalText;

@@ -10,6 +10,7 @@ import type { AgentAttempt, AgentHost } from "./host.js";
 import { launchAgent } from "./launch.js";
 import { createMemo } from "./memo.js";
 import { observeAgent } from "./observe.js";
+import { Pricing } from "./prices/pricing.js";
 import { AGENTS } from "./registry.js";
 import { sharedPreflight } from "./shared-preflight.js";
 
@@ -34,7 +35,10 @@ async function loadAdapters(): Promise<Map<string, Adapter>> {
  * The host loads no file later, when the install may have gone. With `preflightFolder`, the outcomes of
  * preflights are shared with other runs.
  */
-export async function createAgentHost(preflightFolder: string | null = null): Promise<AgentHost> {
+export async function createAgentHost(
+  preflightFolder: string | null = null,
+  pricing: Pricing = new Pricing(),
+): Promise<AgentHost> {
   const adapters = await loadAdapters();
   const builtIn = ({ definition }: AgentAttempt): Adapter | null => adapters.get(definition.adapter) ?? null;
   const preflights = createMemo<AgentFailure | null>();
@@ -50,11 +54,13 @@ export async function createAgentHost(preflightFolder: string | null = null): Pr
     launch: (attempt) => launchAgent(builtIn(attempt) ?? commandLauncher, attempt),
     observe(attempt, _progress, report, signal) {
       const adapter = builtIn(attempt);
-      if (adapter) observeAgent(adapter, attempt, report, signal);
+      if (adapter) observeAgent(adapter, attempt, pricing, report, signal);
     },
     async conclude(attempt, progress, exit) {
       const adapter = builtIn(attempt);
-      return adapter ? concludeBuiltIn(adapter, attempt, progress, exit) : concludeCommand(attempt, exit);
+      return adapter
+        ? concludeBuiltIn(adapter, attempt, pricing, progress, exit)
+        : concludeCommand(attempt, exit);
     },
   };
 }

@@ -10,6 +10,7 @@ import type { AgentAttempt, AgentSession } from "./host.js";
 import { timeAt } from "./json.js";
 import { readOutputEntries } from "./output.js";
 import { type Mark, marksFile, readPlan, sessionMarkOf, tailMarks } from "./plan.js";
+import type { Pricing } from "./prices/pricing.js";
 
 /** All that is known of an attempt of a built-in agent. */
 export interface Knowledge {
@@ -24,7 +25,7 @@ export interface Follower {
   /** Adds a headless attempt's stdout, once the record has been read to its end. */
   readStdout(stdoutFile: string): void;
   /** What the attempt has used, its subagents included, as far as it has been read. */
-  usage(): Usage | null;
+  spending(pricing: Pricing): { usage: Usage; calls: number } | null;
 }
 
 function blankReading(): Reading {
@@ -61,8 +62,8 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   const reading = blankReading();
   const readEntry = adapter.reader(reading);
   let meter = adapter.meter();
-  /** What was used in the sessions that a person has left. */
-  let usedBefore: Usage | null = null;
+  /** Those of the sessions that a person has left. */
+  const earlierMeters: UsageMeter[] = [];
   let current: Mark | undefined;
   const read = (entry: unknown): void => {
     readEntry(entry);
@@ -80,10 +81,9 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
       subagents: tailSubagents(meter, recordFile, startedAtMs),
     };
   };
-  const usage = (): Usage | null => {
+  const feedMeter = (): void => {
     tails?.earlier();
     tails?.subagents();
-    return totalUsage([usedBefore, meter.total()]);
   };
   return {
     catchUp() {
@@ -91,7 +91,9 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
       const mark = sessionMarkOf(marks);
       if (current && mark !== current) {
         tails?.own();
-        [usedBefore, meter, tails] = [usage(), adapter.meter(), undefined];
+        feedMeter();
+        earlierMeters.push(meter);
+        [meter, tails] = [adapter.meter(), undefined];
       }
       current = mark;
       if (mark?.session.recordFile) tails ??= openRecord(mark.session.recordFile, mark);
@@ -100,7 +102,15 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
       return { session: mark?.session ?? null, marks, reading };
     },
     readStdout: (stdoutFile) => readOutputEntries(stdoutFile, read),
-    usage,
+    spending(pricing) {
+      feedMeter();
+      const parts = [...earlierMeters, meter].map((each) => ({
+        calls: each.calls(),
+        cost: each.costUsd?.() ?? null,
+      }));
+      const usage = totalUsage(parts.map(({ calls, cost }) => pricing.total(calls, cost)));
+      return usage && { usage, calls: parts.reduce((sum, { calls }) => sum + calls.length, 0) };
+    },
   };
 }
 

@@ -151,6 +151,9 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   const isMain = isOwn && textAt(input, "agent_id") === null;
   const agent = plan.adapter === "command" ? {} : (await AGENTS[plan.adapter].loadHooks()).hooks;
   const hook: Hook = { event, input, api, env, attemptDir, plan, marks, session, agent };
+  // Loaded on use: it brings the runner's side with it. A subagent's calls count as the task's.
+  if (plan.hasBudget && !(await (await import("./budget-gate.js")).passBudgetGate(hook)))
+    return JSON.stringify({ continue: false, stopReason: "paneward has stopped this attempt." });
   if (event === "PermissionRequest") {
     // The agent falls back on its own dialog, or refuses.
     if (!isOwn && !agent.holdsOtherSessions) return "";

@@ -1,6 +1,6 @@
 import type { AgentFailure, AgentSignal } from "../core/agent-signals.js";
 import type { Attendance } from "../core/attendance.js";
-import type { AgentDefinition, AgentWork, Environment } from "../core/team.js";
+import type { AgentDefinition, AgentWork, Environment, Price } from "../core/team.js";
 import type { Usage } from "../core/usage.js";
 
 export interface AgentSession {
@@ -39,6 +39,9 @@ export interface AgentAttempt {
   hookTimeoutMs: number;
   /** False in a run that waits for no limit, where the agent's own retries must not sit one out either. */
   mayRetry: boolean;
+  /** Whether its hooks must count what it uses, and ask before it goes on. They do so at the team's `prices`. */
+  hasBudget: boolean;
+  prices: Record<string, Price> | undefined;
 }
 
 export interface AgentLaunch {

@@ -21,6 +21,7 @@ function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
     session: saved ?? launcher.newSession(attempt),
     recordOffset: saved?.recordFile ? sizeOf(saved.recordFile) : 0,
     confirmsTurns: true,
+    ...(attempt.hasBudget && { hasBudget: true, prices: attempt.prices }),
   };
 }
 

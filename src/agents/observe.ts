@@ -4,6 +4,7 @@ import type { Adapter } from "./adapter.js";
 import { watchForDialog } from "./dialog.js";
 import { followAttempt, haltOf, type Knowledge, lastFailure, watchRecords } from "./follow.js";
 import type { AgentAttempt } from "./host.js";
+import type { Pricing } from "./prices/pricing.js";
 import { idleSinceMs, LAG_MS, turnEndOf } from "./turn-end.js";
 
 /**
@@ -13,6 +14,7 @@ import { idleSinceMs, LAG_MS, turnEndOf } from "./turn-end.js";
 export function observeAgent(
   adapter: Adapter,
   attempt: AgentAttempt,
+  pricing: Pricing,
   report: (signal: AgentSignal) => void,
   signal: AbortSignal,
 ): void {
@@ -84,8 +86,8 @@ export function observeAgent(
       }
       if (session) reportChange({ kind: "session", ...session });
       if (reading.replied) reportChange({ kind: "replied" });
-      const usage = follower.usage();
-      if (usage) reportChange({ kind: "usage", usage });
+      const spending = follower.spending(pricing);
+      if (spending) reportChange({ kind: "usage", ...spending });
       haltSeenAtMs = reading.halted === null ? null : (haltSeenAtMs ?? Date.now());
       if (attempt.interactive) lookAtPane(known);
       const turnEnd = turnEndOf(adapter, known);

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Answer } from "../core/agent-signals.js";
-import type { AgentDefinition } from "../core/team.js";
+import type { AgentDefinition, Price } from "../core/team.js";
 import { tailEntries } from "../journal/tail.js";
 import { writeWhole } from "../os/files.js";
 import type { AgentSession } from "./host.js";
@@ -26,6 +26,8 @@ export interface Plan {
   recordOffset: number;
   /** Whether a turn's end waits for the agent's records to confirm it. An older paneward's plan lacks this. */
   confirmsTurns?: boolean;
+  hasBudget?: boolean;
+  prices?: Record<string, Price> | undefined;
 }
 
 /** What a hook has seen of the attempt's own session. */

@@ -289,6 +289,25 @@ export class Run {
     return (await this.#ask("mode", { mode, task: taskId ?? null })).mode;
   }
 
+  /**
+   * Changes the limits that are given, of the run or of one task. Null lifts a limit. Gives the tasks that the budget
+   * had stopped, and that are queued to go on. If the run then has no runner, call `resume`.
+   */
+  async setBudget(
+    { cost, tokens }: { cost?: number | null | undefined; tokens?: number | null | undefined },
+    taskId?: string,
+  ): Promise<string[]> {
+    const isBad = (limit: number | null | undefined, isWellFormed: (limit: unknown) => boolean): boolean =>
+      limit !== undefined && limit !== null && !(isWellFormed(limit) && limit > 0);
+    if (isBad(cost, Number.isFinite) || isBad(tokens, Number.isSafeInteger))
+      throw usageError(
+        "bad_option",
+        "A budget's limit is a number above zero, or null.",
+        "Write: run.setBudget({ cost: 20 })",
+      );
+    return (await this.#ask("budget", { task: taskId ?? null, cost, tokens })).tasks;
+  }
+
   async answer(id: string, text: string): Promise<void> {
     await this.#ask("answer", { id, text });
   }

@@ -63,6 +63,8 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   const chosen = withOverrides(checked, options);
   const earlier = new EarlierTasks(stateDir);
   const team = { ...chosen, tasks: chosen.tasks.map((spec) => earlier.admit(spec, chosen)) };
+  if (team.budget || team.tasks.some(({ budget }) => budget))
+    await (await import("../agents/enforceable.js")).requireEnforceable(team, where.env);
   if (!options.anyway) requireNoSurvivors(team, stateDir);
   const { mode: userMode = null, worktreeDir } = await readUserConfig(where.env);
   const reuse = options.reuse ? await import("./reuse.js") : null;

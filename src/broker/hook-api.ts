@@ -14,6 +14,7 @@ export function createHookApi(address: BrokerAddress): HookApi {
       ];
       return parts.length > 0 ? parts.join("\n\n") : null;
     },
+    maySpend: async (next) => (await ask(address, "spend", { next })).allowed,
     inbox: async () => (await ask(address, "inbox", {})).messages,
     async hold(request) {
       const { id } = await ask(address, "hold", request);

@@ -1,4 +1,5 @@
 import type { AgentSignal, Answer } from "../core/agent-signals.js";
+import type { NextMove } from "../core/decide/budget.js";
 
 export type CallEffect = "edit" | "external";
 
@@ -30,6 +31,8 @@ export interface HookApi {
    * completes unless something is pending or the end is `provisional`. Works with no runner alive.
    */
   endTurn(sessionId: string | null, turn: Answer & { provisional?: boolean }): Promise<string | null>;
+  /** Whether the budgets allow the agent's next move. If not, the attempt is being ended. Works with no runner alive. */
+  maySpend(next: NextMove): Promise<boolean>;
   /** Takes the steering messages that nobody has read yet. */
   inbox(): Promise<string[]>;
   /** Waits until the call is decided. */

@@ -8,6 +8,9 @@ export interface AgentRun {
   name: string;
   session: Session | null;
   usage: Usage | null;
+  /** How many model calls `usage` covers, and how many of them came in after a budget was spent. */
+  calls: number;
+  lateCalls: number;
   canary: boolean;
   replied: boolean;
   /** A person has typed into the session, so it ends when they say. */
@@ -28,7 +31,7 @@ export interface AgentRun {
   turn: { result: Payload; backgroundTasks: number; wait: BackgroundWait | null } | null;
   /** The highest number that a turn's end has had. */
   lastTurn: number;
-  /** Its API error came while the account was cooling down, and so spends no budget. */
+  /** Its API error came while the account was cooling down, and so counts as no recovery. */
   excused: boolean;
 }
 
@@ -37,6 +40,8 @@ export function newAgentRun(name: string, canary: boolean, attended: Attendance 
     name,
     session: null,
     usage: null,
+    calls: 0,
+    lateCalls: 0,
     canary,
     replied: false,
     takenOver: false,

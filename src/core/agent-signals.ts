@@ -40,6 +40,6 @@ export type AgentSignal =
   | { kind: "interrupted" }
   | TurnEnded
   | { kind: "dialog"; reason: string }
-  | { kind: "usage"; usage: Usage }
+  | { kind: "usage"; usage: Usage; calls?: number | undefined }
   /** A turn in a pane ended in an API error, while the agent's process lives on. */
   | { kind: "failed"; failure: AgentFailure };

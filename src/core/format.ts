@@ -27,3 +27,10 @@ export function plural(count: number, noun: string): string {
 export function isoTime(ms: number): string {
   return new Date(ms).toISOString();
 }
+
+/** Cents, or for a small amount as many digits as it takes to show two. */
+export function formatDollars(dollars: number): string {
+  const digits =
+    dollars > 0 && dollars < 0.1 ? Math.max(4, Math.min(9, 1 - Math.floor(Math.log10(dollars)))) : 2;
+  return `$${dollars.toFixed(digits)}`;
+}

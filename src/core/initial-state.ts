@@ -1,3 +1,4 @@
+import { newPurse } from "./budget.js";
 import type { TaskPlan } from "./events/task.js";
 import type { RunState, SurfaceState, Task } from "./state.js";
 import { buildIndex } from "./task-index.js";
@@ -40,6 +41,8 @@ export function planOf(spec: TaskSpec): TaskPlan {
     ...(spec.check && { check: { rounds: spec.check.rounds, timeoutMs: spec.check.timeoutMs } }),
     ...(spec.merge && { merge: spec.merge }),
     timeoutMs,
+    ...(spec.budget && { budget: spec.budget }),
+    ...(work.kind === "job" && work.prompt !== null && { promptsJob: true }),
     ...(spec.graceMs === undefined ? {} : { graceMs: spec.graceMs }),
     ...(spec.result && { result: spec.result }),
     retries,
@@ -72,6 +75,7 @@ export function newTask(plan: TaskPlan, parent: string | null): Task {
     lostService: null,
     next: null,
     spent: unspent(),
+    purse: newPurse(plan.budget),
     headlessOnly: false,
     tier: 0,
     worktree: null,
@@ -109,6 +113,7 @@ export function initialState(
       recovery: team.recovery,
       mode: team.approvals.mode ?? userMode ?? "manual",
       expireAfterMs: team.approvals.expireAfterMs,
+      uncountedAgents: Object.keys(team.agents).filter((name) => team.agents[name]?.adapter === "command"),
     },
     open,
     cancelling: false,
@@ -116,6 +121,7 @@ export function initialState(
     keeper: null,
     surface: unharmedSurface(null),
     mode: null,
+    purse: newPurse(team.budget),
     counters: { calls: 0, questions: 0, jumps: 0 },
     tasks,
     accounts: new Map(),

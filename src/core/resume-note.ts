@@ -1,3 +1,4 @@
+import { isBudgetStop } from "./budget.js";
 import { faultOf, landFaultOf } from "./checks.js";
 import { describeLoss } from "./decide/settle.js";
 import { fence } from "./quote.js";
@@ -16,6 +17,8 @@ function causeOf(earlier: Attempt, next: Pick<Attempt, "cause">): string {
     const handover = next.cause === "next-tier" ? " You are taking the task over from it." : "";
     return `Attempt ${attempt}, by ${agent?.name}, stopped on an error (${failure.errorClass}).${handover}`;
   }
+  if (isBudgetStop(failure))
+    return `Attempt ${attempt} was stopped at the end of its budget, which has been raised.`;
   if (next.cause === "open") return `Attempt ${attempt} was stopped, so that a person can join you.`;
   if (next.cause === "message") return `Attempt ${attempt} finished its turn, and a message has come since.`;
   if (faultOf(earlier)) return `Attempt ${attempt} finished, and its work failed the task's check.`;

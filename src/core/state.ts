@@ -1,4 +1,5 @@
 import type { AgentRun } from "./agent-run.js";
+import type { Purse } from "./budget.js";
 import type { Problem } from "./errors.js";
 import type { AttemptKey, EventData } from "./events/index.js";
 import type { TaskPlan } from "./events/task.js";
@@ -26,7 +27,7 @@ export interface Payload {
 
 /** Why a task is being attempted again. */
 export type RequeueCause =
-  EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked" | "revise";
+  EventData<"task.requeued">["cause"] | "recovery" | "next-tier" | "asked" | "revise" | "budget";
 
 export interface Attempt extends AttemptKey {
   startedAtMs: number;
@@ -113,8 +114,10 @@ export interface Task {
   serving: boolean;
   /** The service whose end it is being stopped for. */
   lostService: string | null;
+  /** What it is queued for. A task that a budget has kept from starting keeps this. */
   next: { cause: RequeueCause; dueAtMs: number | null } | null;
   spent: { retries: number; crashes: number; recoveries: number; limitWaits: number };
+  purse: Purse;
   /** It has been requeued for a lost surface, which happens once. */
   headlessOnly: boolean;
   tier: number;
@@ -162,6 +165,8 @@ export interface Policy {
   /** The team's mode, else the user's own default. */
   mode: ApprovalMode;
   expireAfterMs: number;
+  /** The team's agents that report no usage. */
+  uncountedAgents: string[];
 }
 
 export interface SurfaceState {
@@ -184,6 +189,7 @@ export interface RunFacts {
   keeper: ProcessIdentity | null;
   surface: SurfaceState;
   mode: ApprovalMode | null;
+  purse: Purse;
   counters: { calls: number; questions: number; jumps: number };
 }
 

@@ -22,6 +22,10 @@ export interface Team {
   agents: Record<string, AgentDefinition>;
   recovery: RecoveryPolicy;
   approvals: { mode: ApprovalMode | null; expireAfterMs: number };
+  /** For all of the run's agents together. */
+  budget?: Budget;
+  /** By the name of a model. */
+  prices?: Record<string, Price>;
   /** A provider's name and the path of its module. */
   jobProviders: Record<string, string>;
   /** The top-level `env`, `onSurfaceLoss` and `defaults` as task keys, for tasks that are added later. */
@@ -57,6 +61,20 @@ export type Environment = Record<string, string>;
 
 /** A string runs in `sh -c`; a list is an argv. */
 export type Command = string | string[];
+
+/** The most that agents may use, in dollars and in tokens of input and output together. */
+export interface Budget {
+  cost?: number | undefined;
+  tokens?: number | undefined;
+}
+
+/** Dollars for a million tokens. Reading and writing the prompt cache cost as much as input, unless they are given. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number | undefined;
+  cacheWrite?: number | undefined;
+}
 
 export interface RecoveryPolicy {
   maxAttempts: number;
@@ -174,6 +192,8 @@ export interface TaskSpec {
   result?: "stdout" | undefined;
   check?: Check;
   merge?: Merge;
+  /** For the task and its descendants. False lets it run under the run's budget although its usage is unknown. */
+  budget?: Budget | false | undefined;
   retries: number;
   visible: boolean;
   tty: boolean;

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import type { AgentAttempt } from "../agents/host.js";
+import { limitedMeasures } from "../core/budget.js";
 import { refusal } from "../core/errors.js";
 import { describeEndings, endingsFor } from "../core/outcomes.js";
 import { fence } from "../core/quote.js";
@@ -134,5 +135,7 @@ export function describeAgentAttempt(
           },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
     mayRetry: store.state.policy.recovery.maxWaitMs > 0,
+    hasBudget: limitedMeasures(store.state, task).length > 0,
+    prices: setup.team.prices,
   };
 }

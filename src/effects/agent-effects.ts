@@ -1,8 +1,12 @@
 import { join, relative } from "node:path";
 import { createAgentHost } from "../agents/create-host.js";
+import { requirePrice } from "../agents/enforceable.js";
 import type { AgentAttempt, AgentHost, AgentLaunch, AgentProgress } from "../agents/host.js";
+import { bundledPriceList } from "../agents/prices/bundled-list.js";
+import { Pricing } from "../agents/prices/pricing.js";
 import { keepTranscript } from "../agents/transcript.js";
 import { hasOwnUi, lastAnswerOf } from "../core/attendance.js";
+import { limitedMeasures } from "../core/budget.js";
 import { refusal } from "../core/errors.js";
 import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, EventData } from "../core/events/index.js";
@@ -23,16 +27,22 @@ export interface Setting {
 export class AgentEffects {
   readonly #context: RunnerContext;
   readonly #host: AgentHost;
+  readonly #pricing: Pricing;
 
-  private constructor(context: RunnerContext, host: AgentHost) {
+  private constructor(context: RunnerContext, host: AgentHost, pricing: Pricing) {
+    this.#pricing = pricing;
     this.#context = context;
     this.#host = host;
   }
 
   static async load(context: RunnerContext): Promise<AgentEffects> {
     const { setup, runDir } = context.store;
-    const host = await createAgentHost(setup.sharesPreflights ? join(runDir, "../../preflights") : null);
-    return new AgentEffects(context, host);
+    const pricing = new Pricing(setup.team.prices, bundledPriceList(context.env()));
+    const host = await createAgentHost(
+      setup.sharesPreflights ? join(runDir, "../../preflights") : null,
+      pricing,
+    );
+    return new AgentEffects(context, host, pricing);
   }
 
   #describe(subject: Subject, setting: Setting, interactive = hasOwnUi(subject.attempt)): AgentAttempt {
@@ -56,7 +66,11 @@ export class AgentEffects {
   async check(subject: Subject, setting: Setting): Promise<boolean> {
     // Whoever asks for a retry may have mended what a remembered preflight found.
     const askedAtMs = subject.task.attempts.findLast(({ cause }) => cause === "asked")?.startedAtMs;
-    const failure = await this.#host.check(this.#describe(subject, setting), askedAtMs);
+    const described = this.#describe(subject, setting);
+    // A task that was added, or that follows another, was not wholly known at the run's start.
+    if (limitedMeasures(this.#context.store.state, subject.task).includes("cost"))
+      await requirePrice(subject.spec.id, described.name, described, this.#pricing);
+    const failure = await this.#host.check(described, askedAtMs);
     if (failure && !subject.signal.aborted) {
       this.#context.record([
         attemptEvent(subject.attempt, "worker.completed", { exitCode: null, error: failureOf(failure) }),

@@ -1,4 +1,6 @@
 import { dirname } from "node:path";
+import { requireCountable } from "../agents/enforceable.js";
+import { limitedMeasures } from "../core/budget.js";
 import type { TaskPlan } from "../core/events/task.js";
 import { planOf } from "../core/initial-state.js";
 import type { Task } from "../core/state.js";
@@ -21,6 +23,13 @@ export class Specs extends StoredSpecs {
     const earlier = new EarlierTasks(dirname(dirname(this.store.runDir)));
     const linking = { ...options, ...this.#allBut(id), earlierSpec: earlier.specOf };
     const spec = earlier.admit(buildTask(team, id, input, linking), team);
+    // Only the operator may take a task out from under a budget.
+    const isExempt = parent === null && spec.budget === false;
+    requireCountable(
+      spec,
+      team.agents,
+      !isExempt && limitedMeasures(this.store.state, parent ?? undefined).length > 0,
+    );
     this.save(spec);
     return planOf(spec);
   }

@@ -21,6 +21,7 @@ export function ownProgram(
     | "view.cjs"
     | "emulator.cjs"
     | "mcp.cjs"
+    | "prices.cjs"
     | "temporal-provider.js",
   env = process.env as Environment,
 ): [string, string] {

@@ -60,6 +60,15 @@ export interface TaskInput {
         timeout?: string | number | "none";
       }
     | false;
+  /** The most that the task's agents and children may use. False opts out of one in defaults. */
+  budget?:
+    | {
+        /** The most dollars. */
+        cost?: number | string;
+        /** The most tokens, of input and output together. */
+        tokens?: number | string;
+      }
+    | false;
   /** How many times a failed task is tried again. Default: 0. */
   retries?: number;
   /** False: never take a pane. Default: true. */
@@ -234,6 +243,27 @@ export interface TeamInput {
     /** How long a held call waits for a decision. Default: 7d. */
     expireAfter?: string | number;
   };
+  /** The most that all of the run's agents may use together. */
+  budget?: {
+    /** The most dollars. */
+    cost?: number | string;
+    /** The most tokens, of input and output together. */
+    tokens?: number | string;
+  };
+  /** Dollars for a million tokens, by model. These come before the prices that paneward knows. */
+  prices?: Record<
+    string,
+    {
+      /** Dollars for a million input tokens. */
+      input?: number | string;
+      /** Dollars for a million output tokens. */
+      output?: number | string;
+      /** Dollars for a million tokens read from the prompt cache. Default: as input. */
+      cacheRead?: number | string;
+      /** Dollars for a million tokens written to the prompt cache. Default: as input. */
+      cacheWrite?: number | string;
+    }
+  >;
   /** Job providers by name: the path of a module whose default export is the provider. */
   jobProviders?: Record<string, string>;
 }

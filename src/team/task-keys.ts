@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { formatBytes, LIMITS } from "../core/limits.js";
 import { APPROVAL_MODES, LOSS_POLICIES } from "../core/team.js";
 import { branchName } from "./branch-name.js";
+import { taskBudget } from "./budget.js";
 import { check } from "./check.js";
 import { each } from "./each.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
@@ -102,6 +103,10 @@ const DEFAULT_KEYS = {
   timeout: [timeLimit, "How long an attempt may take, such as 10m. Default: none."],
   grace: [duration, "How long the task's processes have from SIGTERM to SIGKILL. Default: 2s."],
   check: [check, "A command that must succeed for the task to. False opts out of a check in defaults."],
+  budget: [
+    taskBudget,
+    "The most that the task's agents and children may use. False opts out of one in defaults.",
+  ],
   retries: [wholeNumber(0), "How many times a failed task is tried again. Default: 0."],
   visible: [flag, "False: never take a pane. Default: true."],
   tty: [flag, "True: get a terminal even when headless. Default: false."],

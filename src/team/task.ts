@@ -1,5 +1,6 @@
 import { mentionsItem } from "../core/member-spec.js";
 import type { TaskSpec } from "../core/team.js";
+import { budgetFor } from "./budget.js";
 import { checkFor } from "./check.js";
 import { type Draft, placeOfKey, type Scope } from "./draft.js";
 import { eachFor } from "./each.js";
@@ -60,6 +61,7 @@ export function finishTask(draft: Draft, links: Links, shared: Scope): TaskSpec 
     ...resultFor(draft, work, scope),
     ...checkFor(draft, { work, worktree, timeoutMs }, scope),
     ...mergeFor(draft, { work, worktree }, scope),
+    ...budgetFor(draft, scope),
     retries: keys.retries ?? 0,
     visible: keys.visible ?? true,
     tty: keys.tty ?? false,

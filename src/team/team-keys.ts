@@ -1,5 +1,6 @@
 import { ERROR_CLASSES, type ErrorClass, LAYOUTS } from "../core/team.js";
 import { SURFACE_CHOICES } from "../surface/registry.js";
+import { budget, prices } from "./budget.js";
 import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { type Fault, type Keys, namedOf, recordOf, type Section, sectionOf } from "./mapping.js";
 import { kindOf } from "./paths.js";
@@ -128,6 +129,11 @@ const TEAM_KEYS = {
   errors: [errorPhrases, "Error phrases for every agent, by class."],
   recovery: [valuesOf(RECOVERY_KEYS, "cooldown: 5m"), "How agents ride out rate limits and outages."],
   approvals: [approvals, "Which calls wait for a person, and for how long."],
+  budget: [budget, "The most that all of the run's agents may use together."],
+  prices: [
+    prices,
+    "Dollars for a million tokens, by model. These come before the prices that paneward knows.",
+  ],
   jobProviders: [
     recordOf(providerModule, "NAME: ./module.mjs", faultOfName),
     "Job providers by name: the path of a module whose default export is the provider.",

@@ -104,6 +104,8 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
       mode: given.approvals?.mode ?? null,
       expireAfterMs: given.approvals?.expireAfter ?? 7 * 24 * HOUR_MS,
     },
+    ...(given.budget && { budget: given.budget }),
+    ...(given.prices && { prices: given.prices }),
     jobProviders,
     taskDefaults: storeDefaults(defaults.values),
     tasks,

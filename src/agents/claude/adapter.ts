@@ -23,6 +23,7 @@ import { at, listAt, textAt } from "../json.js";
 import type { Plan } from "../plan.js";
 import { requireHooks } from "./hooks-off.js";
 import { withAnswersCopied } from "./mcp-start.js";
+import { expectedClaudeCall } from "./model.js";
 import { claudeReader, claudeStatus } from "./records.js";
 import { readSettings } from "./settings-file.js";
 import { claudeMeter } from "./usage.js";
@@ -73,7 +74,8 @@ function givenSettings(attempt: AgentAttempt): Record<string, unknown> {
 function settingsFor(attempt: AgentAttempt, given: Record<string, unknown>): unknown {
   const command = quoteCommand([...attempt.paneward, "hook"]);
   const ours = { hooks: [{ type: "command", command, timeout: patienceSeconds(attempt) }] };
-  const hooks = HOOK_EVENTS.map((event) => [event, [...listAt(given, `hooks.${event}`), ours]]);
+  const events = [...HOOK_EVENTS, ...(attempt.hasBudget ? ["PostToolBatch"] : [])];
+  const hooks = events.map((event) => [event, [...listAt(given, `hooks.${event}`), ours]]);
   const allow = [...listAt(given, "permissions.allow"), "mcp__paneward"];
   return {
     ...given,
@@ -124,6 +126,7 @@ export const createAdapter = (): Adapter => ({
   invoke,
   reader: claudeReader,
   meter: claudeMeter,
+  expectedCall: expectedClaudeCall,
   hooksOffBy:
     "disableAllHooks or allowManagedHooksOnly in its settings, or --safe-mode or --bare in its args",
   status: claudeStatus,

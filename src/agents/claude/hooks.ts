@@ -8,6 +8,8 @@ import { hasWakeUp, pendingOf } from "./pending.js";
 const QUESTION = { tool: "AskUserQuestion", reason: "Claude Code asks a question." };
 
 export const hooks: AgentHooks = {
+  // A batch ends once all of a reply's tool calls have, also those that were refused or malformed.
+  movesAfter: { PostToolBatch: "call" },
   switchSources: ["clear", "resume", "fork"],
   async awaitReady({ plan, attemptDir }) {
     if (plan.interactive) await toolsListed(attemptDir);

@@ -1,16 +1,18 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { totalUsage, type Usage } from "../../core/usage.js";
 import type { UsageMeter } from "../adapter.js";
 import { at, numberAt, textAt } from "../json.js";
+import type { ModelCall } from "../prices/model-call.js";
 
-function usageOf(usage: unknown): Usage {
-  const count = (name: string): number => numberAt(usage, name) ?? 0;
+function callOf(message: unknown): ModelCall {
+  const count = (name: string): number => numberAt(message, `usage.${name}`) ?? 0;
   return {
-    inputTokens: count("input_tokens") + count("cache_creation_input_tokens"),
-    outputTokens: count("output_tokens"),
-    cachedTokens: count("cache_read_input_tokens"),
-    costUsd: null,
+    model: textAt(message, "model") ?? "unknown",
+    input: count("input_tokens"),
+    output: count("output_tokens"),
+    cacheRead: count("cache_read_input_tokens"),
+    cacheWrite: count("cache_creation_input_tokens"),
+    cacheWriteLong: count("cache_creation.ephemeral_1h_input_tokens"),
   };
 }
 
@@ -31,15 +33,15 @@ function subagentRecords(recordFile: string): string[] {
 /** Tokens are counted by the message. The cost is the whole session's, so what it was before is taken off. */
 export function claudeMeter(): UsageMeter {
   // A message is written once for each of its blocks, with the same id.
-  const messages = new Map<string, Usage>();
+  const messages = new Map<string, ModelCall>();
   let earlierCost = 0;
   let sessionCost: number | null = null;
   const countMessage = (entry: unknown): void => {
     if (!isReply(entry)) return;
     const id = textAt(entry, "message.id") ?? "";
-    const usage = usageOf(at(entry, "message.usage"));
+    const call = callOf(at(entry, "message"));
     // Stdout gives a message's count from before its end.
-    if (usage.outputTokens >= (messages.get(id)?.outputTokens ?? 0)) messages.set(id, usage);
+    if (call.output >= (messages.get(id)?.output ?? 0)) messages.set(id, call);
   };
   return {
     readEarlier(entry) {
@@ -50,11 +52,7 @@ export function claudeMeter(): UsageMeter {
       sessionCost = numberAt(entry, "total_cost_usd") ?? sessionCost;
     },
     subagents: { records: subagentRecords, read: countMessage },
-    total() {
-      const usage = totalUsage([...messages.values()]);
-      return usage && sessionCost !== null
-        ? { ...usage, costUsd: Math.max(0, sessionCost - earlierCost) }
-        : usage;
-    },
+    calls: () => [...messages.values()],
+    costUsd: () => (sessionCost === null ? null : Math.max(0, sessionCost - earlierCost)),
   };
 }

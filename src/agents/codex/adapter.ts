@@ -16,6 +16,7 @@ import { createMemo } from "../memo.js";
 import type { Plan } from "../plan.js";
 import { pointerArgs } from "../pointer.js";
 import { CODEX, hookFlags, setting } from "./flags.js";
+import { expectedCodexCall } from "./model.js";
 import { type CodexFacts, probeArgv, probeCodex } from "./probe.js";
 import { codexReader, isPrompt } from "./records.js";
 import { explainRefusal, keepPromptHooks } from "./refusal.js";
@@ -116,6 +117,7 @@ export function createAdapter(): Adapter {
     invoke: async (attempt, plan) => invoke(attempt, plan, await probe(attempt)),
     reader: codexReader,
     meter: codexMeter,
+    expectedCall: expectedCodexCall,
     explainHalt: explainRefusal,
     dialogs: [
       [/hooksneedreview/, "asks for a review of its hooks"],

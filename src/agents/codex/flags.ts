@@ -5,7 +5,7 @@ import { isObject } from "../json.js";
 
 export const CODEX = { title: "Codex", versionsTried: "0.177.3" };
 
-export const HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"];
+const HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"];
 
 /** The hooks whose answer is added to the conversation. Codex shortens it unless the limit is 0. */
 const ADDS_CONTEXT = ["UserPromptSubmit", "PostToolUse"];
@@ -25,9 +25,13 @@ export function hookCommand(attempt: AgentAttempt): string {
   return quoteCommand([...attempt.paneward, "hook"]);
 }
 
+export function hookEvents({ hasBudget }: AgentAttempt): string[] {
+  return [...HOOK_EVENTS, ...(hasBudget ? ["PreToolUse"] : [])];
+}
+
 export function hookFlags(attempt: AgentAttempt): string[] {
   const hook = { type: "command", command: hookCommand(attempt), timeout: patienceSeconds(attempt) };
-  return HOOK_EVENTS.flatMap((event) =>
+  return hookEvents(attempt).flatMap((event) =>
     setting(`hooks.${event}`, [
       { hooks: [ADDS_CONTEXT.includes(event) ? { ...hook, additionalContextLimit: 0 } : hook] },
     ]),

@@ -6,7 +6,7 @@ import type { AgentAttempt } from "../host.js";
 import { at, listAt, numberAt, textAt } from "../json.js";
 import { rejectedFlag } from "../rejected-flag.js";
 import { type Pipes, runBeside } from "../side-process.js";
-import { CODEX, HOOK_EVENTS, hookCommand, hookFlags } from "./flags.js";
+import { CODEX, hookCommand, hookEvents, hookFlags } from "./flags.js";
 
 export interface CodexFacts {
   /** The value of `hooks.state` that trusts paneward's hooks, and no others. */
@@ -53,7 +53,7 @@ export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   const ours = hooks.filter(
     (hook) => textAt(hook, "source") === "sessionFlags" && textAt(hook, "command") === hookCommand(attempt),
   );
-  if (ours.length === HOOK_EVENTS.length) {
+  if (ours.length === hookEvents(attempt).length) {
     const trust = ours.map((hook) => [textAt(hook, "key"), { trusted_hash: textAt(hook, "currentHash") }]);
     const read = at(answers.get(CONFIG), "result");
     const chosen = Object.keys(at(read, "origins") ?? {});

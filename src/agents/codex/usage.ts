@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { totalUsage, type Usage } from "../../core/usage.js";
 import type { UsageMeter } from "../adapter.js";
 import { at, listAt, numberAt, textAt } from "../json.js";
+import type { ModelCall } from "../prices/model-call.js";
 
 export function findRollout(sessionsFolder: string, threadId: string): string | null {
   const names = existsSync(sessionsFolder)
@@ -12,16 +12,25 @@ export function findRollout(sessionsFolder: string, threadId: string): string | 
   return name === undefined ? null : join(sessionsFolder, name);
 }
 
-/** Codex's input includes what was cached. */
-function usageOf(tokens: unknown, earlier: unknown = null): Usage {
-  const count = (name: string): number =>
-    Math.max(0, (numberAt(tokens, name) ?? 0) - (numberAt(earlier, name) ?? 0));
-  return {
-    inputTokens: Math.max(0, count("input_tokens") - count("cached_input_tokens")),
-    outputTokens: count("output_tokens"),
-    cachedTokens: count("cached_input_tokens"),
-    costUsd: null,
-  };
+const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+
+/** Codex's input includes what was read from the cache, and what was written to it. */
+function callOf(model: string, tokens: unknown): ModelCall {
+  const count = (name: string): number => numberAt(tokens, name) ?? 0;
+  const [cacheRead, cacheWrite] = [count("cached_input_tokens"), count("cache_write_input_tokens")];
+  const input = Math.max(0, count("input_tokens") - cacheRead - cacheWrite);
+  return { model, input, output: count("output_tokens"), cacheRead, cacheWrite };
+}
+
+/** What a total holds beyond its known parts, if anything. */
+function restOf(total: ModelCall, parts: ModelCall[]): ModelCall[] {
+  const rest = { ...total };
+  for (const kind of KINDS)
+    rest[kind] = Math.max(
+      0,
+      parts.reduce((left, part) => left - part[kind], total[kind]),
+    );
+  return KINDS.some((kind) => rest[kind] > 0) ? [rest] : [];
 }
 
 function sessionTokens(entry: unknown): unknown {
@@ -30,13 +39,22 @@ function sessionTokens(entry: unknown): unknown {
     : at(entry, "payload.info.total_token_usage");
 }
 
-/** Codex counts for the whole session, so its last count before the attempt is taken off. Subagents count apart. */
+/**
+ * Codex records each response at once, and a total for the whole session later. What that total has gained in the
+ * attempt beyond those responses counts too. Subagents count apart.
+ */
 export function codexMeter(): UsageMeter {
   let earlier: unknown = null;
   let latest: unknown = null;
   /** By thread: its rollout, once that is found. */
   const threads = new Map<string, string | null>();
-  const responses = new Map<string, Usage>();
+  const [own, ofSubagents] = [new Map<string, ModelCall>(), new Map<string, ModelCall>()];
+  let model = "unknown";
+  const noteResponse = (responses: Map<string, ModelCall>, entry: unknown): void => {
+    if (textAt(entry, "type") !== "token_usage_record") return;
+    const call = callOf(textAt(entry, "payload.model") ?? model, at(entry, "payload.usage"));
+    responses.set(textAt(entry, "payload.response_id") ?? "", call);
+  };
   const noteThreads = (entry: unknown): void => {
     for (const id of listAt(entry, "payload.item.receiver_thread_ids").map(String))
       threads.set(id, threads.get(id) ?? null);
@@ -47,6 +65,8 @@ export function codexMeter(): UsageMeter {
     },
     read(entry) {
       latest = sessionTokens(entry) ?? latest;
+      model = (textAt(entry, "type") === "turn_context" && textAt(entry, "payload.model")) || model;
+      noteResponse(own, entry);
       noteThreads(entry);
     },
     subagents: {
@@ -59,13 +79,13 @@ export function codexMeter(): UsageMeter {
       read(entry) {
         noteThreads(entry);
         // A subagent that forks its parent's history has the parent's counts in its rollout too.
-        if (
-          textAt(entry, "type") === "token_usage_record" &&
-          threads.has(textAt(entry, "payload.thread_id") ?? "")
-        )
-          responses.set(textAt(entry, "payload.response_id") ?? "", usageOf(at(entry, "payload.usage")));
+        if (threads.has(textAt(entry, "payload.thread_id") ?? "")) noteResponse(ofSubagents, entry);
       },
     },
-    total: () => totalUsage([latest ? usageOf(latest, earlier) : null, ...responses.values()]),
+    calls: () => [
+      ...own.values(),
+      ...restOf(callOf(model, latest), [callOf(model, earlier), ...own.values()]),
+      ...ofSubagents.values(),
+    ],
   };
 }

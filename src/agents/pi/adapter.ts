@@ -8,6 +8,7 @@ import type { AgentAttempt, AgentSession } from "../host.js";
 import { textAt } from "../json.js";
 import type { Plan } from "../plan.js";
 import { pointerArgs } from "../pointer.js";
+import { expectedPiCall } from "./model.js";
 import { piMeter, piReader } from "./records.js";
 import { SDK_EXTENSION } from "./runner-tap.js";
 import { STATES_FILE } from "./states.js";
@@ -53,5 +54,6 @@ export const createAdapter = (): Adapter => ({
   invoke,
   reader: piReader,
   meter: piMeter,
+  expectedCall: expectedPiCall,
   sideRecord: STATES_FILE,
 });

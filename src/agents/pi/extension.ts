@@ -9,6 +9,7 @@ import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
 import { LAG_MS } from "../turn-end.js";
 import type { Context, Pi } from "./api.js";
+import { BEFORE_MODEL } from "./hooks.js";
 import { type AwaitHandlers, recordStates } from "./states.js";
 
 type Hook = (name: string, context: Context, fields?: object, signal?: AbortSignal) => Promise<unknown>;
@@ -177,5 +178,6 @@ export default function attachPaneward(pi: Pi): void {
   relayPrompts(pi, plan, hook);
   relayTools(pi, hook);
   relayTurns(pi, plan, hook, awaitHandlers);
+  if (plan.hasBudget) pi.on("context", async (_event, context) => void (await hook(BEFORE_MODEL, context)));
   attachTools(pi, plan);
 }

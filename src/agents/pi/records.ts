@@ -1,28 +1,32 @@
-import { totalUsage, type Usage } from "../../core/usage.js";
 import type { Reading, UsageMeter } from "../adapter.js";
 import type { ApiError } from "../classify.js";
 import { at, contentAt, numberAt, textAt, timeAt } from "../json.js";
+import type { ModelCall } from "../prices/model-call.js";
 
-function usageOf(usage: unknown): Usage {
-  const count = (name: string): number => numberAt(usage, name) ?? 0;
+function callOf(message: unknown): ModelCall {
+  const count = (name: string): number => numberAt(message, `usage.${name}`) ?? 0;
   return {
-    inputTokens: count("input") + count("cacheWrite"),
-    outputTokens: count("output"),
-    cachedTokens: count("cacheRead"),
+    model: textAt(message, "model") ?? "unknown",
+    provider: textAt(message, "provider"),
+    input: count("input"),
+    output: count("output"),
+    cacheRead: count("cacheRead"),
+    cacheWrite: count("cacheWrite"),
+    cacheWriteLong: count("cacheWrite1h"),
     // A model whose price pi does not know costs 0.
-    costUsd: numberAt(usage, "cost.total") || null,
+    costUsd: count("cost.total") || null,
   };
 }
 
 export function piMeter(): UsageMeter {
-  let total: Usage | null = null;
+  const calls: ModelCall[] = [];
   return {
     read(entry) {
       const isReply = textAt(entry, "type") === "message" && textAt(entry, "message.role") === "assistant";
       if (isReply && !["error", "aborted"].includes(textAt(entry, "message.stopReason") ?? ""))
-        total = totalUsage([total, usageOf(at(entry, "message.usage"))]);
+        calls.push(callOf(at(entry, "message")));
     },
-    total: () => total,
+    calls: () => calls,
   };
 }
 

@@ -1,3 +1,4 @@
+import { requireEnforceable } from "../../agents/enforceable.js";
 import { plural } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { quoteCommand } from "../../core/quote.js";
@@ -88,6 +89,7 @@ export default async function validate(invocation: Invocation): Promise<number> 
   const { label, path } = findTeamFile(args[0], cwd, env);
   try {
     const team = loadTeamFile(args[0], { cwd, env });
+    await requireEnforceable(team, env);
     return showGraph(invocation, label, team, await checkoutWarnings(team.tasks, () => path, env));
   } catch (error) {
     if (error instanceof TeamError) return showProblems(invocation, label, error);

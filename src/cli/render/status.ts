@@ -3,6 +3,7 @@ import { formatDuration } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor } from "../../core/quote.js";
 import {
+  describeBudget,
   describeCounts,
   describeJob,
   describeLockout,
@@ -52,6 +53,7 @@ export function detailOf(task: TaskStatus, nowMs: number): string {
     history,
     lost ? null : last?.headlessReason,
     describeUsage(task.usage),
+    task.budget && task.kind === "agent" && `budget: ${describeBudget(task.budget)}`,
     brief,
   ];
   return harmlessLine(parts.filter(Boolean).join("; "));
@@ -80,7 +82,8 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
     describeCounts(countStatuses(run.tasks)),
     stale > 0 && `${stale} stale`,
     reused > 0 && `${reused} reused`,
-    describeUsage(run.usage),
+    harmlessLine(describeUsage(run.usage)),
+    run.budget && `budget: ${describeBudget(run.budget)}`,
   ]
     .filter(Boolean)
     .join("; ");

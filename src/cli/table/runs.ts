@@ -103,6 +103,19 @@ export const RUN_COMMANDS: CommandSpec[] = [
     load: () => import("../commands/retry.js"),
   },
   {
+    usage: "budget [task]",
+    summary: "Show or change a budget, and go on with what it stopped",
+    examples: ["budget", "budget --cost 40", "budget fix --tokens 2M"],
+    options: [
+      { flags: "--cost <dollars>", help: "the new limit on all that is spent, or none" },
+      { flags: "--tokens <n>", help: "the new limit on all tokens of input and output, or none" },
+      surface,
+      detach,
+    ],
+    scope: "run",
+    load: () => import("../commands/budget.js"),
+  },
+  {
     usage: "cancel [task]",
     summary: "Stop one task, or the whole run",
     examples: ["cancel", "cancel test"],

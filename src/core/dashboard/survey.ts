@@ -1,8 +1,9 @@
 import type { RunStatus, TaskStatusName } from "../report/types.js";
+import { usageOf } from "../report/usage.js";
 import { statusName, waitingOf } from "../report/waiting.js";
 import { listedTasks } from "../select.js";
 import type { RunState, Task } from "../state.js";
-import { totalUsage, type Usage } from "../usage.js";
+import type { Usage } from "../usage.js";
 
 /** What is most worth a look comes first. */
 const URGENCY: TaskStatusName[] = [
@@ -29,7 +30,6 @@ export interface Survey {
 export function surveyTasks(state: RunState, nowMs: number): Survey {
   const inOrder = listedTasks(state);
   const groups = new Map(URGENCY.map((status): [TaskStatusName, Task[]] => [status, []]));
-  const spent: (Usage | null | undefined)[] = [];
   const blocked: Task[] = [];
   const counts: Survey["counts"] = {};
   for (const task of inOrder) {
@@ -37,14 +37,16 @@ export function surveyTasks(state: RunState, nowMs: number): Survey {
     const status = statusName(task, waiting);
     counts[status] = (counts[status] ?? 0) + 1;
     (waiting?.needsPerson || status === "needs_attention" ? blocked : groups.get(status))?.push(task);
-    if (task.plan.kind === "agent") spent.push(...task.attempts.map(({ agent }) => agent?.usage));
   }
   return {
     inOrder,
     byUrgency: blocked.concat(...groups.values()),
     blocked,
     counts,
-    usage: totalUsage(spent),
+    usage: usageOf(
+      state,
+      inOrder.filter(({ plan }) => plan.kind !== "command"),
+    ),
   };
 }
 

@@ -1,4 +1,5 @@
 import { nextAttendance } from "../attendance.js";
+import { budgetObstacle } from "../budget.js";
 import { conversationOf } from "../conversation.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
@@ -10,6 +11,7 @@ import type { RunState, Task } from "../state.js";
 import { standingOf } from "../task-index.js";
 import { unreadMessages } from "./agents.js";
 import { admit } from "./backpressure.js";
+import { endForBudget } from "./budget.js";
 import { type Context, combine, type Decision, nothing, record, wakeAt } from "./decision.js";
 import { panesInUse, placement } from "./degrade.js";
 import { endTask } from "./end-task.js";
@@ -106,6 +108,11 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
 
   for (const task of readyTasks(state)) {
     if (slots <= 0 && !state.index.again.has(task)) break;
+    const obstacle = budgetObstacle(state, task);
+    if (obstacle) {
+      decisions.push(record(endForBudget(task, obstacle)));
+      continue;
+    }
     // A person is waiting at their terminal, and needs neither a slot nor a pane.
     const isOpened = task.next?.cause === "open";
     if (slots <= 0 && !isOpened && !task.plan.service) continue;

@@ -1,3 +1,4 @@
+import { isBudgetStop } from "../budget.js";
 import { brokenInvariant, type Problem } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
@@ -8,6 +9,7 @@ import type { Verdict } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import type { StepScope } from "../steps/step.js";
 import { unreadMessages } from "./agents.js";
+import { endForBudget } from "./budget.js";
 import { endTask } from "./end-task.js";
 import { recover } from "./recovery.js";
 
@@ -61,6 +63,7 @@ function settleLost(state: RunState, task: Task, { lostTo }: Verdict): Draft {
 
 function settleFailed({ state, task, attempt, context }: StepScope, verdict: Verdict): Draft[] {
   const [{ failure }, { exit }] = [verdict, attempt];
+  if (failure && isBudgetStop(failure)) return [endForBudget(task, failure)];
   const unchanged = earlierEnding(task);
   if (unchanged) return [unchanged];
   if (failure?.errorClass) return recover(state, task, attempt, failure.errorClass, context);

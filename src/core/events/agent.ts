@@ -18,7 +18,8 @@ export const agentEvents = {
   /** With `background`, it is at no dialog: its turn has ended, and something of its own will wake it. */
   "agent.blocked": () =>
     z.object({ reason: z.string(), background: maybe(z.boolean()), remedy: maybe(z.string()) }),
-  "agent.usage": () => z.object({ usage: usage() }),
+  /** All that the attempt has used so far, in that many model calls. */
+  "agent.usage": () => z.object({ usage: usage(), calls: maybe(z.int()) }),
   "agent.turn_ended": () =>
     z.object({
       result: z.string(),

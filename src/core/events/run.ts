@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { approvalMode, errorClass, identity, maybe, none } from "./shapes.js";
+import { approvalMode, budget, errorClass, identity, maybe, none } from "./shapes.js";
 
 /** Events about the run as a whole. */
 export const runEvents = {
@@ -20,6 +20,8 @@ export const runEvents = {
   /** A null mode clears the choice. Without a task it is the run's. With `call`, it counts only if that is approved. */
   "mode.changed": () =>
     z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()), call: maybe(z.string()) }),
+  /** Without a task, it is the run's budget. */
+  "budget.changed": () => z.object({ task: maybe(z.string()), budget: budget() }),
   "backpressure.started": () =>
     z.object({ account: z.string(), errorClass: errorClass(), untilMs: z.number() }),
   "backpressure.released": () => z.object({ account: z.string(), deferred: z.int() }),

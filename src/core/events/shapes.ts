@@ -21,7 +21,11 @@ export const usage = () =>
     outputTokens: z.number(),
     cachedTokens: z.number(),
     costUsd: z.nullable(z.number()),
+    estimated: z.optional(z.boolean()),
+    unpriced: z.optional(z.array(z.string())),
   });
+
+export const budget = () => z.object({ cost: z.optional(z.number()), tokens: z.optional(z.number()) });
 
 export const session = () => z.object({ sessionId: z.string(), recordFile: z.nullable(z.string()) });
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { LOSS_POLICIES } from "../team.js";
 import { jobEvents } from "./jobs.js";
-import { approvalMode, errorClass, maybe, none, problem, session } from "./shapes.js";
+import { approvalMode, budget, errorClass, maybe, none, problem, session } from "./shapes.js";
 import { worktreeReport } from "./worker.js";
 
 const taskPlan = () =>
@@ -26,6 +26,9 @@ const taskPlan = () =>
     check: maybe(z.object({ rounds: z.int(), timeoutMs: z.nullable(z.number()) })),
     merge: maybe(z.object({ into: z.nullable(z.string()), squash: z.boolean() })),
     timeoutMs: z.nullable(z.number()),
+    budget: maybe(budget()),
+    /** It is a job with a prompt, and so calls a model somewhere else. */
+    promptsJob: maybe(z.boolean()),
     graceMs: maybe(z.number()),
     result: maybe(z.literal("stdout")),
     retries: z.int(),

@@ -3,6 +3,7 @@ import type { agentEvents } from "../events/agent.js";
 import { pendingAsks } from "../select.js";
 import { isHeard, verdictOf } from "../stage.js";
 import type { ErrorClass } from "../team.js";
+import { countUsage } from "./budget.js";
 import { type AttemptScope, type Folders, payload } from "./folder.js";
 import { accountNamed } from "./run.js";
 
@@ -71,9 +72,7 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
     if (!background) agent.dialog = reason;
     else if (agent.turn?.backgroundTasks) agent.turn.wait = { reason, remedy: remedy ?? null };
   }),
-  "agent.usage": whileHeard((agent, { usage }) => {
-    agent.usage = usage;
-  }),
+  "agent.usage": whileHeard((_agent, data, scope) => countUsage(scope, data)),
   "agent.turn_ended": whileHeard(
     (agent, { result, resultFile, backgroundTasks, turn: number }, { attempt }) => {
       // A turn that ends after the hang-up may have been cut short by it.

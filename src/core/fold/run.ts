@@ -3,6 +3,7 @@ import { unharmedSurface } from "../initial-state.js";
 import { membersOrSelf } from "../select.js";
 import { isHeard } from "../stage.js";
 import type { Account, RunState } from "../state.js";
+import { changeBudget } from "./budget.js";
 import { followClock } from "./clock.js";
 import type { Folders, RunScope } from "./folder.js";
 import { doubtUnanswered } from "./jobs.js";
@@ -67,6 +68,7 @@ export const runFolders: Folders<RunEventType, RunScope> = {
     if (target) target.mode = mode;
     if (target && "plan" in target) for (const member of membersOrSelf(state, target)) member.mode = mode;
   },
+  "budget.changed": changeBudget,
   "backpressure.started": ({ state, atMs }, { account: name, errorClass, untilMs }) => {
     const account = accountNamed(state, name);
     const sinceMs = account.cooldown && !account.cooldown.exhausted ? account.cooldown.sinceMs : atMs;

@@ -1,4 +1,5 @@
 import { newAgentRun } from "../agent-run.js";
+import { isBudgetStop } from "../budget.js";
 import type { Problem } from "../errors.js";
 import type { EventData } from "../events/index.js";
 import type { taskEvents } from "../events/task.js";
@@ -83,7 +84,7 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
-  Object.assign(task, { error, stop: null, next: null, finishing: false, lostService: null });
+  Object.assign(task, { error, stop: null, next: isBudgetStop(error) ? task.next : null, finishing: false, lostService: null });
   if (hasMembers(task)) task.stale = needsOf(state, task).some(({ stale }) => stale);
   // Only at its end is it known whether a reopened agent was given anything to do.
   if (task.reopened && !isUntouched(task)) markStale(state, task);
@@ -96,7 +97,7 @@ function followsAgain(follower: Task): boolean {
   return (hasRun && follower.plan.rerun && !follower.plan.service) || endedForItsNeeds(follower);
 }
 
-/** Queues a task with whole budgets, and with it its group, and every task that ended only for its sake. */
+/** Queues a task with all its retries, and with it its group, and every task that ended only for its sake. */
 export function revive(state: RunState, first: Task, withCancelled = true): void {
   const revived = new Set([first]);
   for (const task of revived) {
@@ -134,6 +135,16 @@ function requestStop({ state, task }: TaskScope, next: NonNullable<Task["stop"]>
     }
     place(state.index, member);
   }
+}
+
+/** A task that a budget has stopped goes on from where it was: with the same agent, in the same conversation. */
+function progressOf({ tier, spent, reopened, next, attempts }: Task): Partial<Task> {
+  return {
+    tier,
+    spent,
+    reopened,
+    next: next ?? (attempts.length > 0 ? { cause: "budget", dueAtMs: null } : null),
+  };
 }
 
 export function reopenRun(state: RunState): void {
@@ -178,11 +189,14 @@ export const taskFolders: Folders<Transition, TaskScope> = {
       const { needs, after, group, member, service } = task.plan;
       task.plan = { ...plan, needs, after, group, member, service };
       task.headlessOnly ||= lostItsPane(task);
+      task.purse.limit = plan.budget ?? task.purse.limit;
     }
+    const progress = !plan && isBudgetStop(task.error) ? progressOf(task) : null;
     reopenRun(state);
     // A service makes nothing that could be out of date.
     if (!task.plan.service) markStale(state, task);
     revive(state, task);
+    Object.assign(task, progress);
   },
   "task.reopened": ({ state, task }, { text }) => {
     const { phase, error, tier, attempts } = task;

@@ -6,6 +6,7 @@ import type { Verdict } from "../stage.js";
 import { isHeard, isRevoked, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, Outcome } from "../state.js";
 import { noteApiError } from "./agents.js";
+import { setUsage } from "./budget.js";
 import { type AttemptScope, type Folders, payload } from "./folder.js";
 import { afterCollecting, afterEnd, afterRevocation, afterStart, afterVerdict } from "./stage.js";
 
@@ -90,7 +91,8 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     // The exit is on record twice, so one damaged line cannot make a finished command run again.
     if (task.plan.kind === "command") complete(scope, data);
   },
-  "worker.collected": ({ attempt, task }, { usage, session, worktree, result, resultFile }) => {
+  "worker.collected": (scope, { usage, session, worktree, result, resultFile }) => {
+    const { attempt, task } = scope;
     const verdict = verdictOf(attempt);
     if (verdict && typeof result === "string") verdict.result ??= payload(result, resultFile);
     attempt.stage = afterCollecting(attempt.stage);
@@ -99,7 +101,7 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     const check = checkOf(attempt);
     if (check?.stage.is === "ended") check.collected = true;
     if (!attempt.agent) return;
-    attempt.agent.usage = usage ?? attempt.agent.usage;
+    if (usage) setUsage(scope, usage);
     attempt.agent.session = session ?? attempt.agent.session;
   },
   "worktree.dropped": ({ task }, { unlanded }) => {

@@ -1,6 +1,6 @@
-import { formatDuration, plural } from "../format.js";
+import { formatDollars, formatDuration, plural } from "../format.js";
 import type { Usage } from "../usage.js";
-import type { Lockout, TaskStatus, WorktreeStatus } from "./types.js";
+import type { BudgetStatus, Lockout, TaskStatus, WorktreeStatus } from "./types.js";
 
 // Short phrases that the status, the summary and the dashboard share. Users' text in them is not yet harmless.
 
@@ -12,8 +12,24 @@ export function describeUsage(usage: Usage | null): string {
   if (!usage) return "";
   const count = (tokens: number): string =>
     tokens < 10_000 ? String(tokens) : `${Math.round(tokens / 1000)}k`;
-  const cost = usage.costUsd === null ? "" : `, $${usage.costUsd.toFixed(usage.costUsd < 0.1 ? 4 : 2)}`;
-  return `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens)} out${cost}`;
+  const { costUsd, estimated, unpriced, uncounted } = usage;
+  const cost = costUsd === null ? "" : `, ${formatDollars(costUsd)}${estimated ? " estimated" : ""}`;
+  const gaps = [
+    costUsd !== null && unpriced && `the cost of ${unpriced.join(", ")}`,
+    uncounted && `all that ${uncounted.join(", ")} used`,
+  ].filter(Boolean);
+  const leftOut = gaps.length > 0 ? ` (leaves out ${gaps.join(", and ")})` : "";
+  return `${count(usage.inputTokens)} tokens in, ${count(usage.outputTokens)} out${cost}${leftOut}`;
+}
+
+export function describeBudget(budget: BudgetStatus | null): string {
+  if (!budget) return "";
+  const { cost, tokens, used } = budget;
+  const parts = [
+    cost !== null && `${formatDollars(used.cost)} of ${formatDollars(cost)}`,
+    tokens !== null && `${used.tokens} of ${tokens} tokens`,
+  ];
+  return parts.filter(Boolean).join(", ");
 }
 
 export function describeLockout({ cause, counts }: Lockout): string {

@@ -7,7 +7,6 @@ import { resultOf } from "../reopening.js";
 import { listedTasks } from "../select.js";
 import { outcomeOf, remainsOf, verdictOf } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
-import { totalUsage } from "../usage.js";
 import { groupStatus, shapeStatus } from "./groups.js";
 import { inboxOf, type ReadPayload } from "./inbox.js";
 import { showsStale } from "./stale.js";
@@ -20,6 +19,7 @@ import type {
   TaskStatus,
   TaskStatusName,
 } from "./types.js";
+import { budgetStatus, usageOf } from "./usage.js";
 import { statusName, waitingOf } from "./waiting.js";
 import { worktreeStatus } from "./worktree.js";
 
@@ -79,7 +79,8 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     note: task.notes.at(-1) ?? null,
     needs: task.plan.needs,
     parent: task.parent,
-    usage: totalUsage(task.attempts.map((attempt) => attempt.agent?.usage)),
+    usage: usageOf(state, [task]),
+    budget: budgetStatus(task.purse),
     worktree: worktreeStatus(state, task),
     ...shapeStatus(task),
     attempts: task.attempts.map(attemptStatus),
@@ -122,7 +123,8 @@ export function runStatus(state: RunState, seen: Observations): RunStatus {
     },
     approvalMode: state.mode ?? state.policy.mode,
     cooldowns: cooldownsOf(state),
-    usage: totalUsage(tasks.map((task) => task.usage)),
+    usage: usageOf(state, [...state.tasks.values()]),
+    budget: budgetStatus(state.purse),
     ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read),
     groups: [...state.tasks.values()]
       .filter(({ plan }) => plan.group)

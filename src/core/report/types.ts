@@ -91,6 +91,14 @@ export interface LandedStatus {
   at: string;
 }
 
+/** The limits of a run or a task, which are null where there is none. A task's `used` includes its descendants. */
+export interface BudgetStatus {
+  cost: number | null;
+  tokens: number | null;
+  used: { cost: number; tokens: number };
+  spent: boolean;
+}
+
 export interface TaskStatus {
   id: string;
   status: TaskStatusName;
@@ -124,6 +132,7 @@ export interface TaskStatus {
   reusedFrom?: string;
   parent: string | null;
   usage: Usage | null;
+  budget: BudgetStatus | null;
   worktree: WorktreeStatus | null;
   attempts: AttemptStatus[];
 }
@@ -200,6 +209,7 @@ export interface RunStatus {
   approvalMode: ApprovalMode;
   cooldowns: CooldownStatus[];
   usage: Usage | null;
+  budget: BudgetStatus | null;
   /** The pending ones, oldest first. */
   approvals: ApprovalStatus[];
   questions: QuestionStatus[];

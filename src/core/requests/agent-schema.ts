@@ -16,7 +16,7 @@ const agentSignal = () =>
     z.object({ kind: z.enum(["working", "replied", "typed", "interrupted"]) }),
     z.extend(answer(), { kind: z.literal("turn-ended"), turn: z.int() }),
     z.object({ kind: z.literal("dialog"), reason: z.string() }),
-    z.object({ kind: z.literal("usage"), usage: usage() }),
+    z.object({ kind: z.literal("usage"), usage: usage(), calls: z.optional(z.int()) }),
     z.object({
       kind: z.literal("failed"),
       failure: z.object({
@@ -30,6 +30,8 @@ const agentSignal = () =>
 /** What an agent's hooks tell their run. */
 export const agentRequests = {
   signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
+  /** Asks whether the budgets allow the agent's next move: a model call, a tool call, or one that is not known. */
+  spend: () => z.object({ next: z.enum(["call", "tool", "unknown"]) }),
   /** `provisional` means that another hook may yet continue the turn. A signal follows if none does. */
   "end-turn": () => z.extend(answer(), { sessionId: sessionId(), provisional: maybe(z.boolean()) }),
 };

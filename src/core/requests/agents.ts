@@ -5,6 +5,7 @@ import type { Draft } from "../events/index.js";
 import type { Failure } from "../events/worker.js";
 import { childrenOf, hasEnded } from "../select.js";
 import type { Attempt } from "../state.js";
+import { tokensOf } from "../usage.js";
 import { relayQuestions, stopWaiting } from "./children.js";
 import { ok, type WorkerHandlers } from "./handler.js";
 import { takeMessages } from "./talk.js";
@@ -66,8 +67,11 @@ export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
         agent.dialog === signal.reason,
         attemptEvent(attempt, "agent.blocked", { reason: signal.reason }),
       );
-    case "usage":
-      return [attemptEvent(attempt, "agent.usage", { usage: signal.usage })];
+    case "usage": {
+      const { usage, calls } = signal;
+      const known = calls === agent.calls && tokensOf(usage) <= tokensOf(agent.usage);
+      return unless(known, attemptEvent(attempt, "agent.usage", { usage, calls }));
+    }
     case "failed": {
       // An error after the hang-up is the loss's, and a person at the keyboard sees one for themselves.
       if (attempt.hangUp?.continues === false) return [];

@@ -3,6 +3,7 @@ import { refusal } from "../errors.js";
 import { isHeard } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { agentHandlers } from "./agents.js";
+import { budgetHandlers, spendHandlers } from "./budget.js";
 import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./calls.js";
 import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers, missedStop } from "./control.js";
@@ -19,10 +20,12 @@ const workerHandlers = {
   ...listenHandlers,
   ...childHandlers,
   ...agentHandlers,
+  ...spendHandlers,
 };
 const operatorHandlers = {
   ...controlHandlers,
   ...retryHandlers,
+  ...budgetHandlers,
   ...decisionHandlers,
   ...tellHandlers,
   ...reopenHandlers,

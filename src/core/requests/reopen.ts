@@ -6,6 +6,7 @@ import type { Draft } from "../events/index.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, keyOf, requireOneTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
+import { requireBudget } from "./budget.js";
 import { alreadyEnded, requireNotEnding } from "./control.js";
 import { type OperatorHandlers, ok } from "./handler.js";
 import { redo, tasksToRedo } from "./redo.js";
@@ -30,6 +31,7 @@ function reopen(state: RunState, task: Task, text: string | null): Draft {
   }
   // Queued behind such a need, it would be skipped.
   requireNeedsMet(state, task);
+  requireBudget(state, task);
   const { name } = conversationOf(state, task);
   const busy = [...state.index.active].find((other) => conversationOf(state, other).name === name)?.plan.id;
   if (busy === undefined) return attemptEvent(keyOf(task), "task.reopened", { text });

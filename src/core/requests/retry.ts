@@ -3,6 +3,7 @@ import { commandFor } from "../quote.js";
 import { hasEnded, hasMembers, needsOf, requireTask } from "../select.js";
 import { servicesOf } from "../services.js";
 import type { RunState, Task } from "../state.js";
+import { requireBudget } from "./budget.js";
 import { requireNotEnding } from "./control.js";
 import {
   type Answer,
@@ -73,6 +74,7 @@ function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer
       asked.find(({ phase }) => phase === "active"));
   if (refused) throw unforced(refused);
   for (const task of redone) requireNeedsMet(state, task, again);
+  for (const task of redone) requireBudget(state, task);
   for (const task of asked) requireAuthority(scope, task);
   return { events: asked.map(redo), reply: { tasks: asked.map(({ plan }) => plan.id) } };
 }

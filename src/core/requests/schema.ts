@@ -47,6 +47,13 @@ export const operatorRequests = {
   decide: () =>
     z.object({ id: z.string(), approve: z.boolean(), always: maybe(z.boolean()), reason: maybe(z.string()) }),
   mode: () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
+  /** Changes the limits that it names, and null lifts one. Without a task, it is the run's budget. */
+  budget: () =>
+    z.object({
+      task: maybe(z.string()),
+      cost: maybe(z.number().check(z.positive())),
+      tokens: maybe(z.int().check(z.positive())),
+    }),
   answer: () => z.object({ id: z.string(), text: z.string() }),
   steer: () => z.object({ task: z.string(), text: z.string() }),
   "add-task": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
@@ -90,6 +97,9 @@ interface TypedReplies {
   "end-turn": { messages: string[]; children: string[]; questions?: ChildQuestion[] };
   /** The tasks that were queued again, or are being stopped for it. */
   "retry-tasks": { tasks: string[] };
+  spend: { allowed: boolean };
+  /** The tasks that the budget had stopped, and that are queued again. */
+  budget: { tasks: string[] };
   unlock: { wasLockedOut: boolean };
   decide: { id: string; taskId: string; status: Call["status"]; mode: ApprovalMode };
   mode: { mode: ApprovalMode };

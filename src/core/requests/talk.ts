@@ -1,3 +1,4 @@
+import { budgetObstacle } from "../budget.js";
 import { decided } from "../decide/approvals.js";
 import { refusal, usageError } from "../errors.js";
 import { attemptEvent } from "../events/draft.js";
@@ -38,11 +39,15 @@ export function alreadyAnswered(state: RunState, { id, status, answeredBy }: Que
   return refusal("already_answered", message, commandFor(state, "approvals"));
 }
 
-export function takeMessages({ task, attempt, requestId }: WorkerScope): {
+export function takeMessages({ state, task, attempt, requestId }: WorkerScope): {
   events: Draft[];
   messages: string[];
 } {
-  const taken = task.messages.filter(({ delivered, takenBy }) => !delivered || takenBy === requestId);
+  // An agent that may call no model would never read them.
+  const mayRead = budgetObstacle(state, task) === null;
+  const taken = task.messages.filter(({ delivered, takenBy }) =>
+    delivered ? takenBy === requestId : mayRead,
+  );
   return {
     events: taken
       .filter(({ delivered }) => !delivered)

@@ -1,4 +1,5 @@
 import { completeTurn } from "../decide/agents.js";
+import { stopForBudget } from "../decide/budget.js";
 import { type Decision, type Effect, nothing, perform, record } from "../decide/decision.js";
 import { attemptEvent } from "../events/draft.js";
 import { keyOf, pendingAsks } from "../select.js";
@@ -27,9 +28,12 @@ function overriding({ state, task, attempt }: StepScope): Decision | null {
 export const worker = workStep({
   isPartOf: ({ kind, service }) => kind !== "job" && !service,
   pursue(scope) {
-    const { task, attempt, context } = scope;
+    const { state, task, attempt, context } = scope;
     const first = overriding(scope);
     if (first || context.windingDown) return first ?? nothing;
+    // A live agent's hooks ask before each model call. This is for one that has yet to start, or runs no hook.
+    const stop = stopForBudget(state, task, attempt, attempt.tokenHash === null ? "call" : "unknown");
+    if (stop) return record(stop);
     return attempt.tokenHash === null ? perform({ type: "launch", ...keyOf(task) }) : tendRunning(scope);
   },
   giveUp: (scope, crash) =>

@@ -1,0 +1,55 @@
+import { budgetObstacle, isBudgetStop, limitedMeasures, MEASURES, spentMeasures } from "../budget.js";
+import { stopForBudget } from "../decide/budget.js";
+import { refusal } from "../errors.js";
+import { runEvent } from "../events/draft.js";
+import { familyOf, requireTask } from "../select.js";
+import type { RunState, Task } from "../state.js";
+import type { Budget } from "../team.js";
+import { requireNotEnding } from "./control.js";
+import type { OperatorHandlers, WorkerHandlers } from "./handler.js";
+import { brokenNeed, redo } from "./redo.js";
+
+/** Refuses to set an agent to work that would be stopped at once. */
+export function requireBudget(state: RunState, task: Task): void {
+  const obstacle = budgetObstacle(state, task);
+  if (obstacle)
+    throw refusal(obstacle.code, `Task ${task.plan.id} cannot go on. ${obstacle.message}`, obstacle.remedy);
+}
+
+export const spendHandlers: WorkerHandlers<"spend"> = {
+  spend: ({ state, task, attempt }, { next }) => {
+    const stop = stopForBudget(state, task, attempt, next);
+    return { events: stop ? [stop] : [], reply: { allowed: stop === null } };
+  },
+};
+
+export const budgetHandlers: OperatorHandlers<"budget"> = {
+  budget: ({ state }, { task: id, ...changes }) => {
+    const task = typeof id === "string" ? requireTask(state, id) : undefined;
+    const { limit, used } = (task ?? state).purse;
+    requireNotEnding(state);
+    // Only work that began under a budget was checked for it, and has the hooks that stop it.
+    if (limit === null && limitedMeasures(state, task).length === 0) {
+      const message = `${task ? `Task ${task.plan.id}` : `Run ${state.runId}`} has no budget to change.`;
+      throw refusal(
+        "no_budget",
+        message,
+        "Name a task that has one, or add budget to the team file for the next run.",
+      );
+    }
+    const budget: Budget = {};
+    for (const measure of MEASURES) {
+      const amount = changes[measure] === undefined ? limit?.[measure] : changes[measure];
+      if (typeof amount === "number") budget[measure] = amount;
+    }
+    const payees = task ? familyOf(state, task) : [...state.tasks.values()];
+    const hasRoom = spentMeasures({ limit: budget, used }).length === 0;
+    const stopped = payees.filter(
+      (payee) => hasRoom && isBudgetStop(payee.error) && !brokenNeed(state, payee, new Set()),
+    );
+    return {
+      events: [runEvent("budget.changed", { task: task?.plan.id ?? null, budget }), ...stopped.map(redo)],
+      reply: { tasks: stopped.map(({ plan }) => plan.id) },
+    };
+  },
+};
