@@ -2,12 +2,8 @@
 
 import { setTimeout as pause } from "node:timers/promises";
 import type { NextMove } from "../core/decide/budget.js";
-import { codeOf } from "../core/errors.js";
 import type { Hook } from "./agent-hooks.js";
-import { followAttempt } from "./follow.js";
-import { bundledPriceList } from "./prices/bundled-list.js";
-import { Pricing } from "./prices/pricing.js";
-import { AGENTS } from "./registry.js";
+import { Spending } from "./spending.js";
 
 /** Every agent has these events. */
 const MOVES_AFTER: Record<string, NextMove> = {
@@ -19,20 +15,6 @@ const MOVES_AFTER: Record<string, NextMove> = {
 const PARENT_POLL_MS = 20;
 /** An agent that has been told to end may be waiting for its hooks to. */
 const HOLD_AFTER_SIGTERM_MS = 1500;
-
-async function isAllowed({ api, attemptDir, plan, env }: Hook, next: NextMove): Promise<boolean> {
-  if (plan.adapter === "command") return true;
-  const follower = followAttempt((await AGENTS[plan.adapter].loadAdapter()).createAdapter(), attemptDir);
-  follower.catchUp();
-  const spending = follower.spending(new Pricing(plan.prices, bundledPriceList(env)));
-  try {
-    if (spending) await api.signal(null, { kind: "usage", ...spending });
-    return await api.maySpend(next);
-  } catch (error) {
-    if (codeOf(error) === "token_refused") return false;
-    throw error;
-  }
-}
 
 /** Counts what the agent has used. If it may not go on, this keeps it waiting until it is ended, and gives false. */
 export async function passBudgetGate(hook: Hook): Promise<boolean> {
@@ -46,7 +28,8 @@ export async function passBudgetGate(hook: Hook): Promise<boolean> {
   };
   process.on("SIGTERM", onSignal);
   try {
-    if ((await isAllowed(hook, next)) && releaseAtMs === Infinity) return true;
+    const isAllowed = (await (await Spending.of(hook))?.allows(next)) ?? true;
+    if (isAllowed && releaseAtMs === Infinity) return true;
     while (process.ppid === parent && performance.now() < releaseAtMs) await pause(PARENT_POLL_MS);
     return false;
   } finally {

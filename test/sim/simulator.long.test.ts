@@ -57,6 +57,8 @@ test.skipIf(SIM_SEED)(
         "sent back from landing",
         "landing mended",
         "cleaned up after a failure",
+        "over budget",
+        "given more",
       ].filter((what) => !seen.has(what)),
     ).toEqual([]);
   },

@@ -13,7 +13,7 @@ import { hasEntry } from "../files.js";
 import type { AgentAttempt, AgentSession } from "../host.js";
 import { at, listAt, textAt } from "../json.js";
 import { createMemo } from "../memo.js";
-import type { Plan } from "../plan.js";
+import { ATTEMPT_DIR_VARIABLE, type Plan } from "../plan.js";
 import { pointerArgs } from "../pointer.js";
 import { CODEX, hookFlags, setting } from "./flags.js";
 import { expectedCodexCall } from "./model.js";
@@ -52,7 +52,7 @@ function mcpFlags(attempt: AgentAttempt): string[] {
     command,
     args,
     // By name: a value here would show in the list of processes.
-    env_vars: [...new Set([...names, "PANEWARD_TOKEN"])],
+    env_vars: [...new Set([...names, "PANEWARD_TOKEN", ATTEMPT_DIR_VARIABLE])],
     default_tools_approval_mode: "approve",
     // The first turn waits only for a server that is required.
     required: true,

@@ -5,7 +5,7 @@ import { Runner } from "../model/runner.js";
 import { OUTSIDE } from "../world.js";
 
 /** Why a task may need attention in place of the retry that was asked for. */
-const BARS_A_RETRY = ["cooldown_exhausted", "still_running", "dispatch_in_doubt"];
+const BARS_A_RETRY = ["cooldown_exhausted", "still_running", "dispatch_in_doubt", "over_budget"];
 
 /** Whether anybody has asked one of these of the task, of an ancestor, or of the whole run. */
 export function wasOrdered(world, taskId, methods) {

@@ -1,5 +1,6 @@
 import { agents } from "./agents.js";
 import { approvals } from "./approvals.js";
+import { budgets } from "./budgets.js";
 import { checks } from "./checks.js";
 import { children } from "./children.js";
 import { control } from "./control.js";
@@ -39,6 +40,7 @@ export const CONCERNS = [
   control,
   agents,
   recovery,
+  budgets,
   jobs,
   stale,
   steps,

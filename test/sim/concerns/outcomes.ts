@@ -66,7 +66,7 @@ export function outcomes(world) {
       if (type === "service.recalled") return void requeues.delete(taskId);
       if (!["queued", "active"].includes(phaseBefore) || type === "task.retried") {
         world.check(
-          wasOrdered(world, taskId, ["retry"]) || (data.plan && phaseBefore !== "succeeded"),
+          wasOrdered(world, taskId, ["retry", "budget"]) || (data.plan && phaseBefore !== "succeeded"),
           "never a false success",
           `${taskId} is revived unasked`,
         );
