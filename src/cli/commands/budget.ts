@@ -27,8 +27,8 @@ function limitOf(
 
 function show(invocation: Budget, run: Run, taskId: string | undefined): number {
   const status = run.status();
-  const tasks = status.tasks.filter(({ id, budget }) =>
-    taskId === undefined ? budget : id === taskId.normalize(),
+  const tasks = status.tasks.filter(({ id, group, budget }) =>
+    taskId === undefined ? budget : [id, group].includes(taskId.normalize()),
   );
   if (taskId !== undefined && tasks.length === 0) {
     const hint = didYouMean(

@@ -111,6 +111,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
       { flags: "--tokens <n>", help: "the new limit on all tokens of input and output, or none" },
       surface,
       detach,
+      output,
     ],
     scope: "run",
     load: () => import("../commands/budget.js"),

@@ -1,3 +1,4 @@
+import { isBudgetStop } from "../budget.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
 import { commandFor } from "../quote.js";
@@ -26,7 +27,10 @@ function endGroup(state: RunState, group: Task): Draft {
     return endTask(state, group, phase, {
       code: "group_incomplete",
       message: `${those.length} of its ${members.length} tasks ${words}: ${named.join(", ")}${those.length > MOST_NAMED ? ", …" : "."}`,
-      remedy: phase === "skipped" ? those[0]?.error?.remedy : commandFor(state, "retry", group.plan.id),
+      remedy:
+        phase === "skipped" || isBudgetStop(those[0]?.error)
+          ? those[0]?.error?.remedy
+          : commandFor(state, "retry", group.plan.id),
     });
   }
   return attemptEvent(keyOf(group), "task.succeeded", {});

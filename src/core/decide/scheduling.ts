@@ -1,5 +1,5 @@
 import { nextAttendance } from "../attendance.js";
-import { budgetObstacle } from "../budget.js";
+import { budgetObstacle, isBudgetStop } from "../budget.js";
 import { conversationOf } from "../conversation.js";
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
@@ -25,7 +25,10 @@ function skip(state: RunState, task: Task): Draft {
   return endTask(state, task, "skipped", {
     code: "dependency_failed",
     message: `Needs ${id}, which ${ending ?? "needs attention"}.`,
-    remedy: need?.phase === "skipped" ? need.error?.remedy : commandFor(state, "retry", id ?? ""),
+    remedy:
+      need?.phase === "skipped" || isBudgetStop(need?.error)
+        ? need?.error?.remedy
+        : commandFor(state, "retry", id ?? ""),
   });
 }
 

@@ -29,6 +29,7 @@ export const groupFolders: Folders<"group.expanded", TaskScope> = {
       };
       const member = newTask({ ...pattern, ...links, id, member: { group: pattern.id, item } }, null);
       member.mode = task.mode;
+      member.purse.limit = task.purse.limit;
       state.tasks.set(id, member);
       indexTask(state.index, state.tasks, member);
     }

@@ -84,7 +84,13 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
-  Object.assign(task, { error, stop: null, next: isBudgetStop(error) ? task.next : null, finishing: false, lostService: null });
+  Object.assign(task, {
+    error,
+    stop: null,
+    next: isBudgetStop(error) ? task.next : null,
+    finishing: false,
+    lostService: null,
+  });
   if (hasMembers(task)) task.stale = needsOf(state, task).some(({ stale }) => stale);
   // Only at its end is it known whether a reopened agent was given anything to do.
   if (task.reopened && !isUntouched(task)) markStale(state, task);

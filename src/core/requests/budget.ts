@@ -2,12 +2,14 @@ import { budgetObstacle, isBudgetStop, limitedMeasures, MEASURES, spentMeasures 
 import { stopForBudget } from "../decide/budget.js";
 import { refusal } from "../errors.js";
 import { runEvent } from "../events/draft.js";
-import { familyOf, requireTask } from "../select.js";
+import type { Draft } from "../events/index.js";
+import { familyOf, membersOrSelf, requireTask } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import type { Budget } from "../team.js";
 import { requireNotEnding } from "./control.js";
 import type { OperatorHandlers, WorkerHandlers } from "./handler.js";
 import { brokenNeed, redo } from "./redo.js";
+import type { Params } from "./schema.js";
 
 /** Refuses to set an agent to work that would be stopped at once. */
 export function requireBudget(state: RunState, task: Task): void {
@@ -23,32 +25,45 @@ export const spendHandlers: WorkerHandlers<"spend"> = {
   },
 };
 
+/** Changes the budget of a task, or of the run, and queues what that had stopped and has room for. */
+function change(
+  state: RunState,
+  task: Task | undefined,
+  changes: Omit<Params<"budget">, "task">,
+): { changed: Draft; stopped: Task[] } {
+  const { limit, used } = (task ?? state).purse;
+  // Only work that began under a budget was checked for it, and has the hooks that stop it.
+  if (limit === null && limitedMeasures(state, task).length === 0) {
+    const message = `${task ? `Task ${task.plan.id}` : `Run ${state.runId}`} has no budget to change.`;
+    throw refusal(
+      "no_budget",
+      message,
+      "Name a task that has one, or add budget to the team file for the next run.",
+    );
+  }
+  const budget: Budget = {};
+  for (const measure of MEASURES) {
+    const amount = changes[measure] === undefined ? limit?.[measure] : changes[measure];
+    if (typeof amount === "number") budget[measure] = amount;
+  }
+  const hasRoom = spentMeasures({ limit: budget, used }).length === 0;
+  const payees = task ? familyOf(state, task) : [...state.tasks.values()];
+  return {
+    changed: runEvent("budget.changed", { task: task?.plan.id ?? null, budget }),
+    stopped: payees.filter(
+      (payee) => hasRoom && isBudgetStop(payee.error) && !brokenNeed(state, payee, new Set()),
+    ),
+  };
+}
+
 export const budgetHandlers: OperatorHandlers<"budget"> = {
   budget: ({ state }, { task: id, ...changes }) => {
-    const task = typeof id === "string" ? requireTask(state, id) : undefined;
-    const { limit, used } = (task ?? state).purse;
+    const owners = typeof id === "string" ? membersOrSelf(state, requireTask(state, id)) : [undefined];
     requireNotEnding(state);
-    // Only work that began under a budget was checked for it, and has the hooks that stop it.
-    if (limit === null && limitedMeasures(state, task).length === 0) {
-      const message = `${task ? `Task ${task.plan.id}` : `Run ${state.runId}`} has no budget to change.`;
-      throw refusal(
-        "no_budget",
-        message,
-        "Name a task that has one, or add budget to the team file for the next run.",
-      );
-    }
-    const budget: Budget = {};
-    for (const measure of MEASURES) {
-      const amount = changes[measure] === undefined ? limit?.[measure] : changes[measure];
-      if (typeof amount === "number") budget[measure] = amount;
-    }
-    const payees = task ? familyOf(state, task) : [...state.tasks.values()];
-    const hasRoom = spentMeasures({ limit: budget, used }).length === 0;
-    const stopped = payees.filter(
-      (payee) => hasRoom && isBudgetStop(payee.error) && !brokenNeed(state, payee, new Set()),
-    );
+    const outcomes = owners.map((owner) => change(state, owner, changes));
+    const stopped = outcomes.flatMap((outcome) => outcome.stopped);
     return {
-      events: [runEvent("budget.changed", { task: task?.plan.id ?? null, budget }), ...stopped.map(redo)],
+      events: [...outcomes.map(({ changed }) => changed), ...stopped.map(redo)],
       reply: { tasks: stopped.map(({ plan }) => plan.id) },
     };
   },

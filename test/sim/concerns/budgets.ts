@@ -42,6 +42,8 @@ export function budgets(world) {
     for (const id of world.state.tasks.keys()) {
       const spent = payersOf(id).some(isSpent);
       if (spent) lastSpent.set(id, world.journal.length);
+      for (const tree of spent ? world.trees : [])
+        tree.wasOverBudget ||= tree.taskId === id && Boolean(tree.agent);
       if (!spent) spentSince.delete(id);
       else if (!spentSince.has(id)) spentSince.set(id, world.journal.length);
     }
@@ -64,6 +66,7 @@ export function budgets(world) {
   }
 
   function* giveMore(task) {
+    yield random.pick([0, 100, 20_000]);
     const calls = callsOf(task) + random.int(1, 4);
     yield* ask(world, { method: "budget", params: { task, cost: COST * calls, tokens: TOKENS * calls } });
   }
@@ -99,7 +102,17 @@ export function budgets(world) {
         world.state.tasks.get(taskId).plan.budget === data.plan.budget
       )
         changedLimits.set(taskId, data.plan.budget);
-      if (["agent.usage", "budget.changed", "task.added", "task.retried"].includes(type)) noteSpent();
+      if (
+        [
+          "agent.usage",
+          "budget.changed",
+          "task.added",
+          "group.expanded",
+          "task.retried",
+          "worker.started",
+        ].includes(type)
+      )
+        noteSpent();
       if (writer === "duplicate") return;
       if (type === "task.retried" && !data.plan && tierBefore !== null) {
         world.note("given more");
@@ -111,6 +124,7 @@ export function budgets(world) {
       }
       if (type === "task.needs_attention" && data.error.code === "over_budget") {
         world.note("over budget");
+        if (random.chance(0.4)) world.spawn(OUTSIDE, giveMore(random.pick(payersOf(taskId))));
         world.check(lastSpent.has(taskId), "never lost", `${taskId} is over a budget that was never spent`);
       }
     },

@@ -55,7 +55,11 @@ export function processes(world) {
       );
     },
     beforeStop(tree) {
-      const hasReason = tree.reported || tree.failed || wasOrdered(world, tree.taskId, ["cancel", "retry"]);
+      const hasReason =
+        tree.reported ||
+        tree.failed ||
+        tree.wasOverBudget ||
+        wasOrdered(world, tree.taskId, ["cancel", "retry"]);
       world.check(
         hasReason,
         "a good guest",
