@@ -1,3 +1,4 @@
+import { isBudgetStop } from "../../../src/core/budget.js";
 import { landFaultOf } from "../../../src/core/checks.js";
 import { liveChildren, membersOrSelf, needsOf } from "../../../src/core/select.js";
 
@@ -55,7 +56,8 @@ export function checks(world) {
       const { type, taskId, data } = event;
       const task = world.state.tasks.get(taskId);
       if (!task?.plan.check || writer === "duplicate") return;
-      if (type === "task.retried" || data.cause === "retry") rounds.delete(taskId);
+      const startsOver = type === "task.retried" && (data.plan || !isBudgetStop(task.error));
+      if (startsOver || data.cause === "retry") rounds.delete(taskId);
       if (task.phase !== "active" || task.attempts.length !== event.attempt) return;
       if (type === "task.succeeded")
         world.check(hasPassed(event), "never a false success", `${taskId} succeeds unchecked`);
