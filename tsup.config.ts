@@ -41,6 +41,7 @@ export default defineConfig([
       view: "src/keeper/view.ts",
       emulator: "src/keeper/terminal/emulator.ts",
       prices: "src/agents/prices/list.ts",
+      "shell-reader": "src/rules/shell/reader.ts",
     },
     format: "cjs",
   },

@@ -60,7 +60,7 @@ test("the core imports nothing but itself, zod and a hash function, and reads no
 });
 
 /** Each folder imports only from those before it, so no two of them form a circle. */
-const LAYERS = `core os surface wire journal team workspace keeper broker agents jobs effects runner api
+const LAYERS = `core os surface wire journal team workspace keeper rules broker agents jobs effects runner api
   temporal dispatch housekeeping mcp testing cli`.split(/\s+/);
 
 test("imports point inward, types and lazy ones too", () => {

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { quoteCommand } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
 import { LONGEST_TIMER_MS } from "../os/timer.js";
 import type { ApiError } from "./classify.js";
@@ -85,6 +86,11 @@ export interface Adapter extends Launcher {
 /** How long a hook or an MCP call may take, in whole seconds. */
 export function patienceSeconds(attempt: AgentAttempt): number {
   return Math.min(Math.ceil(attempt.hookTimeoutMs / 1000), Math.floor(LONGEST_TIMER_MS / 1000) - 3600);
+}
+
+/** The hook before each tool call. An agent goes ahead when that hook fails, unless it exits with 2 and says why. */
+export function screeningCommand({ paneward }: AgentAttempt): string {
+  return `${quoteCommand([...paneward, "hook"])} || { echo 'paneward could not check this call.' >&2; exit 2; }`;
 }
 
 /** The argv that starts a built-in agent, before any flag. */

@@ -1,12 +1,16 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { HoldRequest } from "../broker/worker-api.js";
-import type { Plan } from "./plan.js";
+import type { Acts } from "../core/rules/acts.js";
+import { actsOfCommands, actsOfEdits } from "../rules/acts.js";
+import type { Hook } from "./agent-hooks.js";
+import { GUARDED, placeOfCall } from "./guarded.js";
+import { textAt } from "./json.js";
 import { AGENTS } from "./registry.js";
-import { inputOf, summarize, type ToolCall, type Tools } from "./tool-call.js";
+import { callOf, inputOf, summarize, type ToolCall, type Tools } from "./tool-call.js";
 
-/** A file in one of these can make a program run, or change what is allowed, whichever agent writes it. */
-const GUARDED = new Set([".git", ".paneward", ...Object.values(AGENTS).flatMap(({ guarded }) => guarded)]);
+/** A file's content is of no concern to a rule. */
+const SCREENED_CHARACTERS = 256 * 1024;
 
 const UNKNOWN_TOOLS: Tools = { readOnly: [], editedFiles: () => [] };
 
@@ -26,11 +30,40 @@ function isOrdinaryFile(file: string, cwd: string): boolean {
   return !steps.some((step) => step === ".." || GUARDED.has(step.toLowerCase()));
 }
 
-/** Null for a call that needs no approval. */
-export function holdRequestFor(call: ToolCall, { adapter, cwd }: Plan): HoldRequest | null {
-  const tools = adapter === "command" ? UNKNOWN_TOOLS : AGENTS[adapter].tools;
-  if (tools.readOnly.includes(call.tool) || /^mcp__paneward__[a-z]+$/.test(call.tool)) return null;
+function toolsOf({ plan: { adapter } }: Hook): Tools {
+  return adapter === "command" ? UNKNOWN_TOOLS : AGENTS[adapter].tools;
+}
+
+function actsOf(call: ToolCall, hook: Hook): Acts {
+  const { plan, input } = hook;
+  const tools = toolsOf(hook);
+  // An agent's shell may have left the task's folder.
+  const place = placeOfCall(textAt(input, "cwd") ?? plan.cwd, plan.cwd);
+  const command = call.tool === tools.shell ? textAt(call.input, "command") : null;
+  return command === null
+    ? actsOfEdits(call.tool, tools.editedFiles(call), place)
+    : actsOfCommands(call.tool, [command], place);
+}
+
+function requestFor(hook: Hook): HoldRequest {
+  const [call, tools, { cwd }] = [callOf(hook.input), toolsOf(hook), hook.plan];
   const files = tools.editedFiles(call);
   const effect = files.length > 0 && files.every((file) => isOrdinaryFile(file, cwd)) ? "edit" : "external";
-  return { key: null, effect, summary: summarize(call, tools, cwd), input: inputOf(call) };
+  const readActs = (): Acts => actsOf(call, hook);
+  return { key: null, effect, summary: summarize(call, tools, cwd), input: inputOf(call), readActs };
+}
+
+/** Null for a call that needs no approval. */
+export function holdRequestFor(hook: Hook): HoldRequest | null {
+  const { tool } = callOf(hook.input);
+  return toolsOf(hook).readOnly.includes(tool) || /^mcp__paneward__[a-z]+$/.test(tool)
+    ? null
+    : requestFor(hook);
+}
+
+/** Only a command can come before a person this way, and that has to be shown whole. */
+export function screeningRequestFor(hook: Hook): HoldRequest {
+  const request = requestFor(hook);
+  const isCommand = callOf(hook.input).tool === toolsOf(hook).shell;
+  return isCommand ? request : { ...request, input: request.input.slice(0, SCREENED_CHARACTERS) };
 }

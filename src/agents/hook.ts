@@ -9,7 +9,13 @@ import { parseObject } from "../wire/lines.js";
 import type { Hook } from "./agent-hooks.js";
 import { sizeOf } from "./files.js";
 import { at, textAt } from "./json.js";
-import { decidePermission, refuseOver, steeringText } from "./permission.js";
+import {
+  decidePermission,
+  decideScreening,
+  refuseOver,
+  SCREENING_EVENT,
+  steeringText,
+} from "./permission.js";
 import { ATTEMPT_DIR_VARIABLE, addMark, readPlan, sessionMarkOf, tailMarks } from "./plan.js";
 import { AGENTS } from "./registry.js";
 
@@ -154,10 +160,12 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   // Loaded on use: it brings the runner's side with it. A subagent's calls count as the task's.
   if (plan.hasBudget && !(await (await import("./budget-gate.js")).passBudgetGate(hook)))
     return JSON.stringify({ continue: false, stopReason: "paneward has stopped this attempt." });
+  const takeSteering = async (): Promise<string[]> => (isMain ? api.inbox() : []);
+  if (event === SCREENING_EVENT && plan.screens) return decideScreening(hook, takeSteering);
   if (event === "PermissionRequest") {
     // The agent falls back on its own dialog, or refuses.
     if (!isOwn && !agent.holdsOtherSessions) return "";
-    return decidePermission(hook, async () => (isMain ? api.inbox() : []));
+    return decidePermission(hook, takeSteering);
   }
   if (!isOwn && isSwitch(hook)) return onSwitch(hook);
   const handle = isMain ? HANDLERS.get(event) : undefined;
@@ -171,7 +179,7 @@ export async function runHook(stdin: string, api: HookApi, env: Environment): Pr
   try {
     return await answer(event, input, api, env);
   } catch (error) {
-    if (event === "PermissionRequest") return refuseOver(error);
+    if (event === "PermissionRequest" || event === SCREENING_EVENT) return refuseOver(event, error);
     throw error;
   }
 }

@@ -42,6 +42,8 @@ export interface AgentAttempt {
   /** Whether its hooks must count what it uses, and ask before it goes on. They do so at the team's `prices`. */
   hasBudget: boolean;
   prices: Record<string, Price> | undefined;
+  /** True in a run with deny rules, which has to see each tool call before it runs. */
+  screens: boolean;
 }
 
 export interface AgentLaunch {

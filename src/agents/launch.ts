@@ -22,6 +22,7 @@ function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
     recordOffset: saved?.recordFile ? sizeOf(saved.recordFile) : 0,
     confirmsTurns: true,
     ...(attempt.hasBudget && { hasBudget: true, prices: attempt.prices }),
+    screens: attempt.screens,
   };
 }
 

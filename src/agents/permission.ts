@@ -1,7 +1,9 @@
-import type { HoldOutcome } from "../broker/worker-api.js";
+import { type HoldOutcome, NOBODY_ANSWERS } from "../broker/worker-api.js";
 import { messageOf } from "../core/errors.js";
 import type { Hook } from "./agent-hooks.js";
 import { holdRequestFor } from "./hold-request.js";
+import { textAt } from "./json.js";
+import { screen, takePass } from "./screening.js";
 import { STEERING_HEAD } from "./steering.js";
 import { callOf, inputOf } from "./tool-call.js";
 
@@ -14,12 +16,21 @@ const REFUSALS: Record<Exclude<HoldOutcome["status"], "approved">, string> = {
   superseded: "The operator sent a message instead of approving this call.",
 };
 
+/** The hook that runs before each tool call, whether or not the agent would ask about it. */
+export const SCREENING_EVENT = "PreToolUse";
+
 function replyWith(decision: Decision): string {
   return JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
 }
 
-export function refuseOver(error: unknown): string {
-  return replyWith({ behavior: "deny", message: `paneward could not ask for approval: ${messageOf(error)}` });
+function refuse(event: string, message: string): string {
+  if (event !== SCREENING_EVENT) return replyWith({ behavior: "deny", message });
+  const refusal = { permissionDecision: "deny", permissionDecisionReason: message };
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: event, ...refusal } });
+}
+
+export function refuseOver(event: string, error: unknown): string {
+  return refuse(event, `paneward could not ask for approval: ${messageOf(error)}`);
 }
 
 export function steeringText(messages: string[]): string {
@@ -27,18 +38,22 @@ export function steeringText(messages: string[]): string {
 }
 
 async function replyTo(
-  { status, reason }: HoldOutcome,
+  { event }: Hook,
+  { status, reason, by }: HoldOutcome,
   takeSteering: () => Promise<string[]>,
 ): Promise<string> {
   if (status === "approved") return replyWith({ behavior: "allow" });
+  if (by) return refuse(event, `paneward denied this call. ${reason}`);
   // No hook follows a refused call, so the message that replaced it has to come with the refusal.
   const steering = status === "superseded" ? steeringText(await takeSteering()) : "";
   const message = [REFUSALS[status], reason && `Reason: ${reason}`, steering].filter(Boolean).join("\n");
-  return replyWith({ behavior: "deny", message });
+  return refuse(event, message);
 }
 
 /** A question is for a person to answer, and approving it would answer nothing. */
-async function replyToQuestion({ plan, session, api }: Hook, reason: string): Promise<string> {
+async function replyToQuestion({ event, input, plan, session, api }: Hook, reason: string): Promise<string> {
+  if (await api.askInDialog(textAt(input, "tool_input.questions.0.question")?.slice(0, 1000) ?? reason))
+    return refuse(event, `${NOBODY_ANSWERS.message} ${NOBODY_ANSWERS.remedy}`);
   if (!plan.interactive) {
     return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
   }
@@ -48,18 +63,28 @@ async function replyToQuestion({ plan, session, api }: Hook, reason: string): Pr
   return "";
 }
 
+/** Says nothing of a call that no deny rule is against, which leaves it to the agent's own checks. */
+export async function decideScreening(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
+  const outcome = await screen(hook);
+  return outcome ? replyTo(hook, outcome, takeSteering) : "";
+}
+
 export async function decidePermission(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
   const { input, plan, api, agent } = hook;
   const call = callOf(input);
-  const request = holdRequestFor(call, plan);
-  if (request === null) return replyWith({ behavior: "allow" });
+  if (takePass(hook)) return replyWith({ behavior: "allow" });
+  const request = holdRequestFor(hook);
+  if (request === null) {
+    const outcome = plan.screens ? await screen(hook) : null;
+    return outcome ? replyTo(hook, outcome, takeSteering) : replyWith({ behavior: "allow" });
+  }
   if (call.tool === agent.question?.tool) return replyToQuestion(hook, agent.question.reason);
   const decided = new AbortController();
   try {
     const inDialog = agent.ownAnswer?.(hook, call, decided.signal);
     const answer = await Promise.race([api.hold(request), ...(inDialog ? [inDialog] : [])]);
     if (answer === null) return "";
-    if (typeof answer !== "boolean") return await replyTo(answer, takeSteering);
+    if (typeof answer !== "boolean") return await replyTo(hook, answer, takeSteering);
     await api.answeredInDialog(inputOf(call), answer);
     return "";
   } finally {

@@ -28,6 +28,8 @@ export interface Plan {
   confirmsTurns?: boolean;
   hasBudget?: boolean;
   prices?: Record<string, Price> | undefined;
+  /** The run has deny rules, which every tool call is held against. */
+  screens?: boolean;
 }
 
 /** What a hook has seen of the attempt's own session. */

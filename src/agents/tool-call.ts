@@ -8,6 +8,10 @@ export interface ToolCall {
 /** What an agent's own tools do. */
 export interface Tools {
   readOnly: string[];
+  /** The tool whose `command` is a line for a shell. */
+  shell?: string;
+  /** Those for which it runs no hook. */
+  unseen?: string[];
   /** None unless the call does nothing but edit files. */
   editedFiles(call: ToolCall): string[];
 }

@@ -29,6 +29,7 @@ export const DRIVE_OPTIONS: Rules = {
   surface: null,
   jobProviders: ["an object of providers by name", isRecord],
   detached: FLAG,
+  unattended: FLAG,
   signal: SIGNAL,
 };
 

@@ -21,6 +21,8 @@ export interface DriveOptions {
   jobProviders?: Record<string, JobProvider> | undefined;
   /** Drive the run from a process of its own, which outlives this one. The default is false. */
   detached?: boolean | undefined;
+  /** Until the run ends, deny what would wait for a person. */
+  unattended?: boolean | undefined;
   /** Aborting it cancels the run. */
   signal?: AbortSignal | undefined;
 }

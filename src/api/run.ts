@@ -1,4 +1,5 @@
 import { latestOutput } from "../agents/last-output.js";
+import { reachWarnings } from "../agents/rule-reach.js";
 import { refusal, usageError } from "../core/errors.js";
 import type { RunEvent } from "../core/events/index.js";
 import { commandFor } from "../core/quote.js";
@@ -11,7 +12,7 @@ import type { OperatorMethod, Params, Reply } from "../core/requests/schema.js";
 import { familyOf, requireTask } from "../core/select.js";
 import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
-import { requireWithinReach } from "../journal/lock.js";
+import { lockHolder, requireWithinReach } from "../journal/lock.js";
 import { RunStore } from "../journal/store.js";
 import { pickVariables } from "../os/own-programs.js";
 import type { RunnerHandle } from "../runner/handle.js";
@@ -47,6 +48,19 @@ interface RetryOptions {
   force?: boolean | undefined;
   /** Also run again what ran on the old work. */
   dependants?: boolean | undefined;
+  /** Until the run ends, deny what would wait for a person. */
+  unattended?: boolean | undefined;
+}
+
+interface ApproveOptions {
+  /** Give the call's task the mode that lets such calls through. */
+  always?: boolean | undefined;
+  /** Allow rules to add to the run. */
+  like?: string | string[] | undefined;
+}
+
+interface DenyOptions {
+  reason?: string | undefined;
 }
 
 export interface TaskResult {
@@ -87,7 +101,8 @@ export class Run {
 
   /** What in the run's team is allowed, and is probably not what was meant. */
   warnings(): TeamWarning[] {
-    return warningsOf(this.#store.setup.team);
+    const { setup, state } = this.#store;
+    return [...warningsOf(setup.team), ...reachWarnings(setup.team, state.rules.deny)];
   }
 
   /** Says so if the team's file has changed since the run began, which `retry` takes no notice of. */
@@ -170,7 +185,7 @@ export class Run {
     const tasks = new Set(
       filter.taskId === undefined ? state.tasks.values() : familyOf(state, requireTask(state, filter.taskId)),
     );
-    const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read);
+    const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read, state.rules.allow);
     return { approvals: approvals.map((call) => withDiff(this.#store, call)), questions };
   }
 
@@ -182,6 +197,7 @@ export class Run {
     this.#store.sync();
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
+    if (options.unattended && !lockHolder(this.dir, "runner")) await this.#ask("unattended", {});
     const runner = await drive(this.#store, this.#env, { ...options, spareRunner: this.#spareRunner });
     this.#runner = runner;
     // A run that ends by itself in that moment has nothing left to cancel.
@@ -229,8 +245,9 @@ export class Run {
     const tasks = [taskIds].flat();
     const [task] = tasks;
     if (task === undefined) throw usageError("bad_option", "No task is named.", 'Write: run.retry("test")');
-    if (tasks.length === 1 && !dependants) return void (await this.#ask("retry", { task, force }));
-    await this.#ask("retry-tasks", { tasks, force, dependants });
+    if (tasks.length === 1 && !dependants) await this.#ask("retry", { task, force });
+    else await this.#ask("retry-tasks", { tasks, force, dependants });
+    if (options.unattended) await this.#ask("unattended", {});
   }
 
   /**
@@ -265,23 +282,40 @@ export class Run {
       .wasLockedOut;
   }
 
-  async #decide(params: Params<"decide">): Promise<CallDecision> {
-    const { status, ...rest } = await this.#ask("decide", params);
-    if (status === "approved" || status === "denied") return { ...rest, status };
-    throw refusal(
-      "already_decided",
-      `Call ${params.id} is already ${status}.`,
-      commandFor(this.#store, "approvals"),
-    );
+  async #decide(
+    named: string | string[],
+    { like, ...verdict }: Omit<Params<"decide-calls">, "ids">,
+  ): Promise<CallDecision | CallDecision[]> {
+    const ids = [named].flat();
+    const [id] = ids;
+    if (id === undefined) throw usageError("bad_option", "No call is named.", 'Give an id, such as "a1".');
+    // A runner of an earlier version knows only the first of these.
+    const replies =
+      ids.length === 1 && like.length === 0
+        ? [await this.#ask("decide", { id, ...verdict })]
+        : (await this.#ask("decide-calls", { ids, like, ...verdict })).decisions;
+    const decisions = replies.map(({ status, ...rest }): CallDecision => {
+      if (status === "approved" || status === "denied") return { ...rest, status };
+      throw refusal(
+        "already_decided",
+        `Call ${rest.id} is already ${status}.`,
+        commandFor(this.#store, "approvals"),
+      );
+    });
+    return Array.isArray(named) ? decisions : (decisions[0] as CallDecision);
   }
 
-  /** With `always`, the call's task gets the mode that lets such calls through. */
-  approve(id: string, options: { always?: boolean | undefined } = {}): Promise<CallDecision> {
-    return this.#decide({ id, approve: true, always: options.always ?? false });
+  /** Approves one call or several. If one of them is not pending, none is approved. */
+  approve(id: string, options?: ApproveOptions): Promise<CallDecision>;
+  approve(ids: string[], options?: ApproveOptions): Promise<CallDecision[]>;
+  approve(ids: string | string[], { always = false, like = [] }: ApproveOptions = {}): Promise<unknown> {
+    return this.#decide(ids, { approve: true, always, like: [like].flat() });
   }
 
-  deny(id: string, options: { reason?: string | undefined } = {}): Promise<CallDecision> {
-    return this.#decide({ id, approve: false, reason: options.reason ?? null });
+  deny(id: string, options?: DenyOptions): Promise<CallDecision>;
+  deny(ids: string[], options?: DenyOptions): Promise<CallDecision[]>;
+  deny(ids: string | string[], { reason }: DenyOptions = {}): Promise<unknown> {
+    return this.#decide(ids, { approve: false, reason: reason ?? null, like: [] });
   }
 
   /** Sets the approval mode of the run or of one task, or with null clears it. Gives the mode that then holds. */

@@ -10,7 +10,7 @@ import type { SpareRunner } from "../runner/runner-process.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
 import { findTeamFile } from "../team/team-file.js";
-import { readUserConfig } from "../team/user-config.js";
+import { readUserConfig, withUserRules } from "../team/user-config.js";
 import { whereaboutsOf } from "./caller.js";
 import { fileRecordOf } from "./changed-file.js";
 import { checkOptions, START_OPTIONS } from "./check-options.js";
@@ -66,13 +66,14 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   if (team.budget || team.tasks.some(({ budget }) => budget))
     await (await import("../agents/enforceable.js")).requireEnforceable(team, where.env);
   if (!options.anyway) requireNoSurvivors(team, stateDir);
-  const { mode: userMode = null, worktreeDir } = await readUserConfig(where.env);
+  const config = await readUserConfig(where.env);
+  const { mode: userMode = null, worktreeDir } = config;
   const reuse = options.reuse ? await import("./reuse.js") : null;
   const reused = options.reuse && reuse?.runToReuse(options.reuse, team, { ...where, stateDir });
   options.signal?.throwIfAborted();
   const runDir = createRunFolder(stateDir, {
     runId: options.runId ?? newRunId(),
-    team: { ...(worktreeDir && { worktreeDir }), ...team },
+    team: { ...(worktreeDir && { worktreeDir }), ...withUserRules(team, config) },
     userMode,
     open: options.keepOpen ?? false,
     sharesPreflights: options.sharesPreflights,
@@ -82,8 +83,8 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   rememberProject(stateDir, where.env);
   if (reused) reuse?.reuseSuccesses(new RunStore(runDir), reused);
   const run = new Run(runDir, where.env, options.spareRunner);
-  const { surface, jobProviders, detached, signal } = options;
-  await run.resume({ surface, jobProviders, detached, signal });
+  const { surface, jobProviders, detached, signal, unattended } = options;
+  await run.resume({ surface, jobProviders, detached, signal, unattended });
   return run;
 }
 

@@ -1,5 +1,6 @@
 import { childReport, questionReport } from "./child-report.js";
 import { ask, type BrokerAddress } from "./client.js";
+import { holdCall, screenCall } from "./hold-call.js";
 import type { HookApi } from "./worker-api.js";
 
 export function createHookApi(address: BrokerAddress): HookApi {
@@ -16,10 +17,12 @@ export function createHookApi(address: BrokerAddress): HookApi {
     },
     maySpend: async (next) => (await ask(address, "spend", { next })).allowed,
     inbox: async () => (await ask(address, "inbox", {})).messages,
-    async hold(request) {
-      const { id } = await ask(address, "hold", request);
-      return ask(address, "await-call", { id });
+    hold: async (request) => ask(address, "await-call", await holdCall(address, request)),
+    async screen(request) {
+      const held = await screenCall(address, request);
+      return held && ask(address, "await-call", held);
     },
+    askInDialog: async (text) => (await ask(address, "ask-in-dialog", { text })).unattended,
     answeredInDialog: async (input, approved) =>
       void (await ask(address, "dialog-answered", { input, approved })),
   };

@@ -2,14 +2,15 @@ import type { Socket } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import { tendWithoutRunner } from "../core/decide/attempts.js";
 import { refusal } from "../core/errors.js";
-import type { AttemptKey } from "../core/events/index.js";
+import type { AttemptKey, Draft } from "../core/events/index.js";
 import { formatDuration } from "../core/format.js";
 import { commandFor } from "../core/quote.js";
 import { findCall } from "../core/requests/calls.js";
 import { requireUnfinished } from "../core/requests/control.js";
 import type { RequestContext } from "../core/requests/handler.js";
-import { isWorkerMethod, requireWorker } from "../core/requests/index.js";
+import { answerRequest, isWorkerMethod, requireWorker } from "../core/requests/index.js";
 import { awaitedBy, createRequestParser, type Method, type Request } from "../core/requests/schema.js";
+import { UNATTENDED } from "../core/unattended.js";
 import { acquireLock, lockHolder } from "../journal/lock.js";
 import { RunStore } from "../journal/store.js";
 import type { KeeperOp, KeeperParams } from "../keeper/protocol.js";
@@ -26,7 +27,7 @@ import type { AskOptions, BrokerAddress } from "./client.js";
 // The fold takes the first of any two records that race, so this is safe even if a runner is just starting.
 
 /** These give out ids or store files, which only one process may do. */
-const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "add-child", "add-task"];
+const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "ask-in-dialog", "add-child", "add-task"];
 
 const RUNNER_WAIT_MS = 10 * 60_000;
 const HANDOVER_WAIT_MS = 60_000;
@@ -40,15 +41,48 @@ function noRunner(store: RunStore, waitedMs: number): Error {
   );
 }
 
-function decide(store: RunStore, request: Request): unknown {
-  const context: RequestContext = {
+function contextOf(store: RunStore): RequestContext {
+  return {
     nowMs: Date.now(),
     providerFor: () => store.state.surface.provider,
     planTask: () => {
       throw noRunner(store, 0);
     },
   };
-  return answerInJournal(store, request, context);
+}
+
+function decide(store: RunStore, request: Request): unknown {
+  return answerInJournal(store, request, contextOf(store));
+}
+
+/**
+ * A call or a question that a rule settles, or the lack of a person, does not wait for a runner. It takes an id, so it
+ * is recorded under the lock that a runner waits out before it reads the journal.
+ */
+async function decideByRule(store: RunStore, request: Request, signal: AbortSignal): Promise<unknown> {
+  if (request.method === "add-child") return undefined;
+  for (;;) {
+    const { events, reply } = answerRequest(store.state, request, contextOf(store));
+    if (events.length === 0) return reply && "id" in reply ? undefined : reply;
+    if (!events.some(isRuling) || lockHolder(store.runDir, "runner")) return undefined;
+    const lock = acquireLock(store.runDir, "operator");
+    if ("holder" in lock) {
+      await pause(10, null, { signal });
+      store.sync();
+      continue;
+    }
+    try {
+      if (lockHolder(store.runDir, "runner")) return undefined;
+      if (!store.sync()) return decide(store, request);
+    } finally {
+      lock.release();
+    }
+  }
+}
+
+function isRuling({ type, data }: Draft): boolean {
+  if (type === "approval.decided") return data.rules !== undefined || data.by === UNATTENDED;
+  return type === "question.answered";
 }
 
 /** Where the keeper is out of reach too, the next runner does it. */
@@ -118,7 +152,7 @@ async function asWorker(
       cancelWait = wait();
       store.sync();
       const worker = requireWorker(store.state, request.token);
-      const reply = needsRunner ? undefined : decide(store, request);
+      const reply = needsRunner ? await decideByRule(store, request, stop) : decide(store, request);
       if (reply !== undefined) {
         await tendWorker(store, worker);
         return reply;

@@ -77,8 +77,8 @@ export class Broker {
         // Nothing may be marked as delivered to a caller that has gone.
         const reply = socket.writable ? handle(request) : abandon(request, handle);
         if (reply === undefined) continue;
-        if (reply && (request.method === "hold" || request.method === "ask"))
-          this.expectWaiter((reply as { id: string }).id);
+        const { id } = (reply ?? {}) as { id?: string };
+        if (id && (request.method === "hold" || request.method === "ask")) this.expectWaiter(id);
         send(socket, { reply });
       } catch (error) {
         if (isFatal(error)) throw error;

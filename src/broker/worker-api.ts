@@ -1,7 +1,14 @@
 import type { AgentSignal, Answer } from "../core/agent-signals.js";
 import type { NextMove } from "../core/decide/budget.js";
+import type { Acts } from "../core/rules/acts.js";
 
 export type CallEffect = "edit" | "external";
+
+/** What a question is told in an unattended run. */
+export const NOBODY_ANSWERS = {
+  message: "Nobody is there to answer: the run is unattended.",
+  remedy: "Decide for yourself if that is safe. Otherwise stop, and say what you need.",
+};
 
 export interface HoldRequest {
   /** Null for an agent's tool call, whose key is made from a digest of `input`. */
@@ -10,12 +17,16 @@ export interface HoldRequest {
   summary: string;
   /** The exact call, as the operator will see it. For an agent: the tool's name and its input. */
   input: string;
+  /** What it does, for a run whose rules have to know. */
+  readActs?(): Acts;
 }
 
 export interface HoldOutcome {
   id: string;
   status: "approved" | "denied" | "expired" | "cancelled" | "superseded";
   reason: string | null;
+  /** Comes with a denial that is no person's. */
+  by?: string;
 }
 
 /**
@@ -37,6 +48,10 @@ export interface HookApi {
   inbox(): Promise<string[]>;
   /** Waits until the call is decided. */
   hold(request: HoldRequest): Promise<HoldOutcome>;
+  /** The same for a call that the agent does not ask about. Null means that no deny rule is against it. */
+  screen(request: HoldRequest): Promise<HoldOutcome | null>;
+  /** Gives whether the run is unattended, and if so records that nobody answered this question. */
+  askInDialog(text: string): Promise<boolean>;
   /** Settles the pending tool call with this `input`, if any, as answered in the agent's own dialog. */
   answeredInDialog(input: string, approved: boolean): Promise<void>;
 }

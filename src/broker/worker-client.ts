@@ -1,7 +1,8 @@
 import { codeOf, refusal } from "../core/errors.js";
-import type { Params, Reply, WorkerMethod } from "../core/requests/schema.js";
+import type { HeldCall, Params, Reply, WorkerMethod } from "../core/requests/schema.js";
 import { type AskOptions, ask, type BrokerAddress } from "./client.js";
-import type { HoldOutcome } from "./worker-api.js";
+import { type CallToHold, holdCall } from "./hold-call.js";
+import { type HoldOutcome, NOBODY_ANSWERS } from "./worker-api.js";
 
 /** A worker's exchanges with its run, as its commands and the MCP tools share them. */
 export class WorkerClient {
@@ -18,8 +19,8 @@ export class WorkerClient {
   }
 
   /** Waits until the call is decided. `onPending` is called if that takes a person. */
-  async hold(call: Params<"hold">, onPending?: (held: Reply<"hold">) => void): Promise<HoldOutcome> {
-    const held = await this.request("hold", call);
+  async hold(call: CallToHold, onPending?: (held: HeldCall) => void): Promise<HoldOutcome> {
+    const held = await holdCall(this.address, call, this.#options);
     const { id } = held;
     if (held.status === "pending") onPending?.(held);
     try {
@@ -33,7 +34,8 @@ export class WorkerClient {
   async ask(text: string, onAsked?: (id: string) => void): Promise<{ id: string; answer: string }> {
     const { id } = await this.request("ask", { text });
     onAsked?.(id);
-    const { answer } = await this.request("await-answer", { id });
+    const { answer, unattended } = await this.request("await-answer", { id });
+    if (unattended) throw refusal("unattended", NOBODY_ANSWERS.message, NOBODY_ANSWERS.remedy);
     if (answer === null)
       throw refusal("question_withdrawn", `Question ${id} was withdrawn.`, "Ask it again.");
     return { id, answer };

@@ -19,6 +19,7 @@ export interface ForegroundOptions {
   surface?: SurfaceChoice;
   detach?: boolean;
   output?: OutputOptions["mode"];
+  unattended?: boolean;
 }
 
 type Foreground = Invocation<ForegroundOptions>;

@@ -27,7 +27,10 @@ export function cancelOnSignals(): AbortSignal {
 }
 
 /** Gives the run a detached runner, and says which variables its workers have lost. */
-export async function resumeRun(run: Run, { surface }: Pick<DriveOptions, "surface">): Promise<void> {
+export async function resumeRun(
+  run: Run,
+  { surface, unattended }: Pick<DriveOptions, "surface" | "unattended">,
+): Promise<void> {
   const former = formerPlace(run.dir);
   if (former)
     warn(
@@ -35,7 +38,7 @@ export async function resumeRun(run: Run, { surface }: Pick<DriveOptions, "surfa
         `paneward: this run began as ${former}, and its tasks work in the folders that they had then.`,
       ),
     );
-  const { missingVariables } = await run.resume({ surface, detached: true });
+  const { missingVariables } = await run.resume({ surface, unattended, detached: true });
   if (missingVariables.length === 0) return;
   warn(`paneward: the run began with variables that are not set here: ${missingVariables.join(", ")}`);
 }

@@ -122,6 +122,8 @@ export function initialState(
     surface: unharmedSurface(null),
     mode: null,
     purse: newPurse(team.budget),
+    rules: { allow: [...(team.approvals.allow ?? [])], deny: team.approvals.deny ?? [] },
+    unattended: false,
     counters: { calls: 0, questions: 0, jumps: 0 },
     tasks,
     accounts: new Map(),

@@ -8,6 +8,7 @@ import type { JobRun } from "./fold/jobs.js";
 import type { Landing } from "./fold/landing.js";
 import type { StepRun } from "./fold/steps.js";
 import type { Reopening } from "./reopening.js";
+import type { Rules } from "./rules/rule.js";
 import type { Stage } from "./stage.js";
 import type { ApprovalMode, ErrorClass, RecoveryPolicy } from "./team.js";
 
@@ -67,7 +68,7 @@ export interface Call extends Omit<EventData<"approval.requested">, "input" | "i
   input: Payload;
   requestedAtMs: number;
   status: "pending" | EventData<"approval.decided">["status"];
-  decision: { by: string; atMs: number; reason: string | null } | null;
+  decision: { by: string; atMs: number; reason: string | null; rules?: string[] } | null;
   delivered: boolean;
   reported: boolean;
   claim: { attempt: number; claimer: ProcessIdentity } | null;
@@ -190,6 +191,10 @@ export interface RunFacts {
   surface: SurfaceState;
   mode: ApprovalMode | null;
   purse: Purse;
+  /** The team's and the user's, and those added since. */
+  rules: Rules;
+  /** Nothing waits for a person. */
+  unattended: boolean;
   counters: { calls: number; questions: number; jumps: number };
 }
 

@@ -21,7 +21,7 @@ export interface Team {
   /** The built-in agents and the team's own, with `extends` and the top-level `errors` merged in. */
   agents: Record<string, AgentDefinition>;
   recovery: RecoveryPolicy;
-  approvals: { mode: ApprovalMode | null; expireAfterMs: number };
+  approvals: { mode: ApprovalMode | null; expireAfterMs: number; allow?: string[]; deny?: string[] };
   /** For all of the run's agents together. */
   budget?: Budget;
   /** By the name of a model. */

@@ -134,6 +134,7 @@ export function describeAgentAttempt(
               (hasPrompt && bareNote !== null ? bareNote : whole()),
           },
     hookTimeoutMs: store.state.policy.expireAfterMs + HOOK_SLACK_MS,
+    screens: store.state.rules.deny.length > 0,
     mayRetry: store.state.policy.recovery.maxWaitMs > 0,
     hasBudget: limitedMeasures(store.state, task).length > 0,
     prices: setup.team.prices,

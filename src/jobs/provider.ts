@@ -52,7 +52,12 @@ export interface JobRequest {
     | "result"
   >;
   /** The team's, for a provider that recovers from API errors and holds calls elsewhere. */
-  policy?: { recovery: RecoveryPolicy; expireAfterMs: number };
+  policy?: {
+    recovery: RecoveryPolicy;
+    expireAfterMs: number;
+    rules?: { allow: string[]; deny: string[] };
+    unattended?: boolean;
+  };
 }
 
 export interface JobHandle {

@@ -8,6 +8,7 @@ import { refusal } from "../core/errors.js";
 import { quoteCommand } from "../core/quote.js";
 import { hasEnded } from "../core/select.js";
 import { APPROVAL_MODES, type Command } from "../core/team.js";
+import { actsOfHeld } from "../effects/held-acts.js";
 import { StoredSpecs } from "../effects/stored-specs.js";
 import { RunStore } from "../journal/store.js";
 
@@ -51,8 +52,16 @@ async function clearCommands(worker: WorkerClient, id: string, { run, check, cwd
   const lines = [...(run ? [written(run)] : []), ...(check ? ["Its check:", written(check)] : [])];
   if (lines.length === 0 || !(await worker.ownTask()).isAgent) return;
   const input = [`Child task ${JSON.stringify(id)}, in ${cwd}:`, ...lines].join("\n");
+  const commands = [run, check].filter((command) => command !== undefined && command !== null);
+  const readActs = () => actsOfHeld(worker.address, commands, cwd);
   requireApproved(
-    await worker.hold({ key: null, effect: "external", summary: "Run a command as a child task", input }),
+    await worker.hold({
+      key: null,
+      effect: "external",
+      summary: "Run a command as a child task",
+      input,
+      readActs,
+    }),
   );
 }
 
@@ -113,7 +122,15 @@ export function workerTools(cwd: string): Record<string, Tool> {
         ),
       },
       async (worker, { key, summary, effect = "external" }) =>
-        requireApproved(await worker.hold({ key, effect, summary, input: summary })),
+        requireApproved(
+          await worker.hold({
+            key,
+            effect,
+            summary,
+            input: summary,
+            readActs: () => actsOfHeld(worker.address, [], cwd),
+          }),
+        ),
     ),
     add: tool(
       "Start a child task: a coding agent with a prompt, or a shell command, which may need approval. It does not wait for the child. Adding an id again starts no second child, but a child that did not succeed takes other work that way.",

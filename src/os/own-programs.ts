@@ -20,6 +20,7 @@ export function ownProgram(
     | "keeper.cjs"
     | "view.cjs"
     | "emulator.cjs"
+    | "shell-reader.cjs"
     | "mcp.cjs"
     | "prices.cjs"
     | "temporal-provider.js",

@@ -1,11 +1,19 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { refusal } from "../core/errors.js";
 import { commandFor } from "../core/quote.js";
 import { isDiskFull, writeFailure } from "../journal/append.js";
-import { acquireLock } from "../journal/lock.js";
+import { acquireLock, lockHolder } from "../journal/lock.js";
 import { readSetup } from "../journal/setup.js";
 import { RunStore } from "../journal/store.js";
 import type { RunnerHandle } from "./handle.js";
 import { Runner, type RunnerOptions } from "./runner.js";
+
+const LOCK_POLL_MS = 10;
+
+/** With no runner, a worker may be giving out an id. One that comes later sees this runner's lock, and does not. */
+async function outwaitWorker(runDir: string): Promise<void> {
+  while (lockHolder(runDir, "operator")) await pause(LOCK_POLL_MS);
+}
 
 /** Takes the run's lock and drives it in this process. It settles once the runner takes requests. */
 export function startRunner(runDir: string, options: RunnerOptions): Promise<RunnerHandle> {
@@ -19,6 +27,7 @@ export function startRunner(runDir: string, options: RunnerOptions): Promise<Run
       throw refusal("run_locked", message, commandFor({ runDir, runId }, "watch"));
     }
     try {
+      await outwaitWorker(runDir);
       const store = new RunStore(runDir, { replay: true });
       if (store.state.finished) return;
       runner = new Runner(store, options);

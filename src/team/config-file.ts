@@ -6,10 +6,11 @@ import { sectionOf } from "./mapping.js";
 import { Problems, TeamError } from "./problems.js";
 import { path as folder } from "./process-fields.js";
 import { readDocument } from "./reader/document.js";
+import { RULE_KEYS } from "./rule-keys.js";
 import { approvalMode } from "./task-keys.js";
 
 const approvals = sectionOf(
-  { mode: [approvalMode, "For teams that choose none."] },
+  { mode: [approvalMode, "For teams that choose none."], ...RULE_KEYS },
   { example: "mode: manual" },
 );
 const config = sectionOf(
@@ -19,6 +20,8 @@ const config = sectionOf(
 
 export interface UserConfig {
   mode?: ApprovalMode | undefined;
+  allow?: string[] | undefined;
+  deny?: string[] | undefined;
   worktreeDir?: string | undefined;
 }
 
@@ -27,7 +30,7 @@ export function readConfigFile(path: string, env: Environment): UserConfig {
   try {
     const keys = config.read(readDocument(path, problems), "", { problems, baseDir: dirname(path), env });
     problems.throwIfAny();
-    return { mode: keys?.values.approvals?.values.mode, worktreeDir: keys?.values.worktreeDir };
+    return { ...keys?.values.approvals?.values, worktreeDir: keys?.values.worktreeDir };
   } catch (error) {
     if (!(error instanceof TeamError)) throw error;
     throw usageError("invalid_config", error.message, `Correct or remove ${quoteWord(path)}`);

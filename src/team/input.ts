@@ -240,6 +240,10 @@ export interface TeamInput {
   approvals?: {
     /** Which calls wait for a person. Default: your own setting, else manual. */
     mode?: "manual" | "accept-edits" | "auto";
+    /** Calls that need no person: a shell command with *, edit:GLOB or tool:NAME. */
+    allow?: string | number | boolean | (string | number | boolean)[];
+    /** Calls that are refused in every mode, written as for allow. */
+    deny?: string | number | boolean | (string | number | boolean)[];
     /** How long a held call waits for a decision. Default: 7d. */
     expireAfter?: string | number;
   };

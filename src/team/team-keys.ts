@@ -5,6 +5,7 @@ import { type Field, listOf, nonEmpty, refine } from "./field.js";
 import { type Fault, type Keys, namedOf, recordOf, type Section, sectionOf } from "./mapping.js";
 import { kindOf } from "./paths.js";
 import { argumentList, path, sharedCommand, variables } from "./process-fields.js";
+import { RULE_KEYS } from "./rule-keys.js";
 import { duration, flag, oneOf, positiveDuration, text, trimmed, wholeNumber } from "./scalars.js";
 import { faultOfTaskId } from "./task-id.js";
 import { approvalMode, lossPolicy, TASK_KEYS, task, taskDefaults } from "./task-keys.js";
@@ -67,6 +68,7 @@ const RECOVERY_KEYS = {
 const approvals = valuesOf(
   {
     mode: [approvalMode, "Which calls wait for a person. Default: your own setting, else manual."],
+    ...RULE_KEYS,
     expireAfter: [positiveDuration, "How long a held call waits for a decision. Default: 7d."],
   },
   "mode: accept-edits",

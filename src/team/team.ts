@@ -103,6 +103,8 @@ export function readTeam(root: Value, reading: Reading, options: TeamOptions): T
     approvals: {
       mode: given.approvals?.mode ?? null,
       expireAfterMs: given.approvals?.expireAfter ?? 7 * 24 * HOUR_MS,
+      ...(given.approvals?.allow && { allow: given.approvals.allow }),
+      ...(given.approvals?.deny && { deny: given.approvals.deny }),
     },
     ...(given.budget && { budget: given.budget }),
     ...(given.prices && { prices: given.prices }),

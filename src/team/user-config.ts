@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import type { ApprovalMode, Environment } from "../core/team.js";
+import type { ApprovalMode, Environment, Team } from "../core/team.js";
 import type { UserConfig } from "./config-file.js";
 import { expandHome, kindOf } from "./paths.js";
 
@@ -11,6 +11,17 @@ export async function readUserConfig(env: Environment): Promise<UserConfig> {
   if (kindOf(path) === null) return {};
   const { readConfigFile } = await import("./config-file.js");
   return readConfigFile(path, env);
+}
+
+/** A team's rules and its user's both hold. */
+export function withUserRules(team: Team, { allow = [], deny = [] }: UserConfig): Team {
+  if (allow.length + deny.length === 0) return team;
+  const both = (own: string[] = [], more: string[] = []): string[] => [...new Set([...own, ...more])];
+  const { approvals } = team;
+  return {
+    ...team,
+    approvals: { ...approvals, allow: both(approvals.allow, allow), deny: both(approvals.deny, deny) },
+  };
 }
 
 export async function readUserApprovalMode(env: Environment): Promise<ApprovalMode | null> {

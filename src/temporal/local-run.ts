@@ -131,6 +131,7 @@ export class LocalRun {
     try {
       this.#run = await startTeam(localTeam(order, this.#place), {
         anyway: true,
+        unattended: order.policy?.unattended,
         ...this.#place,
         runId,
         surface,

@@ -59,7 +59,11 @@ export function localTeam(order: Order, place: Workplace): Team {
   return {
     ...team,
     recovery: policy?.recovery ?? team.recovery,
-    approvals: { ...team.approvals, expireAfterMs: policy?.expireAfterMs ?? team.approvals.expireAfterMs },
+    approvals: {
+      ...team.approvals,
+      ...policy?.rules,
+      expireAfterMs: policy?.expireAfterMs ?? team.approvals.expireAfterMs,
+    },
     agents: { ...team.agents, ...inherited?.agents, ...Object.fromEntries(agents) },
     // Retries are made from home, where another machine may take them.
     tasks: team.tasks.map((spec) => ({

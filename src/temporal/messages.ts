@@ -74,7 +74,14 @@ export const orderSchema = z.object({
     result: z.optional(z.literal("stdout")),
   }),
   ownCwd: z.boolean(),
-  policy: z.optional(z.object({ recovery, expireAfterMs: z.number() })),
+  policy: z.optional(
+    z.object({
+      recovery,
+      expireAfterMs: z.number(),
+      rules: z.optional(z.object({ allow: z.array(z.string()), deny: z.array(z.string()) })),
+      unattended: z.optional(z.boolean()),
+    }),
+  ),
   /** How long a machine may be silent. */
   silenceMs: z.number(),
   parent: z.nullable(home),

@@ -14,6 +14,7 @@ import {
   patienceSeconds,
   programOf,
   roleOf,
+  screeningCommand,
   takeFlag,
   userArgs,
 } from "../adapter.js";
@@ -73,9 +74,13 @@ function givenSettings(attempt: AgentAttempt): Record<string, unknown> {
 
 function settingsFor(attempt: AgentAttempt, given: Record<string, unknown>): unknown {
   const command = quoteCommand([...attempt.paneward, "hook"]);
-  const ours = { hooks: [{ type: "command", command, timeout: patienceSeconds(attempt) }] };
-  const events = [...HOOK_EVENTS, ...(attempt.hasBudget ? ["PostToolBatch"] : [])];
-  const hooks = events.map((event) => [event, [...listAt(given, `hooks.${event}`), ours]]);
+  const withOurs = (event: string, command: string) => {
+    const ours = { hooks: [{ type: "command", command, timeout: patienceSeconds(attempt) }] };
+    return [event, [...listAt(given, `hooks.${event}`), ours]];
+  };
+  const hooks = HOOK_EVENTS.map((event) => withOurs(event, command));
+  if (attempt.hasBudget) hooks.push(withOurs("PostToolBatch", command));
+  if (attempt.screens) hooks.push(withOurs("PreToolUse", screeningCommand(attempt)));
   const allow = [...listAt(given, "permissions.allow"), "mcp__paneward"];
   return {
     ...given,

@@ -22,6 +22,7 @@ export const claude: Profile = {
   guarded: [".claude", ".mcp.json"],
   tools: {
     readOnly: ["Read", "Glob", "Grep", "LS", "NotebookRead"],
+    shell: "Bash",
     editedFiles: filesNamedBy("Edit", "MultiEdit", "Write", "NotebookEdit"),
   },
   asksInOwnUi: true,

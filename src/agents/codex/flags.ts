@@ -1,5 +1,5 @@
 import { quoteCommand } from "../../core/quote.js";
-import { patienceSeconds } from "../adapter.js";
+import { patienceSeconds, screeningCommand } from "../adapter.js";
 import type { AgentAttempt } from "../host.js";
 import { isObject } from "../json.js";
 
@@ -21,19 +21,19 @@ export function setting(key: string, value: unknown): string[] {
   return ["-c", `${key}=${toToml(value)}`];
 }
 
-export function hookCommand(attempt: AgentAttempt): string {
-  return quoteCommand([...attempt.paneward, "hook"]);
-}
-
-export function hookEvents({ hasBudget }: AgentAttempt): string[] {
-  return [...HOOK_EVENTS, ...(hasBudget ? ["PreToolUse"] : [])];
+/** paneward's hooks, each as its event and its command. */
+export function hooksOf(attempt: AgentAttempt): [event: string, command: string][] {
+  const command = quoteCommand([...attempt.paneward, "hook"]);
+  const always = HOOK_EVENTS.map((event): [string, string] => [event, command]);
+  if (attempt.screens) return [...always, ["PreToolUse", screeningCommand(attempt)]];
+  return attempt.hasBudget ? [...always, ["PreToolUse", command]] : always;
 }
 
 export function hookFlags(attempt: AgentAttempt): string[] {
-  const hook = { type: "command", command: hookCommand(attempt), timeout: patienceSeconds(attempt) };
-  return hookEvents(attempt).flatMap((event) =>
-    setting(`hooks.${event}`, [
+  return hooksOf(attempt).flatMap(([event, command]) => {
+    const hook = { type: "command", command, timeout: patienceSeconds(attempt) };
+    return setting(`hooks.${event}`, [
       { hooks: [ADDS_CONTEXT.includes(event) ? { ...hook, additionalContextLimit: 0 } : hook] },
-    ]),
-  );
+    ]);
+  });
 }

@@ -6,7 +6,7 @@ import type { AgentAttempt } from "../host.js";
 import { at, listAt, numberAt, textAt } from "../json.js";
 import { rejectedFlag } from "../rejected-flag.js";
 import { type Pipes, runBeside } from "../side-process.js";
-import { CODEX, hookCommand, hookEvents, hookFlags } from "./flags.js";
+import { CODEX, hookFlags, hooksOf } from "./flags.js";
 
 export interface CodexFacts {
   /** The value of `hooks.state` that trusts paneward's hooks, and no others. */
@@ -50,10 +50,11 @@ export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   const answers = new Map<number, unknown>();
   const exit = await runBeside(attempt, probeArgv(attempt), (child) => converse(child, attempt.cwd, answers));
   const hooks = listAt(answers.get(HOOKS), "result.data.0.hooks");
+  const commands = hooksOf(attempt).map(([, command]) => command);
   const ours = hooks.filter(
-    (hook) => textAt(hook, "source") === "sessionFlags" && textAt(hook, "command") === hookCommand(attempt),
+    (hook) => textAt(hook, "source") === "sessionFlags" && commands.includes(textAt(hook, "command") ?? ""),
   );
-  if (ours.length === hookEvents(attempt).length) {
+  if (ours.length === commands.length) {
     const trust = ours.map((hook) => [textAt(hook, "key"), { trusted_hash: textAt(hook, "currentHash") }]);
     const read = at(answers.get(CONFIG), "result");
     const chosen = Object.keys(at(read, "origins") ?? {});

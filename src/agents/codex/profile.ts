@@ -21,7 +21,7 @@ export const codex: Profile = {
     "CODEX_SANDBOX_NETWORK_DISABLED",
   ],
   guarded: [".codex"],
-  tools: { readOnly: ["view_image"], editedFiles: patchedFiles },
+  tools: { readOnly: ["view_image"], shell: "Bash", unseen: ["web_search"], editedFiles: patchedFiles },
   show: showCodex,
   showRecord: showCodexRecord,
   loadAdapter: () => import("./adapter.js"),

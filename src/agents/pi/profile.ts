@@ -12,7 +12,11 @@ export const pi: Profile = {
     "PI_REASONING_LEVEL",
   ],
   guarded: [".pi"],
-  tools: { readOnly: ["read", "grep", "find", "ls"], editedFiles: filesNamedBy("edit", "write") },
+  tools: {
+    readOnly: ["read", "grep", "find", "ls"],
+    shell: "bash",
+    editedFiles: filesNamedBy("edit", "write"),
+  },
   show: showPi,
   showRecord: showPiRecord,
   loadAdapter: () => import("./adapter.js"),

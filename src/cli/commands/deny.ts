@@ -2,7 +2,8 @@ import { chosenRun } from "../chosen-run.js";
 import { type Invocation, report } from "../invocation.js";
 
 export default async function deny(invocation: Invocation<{ reason?: string }>): Promise<number> {
-  const { reason } = invocation.options;
-  const decision = await chosenRun(invocation, "change live").deny(invocation.args[0] ?? "", { reason });
-  return report(invocation, decision, `Denied ${decision.id}.`);
+  const { args, options } = invocation;
+  const decisions = await chosenRun(invocation, "change live").deny(args, { reason: options.reason });
+  const lines = decisions.map(({ id }) => `Denied ${id}.`);
+  return report(invocation, args.length === 1 ? decisions[0] : { decisions }, ...lines);
 }

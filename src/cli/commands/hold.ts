@@ -5,7 +5,8 @@ import { describeDecision, type WorkerClient } from "../../broker/worker-client.
 import { sha256 } from "../../core/digest.js";
 import { usageError } from "../../core/errors.js";
 import { quoteCommand } from "../../core/quote.js";
-import type { Reply } from "../../core/requests/schema.js";
+import type { HeldCall, Reply } from "../../core/requests/schema.js";
+import { actsOfHeld } from "../../effects/held-acts.js";
 import { taskFolder } from "../../journal/layout.js";
 import { identify, isAlive } from "../../os/identity.js";
 import { markerIn, partOf } from "../../os/marks.js";
@@ -64,14 +65,15 @@ export default async function hold(invocation: Hold): Promise<number> {
   const worker = ownWorker(invocation);
   const input = args.length > 0 ? quoteCommand(args) : (options.summary ?? key);
   const call = { key, effect, input, summary: options.summary ?? (input.length > 200 ? key : input) };
-  const onPending = ({ id, repeats }: Reply<"hold">): void => {
+  const readActs = () => actsOfHeld(worker.address, args.length > 0 ? [args] : [], invocation.cwd);
+  const onPending = ({ id, repeats }: HeldCall): void => {
     if (repeats)
       tell(`The command was started under ${repeats}, and its outcome is unknown. It is held again.`);
     tell(`Waiting for approval: ${operatorCommand(invocation, "approve", id)}`);
   };
 
   for (let abandoned: string | null = null; ; ) {
-    const decision = await worker.hold({ ...call, abandoned }, onPending);
+    const decision = await worker.hold({ ...call, abandoned, readActs }, onPending);
     if (decision.status !== "approved") {
       tell(describeDecision(decision));
       report(invocation, decision);

@@ -37,6 +37,7 @@ export async function startAndFollow(
     runId,
     stateDir,
     anyway,
+    unattended: options.unattended,
   };
   const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
   for (const line of warningLines([...leftOut, ...started.warnings()], MOST_WARNINGS)) warn(line);

@@ -1,4 +1,5 @@
 import { requireEnforceable } from "../../agents/enforceable.js";
+import { reachWarnings } from "../../agents/rule-reach.js";
 import { plural } from "../../core/format.js";
 import { harmlessLine } from "../../core/plain-text.js";
 import { quoteCommand } from "../../core/quote.js";
@@ -7,6 +8,7 @@ import { stagesOf } from "../../team/graph.js";
 import { loadTeamFile } from "../../team/load.js";
 import { describeProblem, TeamError } from "../../team/problems.js";
 import { findTeamFile } from "../../team/team-file.js";
+import { readUserConfig, withUserRules } from "../../team/user-config.js";
 import { type TeamWarning, warningsOf } from "../../team/warnings.js";
 import { checkoutWarnings } from "../checkout-warnings.js";
 import { EXIT, type Invocation, printJson, report, warn } from "../invocation.js";
@@ -90,7 +92,9 @@ export default async function validate(invocation: Invocation): Promise<number> 
   try {
     const team = loadTeamFile(args[0], { cwd, env });
     await requireEnforceable(team, env);
-    return showGraph(invocation, label, team, await checkoutWarnings(team.tasks, () => path, env));
+    const { deny = [] } = withUserRules(team, await readUserConfig(env)).approvals;
+    const leftOut = await checkoutWarnings(team.tasks, () => path, env);
+    return showGraph(invocation, label, team, [...leftOut, ...reachWarnings(team, deny)]);
   } catch (error) {
     if (error instanceof TeamError) return showProblems(invocation, label, error);
     throw error;

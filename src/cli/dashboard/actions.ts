@@ -65,6 +65,18 @@ export function deny(desk: Desk, task: Task): void {
   else desk.perform(() => "No call is waiting for approval.");
 }
 
+/** Puts each suggested rule before the person, who may change it, and then approves the call with them all. */
+function approveLike(desk: Desk, call: ApprovalStatus, like: string[] = []): void {
+  const { id, suggestedRules } = call;
+  const draft = suggestedRules[like.length];
+  if (draft === undefined)
+    request(desk, () => desk.run.approve(id, { like }), `Approved ${id}, and allowed ${like.join(", ")}.`);
+  else
+    desk.open(
+      new TextPrompt("Allow in this run", (rule) => approveLike(desk, call, [...like, rule]), { draft }),
+    );
+}
+
 function review(desk: Desk, call: ApprovalStatus): Dialog {
   const { id, taskId, effect } = call;
   const approve = (always: boolean): void =>
@@ -72,6 +84,7 @@ function review(desk: Desk, call: ApprovalStatus): Dialog {
   return approvalPage(withDiff(desk.board.store, call), desk.place, (verdict) => {
     const scope = effect === "edit" ? "edits" : "calls";
     if (verdict === "deny") askWhyNot(desk, call);
+    else if (verdict === "like") approveLike(desk, call);
     else if (verdict === "approve") approve(false);
     else desk.open(confirmation(`Approve this and all later ${scope} of ${taskId}?`, () => approve(true)));
   });

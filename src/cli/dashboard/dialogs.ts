@@ -41,7 +41,8 @@ export class TextPrompt implements Dialog {
   #before: string[] = [];
   #after: string[] = [];
 
-  constructor(label: string, onEnter: (text: string) => void, { optional = false } = {}) {
+  constructor(label: string, onEnter: (text: string) => void, { optional = false, draft = "" } = {}) {
+    this.#before = charactersOf(draft);
     this.#label = label;
     this.#onEnter = onEnter;
     this.#optional = optional;

@@ -2,6 +2,7 @@ import { canRevise } from "../../core/dashboard/offers.js";
 import { nameOf } from "../../core/dashboard/words.js";
 import { messageOf } from "../../core/errors.js";
 import { commandFor } from "../../core/quote.js";
+import { describeSuspicion } from "../../core/report/facts.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import { hasEnded } from "../../core/select.js";
 import { outcomeOf } from "../../core/stage.js";
@@ -140,16 +141,19 @@ export function diffPage(
 export function approvalPage(
   call: ApprovalStatus,
   place: string | undefined,
-  decide: (verdict: "approve" | "always" | "deny") => void,
+  decide: (verdict: "approve" | "always" | "like" | "deny") => void,
 ): Dialog {
   const pager = new Pager();
   let seen = false;
+  const suggests = call.suggestedRules.length > 0;
   const lines = perWidth((width) => [
     ...prose(place ?? "", width, "dim"),
     ...(call.summary === call.input ? [] : [...prose(call.summary.replaceAll("\n", " "), width, "bold"), []]),
     ...(call.diff === undefined
       ? quotation(call.input, width, false)
       : diffRows(call.diff, width - 4).map((row): Line => [MARGIN, row])),
+    ...(suggests ? [[], ...prose(`To allow its like: ${call.suggestedRules.join(", ")}`, width, "dim")] : []),
+    ...(call.suspect ? [[], ...prose(describeSuspicion(call.suspect), width, "red")] : []),
     ...(call.repeats
       ? [
           [],
@@ -173,16 +177,13 @@ export function approvalPage(
     },
     footer(width) {
       const approving: Hint[] = seen
-        ? [
-            ["y", "approve"],
-            ["A", "always"],
-          ]
+        ? [["y", "approve"], ["A", "always"], ...(suggests ? [["r", "add rule"] satisfies Hint] : [])]
         : [["end", "read on to approve"]];
       return pager.footer([...approving, ["d", "deny"], BACK], width);
     },
     onKey(key) {
       pager.scroll(key);
-      const verdict = ({ y: "approve", A: "always", d: "deny" } as const)[key.name];
+      const verdict = ({ y: "approve", A: "always", r: suggests && "like", d: "deny" } as const)[key.name];
       if (!verdict || (verdict !== "deny" && !seen)) return key.name === "q" || key.name === "n";
       decide(verdict);
       return true;

@@ -1,6 +1,6 @@
 import { harmless, harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
-import { describeTask } from "../../core/report/facts.js";
+import { describeSuspicion, describeTask } from "../../core/report/facts.js";
 import type { ApprovalStatus, QuestionStatus } from "../../core/report/types.js";
 import { diffRows } from "./diff.js";
 import type { Paint } from "./style.js";
@@ -29,7 +29,9 @@ function callLines({ summary, input, diff }: ApprovalStatus, paint: Paint): stri
 
 /** A held call in full, and while it is pending, the commands that decide it. */
 export function approvalLines(run: RunAddress, call: ApprovalStatus, paint: Paint): string[] {
-  const { id, status, summary, effect, repeats, decidedBy, decidedAt, reason } = call;
+  const { id, status, summary, effect, repeats, decidedBy, decidedAt, reason, suspect, suggestedRules } =
+    call;
+  const like = suggestedRules.flatMap((rule) => ["--like", rule]);
   const pending = status === "pending";
   const state = pending
     ? paint("yellow", "wants approval")
@@ -40,8 +42,10 @@ export function approvalLines(run: RunAddress, call: ApprovalStatus, paint: Pain
     ...(repeats
       ? [`    It was started once under ${repeats}, and its outcome is unknown. Check before approving.`]
       : []),
+    ...(pending && suspect ? [`    ${harmlessLine(describeSuspicion(suspect))}`] : []),
     ...(reason ? [`    ${harmlessLine(reason)}`] : []),
     ...(pending ? ["approve", "deny"].map((verb) => remedyLine(commandFor(run, verb, id), paint)) : []),
+    ...(like.length > 0 ? [remedyLine(commandFor(run, "approve", id, ...like), paint)] : []),
   ];
 }
 

@@ -6,6 +6,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import { commandFor, type RunAddress } from "../../core/quote.js";
 import { statusWords } from "../../core/report/facts.js";
 import { describeLanding } from "../../core/report/steps.js";
+import { UNATTENDED } from "../../core/unattended.js";
 import { addressOf } from "../run-address.js";
 import { approvalLines, questionLines } from "./asks.js";
 import { LOOKS, type Paint, type Tone } from "./style.js";
@@ -97,6 +98,8 @@ function sentenceOf(event: RunEvent, run: RunAddress): [Tone | null, string] | n
       if (event.data.background)
         return ["yellow", event.data.reason + (event.data.remedy ? ` To end it: ${event.data.remedy}` : "")];
       return ["yellow", `${event.data.reason} To answer: ${commandFor(run, "attach", event.taskId)}`];
+    case "question.answered":
+      return event.data.by === UNATTENDED ? ["yellow", `asked ${event.data.id}, and nobody is there`] : null;
     case "agent.erred":
       return ["yellow", `${event.data.message} To go on: ${commandFor(run, "open", event.taskId)}`];
     case "task.succeeded":
@@ -124,6 +127,14 @@ export function progressTeller(run: Run, paint: Paint): (event: RunEvent) => str
         ...approvals.filter(isIt).flatMap((call) => approvalLines(addressOf(run), call, paint)),
         ...questions.filter(isIt).flatMap((question) => questionLines(addressOf(run), question, paint)),
       ];
+    }
+    if (event.type === "approval.decided" && event.data.status === "denied") {
+      const { id, by } = event.data;
+      const call = run
+        .inbox({ taskId: event.taskId, status: "denied" })
+        .approvals.find((one) => one.id === id);
+      const text = harmlessLine(`${id} is denied by ${by}: ${call?.summary ?? ""}`);
+      return [`[${harmlessLine(event.taskId)}] ${paint("yellow", text)}`];
     }
     if (event.type === "task.started" && event.data.attended) {
       const [open, finish] = ["open", "finish"].map((verb) => commandFor(addressOf(run), verb, event.taskId));

@@ -5,6 +5,7 @@ import { commandFor } from "../../core/quote.js";
 import {
   describeBudget,
   describeCounts,
+  describeDenials,
   describeJob,
   describeLockout,
   describeTask,
@@ -54,6 +55,7 @@ export function detailOf(task: TaskStatus, nowMs: number): string {
     lost ? null : last?.headlessReason,
     describeUsage(task.usage),
     task.budget && task.kind === "agent" && `budget: ${describeBudget(task.budget)}`,
+    describeDenials(task),
     brief,
   ];
   return harmlessLine(parts.filter(Boolean).join("; "));
@@ -82,6 +84,7 @@ function headline(run: RunStatus, nowMs: number, paint: Paint): string {
     describeCounts(countStatuses(run.tasks)),
     stale > 0 && `${stale} stale`,
     reused > 0 && `${reused} reused`,
+    describeDenials(run),
     harmlessLine(describeUsage(run.usage)),
     run.budget && `budget: ${describeBudget(run.budget)}`,
   ]
@@ -157,8 +160,8 @@ function staleLines(run: RunStatus, { paint, width }: StatusOptions): string[] {
   ];
 }
 
-function isPlain({ status, attempts, usage, stale, note }: TaskStatus): boolean {
-  if (stale || note === NO_ITEMS) return false;
+function isPlain({ status, attempts, usage, stale, note, denials }: TaskStatus): boolean {
+  if (stale || denials > 0 || note === NO_ITEMS) return false;
   return ["succeeded", "skipped", "cancelled"].includes(status) && attempts.length <= 1 && usage === null;
 }
 

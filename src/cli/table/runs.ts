@@ -17,6 +17,7 @@ const output: OptionSpec = {
   help: "print the tasks' output too",
   choices: ["stream", "grouped"],
 };
+const unattended: OptionSpec = { flags: "--unattended", help: "deny whatever would wait for a person" };
 
 /** The options of every command that starts a run. */
 const START_OPTIONS: OptionSpec[] = [
@@ -25,6 +26,7 @@ const START_OPTIONS: OptionSpec[] = [
   { flags: "--run-id <id>", help: "name the run" },
   detach,
   output,
+  unattended,
   { flags: "--anyway", help: "start although an interrupted run of this team has live workers" },
 ];
 
@@ -84,7 +86,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
     usage: "resume",
     summary: "Carry on a run whose runner has died",
     examples: ["resume", "resume --run nightly --detach"],
-    options: [surface, detach, output],
+    options: [surface, detach, output, unattended],
     scope: "run",
     load: () => import("../commands/resume.js"),
   },
@@ -98,6 +100,7 @@ export const RUN_COMMANDS: CommandSpec[] = [
       surface,
       detach,
       output,
+      unattended,
     ],
     scope: "run",
     load: () => import("../commands/retry.js"),

@@ -1,9 +1,12 @@
 import { attemptEvent } from "../events/draft.js";
 import type { Draft } from "../events/index.js";
+import { describeSuspicion } from "../report/facts.js";
+import { allowingRules } from "../rules/allow.js";
 import { hasEnded, keyOf, parentOf, pendingAsks } from "../select.js";
 import { isHeard } from "../stage.js";
 import type { Call, RunState, Task } from "../state.js";
 import { APPROVAL_MODES, type ApprovalMode } from "../team.js";
+import { turnAway, UNATTENDED } from "../unattended.js";
 import { type Context, combine, type Decision, record, wakeAt } from "./decision.js";
 
 export function isLooser(mode: ApprovalMode, than: ApprovalMode): boolean {
@@ -24,31 +27,60 @@ export function modeAllowing(effect: Call["effect"]): ApprovalMode {
   return effect === "edit" ? "accept-edits" : "auto";
 }
 
+export function modeLetsThrough(state: RunState, task: Task, effect: Call["effect"]): boolean {
+  return !isLooser(modeAllowing(effect), modeOf(state, task));
+}
+
+type Decided = Extract<Draft, { type: "approval.decided" }>;
+
 export function decided(
   task: Task,
   id: string,
   status: Exclude<Call["status"], "pending">,
   by: string,
   reason: string | null = null,
-): Draft {
-  return attemptEvent(keyOf(task), "approval.decided", { id, status, by, reason });
+  rules?: string[],
+): Decided {
+  return {
+    type: "approval.decided",
+    ...keyOf(task),
+    data: { id, status, by, reason, ...(rules && { rules }) },
+  };
 }
 
-/** Approves a call that the task's mode lets through. A repeat of an unknown outcome always needs a person. */
-export function letThrough(
+type Undecided = Pick<Call, "id" | "effect" | "repeats" | "suspect" | "acts">;
+
+/** Only a person lets through a repeat of an unknown outcome, or what a deny rule may be against. */
+function letThrough(
   state: RunState,
   task: Task,
-  call: Pick<Call, "id" | "effect" | "repeats">,
-): Draft[] {
-  const mode = modeOf(state, task);
-  if (call.repeats || isLooser(modeAllowing(call.effect), mode)) return [];
-  return [decided(task, call.id, "approved", `mode ${mode}`)];
+  { id, effect, repeats, suspect, acts }: Undecided,
+): Decided[] {
+  if (repeats || suspect) return [];
+  const rules = acts ? allowingRules(state.rules.allow, acts, modeLetsThrough(state, task, "edit")) : [];
+  if (rules.length > 0) return [decided(task, id, "approved", `rule ${rules.join(", ")}`, null, rules)];
+  return modeLetsThrough(state, task, effect)
+    ? [decided(task, id, "approved", `mode ${modeOf(state, task)}`)]
+    : [];
+}
+
+function whyHeld({ repeats, suspect }: Undecided): string {
+  if (repeats) return `It was started under ${repeats}, and its outcome is unknown.`;
+  return suspect ? describeSuspicion(suspect) : "No rule allows it.";
+}
+
+/** The decision on a call that takes no person, if there is one. */
+export function decideUnasked(state: RunState, task: Task, call: Undecided): Decided[] {
+  const approval = letThrough(state, task, call);
+  if (approval.length > 0 || !state.unattended) return approval;
+  const reason = `${whyHeld(call)} Nobody is there to approve it: the run is unattended.`;
+  return [decided(task, call.id, "denied", UNATTENDED, reason)];
 }
 
 function tendCall(state: RunState, task: Task, call: Call, nowMs: number): Decision {
   if (hasEnded(task)) return record(decided(task, call.id, "cancelled", "paneward", "Its task has ended."));
   if (nowMs >= call.expiresAtMs) return record(decided(task, call.id, "expired", "paneward"));
-  return combine([record(...letThrough(state, task, call)), wakeAt(call.expiresAtMs)]);
+  return combine([record(...decideUnasked(state, task, call)), wakeAt(call.expiresAtMs)]);
 }
 
 export function tendInboxes(state: RunState, { nowMs, isAwaited }: Context): Decision {
@@ -60,10 +92,13 @@ export function tendInboxes(state: RunState, { nowMs, isAwaited }: Context): Dec
     }
     for (const call of task.calls)
       if (call.status === "pending") decisions.push(tendCall(state, task, call, nowMs));
-    for (const { id, status } of hasEnded(task) ? task.questions : []) {
-      if (status !== "pending") continue;
+    for (const question of task.questions) {
+      if (question.status !== "pending") continue;
+      const withdrawal = { id: question.id, answer: null, by: "paneward" };
       decisions.push(
-        record(attemptEvent(keyOf(task), "question.answered", { id, answer: null, by: "paneward" })),
+        hasEnded(task)
+          ? record(attemptEvent(keyOf(task), "question.answered", withdrawal))
+          : record(...turnAway(state, task, question)),
       );
     }
   }

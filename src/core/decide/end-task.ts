@@ -4,6 +4,7 @@ import { commandFor } from "../quote.js";
 import { earlierEnding } from "../reopening.js";
 import { keyOf } from "../select.js";
 import type { EndPhase, RunState, Task } from "../state.js";
+import { wantOfPerson } from "../unattended.js";
 
 /** Ends a task short of success. Without a remedy of its own, the remedy is to retry it. */
 export function endTask(
@@ -20,5 +21,8 @@ export function endTask(
     });
   }
   const error = { code, message, remedy: remedy || commandFor(state, "retry", task.plan.id) };
+  const want = phase === "failed" ? wantOfPerson(state, task) : null;
+  if (want)
+    return endTask(state, task, "needs_attention", { ...want, message: `${message} ${want.message}` });
   return earlierEnding(task) ?? attemptEvent(keyOf(task), `task.${phase}`, { error });
 }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { acts } from "../rules/acts.js";
 import { identity, maybe } from "./shapes.js";
 
 const byId = () => z.object({ id: z.string() });
@@ -17,6 +18,10 @@ export const inboxEvents = {
       expiresAtMs: z.number(),
       /** The approved call that this one repeats, because nobody knows how its command ended. */
       repeats: maybe(z.string()),
+      /** A deny rule that it may be against, for all that its text shows. */
+      suspect: maybe(z.string()),
+      /** What a call that has to wait does, for the rules that are added meanwhile. */
+      acts: maybe(acts()),
     }),
   /** A later attempt waits for the same call or question, or the same attempt waits again. */
   "inbox.joined": byId,
@@ -30,6 +35,8 @@ export const inboxEvents = {
       status: z.enum(["approved", "denied", "expired", "cancelled", "superseded"]),
       by: z.string(),
       reason: maybe(z.string()),
+      /** The deny rule, or the allow rules, that decided it. */
+      rules: z.optional(z.array(z.string())),
     }),
   "approval.claimed": () => z.object({ id: z.string(), claimer: identity() }),
   "approval.executed": () => z.object({ id: z.string(), exitCode: z.int() }),

@@ -8,6 +8,8 @@ export const runEvents = {
   "run.sealed": none,
   /** A controller takes its run up again after closing it. */
   "run.reopened": none,
+  /** Nothing waits for a person from here to the run's end. */
+  "run.unattended": none,
   "run.cancel_requested": none,
   "run.finished": () => z.object({ status: z.enum(["succeeded", "failed", "cancelled", "needs_attention"]) }),
   "runner.started": () => z.extend(identity(), { provider: z.nullable(z.string()) }),
@@ -22,6 +24,8 @@ export const runEvents = {
     z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()), call: maybe(z.string()) }),
   /** Without a task, it is the run's budget. */
   "budget.changed": () => z.object({ task: maybe(z.string()), budget: budget() }),
+  /** An allow rule for the rest of the run. */
+  "rule.added": () => z.object({ rule: z.string(), by: z.string() }),
   "backpressure.started": () =>
     z.object({ account: z.string(), errorClass: errorClass(), untilMs: z.number() }),
   "backpressure.released": () => z.object({ account: z.string(), deferred: z.int() }),

@@ -58,11 +58,11 @@ export const inboxFolders: Folders<keyof typeof inboxEvents, InboxScope> = {
     item.delivered = true;
     if (message) message.takenBy = to ?? null;
   },
-  "approval.decided": ({ task, atMs }, { id, status, by, reason }) => {
+  "approval.decided": ({ task, atMs }, { id, status, by, reason, rules }) => {
     const call = withId(task.calls, id);
     if (call?.status !== "pending") return;
     call.status = status;
-    call.decision = { by, atMs, reason: reason ?? null };
+    call.decision = { by, atMs, reason: reason ?? null, ...(rules && { rules }) };
   },
   "approval.claimed": ({ task, speaker }, { id, claimer }) => {
     const call = withId(task.calls, id);

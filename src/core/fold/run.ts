@@ -31,11 +31,15 @@ export const runFolders: Folders<RunEventType, RunScope> = {
   "run.reopened": ({ state }) => {
     Object.assign(state, { open: true, cancelling: false, finished: null });
   },
+  "run.unattended": ({ state }) => {
+    state.unattended = state.finished === null;
+  },
   "run.cancel_requested": ({ state }) => {
     state.cancelling ||= state.finished === null;
   },
   "run.finished": ({ state, atMs }, { status }) => {
     if (state.index.unfinished.size === 0) state.finished ??= { status, atMs };
+    if (state.finished) state.unattended = false;
   },
   "runner.started": ({ state }, { provider }) => {
     state.surface.provider = provider;
@@ -69,6 +73,9 @@ export const runFolders: Folders<RunEventType, RunScope> = {
     if (target && "plan" in target) for (const member of membersOrSelf(state, target)) member.mode = mode;
   },
   "budget.changed": changeBudget,
+  "rule.added": ({ state }, { rule }) => {
+    if (!state.rules.allow.includes(rule)) state.rules.allow.push(rule);
+  },
   "backpressure.started": ({ state, atMs }, { account: name, errorClass, untilMs }) => {
     const account = accountNamed(state, name);
     const sinceMs = account.cooldown && !account.cooldown.exhausted ? account.cooldown.sinceMs : atMs;

@@ -32,6 +32,14 @@ export function describeBudget(budget: BudgetStatus | null): string {
   return parts.filter(Boolean).join(", ");
 }
 
+export function describeDenials({ denials }: { denials: number }): string {
+  return denials > 0 ? `${plural(denials, "call")} denied` : "";
+}
+
+export function describeSuspicion(rule: string): string {
+  return `Its text does not show that it keeps to the deny rule "${rule}".`;
+}
+
 export function describeLockout({ cause, counts }: Lockout): string {
   if (cause === "spawn-fail") return "three panes in a row could not be opened";
   const losses = [

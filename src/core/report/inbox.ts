@@ -1,11 +1,12 @@
 import { usageError } from "../errors.js";
 import { isoTime } from "../format.js";
+import { suggestRules } from "../rules/suggest.js";
 import type { Call, Payload, Question, Task } from "../state.js";
 import type { ApprovalStatus, QuestionStatus } from "./types.js";
 
 export type ReadPayload = (payload: Payload) => string;
 
-function approvalStatus(task: Task, call: Call, read: ReadPayload): ApprovalStatus {
+function approvalStatus(task: Task, call: Call, read: ReadPayload, allow: string[]): ApprovalStatus {
   const { id, key, effect, summary, status, decision, exitCode } = call;
   return {
     id,
@@ -21,6 +22,12 @@ function approvalStatus(task: Task, call: Call, read: ReadPayload): ApprovalStat
     decidedBy: decision?.by ?? null,
     decidedAt: decision ? isoTime(decision.atMs) : null,
     reason: decision?.reason ?? null,
+    rules: decision?.rules ?? [],
+    suspect: call.suspect ?? null,
+    suggestedRules:
+      status === "pending" && call.acts && !call.suspect && !call.repeats
+        ? suggestRules(allow, call.acts)
+        : [],
     repeats: call.repeats ?? null,
     exitCode,
   };
@@ -56,12 +63,13 @@ export function inboxOf(
   tasks: Iterable<Task>,
   keep: (status: Call["status"] | Question["status"]) => boolean,
   read: ReadPayload,
+  allow: string[] = [],
 ): { approvals: ApprovalStatus[]; questions: QuestionStatus[] } {
   const all = [...tasks];
   const kept = <T extends Call | Question>(asks: T[]): T[] => asks.filter((ask) => keep(ask.status));
   return {
     approvals: oldestFirst(
-      all.flatMap((task) => kept(task.calls).map((call) => approvalStatus(task, call, read))),
+      all.flatMap((task) => kept(task.calls).map((call) => approvalStatus(task, call, read, allow))),
     ),
     questions: oldestFirst(
       all.flatMap((task) => kept(task.questions).map((asked) => questionStatus(task, asked))),

@@ -77,6 +77,7 @@ export function taskStatus(state: RunState, task: Task, nowMs: number, read: Rea
     waiting,
     ...stepStatus(task),
     note: task.notes.at(-1) ?? null,
+    denials: task.calls.filter(({ status }) => status === "denied").length,
     needs: task.plan.needs,
     parent: task.parent,
     usage: usageOf(state, [task]),
@@ -122,10 +123,13 @@ export function runStatus(state: RunState, seen: Observations): RunStatus {
       attachCommand: finished ? null : surface.attachCommand,
     },
     approvalMode: state.mode ?? state.policy.mode,
+    rules: structuredClone(state.rules),
+    unattended: state.unattended,
+    denials: tasks.reduce((sum, { denials }) => sum + denials, 0),
     cooldowns: cooldownsOf(state),
     usage: usageOf(state, [...state.tasks.values()]),
     budget: budgetStatus(state.purse),
-    ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read),
+    ...inboxOf(state.index.asking, (ask) => ask === "pending", seen.read, state.rules.allow),
     groups: [...state.tasks.values()]
       .filter(({ plan }) => plan.group)
       .map((group) => groupStatus(state, group)),

@@ -120,6 +120,8 @@ export interface TaskStatus {
   landed: LandedStatus | null;
   /** Its worker's latest `paneward note`. */
   note: string | null;
+  /** How many of its calls were denied, by whoever. */
+  denials: number;
   needs: string[];
   /** The tasks that it comes after, if it has any. */
   after?: string[];
@@ -163,6 +165,12 @@ export interface ApprovalStatus {
   decidedBy: string | null;
   decidedAt: string | null;
   reason: string | null;
+  /** The deny rule, or the allow rules, that decided it. */
+  rules: string[];
+  /** A deny rule that it may be against, for all that its text shows. Only a person can approve it. */
+  suspect: string | null;
+  /** While it is pending: rules for `approve --like` that would let such calls through. */
+  suggestedRules: string[];
   /** The earlier approval whose command was started and left no outcome. */
   repeats: string | null;
   exitCode: number | null;
@@ -207,6 +215,11 @@ export interface RunStatus {
   endedAt: string | null;
   surface: { provider: string | null; lockout: Lockout | null; attachCommand: string | null };
   approvalMode: ApprovalMode;
+  /** With those that were added to the run. */
+  rules: { allow: string[]; deny: string[] };
+  /** Nothing waits for a person. It is false again once the run has ended. */
+  unattended: boolean;
+  denials: number;
   cooldowns: CooldownStatus[];
   usage: Usage | null;
   budget: BudgetStatus | null;

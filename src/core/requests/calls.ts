@@ -1,23 +1,18 @@
-import { decided, isLooser, letThrough, modeAllowing, modeOf } from "../decide/approvals.js";
+import { decided, decideUnasked, modeLetsThrough } from "../decide/approvals.js";
 import { sha256 } from "../digest.js";
 import { refusal } from "../errors.js";
-import { attemptEvent, runEvent } from "../events/draft.js";
-import type { Draft } from "../events/index.js";
-import { isoTime } from "../format.js";
+import { attemptEvent } from "../events/draft.js";
 import { checkSize, LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
-import { hasEnded, requireTask } from "../select.js";
+import { anyActs } from "../rules/acts.js";
+import { objectionTo } from "../rules/deny.js";
 import type { Call, RunState, Task } from "../state.js";
-import { requireUnfinished } from "./control.js";
-import {
-  type Answer,
-  type OperatorHandlers,
-  ok,
-  rejoin,
-  type WorkerHandlers,
-  type WorkerScope,
-} from "./handler.js";
+import { UNATTENDED } from "../unattended.js";
+import { type Answer, ok, rejoin, type WorkerHandlers, type WorkerScope } from "./handler.js";
 import type { Params } from "./schema.js";
+
+/** What a larger call does is not kept for the rules that may be added while it waits. */
+const KEPT_ACTS_CHARACTERS = 16 * 1024;
 
 function unknownCall(state: RunState, id: string): Error {
   return refusal("unknown_approval", `No held call has the id "${id}".`, commandFor(state, "approvals"));
@@ -45,7 +40,13 @@ function toolCallKey(task: Task, digest: string): string {
 
 function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   const { state, task, attempt, nowMs } = scope;
-  const { effect, summary, input } = params;
+  const { effect, summary, input, acts = null } = params;
+  const { allow, deny } = state.rules;
+  // A call that is to wait for a person is read too, for the rule that they may want to add.
+  const needsActs = allow.length + deny.length > 0 || !modeLetsThrough(state, task, effect);
+  if (params.readable && !acts && needsActs) return { events: [], reply: { status: "unread" } };
+  const objection = objectionTo(deny, acts ?? anyActs(null));
+  if (params.unasked && !objection) return { events: [], reply: { status: "unopposed" } };
   checkSize("A held call's key", params.key ?? "", LIMITS.messageBytes);
   checkSize("A held call's summary", summary, LIMITS.messageBytes);
   checkSize("A held call", input, LIMITS.callInputBytes);
@@ -55,8 +56,10 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   const differs = last?.digest !== digest || last.effect !== effect;
   // A child's new work may use a key of its old work for another call.
   const outdated = differs && last && last.attempt < task.workSince;
+  // What was denied for want of a person may yet meet one.
+  const isFree = outdated || last?.decision?.by === UNATTENDED;
   const standing =
-    last && !outdated && ["pending", "approved", "denied"].includes(last.status) ? last : undefined;
+    last && !isFree && ["pending", "approved", "denied"].includes(last.status) ? last : undefined;
   if (standing && differs) {
     const message = `The key "${key}" already stands for another call (${standing.id}, ${standing.status}).`;
     throw refusal("key_conflict", message, "Give each different call a key of its own.");
@@ -80,11 +83,23 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
     task.calls.findLast((call) => call.key === key && call.digest === digest && call.claim)?.id ?? null;
   const id = `a${state.counters.calls + 1}`;
   const expiresAtMs = nowMs + state.policy.expireAfterMs;
-  const approval = letThrough(state, task, { id, effect, repeats });
+  const suspect = objection?.rule;
+  const [decision] = objection?.certain
+    ? [
+        decided(task, id, "denied", `rule ${suspect}`, `The deny rule "${suspect}" forbids it.`, [
+          objection.rule,
+        ]),
+      ]
+    : decideUnasked(state, task, { id, effect, repeats, suspect, acts });
+  const isKept = !decision && acts && JSON.stringify(acts).length <= KEPT_ACTS_CHARACTERS;
   const request = { id, key, digest, effect, summary, input, expiresAtMs, repeats };
+  const doubts = { ...(suspect && !objection.certain && { suspect }), ...(isKept && { acts }) };
   return {
-    events: [attemptEvent(attempt, "approval.requested", request), ...approval],
-    reply: { id, status: approval.length > 0 ? "approved" : "pending", repeats },
+    events: [
+      attemptEvent(attempt, "approval.requested", { ...request, ...doubts }),
+      ...(decision ? [decision] : []),
+    ],
+    reply: { id, status: decision?.data.status ?? "pending", repeats },
   };
 }
 
@@ -94,16 +109,18 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
     "await-call": (scope, { id }) => {
       const call = ownCall(scope, id);
       const { status, decision, delivered, expiresAtMs } = call;
-      // With no runner, nobody else is there to expire it.
-      if (status === "pending")
-        return {
-          events:
-            scope.nowMs < expiresAtMs
-              ? rejoin(scope.attempt, call)
-              : [decided(scope.task, id, "expired", "paneward")],
-        };
+      if (status === "pending") {
+        // With no runner, nobody else is there to expire it, or to apply a new rule to it.
+        if (scope.nowMs >= expiresAtMs) return { events: [decided(scope.task, id, "expired", "paneward")] };
+        const unasked = decideUnasked(scope.state, scope.task, call);
+        return { events: unasked.length > 0 ? unasked : rejoin(scope.attempt, call) };
+      }
+      const isRefusedUnasked = status === "denied" && (decision?.rules || decision?.by === UNATTENDED);
       const events = delivered ? [] : [attemptEvent(scope.attempt, "inbox.delivered", { id })];
-      return { events, reply: { id, status, reason: decision?.reason ?? null } };
+      return {
+        events,
+        reply: { id, status, reason: decision?.reason ?? null, ...(isRefusedUnasked && { by: decision.by }) },
+      };
     },
     claim: (scope, { id, claimer }) => {
       const { status, claim, exitCode } = ownCall(scope, id);
@@ -131,42 +148,3 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
       return ok(decision, attemptEvent(attempt, "inbox.delivered", { id: call.id }));
     },
   };
-
-export function alreadyDecided(state: RunState, { id, status, decision }: Call): Error {
-  const how = decision ? ` (by ${decision.by}, at ${isoTime(decision.atMs)})` : "";
-  return refusal("already_decided", `Call ${id} is already ${status}${how}.`, commandFor(state, "approvals"));
-}
-
-export const decisionHandlers: OperatorHandlers<"decide" | "mode"> = {
-  decide: ({ state, by, nowMs }, { id, approve, always, reason }) => {
-    checkSize("A reason", reason ?? "", LIMITS.messageBytes);
-    const { task, call } = findCall(state, id);
-    if (call.status !== "pending") throw alreadyDecided(state, call);
-    const reply = { id, taskId: task.plan.id, mode: modeOf(state, task) };
-    const stopped = hasEnded(task) || task.stop === "cancel" || state.cancelling;
-    const lapsed = stopped ? "cancelled" : nowMs >= call.expiresAtMs ? "expired" : null;
-    if (lapsed)
-      return { events: [decided(task, id, lapsed, "paneward")], reply: { ...reply, status: lapsed } };
-
-    const status = approve ? "approved" : "denied";
-    const events: Draft[] = [decided(task, id, status, by, reason ?? null)];
-    const raised = modeAllowing(call.effect);
-    if (approve && always && isLooser(raised, reply.mode)) {
-      events.push(runEvent("mode.changed", { mode: raised, task: task.plan.id, call: id }));
-      reply.mode = modeOf(state, { ...task, mode: raised });
-    }
-    return { events, reply: { ...reply, status } };
-  },
-  mode: ({ state }, { mode, task: id }) => {
-    requireUnfinished(state);
-    const task = typeof id === "string" ? requireTask(state, id) : null;
-    if (task?.plan.kind === "job" && task.phase === "active") {
-      const message = `Task ${id} is an external job, and has been sent with the mode that it had.`;
-      throw refusal("job_sent", message, "Change the mode where the job runs.");
-    }
-    return {
-      events: [runEvent("mode.changed", { mode, task: task?.plan.id ?? null })],
-      reply: { mode: task ? modeOf(state, { ...task, mode }) : (mode ?? state.policy.mode) },
-    };
-  },
-};

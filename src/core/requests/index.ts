@@ -4,9 +4,10 @@ import { isHeard } from "../stage.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { agentHandlers } from "./agents.js";
 import { budgetHandlers, spendHandlers } from "./budget.js";
-import { alreadyDecided, callHandlers, decisionHandlers, findCall } from "./calls.js";
+import { callHandlers, findCall } from "./calls.js";
 import { addTaskHandlers, childHandlers } from "./children.js";
 import { controlHandlers, missedStop } from "./control.js";
+import { alreadyDecided, decisionHandlers } from "./decisions.js";
 import { type Answer, notForWorkers, type RequestContext } from "./handler.js";
 import { reopenHandlers } from "./reopen.js";
 import { reportHandlers } from "./reports.js";
@@ -85,6 +86,12 @@ export function refusalIfOvertaken(state: RunState, request: Request, reply: unk
   if (request.method === "decide") {
     const { call } = findCall(state, request.params.id);
     return call.status === (reply as Reply<"decide">).status ? null : alreadyDecided(state, call);
+  }
+  if (request.method === "decide-calls") {
+    for (const { id, status } of (reply as Reply<"decide-calls">).decisions) {
+      const { call } = findCall(state, id);
+      if (call.status !== status) return alreadyDecided(state, call);
+    }
   }
   if (request.method === "cancel" || request.method === "retry") {
     const { task } = request.params;

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { refusal } from "../errors.js";
 import { approvalMode, identity, maybe, none } from "../events/shapes.js";
+import { acts } from "../rules/acts.js";
 import type { Call, ProcessIdentity } from "../state.js";
 import type { ApprovalMode } from "../team.js";
 import { agentRequests } from "./agent-schema.js";
@@ -20,12 +21,19 @@ export const workerRequests = {
       input: z.string(),
       /** An approved call whose claimer has died without recording an outcome. */
       abandoned: maybe(z.string()),
+      /** The caller can say what the call does, if it is asked to. */
+      readable: maybe(z.boolean()),
+      acts: maybe(acts()),
+      /** The agent would not ask about it, so it is a call only if a deny rule is against it. */
+      unasked: maybe(z.boolean()),
     }),
   "await-call": byId,
   claim: () => z.object({ id: z.string(), claimer: identity() }),
   executed: () => z.object({ id: z.string(), exitCode: z.int() }),
   "dialog-answered": () => z.object({ input: z.string(), approved: z.boolean() }),
   ask: withText,
+  /** An agent is about to ask in its own UI. */
+  "ask-in-dialog": withText,
   "await-answer": byId,
   inbox: none,
   "add-child": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
@@ -46,6 +54,16 @@ export const operatorRequests = {
   unlock: () => z.object({ inside: z.nullable(z.string()), env: z.record(z.string(), z.string()) }),
   decide: () =>
     z.object({ id: z.string(), approve: z.boolean(), always: maybe(z.boolean()), reason: maybe(z.string()) }),
+  /** Decides all of them, or none. `like` has allow rules to add to the run. */
+  "decide-calls": () =>
+    z.object({
+      ids: z.array(z.string()),
+      approve: z.boolean(),
+      always: maybe(z.boolean()),
+      reason: maybe(z.string()),
+      like: z.array(z.string()),
+    }),
+  unattended: none,
   mode: () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
   /** Changes the limits that it names, and null lifts one. Without a task, it is the run's budget. */
   budget: () =>
@@ -80,15 +98,29 @@ export interface ChildQuestion {
   text: string;
 }
 
+export interface HeldCall {
+  id: string;
+  status: Call["status"];
+  repeats: string | null;
+}
+
 interface TypedReplies {
-  hold: { id: string; status: Call["status"]; repeats: string | null };
-  "await-call": { id: string; status: Exclude<Call["status"], "pending">; reason: string | null };
+  /** `unread` asks for the call again, with its `acts`. */
+  hold: HeldCall | { status: "unread" } | { status: "unopposed" };
+  /** `by` comes with a denial that is no person's. */
+  "await-call": {
+    id: string;
+    status: Exclude<Call["status"], "pending">;
+    reason: string | null;
+    by?: string;
+  };
   claim:
     | { state: "yours" }
     | { state: "taken"; claimer: ProcessIdentity }
     | { state: "executed"; exitCode: number };
   ask: { id: string };
-  "await-answer": { answer: string | null };
+  "ask-in-dialog": { unattended: boolean };
+  "await-answer": { answer: string | null; unattended?: true };
   inbox: { messages: string[] };
   "add-child": { id: string; created: boolean };
   /** With no questions, the child has ended. */
@@ -102,6 +134,7 @@ interface TypedReplies {
   budget: { tasks: string[] };
   unlock: { wasLockedOut: boolean };
   decide: { id: string; taskId: string; status: Call["status"]; mode: ApprovalMode };
+  "decide-calls": { decisions: TypedReplies["decide"][] };
   mode: { mode: ApprovalMode };
   "add-task": { id: string; created: boolean };
 }

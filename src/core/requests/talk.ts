@@ -7,6 +7,7 @@ import { checkSize, LIMITS } from "../limits.js";
 import { commandFor } from "../quote.js";
 import { hasEnded, keyOf, membersOrSelf, requireOneTask, requireTask } from "../select.js";
 import type { Question, RunState, Task } from "../state.js";
+import { nobodyAnswers, turnAway, UNATTENDED } from "../unattended.js";
 import { alreadyEnded } from "./control.js";
 import {
   type OperatorHandlers,
@@ -56,7 +57,7 @@ export function takeMessages({ state, task, attempt, requestId }: WorkerScope): 
   };
 }
 
-export const listenHandlers: WorkerHandlers<"ask" | "await-answer" | "inbox"> = {
+export const listenHandlers: WorkerHandlers<"ask" | "ask-in-dialog" | "await-answer" | "inbox"> = {
   ask: ({ state, task, attempt }, { text }) => {
     checkText("A question", text);
     // A later attempt that asks again gets the same answer. An attempt that has had it asks anew.
@@ -69,13 +70,27 @@ export const listenHandlers: WorkerHandlers<"ask" | "await-answer" | "inbox"> = 
       return { events, reply: { id: same.id } };
     }
     const id = `q${state.counters.questions + 1}`;
-    return { events: [attemptEvent(attempt, "question.asked", { id, text })], reply: { id } };
+    const asked = attemptEvent(attempt, "question.asked", { id, text });
+    return { events: [asked, ...turnAway(state, task, { id, relayedTo: null })], reply: { id } };
+  },
+  "ask-in-dialog": ({ state, task, attempt }, { text }) => {
+    if (!state.unattended || attempt.agent?.takenOver) return { events: [], reply: { unattended: false } };
+    const id = `q${state.counters.questions + 1}`;
+    const events = [
+      attemptEvent(attempt, "question.asked", { id, text }),
+      nobodyAnswers(task, id),
+      attemptEvent(attempt, "inbox.delivered", { id }),
+    ];
+    return { events, reply: { unattended: true } };
   },
   "await-answer": ({ state, task, attempt }, { id }) => {
     const { question } = findQuestion(state, [task], id);
     const { status, answer, delivered } = question;
     if (status === "pending") return { events: rejoin(attempt, question) };
-    return { events: delivered ? [] : [attemptEvent(attempt, "inbox.delivered", { id })], reply: { answer } };
+    return {
+      events: delivered ? [] : [attemptEvent(attempt, "inbox.delivered", { id })],
+      reply: { answer, ...(question.answeredBy === UNATTENDED && { unattended: true as const }) },
+    };
   },
   inbox: (scope) => {
     const { events, messages } = takeMessages(scope);

@@ -3,10 +3,13 @@ import { stopForBudget } from "../decide/budget.js";
 import { type Decision, type Effect, nothing, perform, record } from "../decide/decision.js";
 import { attemptEvent } from "../events/draft.js";
 import { keyOf, pendingAsks } from "../select.js";
+import { giveUpWaiting } from "../unattended.js";
 import { isToStop, type StepScope } from "./step.js";
 import { workStep } from "./work.js";
 
 function tendRunning({ state, task, attempt }: StepScope): Decision {
+  const surrender = giveUpWaiting(state, task, attempt);
+  if (surrender) return record(surrender);
   const key = keyOf(task);
   const effects: Effect[] = [];
   if (attempt.wantsPane && !attempt.pane && !state.surface.lockout) effects.push({ type: "show", ...key });

@@ -31,6 +31,8 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
   const { task, spec, work } = subject;
   const { state } = store;
   const { recovery, expireAfterMs } = state.policy;
+  const { rules, unattended } = state;
+  const hasRules = rules.allow.length + rules.deny.length > 0;
   const isChosen =
     task.mode ?? spec.approvalMode ?? state.mode ?? setup.team.approvals.mode ?? setup.userMode;
   const approvalMode = isChosen || task.parent !== null ? modeOf(state, task) : null;
@@ -63,7 +65,12 @@ export function requestOf(store: RunStore, subject: JobSubject): JobRequest {
       ...(result && { result }),
     },
     ownCwd: spec.followUp?.ownCwd ?? false,
-    policy: structuredClone({ recovery, expireAfterMs }),
+    policy: structuredClone({
+      recovery,
+      expireAfterMs,
+      ...(hasRules && { rules }),
+      ...(unattended && { unattended }),
+    }),
   };
 }
 

@@ -1,0 +1,37 @@
+import { brokenInvariant } from "../core/errors.js";
+import type { HeldCall, Params, Reply } from "../core/requests/schema.js";
+import type { Acts } from "../core/rules/acts.js";
+import { type AskOptions, ask, type BrokerAddress } from "./client.js";
+
+/** A call to hold. What it does is worked out only if the run asks, since that may take a shell parser. */
+export type CallToHold = Omit<Params<"hold">, "acts" | "readable"> & {
+  readActs?: (() => Acts | Promise<Acts>) | undefined;
+};
+
+async function submit(
+  address: BrokerAddress,
+  { readActs, ...call }: CallToHold,
+  options?: AskOptions,
+): Promise<Reply<"hold">> {
+  const reply = await ask(address, "hold", { ...call, readable: readActs !== undefined }, options);
+  return reply.status === "unread"
+    ? ask(address, "hold", { ...call, acts: await readActs?.() }, options)
+    : reply;
+}
+
+export async function holdCall(
+  address: BrokerAddress,
+  call: CallToHold,
+  options?: AskOptions,
+): Promise<HeldCall> {
+  const reply = await submit(address, call, options);
+  if ("id" in reply) return reply;
+  throw brokenInvariant(`A held call was left ${reply.status}`);
+}
+
+/** Holds a call that nobody has asked about, unless no deny rule is against it. */
+export async function screenCall(address: BrokerAddress, call: CallToHold): Promise<HeldCall | null> {
+  const reply = await submit(address, { ...call, unasked: true });
+  if (reply.status !== "unread") return "id" in reply ? reply : null;
+  throw brokenInvariant("A screened call was left unread");
+}

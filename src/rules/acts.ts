@@ -1,0 +1,65 @@
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { type Acts, anyActs } from "../core/rules/acts.js";
+import type { Command } from "../core/team.js";
+import { ownProgram } from "../os/own-programs.js";
+import { absolutePath, editOf, type Place } from "./edits.js";
+import type { Reading, readCommand } from "./shell/reader.js";
+
+/** A longer command is not read, and so counts as one that may do anything. */
+const LONGEST_COMMAND = 256 * 1024;
+
+function bundledReader(command: Command): Reading {
+  const loaded = createRequire(import.meta.url)(ownProgram("shell-reader.cjs")[1]);
+  return (loaded as { readCommand: typeof readCommand }).readCommand(command);
+}
+
+/** A `cd` may or may not have happened before a write, so a relative path is taken from each folder. */
+function editsOf({ writes, moves }: Reading, place: Place): Acts["edits"] {
+  const folders = [place.cwd];
+  for (const move of moves)
+    if (move !== null) folders.push(resolve(absolutePath(move, { ...place, cwd: folders.at(-1) ?? "" })));
+  return [...new Set(writes)].flatMap((file) => {
+    if (file === null) return [null];
+    if (!isRelative(file)) return [editOf(file, place)];
+    return [
+      ...folders.map((cwd) => editOf(file, { ...place, cwd })),
+      ...(moves.includes(null) ? [null] : []),
+    ];
+  });
+}
+
+function isRelative(file: string | null): boolean {
+  return !/^~?\//.test(file ?? "");
+}
+
+/** What shell commands do. `tool` is the agent's tool that runs them. */
+export function actsOfCommands(
+  tool: string | null,
+  commands: Command[],
+  place: Place,
+  read: typeof readCommand = bundledReader,
+): Acts {
+  if (commands.flat().join(" ").length > LONGEST_COMMAND) return anyActs(tool);
+  const acts: Acts = { tool, commands: [], edits: [], opaque: false };
+  for (const reading of commands.map((command) => read(command))) {
+    const before = acts.commands.length;
+    for (const command of reading.commands) {
+      const { startedBy } = command;
+      acts.commands.push(startedBy === undefined ? command : { ...command, startedBy: startedBy + before });
+    }
+    acts.edits = acts.edits.concat(editsOf(reading, place));
+    acts.opaque ||= reading.opaque || (reading.moves.length > 0 && reading.writes.some(isRelative));
+  }
+  return acts;
+}
+
+/** What a tool does that edits files, or that does nothing which rules know of. */
+export function actsOfEdits(tool: string, files: string[], place: Place): Acts {
+  // An agent may drop a leading `@` or `file://`, and may take `..` out of a path before it follows the links.
+  const meant = files.flatMap((file) => {
+    const bare = file.replace(/^@|^file:\/\//, "");
+    return [file, bare, ...(bare.includes("..") ? [resolve(absolutePath(bare, place))] : [])];
+  });
+  return { tool, commands: [], edits: [...new Set(meant)].map((file) => editOf(file, place)), opaque: false };
+}

@@ -1,0 +1,69 @@
+import type { Command, SyntaxNode } from "unbash";
+
+// The parser reads bash. An agent's shell may be zsh, and `sh` may be dash.
+
+/** No program reads such a variable, unless someone has exported it. zsh ties `path` and its like to `PATH`. */
+export function isScriptVariable(name: string): boolean {
+  return /^[a-z][a-z\d]*$/.test(name) && !name.endsWith("path");
+}
+
+/** Whether the construct can run or change more than its commands show, as arithmetic on a variable's text can. */
+export function isOpaque(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case "Function":
+    case "Coproc":
+    case "Select":
+    case "TestCommand":
+    case "ArithmeticCommand":
+    case "ArithmeticFor":
+    case "ArithmeticCommandExpansion":
+    case "ExtendedGlob":
+    case "ArrayValue":
+    case "FileDescriptorVariable":
+    case "Slice":
+    case "Transform":
+    case "Unknown":
+      return true;
+    case "For":
+      return !isScriptVariable(node.name.value);
+    case "ArithmeticWord":
+      return !/^\d+$/.test(node.value);
+    case "Assignment":
+      return node.index !== undefined;
+    case "ParameterExpansion":
+      return node.index !== undefined || node.prefix === "!";
+    case "Default":
+      return node.operator.endsWith("=");
+    case "Word":
+      return /\$[~=^+]|\$\w+\[/.test(node.text);
+    default:
+      return false;
+  }
+}
+
+/** dash ends a command at the `&` of `&>`, and takes the words after it for another. */
+function hasWordsAfterBothStreams({ prefix, name, suffix }: Command): boolean {
+  const parts = [...prefix, ...(name ? [name] : []), ...suffix];
+  const at = parts.findIndex((part) => part.type === "Redirect" && part.operator.startsWith("&"));
+  return at !== -1 && parts.slice(at).some(({ type }) => type === "Word");
+}
+
+/** Whether the shell may run commands there that the parser has not seen. */
+export function hidesCommands(node: SyntaxNode, isPosix: boolean): boolean {
+  switch (node.type) {
+    case "Script":
+      return (node.errors?.length ?? 0) > 0;
+    case "CommandExpansion":
+    case "ProcessSubstitution":
+      return node.script === undefined;
+    case "AnsiCQuoted":
+      return isPosix && node.text.slice(2, -1).includes("'");
+    case "ArithmeticCommand":
+    case "TestLogical":
+      return isPosix;
+    case "Command":
+      return isPosix && hasWordsAfterBothStreams(node);
+    default:
+      return false;
+  }
+}
