@@ -40,6 +40,8 @@ export interface AgentHooks {
   contextCharacters?: number;
   /** Set when nothing else would check the calls of a session that is not the task's. */
   holdsOtherSessions?: boolean;
+  /** A tool whose working folder it names before the call, but not when it asks for approval. */
+  losesFolderOf?: string;
   /** The tool with which it asks the person a question, and what the task then waits for. */
   question?: { tool: string; reason: string };
   /** Races a held call: whether the person approved it in the agent's own dialog, or null to leave it pending. */

@@ -4,6 +4,7 @@ import type { HoldRequest } from "../broker/worker-api.js";
 import type { Acts } from "../core/rules/acts.js";
 import { actsOfCommands, actsOfEdits } from "../rules/acts.js";
 import type { Hook } from "./agent-hooks.js";
+import { folderOfCall } from "./call-notes.js";
 import { GUARDED, placeOfCall } from "./guarded.js";
 import { textAt } from "./json.js";
 import { AGENTS } from "./registry.js";
@@ -22,9 +23,9 @@ function realPath(path: string): string | null {
   return parent === null ? null : join(parent, basename(path));
 }
 
-function isOrdinaryFile(file: string, cwd: string): boolean {
+function isOrdinaryFile(file: string, from: string, cwd: string): boolean {
   // An agent may expand a leading `~`, or drop a leading `@`.
-  const real = /^[~@]|^file:/.test(file) ? null : realPath(resolve(cwd, file));
+  const real = /^[~@]|^file:/.test(file) ? null : realPath(resolve(from, file));
   if (real === null) return false;
   const steps = relative(realpathSync(cwd), real).split(sep);
   return !steps.some((step) => step === ".." || GUARDED.has(step.toLowerCase()));
@@ -35,10 +36,8 @@ function toolsOf({ plan: { adapter } }: Hook): Tools {
 }
 
 function actsOf(call: ToolCall, hook: Hook): Acts {
-  const { plan, input } = hook;
   const tools = toolsOf(hook);
-  // An agent's shell may have left the task's folder.
-  const place = placeOfCall(textAt(input, "cwd") ?? plan.cwd, plan.cwd);
+  const place = placeOfCall(folderOfCall(hook), hook.plan.cwd);
   const command = call.tool === tools.shell ? textAt(call.input, "command") : null;
   return command === null
     ? actsOfEdits(call.tool, tools.editedFiles(call), place)
@@ -48,7 +47,10 @@ function actsOf(call: ToolCall, hook: Hook): Acts {
 function requestFor(hook: Hook): HoldRequest {
   const [call, tools, { cwd }] = [callOf(hook.input), toolsOf(hook), hook.plan];
   const files = tools.editedFiles(call);
-  const effect = files.length > 0 && files.every((file) => isOrdinaryFile(file, cwd)) ? "edit" : "external";
+  const effect =
+    files.length > 0 && files.every((file) => isOrdinaryFile(file, folderOfCall(hook), cwd))
+      ? "edit"
+      : "external";
   const readActs = (): Acts => actsOf(call, hook);
   return { key: null, effect, summary: summarize(call, tools, cwd), input: inputOf(call), readActs };
 }

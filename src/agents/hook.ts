@@ -161,7 +161,7 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   if (plan.hasBudget && !(await (await import("./budget-gate.js")).passBudgetGate(hook)))
     return JSON.stringify({ continue: false, stopReason: "paneward has stopped this attempt." });
   const takeSteering = async (): Promise<string[]> => (isMain ? api.inbox() : []);
-  if (event === SCREENING_EVENT && plan.screens) return decideScreening(hook, takeSteering);
+  if (event === SCREENING_EVENT) return decideScreening(hook, takeSteering);
   if (event === "PermissionRequest") {
     // The agent falls back on its own dialog, or refuses.
     if (!isOwn && !agent.holdsOtherSessions) return "";

@@ -1,6 +1,7 @@
 import { type HoldOutcome, NOBODY_ANSWERS } from "../broker/worker-api.js";
 import { messageOf } from "../core/errors.js";
 import type { Hook } from "./agent-hooks.js";
+import { noteFolder } from "./call-notes.js";
 import { holdRequestFor } from "./hold-request.js";
 import { textAt } from "./json.js";
 import { screen, takePass } from "./screening.js";
@@ -65,17 +66,18 @@ async function replyToQuestion({ event, input, plan, session, api }: Hook, reaso
 
 /** Says nothing of a call that no deny rule is against, which leaves it to the agent's own checks. */
 export async function decideScreening(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
+  noteFolder(hook);
   const outcome = await screen(hook);
   return outcome ? replyTo(hook, outcome, takeSteering) : "";
 }
 
 export async function decidePermission(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
-  const { input, plan, api, agent } = hook;
+  const { input, api, agent } = hook;
   const call = callOf(input);
   if (takePass(hook)) return replyWith({ behavior: "allow" });
   const request = holdRequestFor(hook);
   if (request === null) {
-    const outcome = plan.screens ? await screen(hook) : null;
+    const outcome = await screen(hook);
     return outcome ? replyTo(hook, outcome, takeSteering) : replyWith({ behavior: "allow" });
   }
   if (call.tool === agent.question?.tool) return replyToQuestion(hook, agent.question.reason);

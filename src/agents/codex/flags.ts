@@ -25,15 +25,16 @@ export function setting(key: string, value: unknown): string[] {
 export function hooksOf(attempt: AgentAttempt): [event: string, command: string][] {
   const command = quoteCommand([...attempt.paneward, "hook"]);
   const always = HOOK_EVENTS.map((event): [string, string] => [event, command]);
-  if (attempt.screens) return [...always, ["PreToolUse", screeningCommand(attempt)]];
-  return attempt.hasBudget ? [...always, ["PreToolUse", command]] : always;
+  return [...always, ["PreToolUse", screeningCommand(attempt)]];
 }
 
 export function hookFlags(attempt: AgentAttempt): string[] {
   return hooksOf(attempt).flatMap(([event, command]) => {
     const hook = { type: "command", command, timeout: patienceSeconds(attempt) };
+    // Without deny rules or a budget, it is needed only to learn the folder in which a patch applies.
+    const only = event === "PreToolUse" && !attempt.screens && !attempt.hasBudget ? { matcher: "apply_patch" } : {};
     return setting(`hooks.${event}`, [
-      { hooks: [ADDS_CONTEXT.includes(event) ? { ...hook, additionalContextLimit: 0 } : hook] },
+      { ...only, hooks: [ADDS_CONTEXT.includes(event) ? { ...hook, additionalContextLimit: 0 } : hook] },
     ]);
   });
 }

@@ -21,7 +21,12 @@ export const codex: Profile = {
     "CODEX_SANDBOX_NETWORK_DISABLED",
   ],
   guarded: [".codex"],
-  tools: { readOnly: ["view_image"], shell: "Bash", unseen: ["web_search"], editedFiles: patchedFiles },
+  tools: {
+    readOnly: ["view_image"],
+    shell: "Bash",
+    unseen: ["web_search", "write_stdin"],
+    editedFiles: patchedFiles,
+  },
   show: showCodex,
   showRecord: showCodexRecord,
   loadAdapter: () => import("./adapter.js"),

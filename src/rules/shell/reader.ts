@@ -25,6 +25,8 @@ interface Scope {
 }
 
 const DEEPEST = 12;
+const DEEPEST_SYNTAX = 100;
+const MOST_MOVES = 16;
 
 function addUnknown({ reading }: Scope): void {
   reading.commands.push(anyCommand());
@@ -85,7 +87,7 @@ function addLaunch(
       if (starter.passesOn && starter.settings.length > 0)
         scope.reading.commands.push({ settings: starter.settings, words: [] });
       if (text === null) addUnknown(scope);
-      else visit(parse(text), { ...scope, isPosix: scope.isPosix || (launch.isPosix ?? false) });
+      else addScript(text, { ...scope, isPosix: scope.isPosix || (launch.isPosix ?? false) });
       // A command of the script could read a part of it, and the shell would go on from the middle of a line.
       if (launch.is === "stdin") scope.reading.opaque = true;
       break;
@@ -102,7 +104,7 @@ function addCommand(command: SimpleCommand, stdin: string | null, scope: Scope):
   const place = reading.commands.push(starter) - 1;
   const [program = "", folder = "", ...more] = command.words;
   const isPlainMove = program === "cd" && isKnown(folder) && /^[^-]/.test(folder) && more.length === 0;
-  if (moves) reading.moves.push(isPlainMove ? folder : null);
+  if (moves) reading.moves.push(isPlainMove && reading.moves.length < MOST_MOVES ? folder : null);
   for (const launch of launches)
     addLaunch(depth < DEEPEST ? launch : { is: "unknown" }, starter, place, stdin, {
       ...scope,
@@ -119,13 +121,24 @@ function addSimpleCommand(node: Command, scope: Scope): void {
   if (words.length + settings.length > 0) addCommand({ settings, words }, inputOf(node), scope);
 }
 
-function visit(node: SyntaxNode, scope: Scope): void {
+function visit(node: SyntaxNode, scope: Scope, level = 0): void {
+  if (level > DEEPEST_SYNTAX) throw new RangeError("The command is nested too deeply.");
   if (hidesCommands(node, scope.isPosix)) addUnknown(scope);
   // Nothing says which shell an agent has, so only what all of them read alike is allowed.
   if (isOpaque(node) || hidesCommands(node, true)) scope.reading.opaque = true;
   if (node.type === "Command") addSimpleCommand(node, scope);
   if (node.type === "Redirect") addRedirect(node, scope);
-  forEachChild(node, (child) => visit(child, scope));
+  forEachChild(node, (child) => visit(child, scope, level + 1));
+}
+
+function addScript(text: string, scope: Scope): void {
+  try {
+    visit(parse(text), scope);
+  } catch (error) {
+    // The parser's own recursion ends in the same error.
+    if (!(error instanceof RangeError)) throw error;
+    addUnknown(scope);
+  }
 }
 
 /** Reads a line for a shell, or an argv. */
@@ -138,6 +151,6 @@ export function readCommand(command: ShellCommand): Reading {
   if (typeof command !== "string") addCommand({ settings: [], words: command.map(literal) }, null, scope);
   // bash drops a NUL from its input, which joins what is on either side.
   else if (command.includes("\0")) addUnknown(scope);
-  else visit(parse(command), scope);
+  else addScript(command, scope);
   return scope.reading;
 }

@@ -25,6 +25,7 @@ describe.each(AGENTS)("%s", (agent) => {
   test("unattended, only what the rules allow runs, and the task needs attention", async () => {
     const run = await startUnattended(agent, {
       team: { approvals: { allow: ["touch *", "edit:src/**"] } },
+      files: { "src/old.txt": "" },
       tasks: { next: { run: "touch next", needs: ["work"] } },
       task: { args: agent === "codex" ? ["--sandbox", "read-only"] : [] },
       script: inTurn(
@@ -54,7 +55,7 @@ describe.each(AGENTS)("%s", (agent) => {
   test("deny rules reach calls that the agent would not ask about, with no runner too", async () => {
     const run = await startAgent(agent, {
       surface: "tmux",
-      files: { "notes.txt": "Marmalade.", "sub/kept.txt": "" },
+      files: { "notes.txt": "Marmalade." },
       team: { approvals: { mode: "auto", deny: ["cat *", "edit:secret/**", "tool:*paneward*note"] } },
       task: { args: agent === "claude" ? ["--permission-mode", "acceptEdits"] : [] },
       script: inTurn(
@@ -84,6 +85,19 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(results[3]).toContain('The deny rule "cat *" forbids it');
     expect(text).not.toContain("Marmalade");
   });
+});
+
+test("a patch that Codex applies in another folder is judged by where it lands", async () => {
+  const patchIn = (folder) => (request) =>
+    shell(request, `cd ${folder} && ${writeLine(request, "new.txt", "hi").input.cmd}`);
+  const run = await startUnattended("codex", {
+    files: { "src/old.txt": "", "docs/old.txt": "" },
+    team: { approvals: { allow: ["edit:src/**", "edit:new.txt"] } },
+    task: { args: ["--sandbox", "read-only"], check: "test -f src/new.txt" },
+    script: inTurn(patchIn("docs"), patchIn("src")),
+  });
+  await run.succeeds();
+  expect(await decisions(run)).toEqual(["denied by --unattended", "approved by rule edit:src/**"]);
 });
 
 test("unattended, Claude Code's own question is told that nobody is there", async () => {
