@@ -185,7 +185,12 @@ export class Run {
     const tasks = new Set(
       filter.taskId === undefined ? state.tasks.values() : familyOf(state, requireTask(state, filter.taskId)),
     );
-    const { approvals, questions } = inboxOf(tasks, (status) => status === (filter.status ?? status), read, state.rules.allow);
+    const { approvals, questions } = inboxOf(
+      tasks,
+      (status) => status === (filter.status ?? status),
+      read,
+      state.rules.allow,
+    );
     return { approvals: approvals.map((call) => withDiff(this.#store, call)), questions };
   }
 
