@@ -6,7 +6,13 @@ import { placeOf } from "./mapping.js";
 
 /** Something in a team that is allowed, and is probably not what was meant. */
 export interface TeamWarning {
-  code: "shared_model" | "shared_args" | "work_left_out" | "changes_left_out" | "file_changed" | "rules_out_of_reach";
+  code:
+    | "shared_model"
+    | "shared_args"
+    | "work_left_out"
+    | "changes_left_out"
+    | "file_changed"
+    | "rules_out_of_reach";
   message: string;
   remedy: string;
 }

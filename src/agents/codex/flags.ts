@@ -32,7 +32,8 @@ export function hookFlags(attempt: AgentAttempt): string[] {
   return hooksOf(attempt).flatMap(([event, command]) => {
     const hook = { type: "command", command, timeout: patienceSeconds(attempt) };
     // Without deny rules or a budget, it is needed only to learn the folder in which a patch applies.
-    const only = event === "PreToolUse" && !attempt.screens && !attempt.hasBudget ? { matcher: "apply_patch" } : {};
+    const only =
+      event === "PreToolUse" && !attempt.screens && !attempt.hasBudget ? { matcher: "apply_patch" } : {};
     return setting(`hooks.${event}`, [
       { ...only, hooks: [ADDS_CONTEXT.includes(event) ? { ...hook, additionalContextLimit: 0 } : hook] },
     ]);
