@@ -20,6 +20,7 @@ async function startSession(adapter = "claude", interactive = true, plan = {}) {
     endTurn: vi.fn().mockResolvedValue(null),
     inbox: vi.fn().mockResolvedValue([]),
     hold: vi.fn().mockResolvedValue({ status: "approved" }),
+    askInDialog: vi.fn().mockResolvedValue(false),
     answeredInDialog: vi.fn(),
   };
   const fire = async (event, fields) => {

@@ -18,7 +18,8 @@ async function holdingAnEdit(file = "src/cart.js") {
   await project.cli(["run", "--detach", "--run-id", "r1"]);
   const token = await project.written("token");
   const input = { file_path: project.path(file), old_string: "10", new_string: "20\x1b[2J" };
-  const request = holdRequestFor({ tool: "Edit", input }, { adapter: "claude", cwd: project.dir });
+  const plan = { adapter: "claude", cwd: project.dir };
+  const request = holdRequestFor({ input: { tool_name: "Edit", tool_input: input }, plan, agent: {} });
   await ask(
     { socket: brokerSocket(project.socketFolder()), runDir: project.runDir(), token },
     "hold",

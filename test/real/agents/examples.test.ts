@@ -1,8 +1,8 @@
-import { readFileSync, realpathSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import { panewardTool, say, usageLimit, writeLine } from "../../support/agents/model-api.js";
-import { startAgent } from "../../support/agents/rig.js";
+import { panewardTool, say, shell, usageLimit, writeLine } from "../../support/agents/model-api.js";
+import { prepareAgent, startAgent } from "../../support/agents/rig.js";
 
 const example = (name) =>
   load(readFileSync(new URL(`../../../docs/examples/${name}.yaml`, import.meta.url), "utf8"));
@@ -71,4 +71,44 @@ test("parallel-agents.yaml: both tasks are tested and land, though one agent mee
   const summary = (await run.foreground.done).stderr;
   expect(summary).toMatch(/paging +succeeded.*landed on \w+ as/);
   expect(summary).toContain("2 succeeded; 400 tokens in, 28 out");
+});
+
+test("monorepo.yaml: unattended, checked packages land, and one that spends its budget does not", async () => {
+  const PACKAGES = ["cart", "till", "endless"];
+  function script(request) {
+    const { text, results } = request;
+    const name = /Move packages\/(\w+)/.exec(text)[1];
+    const links = `${run.project.runDir()}/worktrees`;
+    const folder = realpathSync(`${links}/${readdirSync(links).find((link) => link.includes(name))}`);
+    const write = (file, line) => writeLine(request, `${folder}/packages/${name}/${file}`, line);
+    if (name === "endless") return write(`${results.length}.log`, "new");
+    if (name === "cart") return results.length === 0 ? write("cart.log", "new") : say("Moved.");
+    const steps = [shell(request, "touch stray"), write("till.log", "old")];
+    if (text.includes("A logger is old.")) steps.push(write("till.log", "new"));
+    return steps[results.length] ?? say("Moved.");
+  }
+  const model = "claude-sonnet-4-5";
+  const run = await prepareAgent("claude", {
+    script,
+    definition: { model },
+    // Fifty cents a reply.
+    team: { ...example("monorepo"), prices: { [model]: { input: 5000, output: 0 } } },
+    files: {
+      ...packageWith("! grep -r old packages || { echo A logger is old.; exit 1; }"),
+      ...Object.fromEntries(PACKAGES.map((name) => [`packages/${name}/index.js`, ""])),
+    },
+  });
+  const { code, json } = await run.project.run(["--unattended"]).done;
+
+  const outcomes = json.tasks.map((task) => [task.id, task.error?.code ?? task.status, task.landed?.moved]);
+  expect(outcomes).toEqual([
+    ["port.packages-cart", "succeeded", true],
+    ["port.packages-endless", "over_budget", undefined],
+    ["port.packages-till", "succeeded", true],
+    ["report", "succeeded", undefined],
+  ]);
+  expect([code, json.denials]).toEqual([2, 1]);
+  const files = ["cart/cart.log", "till/till.log", "endless/0.log"];
+  expect(files.map((file) => run.read(`packages/${file}`))).toEqual(["new\n", "new\n", null]);
+  expect((await run.cli("logs", "report")).stdout).toContain("over_budget");
 });
