@@ -136,7 +136,7 @@ export function relink(state: RunState, task: Task, plan: Task["plan"]): void {
     lists.set(id, lists.get(id)?.filter((other) => other !== task) ?? []);
   for (const id of task.plan.needs) delist(index.dependants, id);
   for (const id of task.plan.after ?? []) delist(index.followers, id);
-  for (const service of index.blockers.get(task)?.services ?? []) clientsOf(index, service).delete(task);
   restate(state, task, { plan });
+  for (const service of index.blockers.get(task)?.services ?? []) clientsOf(index, service).delete(task);
   indexTask(index, state.tasks, task);
 }

@@ -69,7 +69,7 @@ export function checks(world) {
         );
       if (type === "task.requeued" && ["check", "land"].includes(data.cause))
         checkSendingBack(event, task.plan);
-      if (data.error?.code === "check_failed") checkFailure(event, task);
+      if (type === "task.failed" && data.error.code === "check_failed") checkFailure(event, task);
       const isLeftRunning = isFaulty(event) && world.treeOf(event)?.straggler.alive;
       if (type === "task.requeued" || type === "task.failed")
         world.check(!isLeftRunning, "never twice at once", `a child of ${taskId} outlives its failed check`);

@@ -1,5 +1,5 @@
 import { attemptEvent } from "../../../src/core/events/draft.js";
-import { hasEnded } from "../../../src/core/select.js";
+import { hasEnded, membersOrSelf, needsOf } from "../../../src/core/select.js";
 
 const FAULTS_OF_WORK = ["merge_conflict", "check_failed", "commit_refused"];
 
@@ -103,7 +103,7 @@ export function landing(world) {
   let wasActive = false;
   return {
     shapeTask(spec) {
-      if (spec.worktree && spec.work.kind !== "job" && !spec.ready && random.chance(share))
+      if (spec.worktree && spec.work.kind !== "job" && random.chance(share))
         spec.merge = { into: random.pick([null, null, "release"]), squash: false };
     },
     steps: { land, mend },
@@ -127,10 +127,11 @@ export function landing(world) {
       world.check(!isAgain, "never twice at once", `${key.taskId} has landed, and is to land again`);
     },
     beforeSpawn({ taskId }) {
-      for (const id of world.state.tasks.get(taskId).plan.needs) {
-        const { plan, attempts } = world.state.tasks.get(id);
-        const isMet = !plan.merge || attempts.some((attempt) => branch.has(nameOf(attempt)));
-        world.check(isMet, "never a false success", `${taskId} starts before ${id} has landed`);
+      const { state } = world;
+      const needs = needsOf(state, state.tasks.get(taskId)).flatMap((task) => membersOrSelf(state, task));
+      for (const { plan, attempts } of needs) {
+        const isMet = !plan.merge || plan.group || attempts.some((attempt) => branch.has(nameOf(attempt)));
+        world.check(isMet, "never a false success", `${taskId} starts before ${plan.id} has landed`);
       }
     },
   };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { createEventParser } from "../../../src/core/events/index.js";
 import { applyEvent } from "../../../src/core/fold/index.js";
 import { initialState } from "../../../src/core/initial-state.js";
@@ -6,7 +7,7 @@ import { buildIndex } from "../../../src/core/task-index.js";
 const parse = createEventParser("sim");
 
 const stored = ({ index: _derived, tasks, accounts, ...facts }) =>
-  JSON.stringify([facts, [...tasks.values()], [...accounts]]);
+  JSON.parse(JSON.stringify([facts, [...tasks.values()], [...accounts]]));
 
 function differenceOf(kept, rebuilt) {
   for (const [task, { unmet, broken }] of rebuilt.blockers) {
@@ -37,7 +38,7 @@ export function replay(world) {
         world.check(event, "replay", `a reader would skip this ${record.type}`);
         applyEvent(state, event);
       }
-      world.check(stored(state) === stored(world.state), "replay", "reading the journal gives another state");
+      world.check(isDeepStrictEqual(stored(state), stored(world.state)), "replay", "reading the journal gives another state");
     },
   };
 }

@@ -15,7 +15,8 @@ export function services(world) {
   return {
     shapeTask(spec) {
       if (spec.work.kind !== "command" || spec.each || spec.id.includes(".") || !random.chance(share)) return;
-      Object.assign(spec, { ready: { run: "true", timeoutMs: 3000 }, check: undefined, keepChildren: false });
+      spec.ready = { run: "true", timeoutMs: 3000 };
+      Object.assign(spec, { check: undefined, merge: undefined, keepChildren: false });
     },
     endings: {
       /** Most go on until they are stopped. The others exit, and that is a failure whatever the code. */
