@@ -91,7 +91,12 @@ export function budgetObstacle(state: RunState, task: Task): Problem | null {
   };
 }
 
-/** Whether this is the error of a task, or of an attempt, that a budget has stopped. */
-export function isBudgetStop(error: Pick<Problem, "code"> | null | undefined): boolean {
-  return error?.code === "over_budget" || error?.code === "unenforceable_budget";
+/** Whether a budget has stopped a task, or the attempt whose `error` is given. A job's provider has an `over_budget` of its own. */
+export function isBudgetStop(
+  task: Task | undefined,
+  error: Pick<Problem, "code"> | null | undefined = task?.error,
+): boolean {
+  return (
+    error?.code === "unenforceable_budget" || (error?.code === "over_budget" && task?.plan.kind !== "job")
+  );
 }

@@ -6,7 +6,7 @@ import { acquireLock } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
 import { systemTable } from "../os/identity.js";
 import { removeTree } from "../os/remove-tree.js";
-import { sweepWorktrees } from "../workspace/removal.js";
+import { mendLandings, sweepWorktrees } from "../workspace/removal.js";
 import {
   halfRuns,
   REMOVING_PREFIX,
@@ -100,6 +100,7 @@ class Collector {
       (store.state.finished?.status === "succeeded" &&
         [...store.state.tasks.values()].some(({ plan }) => plan.worktree));
     if (!sockets && !sweeps) return null;
+    if (sweeps && !this.#options.dryRun) await mendLandings(store, this.#options.env);
     const survivor = this.#workers.find(({ pid }) => this.#table.carries(pid, store.socketFolder));
     if (survivor) return `its process ${survivor.pid} is still running`;
 

@@ -70,13 +70,20 @@ function isOwn(path: string, runDir: string): boolean {
   );
 }
 
+/** Clears up after each `paneward merge` of the run's tasks that was killed, and ends the checks that they left. */
+export async function mendLandings({ runDir, runId, state }: RunStore, env: Environment): Promise<void> {
+  // The sweep keeps a worktree that cannot be read or mended, and gives the reason.
+  for (const { plan } of state.tasks.values())
+    await mendLanding({ runDir, runId, taskId: plan.id, isGone: false }, env).catch(() => {});
+}
+
 /** Removes an ended run's worktrees that hold no unlanded work, with their branches, and says what became of each. */
 export async function sweepWorktrees(
   store: RunStore,
   { env, dryRun }: { env: Environment; dryRun: boolean },
 ): Promise<WorktreeVerdict[]> {
   const git = gitWith(env);
-  const { runDir, runId, state } = store;
+  const { runDir, state } = store;
   const verdicts: WorktreeVerdict[] = [];
   for (const { plan } of state.tasks.values()) {
     let verdict: WorktreeVerdict = { path: recordFile(runDir, plan.id), branch: null, keptFor: null };
@@ -86,8 +93,6 @@ export async function sweepWorktrees(
       const { path, branch } = worktree;
       verdict = { path, branch, keptFor: null };
       const taskId = plan.id;
-      if (!dryRun) await mendLanding({ runDir, runId, taskId, isGone: false }, env);
-      store.sync();
       const obstacle = await obstacleTo(git, worktree, runDir);
       const { unlanded, isDirty } = obstacle
         ? { unlanded: obstacle, isDirty: false }

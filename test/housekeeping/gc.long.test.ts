@@ -113,7 +113,7 @@ test("removes clean and merged worktrees with their branches, and keeps all othe
     r1: "a worktree of it is kept",
   });
   expect(branches()).toEqual(["detached", "dirty", "onTop", "unmerged"]);
-  expect(readdirSync(`${project.runDir()}/worktrees`).sort()).toEqual([".paneward-run", ...branches()]);
+  expect(readdirSync(`${project.runDir()}/worktrees`).sort()).toEqual(branches());
 });
 
 test("a recent run loses its worktrees only once it has succeeded, and can still be retried", async () => {

@@ -15,9 +15,12 @@ export function endTask(
 ): Draft {
   const { lostService } = task;
   if (phase === "cancelled" && lostService !== null && !state.cancelling) {
+    const stopped = `Stopped, because the service ${lostService} ended while this task needed it.`;
+    const { stage, warning } = task.attempts.at(-1) ?? {};
+    const survived = stage?.is === "ended" && stage.remains.survived;
     return endTask(state, task, "failed", {
       code: "service_lost",
-      message: `Stopped, because the service ${lostService} ended while this task needed it.`,
+      message: survived ? `${stopped} ${warning}` : stopped,
     });
   }
   const error = { code, message, remedy: remedy || commandFor(state, "retry", task.plan.id) };

@@ -28,7 +28,7 @@ function endGroup(state: RunState, group: Task): Draft {
       code: "group_incomplete",
       message: `${those.length} of its ${members.length} tasks ${words}: ${named.join(", ")}${those.length > MOST_NAMED ? ", …" : "."}`,
       remedy:
-        phase === "skipped" || isBudgetStop(those[0]?.error)
+        phase === "skipped" || isBudgetStop(those[0])
           ? those[0]?.error?.remedy
           : commandFor(state, "retry", group.plan.id),
     });

@@ -26,7 +26,7 @@ function skip(state: RunState, task: Task): Draft {
     code: "dependency_failed",
     message: `Needs ${id}, which ${ending ?? "needs attention"}.`,
     remedy:
-      need?.phase === "skipped" || isBudgetStop(need?.error)
+      need?.phase === "skipped" || isBudgetStop(need)
         ? need?.error?.remedy
         : commandFor(state, "retry", id ?? ""),
   });

@@ -63,7 +63,7 @@ function settleLost(state: RunState, task: Task, { lostTo }: Verdict): Draft {
 
 function settleFailed({ state, task, attempt, context }: StepScope, verdict: Verdict): Draft[] {
   const [{ failure }, { exit }] = [verdict, attempt];
-  if (failure && isBudgetStop(failure)) return [endForBudget(task, failure)];
+  if (failure && isBudgetStop(task, failure)) return [endForBudget(task, failure)];
   const unchanged = earlierEnding(task);
   if (unchanged) return [unchanged];
   if (failure?.errorClass) return recover(state, task, attempt, failure.errorClass, context);

@@ -87,7 +87,7 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   Object.assign(task, {
     error,
     stop: null,
-    next: isBudgetStop(error) ? task.next : null,
+    next: isBudgetStop(task, error) ? task.next : null,
     finishing: false,
     lostService: null,
   });
@@ -197,7 +197,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
       task.headlessOnly ||= lostItsPane(task);
       task.purse.limit = plan.budget ?? task.purse.limit;
     }
-    const progress = !plan && isBudgetStop(task.error) ? progressOf(task) : null;
+    const progress = !plan && isBudgetStop(task) ? progressOf(task) : null;
     reopenRun(state);
     // A service makes nothing that could be out of date.
     if (!task.plan.service) markStale(state, task);

@@ -6,7 +6,7 @@ import type { BudgetStatus } from "./types.js";
 function uncountedIn({ policy }: RunState, { plan, attempts }: Task): string[] {
   return attempts.flatMap(({ agent, process, job }) => {
     if (plan.promptsJob && job?.request) return job.request.provider;
-    return agent && process && policy.uncountedAgents.includes(agent.name) ? agent.name : [];
+    return agent && !agent.usage && process && policy.uncountedAgents.includes(agent.name) ? agent.name : [];
   });
 }
 

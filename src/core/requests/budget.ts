@@ -50,9 +50,7 @@ function change(
   const payees = task ? familyOf(state, task) : [...state.tasks.values()];
   return {
     changed: runEvent("budget.changed", { task: task?.plan.id ?? null, budget }),
-    stopped: payees.filter(
-      (payee) => hasRoom && isBudgetStop(payee.error) && !brokenNeed(state, payee, new Set()),
-    ),
+    stopped: payees.filter((payee) => hasRoom && isBudgetStop(payee) && !brokenNeed(state, payee, new Set())),
   };
 }
 

@@ -25,7 +25,8 @@ export function awaitsTurn(attempt: Attempt, task: Task, state: RunState): boole
   return isToStop(state, task) || hasMessage(attempt, task);
 }
 
-/** An agent that its person has never prompted has no work to go back to. */
-export function hasWorked({ attempts }: Task): boolean {
+/** An agent that its person has never prompted has no work to go back to. Nor has a child that was added again as a command. */
+export function hasWorked({ plan, attempts }: Task): boolean {
+  if (plan.kind !== "agent") return false;
   return attempts.some(({ agent }) => agent && (agent.attended !== "silent" || agent.hasWorked));
 }

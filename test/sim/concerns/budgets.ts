@@ -88,7 +88,7 @@ export function budgets(world) {
     },
     beforeEvent(event) {
       const task = world.state.tasks.get(event.taskId);
-      tierBefore = isBudgetStop(task?.error) ? task.tier : null;
+      tierBefore = isBudgetStop(task) ? task.tier : null;
       const attempt = event.type === "agent.usage" && attemptAt(world.state, event);
       if (attempt && isHeard(attempt) && attempt === task.attempts.at(-1))
         counted.set(attempt, Math.max(counted.get(attempt) ?? 0, event.data.calls));

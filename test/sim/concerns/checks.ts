@@ -56,7 +56,7 @@ export function checks(world) {
       const { type, taskId, data } = event;
       const task = world.state.tasks.get(taskId);
       if (!task?.plan.check || writer === "duplicate") return;
-      const startsOver = type === "task.retried" && (data.plan || !isBudgetStop(task.error));
+      const startsOver = type === "task.retried" && (data.plan || !isBudgetStop(task));
       if (startsOver || data.cause === "retry") rounds.delete(taskId);
       if (task.phase !== "active" || task.attempts.length !== event.attempt) return;
       if (type === "task.succeeded")

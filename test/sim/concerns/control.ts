@@ -1,3 +1,4 @@
+import { landOf } from "../../../src/core/checks.js";
 import { withDependants } from "../../../src/core/requests/redo.js";
 import { hasEnded } from "../../../src/core/select.js";
 import { ask } from "../model/requests.js";
@@ -63,6 +64,10 @@ export function control(world) {
   return {
     faults: {
       "cancel a task": () => order(cancel(anyTask())),
+      "cancel a landing": () => {
+        const landing = [...world.state.index.active].find(({ attempts }) => landOf(attempts.at(-1)));
+        return landing && order(cancel(landing.plan.id));
+      },
       "cancel the run": () => random.chance(0.2) && order(cancel(null)),
       retry: () => order(retry(anyTask(), false)),
       "retry --force": () => order(retry(anyTask(), true)),

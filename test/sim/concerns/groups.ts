@@ -85,7 +85,7 @@ export function groups(world) {
         const others = (plan.after ?? []).flatMap((id) => membersOrSelf(state, state.tasks.get(id)));
         const isEarly =
           others.some((other) => !hasEnded(other)) &&
-          !world.orders.some(({ request }) => request.method.startsWith("retry"));
+          !world.orders.some(({ request }) => /^(retry|budget)/.test(request.method));
         world.check(!isEarly, "never a false success", `${plan.id} runs beside a task that it comes after`);
       }
     },

@@ -64,7 +64,7 @@ export function landing(world) {
     );
     branch.add(nameOf(key));
     trails.set(into, key);
-    const late = yield* isCutShort(1500);
+    const late = yield* isCutShort(15_000);
     if (late) return late;
     yield* finishMove(into);
     return (yield* isCutShort(300)) || { outcome: "succeeded" };

@@ -38,7 +38,11 @@ export function replay(world) {
         world.check(event, "replay", `a reader would skip this ${record.type}`);
         applyEvent(state, event);
       }
-      world.check(isDeepStrictEqual(stored(state), stored(world.state)), "replay", "reading the journal gives another state");
+      world.check(
+        isDeepStrictEqual(stored(state), stored(world.state)),
+        "replay",
+        "reading the journal gives another state",
+      );
     },
   };
 }
