@@ -32,7 +32,9 @@ export function jobs(world) {
     const done = [...real.values()].find(
       (job) => job.taskId === taskId && !job.isSpent() && !faulty.includes(job.id),
     );
-    const asked = wasOrdered(world, taskId, ["retry"]);
+    const isNewWork = ({ event }) =>
+      event.type === "task.retried" && event.taskId === taskId && event.data.plan;
+    const asked = wasOrdered(world, taskId, ["retry"]) || world.journal.some(isNewWork);
     world.check(!done || asked, "dispatched once", `${idOf(attempt)} is started beside ${done?.id}, unasked`);
     const job = {
       id: idOf(attempt),
