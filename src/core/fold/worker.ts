@@ -1,4 +1,4 @@
-import { checkOf } from "../checks.js";
+import { checkOf, landOf } from "../checks.js";
 import type { EventData } from "../events/index.js";
 import type { workerEvents } from "../events/worker.js";
 import { serviceDeath } from "../services.js";
@@ -98,8 +98,8 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     attempt.stage = afterCollecting(attempt.stage);
     task.worktree = worktree ?? task.worktree;
     if (worktree) delete task.discarded;
-    const check = checkOf(attempt);
-    if (check?.stage.is === "ended") check.collected = true;
+    for (const run of [checkOf(attempt), landOf(attempt)])
+      if (run?.stage.is === "ended") run.collected = true;
     if (!attempt.agent) return;
     if (usage) setUsage(scope, usage);
     attempt.agent.session = session ?? attempt.agent.session;

@@ -72,7 +72,11 @@ function tend(scope: StepScope): Decision | null {
   const { state, task, attempt } = scope;
   const merge = (...flags: string[]): string => commandFor(state, "merge", task.plan.id, ...flags);
   const hasLanded = task.landings.some((landing) => landing.attempt === attempt.attempt);
-  const decision = hasLanded && landOf(attempt)?.stage.is !== "running" ? null : command.tend(scope);
+  const last = landOf(attempt);
+  // A landing that fails may have committed what the task had left uncommitted.
+  if (!hasLanded && last?.stage.is === "ended" && isWorkAtFault(last.stage) && !last.collected)
+    return perform({ type: "collect", ...keyOf(task) });
+  const decision = hasLanded && last?.stage.is !== "running" ? null : command.tend(scope);
   const goesOn = decision?.events.length === 0;
   const mending = mend(scope, !goesOn);
   if (mending || goesOn) return mending ?? decision;

@@ -91,6 +91,8 @@ describe("a task with merge", () => {
       "merge_conflict",
       attempts,
     ]);
+    // The landing has committed the command's work. The agent has left its conflict unresolved.
+    expect(task.worktree.uncommitted).toBe(a.agent ? 1 : 0);
     expect(repository.project.read("sub/file")).toBe("mine\n");
     repository.expectTidy();
   });
