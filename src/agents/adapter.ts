@@ -21,6 +21,8 @@ export interface Reading {
   refusedCalls: boolean;
   /** The last turn's final text, if it finished. */
   finalText: string | null;
+  /** The model's latest reply, if that called no tool. It is on record before the agent's hooks end the turn. */
+  lastReply: string | null;
   /** The error that the last turn met, unless the model has answered since. */
   error: ApiError | null;
   /** Whether the records say that the agent has given up on that error. Most leave that to a hook. */

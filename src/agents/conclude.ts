@@ -83,11 +83,13 @@ export function concludeBuiltIn(
   const prompted = marks.some(({ kind }) => kind === "turn") && (attempt.interactive || reading.replied);
   // A person who exits the agent has ended the task, unless it never got to its prompt or met only errors.
   if (attempt.attended && exitedWell && (prompted || attempt.attended === "silent")) {
-    const error = progress.lastAnswer ? null : lastFailure(attempt, known);
+    // They may exit as soon as they see the answer, before a hook has reported it.
+    const answer = reading.lastReply ?? progress.lastAnswer;
+    const error = answer ? null : lastFailure(attempt, known);
     return {
       ...facts,
       failure: error && failure(error.message),
-      result: error ? null : (progress.lastAnswer ?? ""),
+      result: error ? null : (answer ?? ""),
     };
   }
   const cause =

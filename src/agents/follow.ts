@@ -40,6 +40,7 @@ function blankReading(): Reading {
     gaveUp: false,
     interruptedAtMs: null,
     askedAtMs: null,
+    lastReply: null,
   };
 }
 

@@ -44,6 +44,16 @@ describe.each(["claude", "codex", "pi"])("%s", (adapter) => {
     expect((await conclude(attempt, EXIT_1)).failure.errorClass).toBeNull();
   });
 
+  test("a person who exits before the turn's hook has run still gets the answer", async () => {
+    const { attempt, replay } = promptedAttempt(adapter, { interactive: true });
+    replay("finished");
+    const progress = { ...NO_PROGRESS, lastAnswer: "An earlier answer." };
+    expect(await conclude({ ...attempt, attended: "prompted" }, EXIT_OK, progress)).toMatchObject({
+      failure: null,
+      result: "There is no rate limit here.",
+    });
+  });
+
   test("in a pane, an exit is a success only after a finished turn", async () => {
     const { attempt } = promptedAttempt(adapter, { interactive: true });
     expect(await conclude(attempt, EXIT_OK, { session: null, finalText: "Done." })).toMatchObject({

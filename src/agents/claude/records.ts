@@ -121,6 +121,9 @@ export function claudeReader(reading: Reading): (entry: unknown) => void {
     } else if (isReply(entry)) {
       Object.assign(reading, {
         replied: true,
+        lastReply:
+          (textAt(entry, "message.stop_reason") === "end_turn" && contentAt(entry, "message.content")) ||
+          null,
         activeAtMs: timeAt(entry, "timestamp"),
         error: null,
         halted: null,

@@ -2,7 +2,7 @@ import type { ErrorClass } from "../../core/team.js";
 import { parseObject } from "../../wire/lines.js";
 import type { Reading } from "../adapter.js";
 import type { ApiError } from "../classify.js";
-import { at, isObject, numberAt, textAt, timeAt } from "../json.js";
+import { at, contentAt, isObject, numberAt, textAt, timeAt } from "../json.js";
 import { PROMPT_REFUSED } from "./refusal.js";
 
 const CLASSES: Record<string, ErrorClass> = {
@@ -78,6 +78,7 @@ function readRollout(payload: unknown, atMs: number, reading: Reading, memory: M
   const type = textAt(payload, "type") ?? "";
   if (type === "reasoning" || type.endsWith("_call") || textAt(payload, "role") === "assistant") {
     reading.replied = true;
+    reading.lastReply = (type === "message" && contentAt(payload, "content")) || null;
     memory.turnHasWork = true;
     if (textAt(payload, "name") === "request_user_input") reading.askedAtMs = atMs;
   } else if (type.endsWith("_call_output")) {

@@ -63,5 +63,6 @@ export function piReader(reading: Reading): (entry: unknown) => void {
     reading.replied = true;
     reading.activeAtMs = timeAt(entry, "timestamp");
     if (stopReason !== "toolUse") reading.finalText = contentAt(message, "content");
+    reading.lastReply = reading.finalText || null;
   };
 }
