@@ -39,11 +39,13 @@ export async function holdLease(
   async function confirm(): Promise<void> {
     for (let known: string | null = null; !done.aborted; ) {
       await pause(checkMs, done);
+      const askedAtMs = performance.now();
       const mark = await withDeadline("Temporal", patienceMs, lastHeard, done).catch(() => null);
       if (mark === null || mark === known) continue;
       known = mark;
       disarm();
-      disarm = after(patienceMs, onLost);
+      // The server has been counting while its reply was on the way.
+      disarm = after(patienceMs - (performance.now() - askedAtMs), onLost);
     }
   }
 

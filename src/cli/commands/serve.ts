@@ -1,3 +1,4 @@
+import type { EventEmitter } from "node:events";
 import { harmlessLine } from "../../core/plain-text.js";
 import { withSdk } from "../../jobs/temporal-sdk.js";
 import { stateFolderFor } from "../../journal/state-folder.js";
@@ -16,19 +17,22 @@ interface ServeFlags {
 const DEFAULT_CONCURRENCY = 4;
 
 /** A hang-up only ever drains: when the multiplexer dies, the running tasks finish headless. */
-function stopOnSignals(): { drain: AbortSignal; halt: AbortSignal } {
+export function stopOnSignals(signals: EventEmitter = process): { drain: AbortSignal; halt: AbortSignal } {
   const [drain, halt] = [new AbortController(), new AbortController()];
+  // A hang-up does not count as the first request, because herdr follows its hang-up with SIGTERM.
+  let isSecond = false;
   const onSignal = (): void => {
     if (halt.signal.aborted) process.exit(EXIT.cancelled);
     warn(
-      drain.signal.aborted
+      isSecond
         ? "Stopping the running tasks."
         : "Taking no more tasks, and finishing those that run. Press Ctrl-C again to stop them.",
     );
-    (drain.signal.aborted ? halt : drain).abort();
+    (isSecond ? halt : drain).abort();
+    isSecond = true;
   };
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-  process.on("SIGHUP", () => drain.abort());
+  signals.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  signals.on("SIGHUP", () => drain.abort());
   return { drain: drain.signal, halt: halt.signal };
 }
 
