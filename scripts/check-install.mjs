@@ -1,4 +1,4 @@
-// Installs the package outside the checkout, with no compiler, and runs a team from each install.
+// Installs the package outside the checkout, with no compiler, and runs a team from each install and the guide from two.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -25,7 +25,7 @@ const folders = process.env.PATH.split(delimiter).filter((folder) => !folder.inc
 const inherited = Object.entries(process.env).filter(([name]) => !/^npm_config_(local_)?prefix$/.test(name));
 const env = { ...Object.fromEntries(inherited), PATH: [shadows, ...folders].join(delimiter) };
 
-function check(name, source, { flags = [], global = false } = {}) {
+function check(name, source, { flags = [], global = false, guide = false } = {}) {
   const cwd = join(scratch, name.replace(/\W+/g, "-"));
   const prefix = join(cwd, "prefix");
   mkdirSync(cwd);
@@ -50,6 +50,10 @@ function check(name, source, { flags = [], global = false } = {}) {
     run([process.execPath, "--input-type=module", "--eval", imports], { cwd, env });
     assert.ok(existsSync(join(cwd, "node_modules", "paneward", "dist", "index.d.ts")), "No declarations.");
   }
+  if (guide) {
+    const test = ["npx", "vitest", "run", "--project", "real", "test/real/guide.test.ts"];
+    run(test, { cwd: CHECKOUT, env: { ...process.env, PANEWARD_GUIDE_COMMAND: paneward } });
+  }
   console.log(`ok: ${name}`);
 }
 
@@ -69,6 +73,6 @@ symlinkSync(join(CHECKOUT, "node_modules"), join(repository, "node_modules"));
 const tarball = pack(repository, scratch);
 
 check("from npm pack", tarball);
-check("from npm pack, with no install script run", tarball, { flags: ["--ignore-scripts"] });
+check("from npm pack, with no install script run", tarball, { flags: ["--ignore-scripts"], guide: true });
 check("from npm pack, global", tarball, { global: true });
-check("from a git URL", `git+file://${repository}`);
+check("from a git URL", `git+file://${repository}`, { guide: true });

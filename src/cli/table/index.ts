@@ -12,10 +12,10 @@ import { WORKER_COMMANDS } from "./workers.js";
 /** Every command, under its heading in `paneward --help`. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
   "Talk to an agent:": TALK_COMMANDS,
+  "Review and land a task's work:": REVIEW_COMMANDS,
   "Write a team:": TEAM_FILE_COMMANDS,
   "Run a team:": RUN_COMMANDS,
   "Look at a run:": READING_COMMANDS,
-  "Review a task's work:": REVIEW_COMMANDS,
   "Answer and steer workers:": INBOX_COMMANDS,
   "Housekeeping:": HOUSEKEEPING_COMMANDS,
   "Many machines:": MACHINE_COMMANDS,
