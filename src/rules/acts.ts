@@ -9,6 +9,9 @@ import type { Reading, readCommand } from "./shell/reader.js";
 /** A longer command is not read, and so counts as one that may do anything. */
 const LONGEST_COMMAND = 256 * 1024;
 
+/** Each `cd` may double the folders that a line can be in. After this many, its folder counts as unknown. */
+const MOST_MOVES = 4;
+
 function bundledReader(command: Command): Reading {
   const loaded = createRequire(import.meta.url)(ownProgram("shell-reader.cjs")[1]);
   return (loaded as { readCommand: typeof readCommand }).readCommand(command);
@@ -16,16 +19,15 @@ function bundledReader(command: Command): Reading {
 
 /** A `cd` may or may not have happened before a write, so a relative path is taken from each folder. */
 function editsOf({ writes, moves }: Reading, place: Place): Acts["edits"] {
-  const folders = [place.cwd];
-  for (const move of moves)
-    if (move !== null) folders.push(resolve(absolutePath(move, { ...place, cwd: folders.at(-1) ?? "" })));
+  const folders = new Set([place.cwd]);
+  for (const move of moves.slice(0, MOST_MOVES))
+    for (const cwd of [...folders])
+      if (move !== null) folders.add(resolve(absolutePath(move, { ...place, cwd })));
+  const isLost = moves.includes(null) || moves.length > MOST_MOVES;
   return [...new Set(writes)].flatMap((file) => {
     if (file === null) return [null];
     if (!isRelative(file)) return [editOf(file, place)];
-    return [
-      ...folders.map((cwd) => editOf(file, { ...place, cwd })),
-      ...(moves.includes(null) ? [null] : []),
-    ];
+    return [...[...folders].map((cwd) => editOf(file, { ...place, cwd })), ...(isLost ? [null] : [])];
   });
 }
 

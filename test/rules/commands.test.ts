@@ -122,6 +122,7 @@ test.each(
       "bash scripts/deploy.sh",
       "echo a >> .env",
       "cd app && echo a > ../.env",
+      "(cd lib/a && ls); cd app; echo a > ../.env",
     ],
     held: [
       "git $verb",
@@ -136,6 +137,7 @@ test.each(
       "alias g=git",
       "echo 'unclosed",
       'echo a > "$file"',
+      "cd a; cd b; cd c; cd d; cd e; echo a > log",
     ],
     free: [
       "git status",

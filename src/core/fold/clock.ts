@@ -11,7 +11,8 @@ export function followClock({ state }: RunScope, { byMs, count }: EventData<"clo
     if (task.next?.dueAtMs) task.next.dueAtMs += byMs;
     for (const call of task.calls) if (call.status === "pending") call.expiresAtMs += byMs;
   }
-  for (const { cooldown, stagger } of state.accounts.values()) {
+  for (const { cooldown, stagger, errors } of state.accounts.values()) {
+    for (const error of errors) error.atMs += byMs;
     stagger.lastStartMs += byMs;
     if (cooldown)
       Object.assign(cooldown, { sinceMs: cooldown.sinceMs + byMs, untilMs: cooldown.untilMs + byMs });

@@ -17,7 +17,11 @@ function stepOf(task: Task): TaskStatus["step"] {
   if (task.phase !== "active") return null;
   if (awaitsLanding(task)) return "land";
   const { step } = task.attempts.at(-1)?.steps.find(({ stage }) => stage.is === "running") ?? {};
-  return step === undefined || step === "ready" ? "work" : step === "check" ? "check" : "prepare";
+  return step === undefined || step === "ready" || step === "sweep"
+    ? "work"
+    : step === "check"
+      ? "check"
+      : "prepare";
 }
 
 /** A look at a conversation makes an attempt, and no new work. */
