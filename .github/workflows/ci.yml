@@ -16,8 +16,13 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      # It brings the Temporal server that the real suite installs.
+      # It brings the Temporal server and the old Zellij that the real suite uses.
       - uses: mamba-org/setup-micromamba@v2
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/paneward-test-zellij
+          key: zellij-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('.ci/install-zellij') }}
       # Codex's sandbox and the container tests need user namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run

@@ -1,13 +1,15 @@
 import { herdr } from "./herdr/kind.js";
 import type { SurfaceDriver, SurfaceKind } from "./kind.js";
 import { tmux } from "./tmux/kind.js";
+import { zellij } from "./zellij/kind.js";
 
-const KINDS = [tmux, herdr] as const;
+const KINDS = [tmux, herdr, zellij] as const;
 
 /** Apart from the kinds, so that a program which never uses a driver is built without any. */
 export const DRIVERS: Record<SurfaceName, () => Promise<{ driver: SurfaceDriver }>> = {
   tmux: () => import("./tmux/driver.js"),
   herdr: () => import("./herdr/driver.js"),
+  zellij: () => import("./zellij/driver.js"),
 };
 
 export type SurfaceName = (typeof KINDS)[number]["name"];

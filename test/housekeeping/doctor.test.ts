@@ -32,6 +32,7 @@ test("gives versions, and tells old, broken and missing programs apart", async (
     pty: "ok",
     tmux: "warn",
     herdr: "absent",
+    zellij: "absent",
     git: "ok",
     claude: "ok",
     codex: "warn",

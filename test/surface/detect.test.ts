@@ -3,12 +3,15 @@ import { detectMultiplexer, innerMultiplexer } from "../../src/surface/detect.js
 
 const tmux = { TMUX: "/tmp/a,b/default,20,0" };
 const herdr = { HERDR_ENV: "1", HERDR_SOCKET_PATH: "/h/herdr.sock" };
+const zellij = { ZELLIJ: "0", ZELLIJ_SESSION_NAME: "work" };
 
 test.each([
   { env: {}, kind: null },
   { env: { TMUX: "", HERDR_SOCKET_PATH: "/h/herdr.sock" }, kind: null },
   { env: tmux, kind: "tmux" },
   { env: herdr, kind: "herdr" },
+  { env: zellij, kind: "zellij" },
+  { env: { ZELLIJ_SESSION_NAME: "work" }, kind: null },
 ])("$env means $kind", ({ env, kind }) => {
   expect(detectMultiplexer(env, process.pid).kind).toBe(kind);
 });
@@ -33,6 +36,15 @@ test.each([
 ])("$where is in $kind", ({ kind, rows, TERM = "" }) => {
   const found = innerMultiplexer({ ...tmux, ...herdr, TERM }, 99, [...TMUX_ROWS, ...rows]);
   expect(found).toEqual({ kind, reason: expect.stringContaining(`${kind} is the inner one`) });
+});
+
+test.each([
+  { where: "Zellij in tmux", kind: "zellij", caller: row(99, 31, "node", 8) },
+  { where: "tmux in Zellij", kind: "tmux", caller: row(99, 21, "node", 7) },
+  { where: "an orphan of a Zellij pane", kind: "zellij", caller: row(99, 1, "node", 8) },
+])("$where is in $kind", ({ kind, caller }) => {
+  const rows = [...TMUX_ROWS, row(30, 1, "zellij"), row(31, 30, "zsh", 8), caller];
+  expect(innerMultiplexer({ ...tmux, ...zellij }, 99, rows).kind).toBe(kind);
 });
 
 test("with both named, this system's processes decide", () => {

@@ -1,0 +1,92 @@
+import { linkSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Environment } from "../../core/team.js";
+import { isAlive } from "../../os/identity.js";
+import { type PaneRow, parseFocusedPanes, parsePanes, parseTabs, type TabRow } from "./listings.js";
+import { failureOf, type Printed, runProgram } from "./program.js";
+import { type Session, socketOf } from "./session.js";
+import { SharedCall } from "./shared-call.js";
+import { Turns } from "./turns.js";
+
+// A healthy server drops a few calls in a hundred, and more when calls overlap. A dropped call either says that
+// there is no session, and has done nothing, or exits 0 in silence, and has done its work.
+
+const MOST_TRIES = 8;
+const NOT_SENT = /^(There is no active session|No session named|Session .* not found)/;
+const LINK_NAME = "s";
+
+/** Calls the `zellij` program for one session. */
+export class Client {
+  readonly session: Session;
+  readonly #env: Environment;
+  readonly #turns = new Turns();
+  readonly #linkFolders = new Set<string>();
+
+  // These two have short deadlines, so they wait for no turn.
+  readonly tabs = new SharedCall<TabRow[]>(async (signal) =>
+    parseTabs(await this.#read(["list-tabs", "--json"], signal)),
+  );
+  readonly focusedPanes = new SharedCall<string[]>(async (signal) =>
+    parseFocusedPanes(await this.#read(["list-clients"], signal)),
+  );
+
+  constructor(session: Session, env: Environment) {
+    this.session = session;
+    this.#env = env;
+  }
+
+  /**
+   * The program asks every socket in its folder before it does anything, so one stopped session would hang calls
+   * to all. Each call therefore gets a folder with only our socket in it. A symbolic link would not be seen.
+   */
+  async #runAlone(args: string[], signal: AbortSignal): Promise<Printed> {
+    const { name, server, folder } = this.session;
+    const socket = socketOf(this.session);
+    if (!socket || !isAlive(server)) throw new Error(`The Zellij session ${name} has ended.`);
+    const root = mkdtempSync(join(dirname(folder), "pw-"));
+    this.#linkFolders.add(root);
+    try {
+      mkdirSync(join(root, basename(folder)));
+      linkSync(socket, join(root, basename(folder), LINK_NAME));
+      return await runProgram(["zellij", ...args], { ...this.#env, ZELLIJ_SOCKET_DIR: root }, signal);
+    } finally {
+      this.#linkFolders.delete(root);
+      rmSync(root, { recursive: true, force: true });
+    }
+  }
+
+  async #run(args: string[], isDropped: (printed: Printed) => boolean, signal: AbortSignal): Promise<string> {
+    for (let tries = 1; ; tries++) {
+      const printed = await this.#runAlone(args, signal);
+      if (printed.exitCode === 0 && !isDropped(printed)) return printed.stdout;
+      if (tries === MOST_TRIES || !isDropped(printed)) throw failureOf(printed);
+    }
+  }
+
+  #read(action: string[], signal: AbortSignal): Promise<string> {
+    return this.#run(["--session", LINK_NAME, "action", ...action], ({ stdout }) => !stdout.trim(), signal);
+  }
+
+  #change(args: string[], signal: AbortSignal): Promise<string> {
+    const wasNotSent = ({ stdout, stderr }: Printed): boolean => NOT_SENT.test(stderr || stdout);
+    return this.#turns.take(signal, () => this.#run(args, wasNotSent, signal));
+  }
+
+  async panes(signal: AbortSignal): Promise<PaneRow[]> {
+    return parsePanes(await this.#turns.take(signal, () => this.#read(["list-panes", "--json"], signal)));
+  }
+
+  /** Sends an action once, and gives what it prints. That may be nothing, although it was done. */
+  act(action: string[], signal: AbortSignal): Promise<string> {
+    return this.#change(["--session", LINK_NAME, "action", ...action], signal);
+  }
+
+  async endSession(signal: AbortSignal): Promise<void> {
+    await this.#change(["kill-session", LINK_NAME], signal);
+  }
+
+  /** The process may exit before its last calls have settled. */
+  dispose(): void {
+    for (const root of this.#linkFolders) rmSync(root, { recursive: true, force: true });
+  }
+}

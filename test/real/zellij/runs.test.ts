@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { quoteCommand } from "../../../src/core/quote.js";
+import { attemptsOf, CLI, gate, Project } from "../../support/project.js";
+import { until } from "../../support/until.js";
+import { CURRENT, OLD, pathWith, Zellij } from "../../support/zellij.js";
+
+test("a run gets a tab of its own and takes no focus, until Enter in the dashboard", async () => {
+  const zellij = await Zellij.started();
+  const project = new Project({
+    tasks: { a: 'echo what is your name; read name; echo "$name $(stty size) [$ZELLIJ]" > answer' },
+  });
+  project.write("go", `cd ${project.dir}; ${quoteCommand([process.execPath, CLI, "run", "--run-id", "r1"])}`);
+  await zellij.type(`sh ${project.path("go")}`);
+  zellij.keys("Enter");
+  await zellij.shows("zellij terminal_1");
+  expect((await zellij.panes()).map((row) => row.tab_name)).toEqual(["Tab #1", "paneward-r1"]);
+  expect(await zellij.focusedPane()).toBe(zellij.userPane);
+
+  zellij.keys("Enter");
+  await until("the task's pane has the keyboard", async () => (await zellij.focusedPane()) === "terminal_1");
+  await zellij.shows("what is your name");
+  const [, { pane_content_rows: rows, pane_content_columns: columns }] = await zellij.panes();
+  zellij.keys("Ada", "Enter");
+  expect(await project.written("answer")).toBe(`Ada ${rows} ${columns} []`);
+  await zellij.holds([]);
+});
+
+test("`windows` names a tab for each task, and `keepFailedPanes` keeps one until a key", async () => {
+  const zellij = await Zellij.started();
+  const tasks = { bad: `${gate("go")}; false`, good: gate("go") };
+  const project = new Project({ layout: "windows", keepFailedPanes: true, tasks }, { env: zellij.env });
+  const run = project.run();
+  await zellij.holds(["bad: running / bad: running", "good: running / good: running"]);
+  project.open("go");
+  const { json } = await run.done;
+  await zellij.holds(["bad: failed / bad: failed"]);
+  await zellij.act("write-chars", "--pane-id", json.tasks[0].attempts[0].paneId, "x");
+  await zellij.holds([]);
+});
+
+test("`doctor` says that Zellij would be used, and notices that its server has gone", async () => {
+  const zellij = await Zellij.started({ attached: false });
+  const project = new Project(null, { env: zellij.env });
+  const doctor = async () => (await project.cli(["doctor", "--json"])).json;
+  const ofZellij = ({ checks }) => checks.filter(({ name }) => name.startsWith("zellij"));
+  const before = await doctor();
+  expect([before.surface.name, ofZellij(before)]).toMatchObject(["zellij", [{ status: "ok" }]]);
+  await zellij.kill();
+  expect(ofZellij(await doctor())[1]).toMatchObject({
+    status: "warn",
+    detail: expect.stringContaining("No Zellij session user is running"),
+  });
+});
+
+test("with an old Zellij, and in its session after an upgrade, a run goes headless and says why", async () => {
+  const zellij = await Zellij.started({ attached: false, version: OLD });
+  const project = new Project({ tasks: { a: "true" } }, { env: zellij.env });
+  const reasons = {
+    [OLD]: /Zellij 0\.43\.1 is too old.*Install Zellij 0\.45\.0 or later/,
+    [CURRENT]: /still runs on Zellij 0\.43\.1.*Start a new session/,
+  };
+  for (const [version, reason] of Object.entries(reasons)) {
+    const { json } = await project.cli(["run", "--json"], { env: { PATH: pathWith(version) } });
+    expect(attemptsOf(json)).toEqual({ a: ["headless:succeeded"] });
+    expect(project.events("surface.spawn_failed", {}, json.runId)[0].data.reason).toMatch(reason);
+  }
+  expect((await project.cli(["doctor"])).stdout).toMatch(
+    /0\.43\.1 .* older than 0\.45\.0\n +→ Install Zellij/,
+  );
+});
