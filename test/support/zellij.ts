@@ -37,7 +37,7 @@ const PROFILE = "echo $PPID >> $HOME/starts\n";
 export class Zellij {
   folder = realpathSync(mkdtempSync("/tmp/pw-zj-"));
   name = "user";
-  userPane = "terminal_0";
+  userPane = "0";
   hasTyped = false;
   #attached;
   #version;
@@ -108,16 +108,6 @@ export class Zellij {
     this.terminal = this.tmux.window(["env", "-i", ...variables, "zellij", ...args]);
   }
 
-  /** Attaches a client to a live session. Zellij drops a new client now and then, as it does a call. */
-  async attach() {
-    await until("a client is attached", async () => {
-      if (!this.tmux?.panes().includes(this.terminal)) this.#openTerminal("attach", this.name);
-      return (
-        this.tmux.panes("#{pane_id} #{alternate_on}").includes(`${this.terminal} 1`) && this.focusedPane()
-      );
-    });
-  }
-
   async detach() {
     this.tmux.call("kill-pane", "-t", this.terminal);
     await until("no client is attached", async () => !(await this.focusedPane()));
@@ -146,9 +136,9 @@ export class Zellij {
 
   /** Its terminal panes, each with its id as paneward gives it. */
   async panes({ plugins = false } = {}) {
-    return JSON.parse(await this.#read("list-panes", "--json"))
+    return JSON.parse(await this.#read("list-panes", "--json", "--all"))
       .filter((row) => row.is_plugin === plugins && !row.is_suppressed)
-      .map((row) => ({ ...row, id: `terminal_${row.id}` }));
+      .map((row) => ({ ...row, id: String(row.id) }));
   }
 
   /** Waits until the panes other than the user's are these, each as "TAB / PANE". */
@@ -165,7 +155,14 @@ export class Zellij {
   }
 
   async focusedPane() {
-    return /^\d+ +(\w+)/m.exec(await this.#read("list-clients"))?.[1];
+    return /^\d+ +terminal_(\d+)/m.exec(await this.#read("list-clients"))?.[1];
+  }
+
+  async screenOf(id) {
+    const file = join(mkdtempSync(join(this.folder, "dump-")), "screen");
+    await this.act("dump-screen", "--pane-id", id, "--path", file);
+    await until("the screen is dumped", () => existsSync(file));
+    return readFileSync(file, "utf8");
   }
 
   shows(text) {

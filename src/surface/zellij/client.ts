@@ -73,7 +73,9 @@ export class Client {
   }
 
   async panes(signal: AbortSignal): Promise<PaneRow[]> {
-    return parsePanes(await this.#turns.take(signal, () => this.#read(["list-panes", "--json"], signal)));
+    return parsePanes(
+      await this.#turns.take(signal, () => this.#read(["list-panes", "--json", "--all"], signal)),
+    );
   }
 
   /** Sends an action once, and gives what it prints. That may be nothing, although it was done. */

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 
-/** The fields that paneward reads of `list-panes --json`. */
+/** The fields that paneward reads of `list-panes --json --all`. Without `--all`, the bars are left out. */
 const paneRow = z.object({
   id: z.number(),
   tab_id: z.number(),
@@ -29,8 +29,8 @@ export const parseTabs = (json: string): TabRow[] => z.array(tabRow).parse(JSON.
 
 /** The panes that have a client's keyboard, from the table of `list-clients`. */
 export function parseFocusedPanes(table: string): string[] {
-  return [...table.matchAll(/^\d+ +(\w+)/gm)].map(([, id = ""]) => id);
+  return [...table.matchAll(/^\d+ +terminal_(\d+)/gm)].map(([, id = ""]) => id);
 }
 
-/** Plugins and terminals are numbered apart. */
-export const idOf = ({ id, is_plugin }: PaneRow): string => `${is_plugin ? "plugin" : "terminal"}_${id}`;
+/** Plugins are numbered apart from terminals, and a bare number always means a terminal. */
+export const idOf = ({ id, is_plugin }: PaneRow): string => (is_plugin ? `plugin_${id}` : String(id));

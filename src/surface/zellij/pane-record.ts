@@ -4,7 +4,7 @@ import type { Session } from "./session.js";
 
 /** What the journal keeps of a pane. */
 export interface PaneRecord {
-  /** Such as `terminal_7`. */
+  /** As in its `ZELLIJ_PANE_ID`. */
   id: string;
   session: Session;
   /** The pane's process. The pane is ours for as long as this lives, and closes when it ends. */

@@ -74,6 +74,7 @@ test("a resurrected pane neither starts nor shows its task, and goes when the ru
   );
   const run = project.run();
   await project.written("starts");
+  await until("the pane shows the task", async () => (await zellij.screenOf("1")).includes("the work"));
   await zellij.saved(/keeper\.sock/);
   await zellij.kill();
   await project.event("surface.locked_out");
@@ -83,8 +84,7 @@ test("a resurrected pane neither starts nor shows its task, and goes when the ru
   const stale = await until("the old view has run and left", async () =>
     (await zellij.panes()).find(isStale),
   );
-  await zellij.act("dump-screen", "--pane-id", stale.id, "--path", project.path("screen"));
-  expect(await project.written("screen")).not.toContain("the work");
+  expect(await zellij.screenOf(stale.id)).not.toContain("the work");
   expect((await project.cli(["doctor", "--json"])).json.leftovers).toMatchObject([
     { kind: "zellij-pane", remedy: `zellij action close-pane --pane-id ${stale.id}` },
   ]);

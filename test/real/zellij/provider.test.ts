@@ -10,6 +10,7 @@ import { Zellij } from "../../support/zellij.js";
 test("a new tab has the user's bar and none of their other panes, and names are only text", async () => {
   const layout = `pane; pane; pane size=1 borderless=true { plugin location="tab-bar"; };`;
   const zellij = await Zellij.started({ layout });
+  await zellij.shows("Tab #1");
   const trial = zellij.trial();
   const label = { task: '-a"\\ \x1b]0;x\x07\x9b\n', status: "running", activity: "working" };
   const { pane } = await trial.open({ layout: "windows", label });

@@ -9,20 +9,24 @@ test("a run gets a tab of its own and takes no focus, until Enter in the dashboa
   const project = new Project({
     tasks: { a: 'echo what is your name; read name; echo "$name $(stty size) [$ZELLIJ]" > answer' },
   });
-  project.write("go", `cd ${project.dir}; ${quoteCommand([process.execPath, CLI, "run", "--run-id", "r1"])}`);
+  project.write(
+    "go",
+    `cd ${project.dir}; ${quoteCommand([process.execPath, CLI, "run", "--run-id", "r1"])}; echo $? > code`,
+  );
   await zellij.type(`sh ${project.path("go")}`);
   zellij.keys("Enter");
-  await zellij.shows("zellij terminal_1");
+  await zellij.shows(/zellij 1 /);
   expect((await zellij.panes()).map((row) => row.tab_name)).toEqual(["Tab #1", "paneward-r1"]);
   expect(await zellij.focusedPane()).toBe(zellij.userPane);
 
   zellij.keys("Enter");
-  await until("the task's pane has the keyboard", async () => (await zellij.focusedPane()) === "terminal_1");
+  await until("the task's pane has the keyboard", async () => (await zellij.focusedPane()) === "1");
   await zellij.shows("what is your name");
   const [, { pane_content_rows: rows, pane_content_columns: columns }] = await zellij.panes();
   zellij.keys("Ada", "Enter");
   expect(await project.written("answer")).toBe(`Ada ${rows} ${columns} []`);
   await zellij.holds([]);
+  expect(await project.written("code")).toBe("0");
 });
 
 test("`windows` names a tab for each task, and `keepFailedPanes` keeps one until a key", async () => {
