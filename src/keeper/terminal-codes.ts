@@ -4,7 +4,8 @@ export type Bytes = string;
 /** Ends an unfinished sequence, a held-back frame, a link and any colour. */
 export const PLAIN_PEN = "\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b[0m";
 
-export const CLEAR_WITH_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J";
+/** Not by `2J`: Zellij then counts every row as used, and a pane that shrinks loses the text at its top. */
+export const CLEAR_WITH_SCROLLBACK = "\x1b[H\x1b[J\x1b[3J";
 /** Clears in two steps, since some terminals answer one clear by copying the screen to their scrollback. */
 export const CLEAR_IN_PLACE = "\x1b[1;2H\x1b[J\x1b[H\x1b[K";
 export const TO_LAST_ROW = "\x1b[9999H";

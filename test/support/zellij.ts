@@ -127,16 +127,17 @@ export class Zellij {
     });
   }
 
-  #read(...action) {
-    return until(
-      `Zellij answers ${action[0]}`,
-      async () => (await this.run("--session", this.name, "action", ...action)).stdout,
-    );
+  /** Zellij may also answer with nothing, or with the answer to another call. */
+  #read(start, ...action) {
+    return until(`Zellij answers ${action[0]}`, async () => {
+      const { stdout } = await this.run("--session", this.name, "action", ...action);
+      return start.test(stdout) && stdout;
+    });
   }
 
   /** Its terminal panes, each with its id as paneward gives it. */
   async panes({ plugins = false } = {}) {
-    return JSON.parse(await this.#read("list-panes", "--json", "--all"))
+    return JSON.parse(await this.#read(/^\[(\]|\s*\{\s*"id")/, "list-panes", "--json", "--all"))
       .filter((row) => row.is_plugin === plugins && !row.is_suppressed)
       .map((row) => ({ ...row, id: String(row.id) }));
   }
@@ -155,7 +156,7 @@ export class Zellij {
   }
 
   async focusedPane() {
-    return /^\d+ +terminal_(\d+)/m.exec(await this.#read("list-clients"))?.[1];
+    return /^\d+ +terminal_(\d+)/m.exec(await this.#read(/^CLIENT_ID/, "list-clients"))?.[1];
   }
 
   async screenOf(id) {

@@ -9,7 +9,8 @@ import { SharedCall } from "./shared-call.js";
 import { Turns } from "./turns.js";
 
 // A healthy server drops a few calls in a hundred, and more when calls overlap. A dropped call either says that
-// there is no session, and has done nothing, or exits 0 in silence, and has done its work.
+// there is no session, and has done nothing, or exits 0 in silence, and has done its work. A call may
+// also get the answer to an earlier one that was given up.
 
 const MOST_TRIES = 8;
 const NOT_SENT = /^(There is no active session|No session named|Session .* not found)/;
@@ -23,11 +24,11 @@ export class Client {
   readonly #linkFolders = new Set<string>();
 
   // These two have short deadlines, so they wait for no turn.
-  readonly tabs = new SharedCall<TabRow[]>(async (signal) =>
-    parseTabs(await this.#read(["list-tabs", "--json"], signal)),
+  readonly tabs = new SharedCall<TabRow[]>((signal) =>
+    this.#read(["list-tabs", "--json"], parseTabs, signal),
   );
-  readonly focusedPanes = new SharedCall<string[]>(async (signal) =>
-    parseFocusedPanes(await this.#read(["list-clients"], signal)),
+  readonly focusedPanes = new SharedCall<string[]>((signal) =>
+    this.#read(["list-clients"], parseFocusedPanes, signal),
   );
 
   constructor(session: Session, env: Environment) {
@@ -55,27 +56,28 @@ export class Client {
     }
   }
 
-  async #run(args: string[], isDropped: (printed: Printed) => boolean, signal: AbortSignal): Promise<string> {
+  async #read<T>(action: string[], parse: (text: string) => T | null, signal: AbortSignal): Promise<T> {
     for (let tries = 1; ; tries++) {
-      const printed = await this.#runAlone(args, signal);
-      if (printed.exitCode === 0 && !isDropped(printed)) return printed.stdout;
-      if (tries === MOST_TRIES || !isDropped(printed)) throw failureOf(printed);
+      const printed = await this.#runAlone(["--session", LINK_NAME, "action", ...action], signal);
+      const answer = parse(printed.stdout);
+      if (answer !== null) return answer;
+      if (tries === MOST_TRIES) throw failureOf(printed);
     }
   }
 
-  #read(action: string[], signal: AbortSignal): Promise<string> {
-    return this.#run(["--session", LINK_NAME, "action", ...action], ({ stdout }) => !stdout.trim(), signal);
-  }
-
   #change(args: string[], signal: AbortSignal): Promise<string> {
-    const wasNotSent = ({ stdout, stderr }: Printed): boolean => NOT_SENT.test(stderr || stdout);
-    return this.#turns.take(signal, () => this.#run(args, wasNotSent, signal));
+    return this.#turns.take(signal, async () => {
+      for (let tries = 1; ; tries++) {
+        const printed = await this.#runAlone(args, signal);
+        if (printed.exitCode === 0) return printed.stdout;
+        if (tries === MOST_TRIES || !NOT_SENT.test(printed.stderr || printed.stdout))
+          throw failureOf(printed);
+      }
+    });
   }
 
-  async panes(signal: AbortSignal): Promise<PaneRow[]> {
-    return parsePanes(
-      await this.#turns.take(signal, () => this.#read(["list-panes", "--json", "--all"], signal)),
-    );
+  panes(signal: AbortSignal): Promise<PaneRow[]> {
+    return this.#turns.take(signal, () => this.#read(["list-panes", "--json", "--all"], parsePanes, signal));
   }
 
   /** Sends an action once, and gives what it prints. That may be nothing, although it was done. */

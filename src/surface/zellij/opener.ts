@@ -11,7 +11,7 @@ import { lifeOf, type PaneRecord } from "./pane-record.js";
 import { checkClientVersion } from "./program.js";
 import { hasRoom, READABLE, UNWATCHED } from "./room.js";
 import { findSession, type Session } from "./session.js";
-import { type Bars, barsOf, onePaneLayout } from "./tab-layout.js";
+import { type Bars, barsOf, tabLayout } from "./tab-layout.js";
 import { findView } from "./view-process.js";
 
 const POLL_MS = 20;
@@ -92,13 +92,15 @@ export class PaneOpener {
     wasReported: boolean,
     signal: AbortSignal,
   ): Promise<Pick<PaneRecord, "id" | "tabId" | "view">> {
-    for (; ; await pause(POLL_MS, undefined, { signal })) {
+    for (let misses = 0; ; await pause(POLL_MS, undefined, { signal })) {
       const rows = await client.panes(signal);
       this.#listing = { client, rows, atMs: performance.now() };
       const row = rows.find(({ terminal_command }) => terminal_command?.endsWith(String(argv.at(-1))));
       const view = row && findView(argv);
       if (view) return { id: idOf(row), tabId: row.tab_id, view };
-      if (wasReported && !row) throw new Error("Zellij did not show the pane that it was asked for.");
+      // One listing may be the late answer to an earlier call.
+      if (wasReported && !row && ++misses > 1)
+        throw new Error("Zellij did not show the pane that it was asked for.");
     }
   }
 
@@ -110,10 +112,10 @@ export class PaneOpener {
     const tabName = layout === "windows" ? paneName(label) : runName(runId);
     const action =
       "bars" in place
-        ? ["new-tab", `--name=${tabName}`, "--layout-string", onePaneLayout(paneName(label), place.bars)]
+        ? ["new-tab", `--name=${tabName}`, "--layout-string", tabLayout(paneName(label), place.bars)]
         : ["new-pane", `--name=${paneName(label)}`, "--tab-id", String(place.tabId)];
     const reply = await client.act([...action, ...run], signal);
-    const made = await this.#confirm(client, argv, reply.trim() !== "", signal);
+    const made = await this.#confirm(client, argv, /^(terminal_)?\d+$/.test(reply), signal);
     if ("tabId" in place) return { ...home, ...made, tab: place.isOurs ? "run" : "user" };
     return { ...home, ...made, tab: layout === "windows" ? "pane" : "run" };
   }

@@ -8,7 +8,7 @@ import { socketRoot } from "./caller.js";
 import { paneName, runName } from "./names.js";
 import { failureOf, runProgram } from "./program.js";
 import { findSession, type Session, serversOf } from "./session.js";
-import { onePaneLayout, USUAL_BARS } from "./tab-layout.js";
+import { tabLayout, USUAL_BARS } from "./tab-layout.js";
 import { findView } from "./view-process.js";
 
 const POLL_MS = 20;
@@ -35,7 +35,7 @@ export async function startSession(
   env: Environment,
   signal: AbortSignal,
 ): Promise<Session> {
-  const layout = [onePaneLayout(paneName(label), USUAL_BARS), ...SETTINGS].join("\n");
+  const layout = [tabLayout(paneName(label), USUAL_BARS), ...SETTINGS].join("\n");
   const start = ["--layout-string", layout, "attach", "--create-background", name, "--close-on-exit"];
   const printed = await runProgram(["zellij", ...start, "--", ...argv], env, signal);
   if (printed.exitCode !== 0) throw failureOf(printed);

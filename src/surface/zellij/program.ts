@@ -39,7 +39,9 @@ export async function runProgram(
 }
 
 export function failureOf({ exitCode, stderr }: Printed): Error {
-  return new Error(`zellij: ${stderr.trim() || (exitCode === 0 ? "no answer" : `exit ${exitCode}`)}`);
+  return new Error(
+    `zellij: ${stderr.trim() || (exitCode === 0 ? "no answer that makes sense" : `exit ${exitCode}`)}`,
+  );
 }
 
 /** The program's version if it is too old. One that gives no number is taken to be new. */

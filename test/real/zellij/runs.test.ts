@@ -29,6 +29,29 @@ test("a run gets a tab of its own and takes no focus, until Enter in the dashboa
   expect(await project.written("code")).toBe("0");
 });
 
+test("panes form an even grid, and keep their first words in sight as they shrink", async () => {
+  const zellij = await Zellij.started();
+  const ids = ["a", "b", "c", "d"];
+  const tasks = Object.fromEntries(
+    ids.flatMap((id) => [
+      [`${id}-gate`, { run: gate(id), visible: false }],
+      [id, { run: `echo ${id} speaks; ${gate("end")}`, needs: `${id}-gate` }],
+    ]),
+  );
+  const project = new Project({ concurrency: 8, tasks }, { env: zellij.env });
+  const run = project.run();
+  for (const [index, id] of ids.entries()) {
+    project.open(id);
+    await project.event("worker.started", { taskId: id });
+    await until(`${id} is shown`, async () => (await zellij.screenOf(`${index + 1}`)).includes("speaks"));
+  }
+  const sizes = (await zellij.panes()).slice(1).map((row) => `${row.pane_columns}x${row.pane_rows}`);
+  expect(sizes).toEqual(Array(4).fill("80x24"));
+  expect(await zellij.screenOf("1")).toContain("a speaks");
+  project.open("end");
+  await run.done;
+});
+
 test("`windows` names a tab for each task, and `keepFailedPanes` keeps one until a key", async () => {
   const zellij = await Zellij.started();
   const tasks = { bad: `${gate("go")}; false`, good: gate("go") };
