@@ -4,12 +4,12 @@ import { isAlive, signalQuietly } from "../../os/identity.js";
 import type { PaneRequest } from "../provider.js";
 import { callersSessionName } from "./caller.js";
 import type { Client } from "./client.js";
-import { idOf, type PaneRow } from "./listings.js";
+import { idOf, type PaneRow, type TabRow } from "./listings.js";
 import { paneName, runName } from "./names.js";
 import { abandonSession, attachCommandFor, newSessionName, startSession } from "./own-session.js";
 import { lifeOf, type PaneRecord } from "./pane-record.js";
 import { checkClientVersion } from "./program.js";
-import { hasRoom, READABLE, UNWATCHED } from "./room.js";
+import { hasRoom, READABLE, type Size, UNWATCHED } from "./room.js";
 import { findSession, type Session } from "./session.js";
 import { type Bars, barsOf, tabLayout } from "./tab-layout.js";
 import { findView } from "./view-process.js";
@@ -75,11 +75,12 @@ export class PaneOpener {
     if (shown) return { bars: barsOf(rows, shown.tab_id) };
 
     // With no client attached, a new tab has no size, and its program would run with no pane.
-    const ids = [...held.map(({ tabId }) => tabId), ...tabs.map(({ tab_id }) => tab_id)];
-    const tabId =
-      ids.find((id) => hasRoom(rows, id, READABLE)) ?? ids.find((id) => hasRoom(rows, id, UNWATCHED));
-    if (tabId !== undefined)
-      return { tabId, isOurs: held.some((pane) => pane.tabId === tabId && pane.tab === "run") };
+    const ours = held.find(({ tabId, tab }) => tab === "run" && hasRoom(rows, tabId, UNWATCHED));
+    if (ours) return { tabId: ours.tabId, isOurs: true };
+    const roomy = (least: Size): TabRow | undefined =>
+      tabs.find(({ tab_id }) => hasRoom(rows, tab_id, least));
+    const other = roomy(READABLE) ?? roomy(UNWATCHED);
+    if (other) return { tabId: other.tab_id, isOurs: false };
     throw new Error(
       `No tab of the Zellij session ${client.session.name} has room, and Zellij makes no new tab until you attach to it.`,
     );
