@@ -1,10 +1,9 @@
 import { linkSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../core/team.js";
-import { isAlive } from "../../os/identity.js";
 import { type PaneRow, parseFocusedPanes, parsePanes, parseTabs, type TabRow } from "./listings.js";
 import { failureOf, type Printed, runProgram } from "./program.js";
-import { type Session, socketOf } from "./session.js";
+import { isRunning, type Session, socketOf } from "./session.js";
 import { SharedCall } from "./shared-call.js";
 import { Turns } from "./turns.js";
 
@@ -41,9 +40,9 @@ export class Client {
    * to all. Each call therefore gets a folder with only our socket in it. A symbolic link would not be seen.
    */
   async #runAlone(args: string[], signal: AbortSignal): Promise<Printed> {
-    const { name, server, folder } = this.session;
+    const { name, folder } = this.session;
     const socket = socketOf(this.session);
-    if (!socket || !isAlive(server)) throw new Error(`The Zellij session ${name} has ended.`);
+    if (!socket || !isRunning(this.session)) throw new Error(`The Zellij session ${name} has ended.`);
     const root = mkdtempSync(join(dirname(folder), "pw-"));
     this.#linkFolders.add(root);
     try {

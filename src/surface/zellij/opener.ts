@@ -10,7 +10,7 @@ import { abandonSession, attachCommandFor, newSessionName, startSession } from "
 import { lifeOf, type PaneRecord } from "./pane-record.js";
 import { checkClientVersion } from "./program.js";
 import { hasRoom, READABLE, type Size, UNWATCHED } from "./room.js";
-import { findSession, type Session } from "./session.js";
+import { findSession, isRunning, type Session } from "./session.js";
 import { type Bars, barsOf, tabLayout } from "./tab-layout.js";
 import { findView } from "./view-process.js";
 
@@ -54,7 +54,7 @@ export class PaneOpener {
   async #findHome(signal: AbortSignal): Promise<Home | null> {
     const name = callersSessionName(this.#env);
     if (name === null) return this.#panes[0] ?? null;
-    if (!this.#home || !isAlive(this.#home.session.server))
+    if (!this.#home || !isRunning(this.#home.session))
       this.#home = { session: await findSession(name, this.#env, signal), attachCommand: undefined };
     return this.#home;
   }
@@ -136,7 +136,7 @@ export class PaneOpener {
   async open(request: PaneRequest, signal: AbortSignal): Promise<PaneRecord> {
     if (!this.#isVersionChecked) await checkClientVersion(this.#env, signal);
     this.#isVersionChecked = true;
-    this.#panes = this.#panes.filter(({ view, session }) => isAlive(view) && isAlive(session.server));
+    this.#panes = this.#panes.filter(({ view, session }) => isAlive(view) && isRunning(session));
     const home = await this.#findHome(signal);
     try {
       const pane = await (home ? this.#openIn(home, request, signal) : this.#openFirst(request, signal));

@@ -20,7 +20,7 @@ export interface PaneRecord {
 export const lifeOf = ({ server }: Session): string => `${server.pid}-${server.startTime}`;
 
 export function toPane({ id, session, view, tabId, tab, attachCommand }: PaneRecord): Pane {
-  const { name, server, folder, inode } = session;
+  const { name, server, screenThread, folder, inode } = session;
   return {
     id,
     server: lifeOf(session),
@@ -31,6 +31,7 @@ export function toPane({ id, session, view, tabId, tab, attachCommand }: PaneRec
       boot: server.boot,
       serverPid: server.pid,
       serverStart: server.startTime,
+      screenThread,
       pid: view.pid,
       start: view.startTime,
       tabId,
@@ -45,7 +46,13 @@ export function recordOf({ id, data = {}, attachCommand }: Pane): PaneRecord {
   const server = { pid: Number(data.serverPid), startTime: String(data.serverStart), boot };
   return {
     id,
-    session: { name: String(data.session), server, folder: String(data.folder), inode: String(data.inode) },
+    session: {
+      name: String(data.session),
+      server,
+      screenThread: Number(data.screenThread),
+      folder: String(data.folder),
+      inode: String(data.inode),
+    },
     view: { pid: Number(data.pid), startTime: String(data.start), boot },
     tabId: Number(data.tabId),
     tab: data.tab === "run" || data.tab === "pane" ? data.tab : "user",

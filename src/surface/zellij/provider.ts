@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as pause } from "node:timers/promises";
 import { messageOf } from "../../core/errors.js";
 import { isAlive, systemTable } from "../../os/identity.js";
@@ -10,18 +11,21 @@ import { paneName } from "./names.js";
 import { PaneOpener } from "./opener.js";
 import { lifeOf, type PaneRecord, recordOf, toPane } from "./pane-record.js";
 import { restoredAmong } from "./restored.js";
-import { type Session, socketOf } from "./session.js";
+import { isRunning, type Session } from "./session.js";
+import { unlessAborted } from "./shared-call.js";
 import { Turns } from "./turns.js";
 import { runsPrograms } from "./view-process.js";
 
 const POLL_MS = 2;
-const SWEEP_DEADLINE_MS = 30_000;
+/** For calls that go on although nobody waits for them. */
+const BACKGROUND_DEADLINE_MS = 15_000;
 
 export const createZellijProvider: ProviderFactory = (env, warn) => {
   const table = systemTable();
   const clients = new Map<string, Client>();
   const swept = new Set<Client>();
   const disposed = new AbortController();
+  setMaxListeners(0, disposed.signal);
   /** Each open has to see the panes of the one before, and no session may be ended under it. */
   const turns = new Turns();
   const opener = new PaneOpener(env, clientOf);
@@ -32,23 +36,21 @@ export const createZellijProvider: ProviderFactory = (env, warn) => {
     return client;
   }
 
-  const isOpen = ({ view, session }: PaneRecord): boolean =>
-    isAlive(view, table) && isAlive(session.server, table);
+  const isOpen = ({ view, session }: PaneRecord): boolean => isAlive(view, table) && isRunning(session);
+
+  const inBackground = <T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+    withDeadline("zellij", BACKGROUND_DEADLINE_MS, call, disposed.signal);
 
   /** Once for each session, and only when it has a pane of ours, since a session ends with its last pane. */
   async function closeRestored(client: Client, ids: string[]): Promise<void> {
     if (swept.has(client)) return;
     swept.add(client);
-    for (const id of ids) {
-      const closing = (signal: AbortSignal): Promise<string> =>
-        client.act(["close-pane", "--pane-id", id], signal);
-      await withDeadline("zellij", SWEEP_DEADLINE_MS, closing, disposed.signal);
-    }
+    for (const id of ids) await inBackground((signal) => client.act(["close-pane", "--pane-id", id], signal));
   }
 
-  /** A server that is stopping hangs its panes up first, and answers no more. Only its process proves its death. */
+  /** A failed call proves nothing. Only an answer shows that the server lives, and only its process that it does not. */
   async function inspect({ id, session, view }: PaneRecord, signal: AbortSignal): Promise<PaneFate> {
-    if (!isAlive(session.server, table)) return "mux-dead";
+    if (!isRunning(session)) return "mux-dead";
     const enough = new AbortController();
     let hasAnswered = false;
     clientOf(session)
@@ -58,12 +60,12 @@ export const createZellijProvider: ProviderFactory = (env, warn) => {
           hasAnswered = true;
         },
         (error) => {
-          if (!enough.signal.aborted && socketOf(session) && isAlive(session.server, table))
+          if (!enough.signal.aborted && isRunning(session))
             warn(`Zellij did not say what became of pane ${id}.`, error);
         },
       );
     try {
-      for (; isAlive(session.server, table); await pause(POLL_MS)) {
+      for (; isRunning(session); await pause(POLL_MS)) {
         if (hasAnswered) return isAlive(view, table) ? "alive" : "pane-closed";
         if (signal.aborted) return "unknown";
       }
@@ -79,12 +81,11 @@ export const createZellijProvider: ProviderFactory = (env, warn) => {
     if (!attachCommand) return;
     // With no client attached, a session outlives its last pane.
     await turns.take(signal, async () => {
-      const { server } = session;
-      if (!isAlive(server, table) || runsPrograms(server.pid)) return;
+      if (!isRunning(session) || runsPrograms(session.server.pid)) return;
       await clientOf(session)
         .endSession(signal)
         .catch((error) => {
-          if (socketOf(session) && isAlive(server, table)) throw error;
+          if (isRunning(session)) throw error;
         });
     });
   }
@@ -113,7 +114,11 @@ export const createZellijProvider: ProviderFactory = (env, warn) => {
     async label(pane, text, { signal }) {
       const record = recordOf(pane);
       if (!isOpen(record)) return;
-      await label(record, text, signal).catch((error) => {
+      // A label is sent only once, so one that is late, as behind several new panes, is still worth showing.
+      await unlessAborted(
+        inBackground((later) => label(record, text, later)),
+        signal,
+      ).catch((error) => {
         if (isOpen(record)) throw error;
       });
     },

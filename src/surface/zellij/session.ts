@@ -2,21 +2,29 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { ProcessIdentity } from "../../core/state.js";
 import type { Environment } from "../../core/team.js";
-import { identify, systemTable } from "../../os/identity.js";
+import { identify, isAlive, systemTable } from "../../os/identity.js";
 import { listenerOf } from "../../os/socket-peer.js";
 import { socketRoot } from "./caller.js";
 import { zellij } from "./kind.js";
 import { checkServerVersion } from "./program.js";
+import { hasThreadEnded, screenThreadOf } from "./screen-thread.js";
 
 /** One life of a session. Its name may change, and its pane and tab ids start again with the next life. */
 export interface Session {
   /** The name by which the caller knows it. */
   name: string;
   server: ProcessIdentity;
+  /** The thread whose end shows that the server is stopping, or 0. */
+  screenThread: number;
   /** The folder of its socket. */
   folder: string;
   /** Its socket's, which a renaming keeps. */
   inode: string;
+}
+
+/** Whether its server lives and has not begun to stop. */
+export function isRunning({ server, screenThread }: Session): boolean {
+  return isAlive(server) && !hasThreadEnded(server.pid, screenThread);
 }
 
 const entriesOf = (folder: string): string[] =>
@@ -61,7 +69,7 @@ export async function findSession(name: string, env: Environment, signal: AbortS
     if (!systemTable().get(pid))
       throw new Error(`The server of the Zellij session ${name} is outside this container or sandbox.`);
     if (named) await checkServerVersion(pid, env, signal);
-    return { name, server: identify(pid), folder: dirname(socket), inode };
+    return { name, server: identify(pid), screenThread: screenThreadOf(pid), folder: dirname(socket), inode };
   }
   throw new Error(`No Zellij session ${name} is running in ${socketRoot(env)}.`);
 }

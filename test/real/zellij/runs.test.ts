@@ -60,8 +60,10 @@ test("`windows` names a tab for each task, and `keepFailedPanes` keeps one until
   await zellij.holds(["bad: running / bad: running", "good: running / good: running"]);
   project.open("go");
   const { json } = await run.done;
-  await zellij.holds(["bad: failed / bad: failed"]);
-  await zellij.act("write-chars", "--pane-id", json.tasks[0].attempts[0].paneId, "x");
+  const { paneId } = json.tasks[0].attempts[0];
+  await until("only the failed task's pane is left", async () => (await zellij.panes()).length === 2);
+  await until("it asks for a key", async () => (await zellij.screenOf(paneId)).includes("Press any key"));
+  await zellij.act("write-chars", "--pane-id", paneId, "x");
   await zellij.holds([]);
 });
 
