@@ -81,10 +81,10 @@ export class Zellij {
     return zellij;
   }
 
-  /** Its servers and clients. */
+  /** Its servers and clients, and all that was started in its panes. */
   processes() {
     const table = systemTable();
-    return table.all().filter(({ pid, name }) => name === "zellij" && table.carries(pid, this.folder));
+    return table.all().filter(({ pid }) => table.carries(pid, this.folder));
   }
 
   starts() {

@@ -62,7 +62,11 @@ export class PaneOpener {
   async #choosePlace(client: Client, { layout }: PaneRequest, signal: AbortSignal): Promise<Place> {
     const last = this.#listing;
     const isFresh = last?.client === client && performance.now() - last.atMs < LISTING_HOLDS_MS;
-    const rows = isFresh ? last.rows : await client.panes(signal);
+    const needsTab = layout === "windows" || this.#panes.length === 0;
+    const [rows, knownTabs] = await Promise.all([
+      isFresh ? last.rows : client.panes(signal),
+      needsTab ? client.tabs.ask(signal) : null,
+    ]);
     // A pane that the user has moved into a tab of their own does not make that tab ours.
     const held = this.#panes
       .filter(({ session }) => lifeOf(session) === lifeOf(client.session))
@@ -70,7 +74,7 @@ export class PaneOpener {
     const shared = held.find(({ tabId, tab }) => tab === "run" && hasRoom(rows, tabId, READABLE));
     if (shared && layout === "tiled") return { tabId: shared.tabId, isOurs: true };
 
-    const tabs = await client.tabs.ask(signal);
+    const tabs = knownTabs ?? (await client.tabs.ask(signal));
     const shown = tabs.find(({ active }) => active);
     if (shown) return { bars: barsOf(rows, shown.tab_id) };
 

@@ -1,6 +1,6 @@
+import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import type { Environment } from "../../core/team.js";
-import { loadExeca } from "../../os/execa.js";
 import { pickVariables } from "../../os/own-programs.js";
 
 /** The first version that opens a pane without taking focus. */
@@ -11,31 +11,37 @@ export const INSTALL_ZELLIJ = `Install Zellij ${OLDEST} or later, as in \`brew i
 const PASSED_ON =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|LD_LIBRARY_PATH|ZELLIJ_(SOCKET_DIR|CONFIG_\w+))$/;
 
+const MOST_OUTPUT_BYTES = 64 * 1024 * 1024;
+
 export interface Printed {
-  exitCode?: number | undefined;
+  exitCode: number | null;
   stdout: string;
   stderr: string;
 }
 
-export async function runProgram(
+export function runProgram(
   [program = "", ...args]: string[],
   env: Environment,
   signal: AbortSignal,
 ): Promise<Printed> {
-  signal.throwIfAborted();
-  const result = await loadExeca()(program, args, {
-    cwd: "/",
-    env: pickVariables(env, PASSED_ON),
-    extendEnv: false,
-    stdin: "ignore",
-    reject: false,
-    cancelSignal: signal,
-    killSignal: "SIGKILL",
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const options = { cwd: "/", env: pickVariables(env, PASSED_ON), maxBuffer: MOST_OUTPUT_BYTES };
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      signal.removeEventListener("abort", abandon);
+      if (error?.code === "ENOENT") reject(new Error(`${program} was not found. ${INSTALL_ZELLIJ}`));
+      else if (typeof error?.code === "string")
+        reject(new Error(`${program} could not be run: ${error.code}`));
+      else resolve({ exitCode: child.exitCode, stdout, stderr });
+    });
+    // A client whose server has died may spin for good.
+    const abandon = (): void => {
+      child.kill("SIGKILL");
+      reject(signal.reason);
+    };
+    signal.addEventListener("abort", abandon);
+    child.stdin?.end();
   });
-  signal.throwIfAborted();
-  if (result.code === "ENOENT") throw new Error(`${program} was not found. ${INSTALL_ZELLIJ}`);
-  if (result.code) throw new Error(`${program} could not be started: ${result.code}`);
-  return result;
 }
 
 export function failureOf({ exitCode, stderr }: Printed): Error {

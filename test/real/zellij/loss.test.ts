@@ -5,6 +5,9 @@ import { firstAttemptWaits, survivorsIn } from "../../support/scripts.js";
 import { until } from "../../support/until.js";
 import { Zellij } from "../../support/zellij.js";
 
+/** Holds a task back until `id` is up. A slow build of Zellij on a busy machine needs its time for each pane. */
+const onceUp = (id) => ({ run: `until [ -e ${id}.up ]; do sleep 0.02; done`, visible: false });
+
 describe.each([
   { attached: true, client: "a client" },
   { attached: false, client: "no client" },
@@ -13,7 +16,8 @@ describe.each([
     const zellij = await Zellij.started({ attached });
     const tasks = {
       a: `${firstAttemptWaits("a")}; cat "$PANEWARD_RESUME_NOTE" > note`,
-      bystander: `echo > bystander.up; ${gate("end")}`,
+      first: onceUp("a"),
+      bystander: { run: `echo > bystander.up; ${gate("end")}`, needs: "first" },
       locked: { run: `echo > locked.up; ${gate("locked")}`, needs: "a" },
       unlocked: { run: "touch end.open", needs: "locked" },
     };
@@ -29,6 +33,7 @@ describe.each([
 
     expect(attemptsOf((await run.done).json)).toEqual({
       a: ["zellij:lost", "headless:succeeded"],
+      first: ["headless:succeeded"],
       bystander: ["zellij:succeeded"],
       locked: ["headless:succeeded"],
       unlocked: ["zellij:succeeded"],
@@ -42,19 +47,22 @@ describe.each([
   test.each(["kill", "stop"])(
     "the server's %s loses two panes as one, under a run started in it",
     async (end) => {
-      const zellij = await Zellij.started({ attached });
       const task = (id) =>
         `touch ${id}.pids; ${survivorsIn(`${id}.pids`)} >> overlaps; echo $$ >> ${id}.pids; ${firstAttemptWaits(id)}`;
-      const project = new Project({ tasks: { a: task("a"), b: task("b") } });
+      const project = new Project({
+        tasks: { a: task("a"), first: onceUp("a"), b: { run: task("b"), needs: "first" } },
+      });
+      const zellij = await Zellij.started({ attached });
       const command = [process.execPath, CLI, "run", "--run-id", "r1"];
       await zellij.act("new-pane", "--no-focus", "--tab-id", "0", "--cwd", project.dir, "--", ...command);
       for (const id of ["a", "b"]) await project.written(`${id}.up`);
+      expect(project.events("surface.spawn_failed")).toEqual([]);
       await zellij[end]();
       await project.event("run.finished");
 
       const status = await project.status();
       const lostThenDone = ["zellij:lost", "headless:succeeded"];
-      expect(attemptsOf(status)).toEqual({ a: lostThenDone, b: lostThenDone });
+      expect(attemptsOf(status)).toMatchObject({ a: lostThenDone, b: lostThenDone });
       expect(project.events("surface.degraded").map(({ data }) => data.cause)).toEqual([
         "mux-dead",
         "mux-dead",

@@ -5,7 +5,6 @@ import { until } from "../../support/until.js";
 import { CURRENT, OLD, pathWith, Zellij } from "../../support/zellij.js";
 
 test("a run gets a tab of its own and takes no focus, until Enter in the dashboard", async () => {
-  const zellij = await Zellij.started();
   const project = new Project({
     tasks: { a: 'echo what is your name; read name; echo "$name $(stty size) [$ZELLIJ]" > answer' },
   });
@@ -13,6 +12,7 @@ test("a run gets a tab of its own and takes no focus, until Enter in the dashboa
     "go",
     `cd ${project.dir}; ${quoteCommand([process.execPath, CLI, "run", "--run-id", "r1"])}; echo $? > code`,
   );
+  const zellij = await Zellij.started();
   await zellij.type(`sh ${project.path("go")}`);
   zellij.keys("Enter");
   await zellij.shows(/zellij 1 /);
@@ -54,7 +54,11 @@ test("panes form an even grid, and keep their first words in sight as they shrin
 
 test("`windows` names a tab for each task, and `keepFailedPanes` keeps one until a key", async () => {
   const zellij = await Zellij.started();
-  const tasks = { bad: `${gate("go")}; false`, good: gate("go") };
+  const tasks = {
+    bad: `touch bad.open; ${gate("go")}; false`,
+    first: { run: gate("bad"), visible: false },
+    good: { run: gate("go"), needs: "first" },
+  };
   const project = new Project({ layout: "windows", keepFailedPanes: true, tasks }, { env: zellij.env });
   const run = project.run();
   await zellij.holds(["bad: running / bad: running", "good: running / good: running"]);
