@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { systemTable } from "../../../src/os/identity.js";
 import { isSurfaceServer } from "../../../src/surface/servers.js";
+import { driver } from "../../../src/surface/zellij/driver.js";
 import { patiently } from "../../../src/testing/surface-harness.js";
 import { until } from "../../support/until.js";
 import { Zellij } from "../../support/zellij.js";
@@ -77,6 +78,12 @@ test("a caller outside Zellij gets a session of the run's own, which has no secr
   const table = systemTable();
   const server = table.get(Number(pane.data.serverPid));
   expect([isSurfaceServer(server, table), table.carries(server.pid, "secret")]).toEqual([true, false]);
+
+  const leftovers = () => driver.examine(zellij.outside, { isInside: false, ...patiently() });
+  expect(await leftovers()).toEqual([]);
+  for (const { view } of opened) view.end();
+  const leftover = await until("doctor sees an empty session", async () => (await leftovers())[0]);
+  expect(leftover.remedy).toBe(`zellij kill-session ${zellij.name}`);
 
   await Promise.all(opened.map(({ pane }) => trial.provider.close(pane, patiently())));
   await until("the session has ended", () => zellij.processes().length === 0);
