@@ -40,6 +40,7 @@ export default defineConfig([
       keeper: LAUNCH,
       view: "src/keeper/view.ts",
       emulator: "src/keeper/terminal/emulator.ts",
+      acp: "src/agents/acp/sdk.ts",
       prices: "src/agents/prices/list.ts",
       "shell-reader": "src/rules/shell/reader.ts",
     },

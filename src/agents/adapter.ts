@@ -72,6 +72,8 @@ export interface Adapter extends Launcher {
   expectedCall(choice: AgentChoice): ModelCall | null;
   /** What it may show before its first prompt, and what that means. The screen is in lower case, with no spaces. */
   dialogs?: [RegExp, string][];
+  /** Set where nothing on its screen can hold up its first prompt. */
+  showsNoDialogs?: true;
   /** A file in the attempt's folder whose lines the reader gets too. */
   sideRecord?: string;
   /** Adds what the records leave out to a reading's `halted`. */

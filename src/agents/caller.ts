@@ -1,12 +1,12 @@
 import type { Environment } from "../core/team.js";
 import type { AgentAttempt } from "./host.js";
-import { AGENTS, OTHER_CALLERS } from "./registry.js";
+import { AGENTS } from "./registry.js";
 
-const CALLERS = Object.entries({ ...AGENTS, ...OTHER_CALLERS });
+const CALLERS = Object.entries(AGENTS);
 
 /** The agent whose shell tool this process was started from. */
 export function callingAgent(env: Partial<Environment>): string | null {
-  const present = CALLERS.filter(([, { markers }]) => env[markers[0]]).map(([agent]) => agent);
+  const present = CALLERS.filter(([, { markers }]) => markers[0] && env[markers[0]]).map(([agent]) => agent);
   // Nested agents leave several markers, and the innermost is the last to have set AI_AGENT.
   return present.find((agent) => env.AI_AGENT?.startsWith(agent)) ?? present[0] ?? null;
 }

@@ -16,13 +16,17 @@ export function requireCountable(
   isUnderBudget: boolean,
 ): void {
   if (!budget && !isUnderBudget) return;
-  const other = work.kind === "agent" && work.tiers.find((name) => agents[name]?.adapter === "command");
+  const isUncounted = (name: string): boolean => {
+    const adapter = agents[name]?.adapter;
+    return adapter === "command" || (adapter !== undefined && AGENTS[adapter].countsLate === true);
+  };
+  const other = work.kind === "agent" && work.tiers.find(isUncounted);
   const doer =
     work.kind === "job" && work.prompt !== null ? `a job on ${work.provider}` : other && `the agent ${other}`;
   if (!doer) return;
   throw usageError(
     CODE,
-    `A budget cannot be enforced for task ${id}, because ${doer} reports no usage.`,
+    `A budget cannot be enforced for task ${id}, because ${doer} reports no usage${other && agents[other]?.adapter !== "command" ? " while it works" : ""}.`,
     "Use a built-in agent. Or give the task budget: false in the team file, and a timeout in its place.",
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { HoldRequest } from "../broker/worker-api.js";
-import type { Acts } from "../core/rules/acts.js";
+import { type Acts, anyActs } from "../core/rules/acts.js";
 import { actsOfCommands, actsOfEdits } from "../rules/acts.js";
 import type { Hook } from "./agent-hooks.js";
 import { folderOfCall } from "./call-notes.js";
@@ -39,6 +39,7 @@ function actsOf(call: ToolCall, hook: Hook): Acts {
   const tools = toolsOf(hook);
   const place = placeOfCall(folderOfCall(hook), hook.plan.cwd);
   const command = call.tool === tools.shell ? textAt(call.input, "command") : null;
+  if (command === null && call.tool === tools.shell) return anyActs(call.tool);
   return command === null
     ? actsOfEdits(call.tool, tools.editedFiles(call), place)
     : actsOfCommands(call.tool, [command], place);

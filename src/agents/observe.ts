@@ -105,7 +105,8 @@ export function observeAgent(
   });
   const watchOwnRecord = watchRecords(adapter, attempt.attemptDir, look, signal);
   look();
-  if (!attempt.interactive || attempt.attended === "silent" || signal.aborted) return;
+  if (!attempt.interactive || attempt.attended === "silent" || adapter.showsNoDialogs || signal.aborted)
+    return;
   const reportDialog = (reason: string): void => {
     // The words may be the prompt's own, echoed just after its hook ran.
     look();

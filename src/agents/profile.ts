@@ -1,3 +1,4 @@
+import type { Dialect } from "./acp/dialect.js";
 import type { Adapter } from "./adapter.js";
 import type { AgentHooks } from "./agent-hooks.js";
 import type { Shown } from "./shown.js";
@@ -6,10 +7,14 @@ import type { Tools } from "./tool-call.js";
 /** An agent's entry in the registry. Every hook evaluates all of these, so the two sides are loaded on use. */
 export interface Profile {
   /** The variables that it sets for its tools. The first says that it is the caller. */
-  markers: [string, ...string[]];
+  markers: string[];
   /** Its files and folders in a project that can make a program run, or change what is allowed. */
   guarded: string[];
   tools: Tools;
+  /** The calls that deny rules do not reach, where there are such. It completes "Deny rules do not reach". */
+  unscreened?: string;
+  /** Set where its usage is known only when a turn ends, if at all, so that no budget can hold it. */
+  countsLate?: true;
   /** Set where its UI asks about a held call by itself. */
   asksInOwnUi?: true;
   /** What a reader is shown of one JSON line of its headless output. */
@@ -18,6 +23,8 @@ export interface Profile {
   showRecord(entry: unknown): Shown[];
   /** The runner's side. */
   loadAdapter(): Promise<{ createAdapter(): Adapter }>;
+  /** For an agent that speaks ACP: the client's side. */
+  loadDialect?(): Promise<{ dialect: Dialect }>;
   /** The hooks' side. */
   loadHooks(): Promise<{ hooks: AgentHooks }>;
 }

@@ -17,6 +17,11 @@ function forAgent(name: string, { agents }: Team, deny: string[]): TeamWarning[]
       beyondReach(message, "Set the same limits in that agent's own settings, or use a built-in agent."),
     ];
   }
+  const { unscreened } = AGENTS[adapter];
+  if (unscreened) {
+    const message = `For the agent ${name}, deny rules do not reach ${unscreened}.`;
+    return [beyondReach(message, "Set the same limits in that agent's own settings.")];
+  }
   return (AGENTS[adapter].tools.unseen ?? []).flatMap((tool) => {
     const rule = deny.map(parseRule).find((candidate) => namesTool(candidate, tool));
     if (!rule) return [];

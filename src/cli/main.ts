@@ -23,6 +23,7 @@ process.stdout.on("error", (error) => {
 /** Workers call these all the time, so where there is nothing to parse, the parser is not loaded. */
 function quickCommand(): Promise<{ default(invocation: Invocation): Promise<number> }> | null {
   if (name === "hook") return import("./commands/hook.js");
+  if (name === "acp") return import("./commands/acp.js");
   if (name === "step") return import("./commands/step.js");
   if (args.some((arg) => arg.startsWith("-"))) return null;
   if (name === "note" && args.length > 0) return import("./commands/note.js");

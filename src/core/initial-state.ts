@@ -113,7 +113,9 @@ export function initialState(
       recovery: team.recovery,
       mode: team.approvals.mode ?? userMode ?? "manual",
       expireAfterMs: team.approvals.expireAfterMs,
-      uncountedAgents: Object.keys(team.agents).filter((name) => team.agents[name]?.adapter === "command"),
+      uncountedAgents: Object.keys(team.agents).filter((name) =>
+        ["command", "acp"].includes(team.agents[name]?.adapter ?? ""),
+      ),
     },
     open,
     cancelling: false,

@@ -54,8 +54,12 @@ export const ERROR_CLASSES = [
 ] as const;
 export type ErrorClass = (typeof ERROR_CLASSES)[number];
 
-export const BUILT_IN_AGENTS = ["claude", "codex", "pi"] as const;
-export type BuiltInAgent = (typeof BUILT_IN_AGENTS)[number];
+/** Agents that have an adapter of their own, and profiles of the adapter for ACP. */
+const NATIVE_AGENTS = ["claude", "codex", "pi"] as const;
+export const ACP_AGENTS = ["gemini", "opencode", "qwen"] as const;
+export const BUILT_IN_AGENTS = [...NATIVE_AGENTS, ...ACP_AGENTS] as const;
+/** `acp` drives any other program that speaks ACP. */
+export type BuiltInAgent = (typeof BUILT_IN_AGENTS)[number] | "acp";
 
 export type Environment = Record<string, string>;
 

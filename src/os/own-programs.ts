@@ -22,6 +22,7 @@ export function ownProgram(
     | "emulator.cjs"
     | "shell-reader.cjs"
     | "mcp.cjs"
+    | "acp.cjs"
     | "prices.cjs"
     | "temporal-provider.js",
   env = process.env as Environment,

@@ -1,5 +1,5 @@
 import type { Team } from "../core/team.js";
-import { type AgentDefinition, BUILT_IN_AGENTS, ERROR_CLASSES } from "../core/team.js";
+import { ACP_AGENTS, type AgentDefinition, BUILT_IN_AGENTS, ERROR_CLASSES } from "../core/team.js";
 import type { Place, Scope } from "./draft.js";
 import { type Named, placeOf } from "./mapping.js";
 import type { Problems } from "./problems.js";
@@ -19,8 +19,8 @@ function joinPhrases(base: Phrases, more: Phrases): Phrases {
 
 function extend(base: AgentDefinition, own: AgentKeys["values"]): AgentDefinition {
   return {
-    adapter: base.adapter,
-    command: own.command ?? base.command,
+    adapter: own.acp === undefined ? base.adapter : "acp",
+    command: own.acp ?? own.command ?? base.command,
     resume: own.resume ?? base.resume,
     preflight: own.preflight ?? base.preflight,
     model: own.model ?? base.model,
@@ -56,23 +56,52 @@ export function findAgent(
 
 function check(
   { name, line, item }: Named<AgentKeys>,
+  base: AgentDefinition,
   definition: AgentDefinition,
   problems: Problems,
 ): void {
   const place = placeOf("agents", name);
+  if (item?.entries.acp && item.entries.command) {
+    const message = `${place} has both acp and command, and each says what to run.`;
+    problems.add(
+      item.entries.command.line,
+      message,
+      "Keep acp if the program speaks ACP, and command if not.",
+    );
+  }
+  if (item?.entries.acp && item.entries.extends && base.adapter !== "acp") {
+    const message = `${place} has acp, but extends an agent that paneward starts in another way.`;
+    problems.add(
+      item.entries.acp.line,
+      message,
+      "Remove extends. Or keep it, and name the program with command.",
+    );
+  }
   if (definition.adapter !== "command" && item?.entries.resume) {
-    const message = `${place}.resume has no use, because ${definition.adapter} resumes its own sessions.`;
+    const program = definition.adapter === "acp" ? "an ACP agent" : definition.adapter;
+    const message = `${place}.resume has no use, because ${program} resumes its own sessions.`;
     problems.add(item.entries.resume.line, message, "Remove it.");
   }
   if (
     definition.adapter === "command" &&
     item?.hasUnknownKey === false &&
     !item.entries.command &&
+    !item.entries.acp &&
     !item.entries.extends
   ) {
     const remedy = `Add command: PROGRAM, or extends: with one of ${BUILT_IN_AGENTS.join(", ")}.`;
     problems.add(line, `${place} has neither command nor extends.`, remedy);
   }
+}
+
+/** Teams had agents of these names before paneward did, and such an agent stays what its team made it. */
+function isTeamsOwn(builtIn: string, given: readonly Named<AgentKeys>[]): boolean {
+  if (!ACP_AGENTS.some((name) => name === builtIn)) return false;
+  return given.some(({ name, item }) =>
+    name === builtIn
+      ? item?.entries.command !== undefined && item.entries.extends === undefined
+      : name.toLowerCase() === builtIn && item?.values.extends !== builtIn,
+  );
 }
 
 /** The built-in agents and the team's own, each with all that it extends merged in. */
@@ -82,7 +111,8 @@ export function resolveAgents(
   problems: Problems,
 ): Record<string, AgentDefinition> {
   const own = new Map(given.map((agent) => [agent.name, agent]));
-  const names = new Set<string>([...BUILT_IN_AGENTS, ...own.keys()]);
+  const builtIns = BUILT_IN_AGENTS.filter((name) => !isTeamsOwn(name, given));
+  const names = new Set<string>([...builtIns, ...own.keys()]);
   const resolved = new Map<string, AgentDefinition>();
 
   function parentOf(name: string): string | undefined {
@@ -90,7 +120,7 @@ export function resolveAgents(
     if (keys?.values.extends === undefined) return undefined;
     const place = { name: `${placeOf("agents", name)}.extends`, line: keys.entries.extends?.line ?? null };
     const parent = findAgent(keys.values.extends, names, place, problems);
-    return parent === name && BUILT_IN_AGENTS.some((builtIn) => builtIn === name) ? undefined : parent;
+    return parent === name && builtIns.some((builtIn) => builtIn === name) ? undefined : parent;
   }
 
   for (const start of names) {
@@ -107,9 +137,10 @@ export function resolveAgents(
     let definition = next === undefined ? undefined : resolved.get(next);
     for (const name of [...lineage].reverse()) {
       const agent = own.get(name);
-      definition ??= plainAgent(BUILT_IN_AGENTS.find((builtIn) => builtIn === name) ?? "command", errors);
-      definition = extend(definition, agent?.item?.values ?? {});
-      if (agent) check(agent, definition, problems);
+      const base =
+        definition ?? plainAgent(builtIns.find((builtIn) => builtIn === name) ?? "command", errors);
+      definition = extend(base, agent?.item?.values ?? {});
+      if (agent) check(agent, base, definition, problems);
       resolved.set(name, definition);
     }
   }

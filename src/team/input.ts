@@ -10,7 +10,7 @@ export interface TaskInput {
   shell?: string | (string | number | boolean)[];
   /** With stdout, a command's standard output is its result. Default: reported, by paneward done. */
   result?: "reported" | "stdout";
-  /** The coding agent: claude, codex, pi or a name from agents. A list is tried in order. */
+  /** The coding agent: claude, codex, pi, gemini, opencode, qwen or a name from agents. A list is tried in order. */
   agent?: string | string[];
   /** What the agent or job is asked to do. */
   prompt?: string;
@@ -135,8 +135,10 @@ export interface TaskInput {
 
 /** Another account or set of flags for a known agent, or any other program as an agent. */
 export interface AgentInput {
-  /** The agent to start from: claude, codex, pi, or another of the team's. */
+  /** The agent to start from: claude, codex, pi, gemini, opencode, qwen, or another of the team's. */
   extends?: string;
+  /** The command of an agent that speaks the Agent Client Protocol on stdin and stdout. */
+  acp?: string | boolean | (string | number | boolean)[];
   /** What to run, with the prompt on stdin or as {promptFile}; or a built-in agent's program. */
   command?: string | boolean | (string | number | boolean)[];
   /** Run instead of command to continue an interrupted attempt. */

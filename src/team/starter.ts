@@ -24,7 +24,7 @@ function agentTaskLines(agents: readonly string[]): string[] {
   return [
     hasAgent
       ? "  # A task for a coding agent, in a git worktree and branch of its own. Uncomment it to use it."
-      : "  # No coding agent (claude, codex or pi) is on your PATH. Install one, and uncomment this task.",
+      : "  # No coding agent (such as claude, codex or gemini) is on your PATH. Install one, and uncomment this task.",
     "  # improve:",
     ...(hasAgent ? [] : ["  #   agent: claude"]),
     "  #   prompt: Find the least tested part of this project, add tests for it, and commit them.",

@@ -88,7 +88,10 @@ const DEFAULT_KEYS = {
     oneOf(["reported", "stdout"]),
     "With stdout, a command's standard output is its result. Default: reported, by paneward done.",
   ],
-  agent: [tiers, "The coding agent: claude, codex, pi or a name from agents. A list is tried in order."],
+  agent: [
+    tiers,
+    "The coding agent: claude, codex, pi, gemini, opencode, qwen or a name from agents. A list is tried in order.",
+  ],
   prompt: [prompt, "What the agent or job is asked to do."],
   promptFile: [path, "A file that holds the prompt, relative to the team file."],
   model: [trimmed, "The model, by the agent's own name for it."],

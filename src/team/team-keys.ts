@@ -30,7 +30,11 @@ const errorPhrases: Field<Partial<Record<ErrorClass, string[]>>> = valuesOf(
 );
 
 const AGENT_KEYS = {
-  extends: [trimmed, "The agent to start from: claude, codex, pi, or another of the team's."],
+  extends: [
+    trimmed,
+    "The agent to start from: claude, codex, pi, gemini, opencode, qwen, or another of the team's.",
+  ],
+  acp: [sharedCommand, "The command of an agent that speaks the Agent Client Protocol on stdin and stdout."],
   command: [
     sharedCommand,
     "What to run, with the prompt on stdin or as {promptFile}; or a built-in agent's program.",

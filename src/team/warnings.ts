@@ -32,7 +32,7 @@ function choiceOf({ work }: TaskSpec): { tiers: string[]; model: string | null; 
 
 /** Two accounts of one agent are the same program. */
 function programOf({ adapter, command }: AgentDefinition): string {
-  if (adapter !== "command" || command === null) return adapter;
+  if ((adapter !== "command" && adapter !== "acp") || command === null) return adapter;
   const words = typeof command === "string" ? command.trim().split(/\s+/) : command;
   return basename(words.find((word) => !/^\w+=/.test(word)) ?? "");
 }

@@ -79,7 +79,7 @@ function agentWork(draft: Draft, parent: AgentWork | undefined, scope: Scope): A
       draft,
       scope,
       "has a prompt but no agent",
-      "Add agent: claude, codex or pi, to it or to defaults.",
+      "Add an agent, such as agent: claude, to it or to defaults.",
     );
   }
   const interactive = draft.values.interactive ?? scope.defaults.values.interactive;

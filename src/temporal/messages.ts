@@ -15,7 +15,7 @@ const command = z.union([z.string(), words]);
 const variables = z.record(z.string(), z.string());
 
 const agentDefinition = z.object({
-  adapter: z.enum([...BUILT_IN_AGENTS, "command"]),
+  adapter: z.enum([...BUILT_IN_AGENTS, "acp", "command"]),
   command: z.nullable(command),
   resume: z.nullable(command),
   preflight: z.nullable(command),

@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import ts from "typescript";
 import { expect, test } from "vitest";
-import { AGENTS, OTHER_CALLERS } from "../../src/agents/registry.js";
+import { AGENTS } from "../../src/agents/registry.js";
 
 const SOURCE = new URL("../../src/", import.meta.url);
-const NAMES = Object.keys({ ...AGENTS, ...OTHER_CALLERS });
+// ACP is a protocol, and no agent.
+const NAMES = Object.keys(AGENTS).filter((name) => name !== "acp");
 
 /** The lines outside the registry that may name an agent. */
 const ALLOWED = [
-  /^export const BUILT_IN_AGENTS = /,
+  /^(export )?const (NATIVE|ACP)_AGENTS = /,
   // The build's files that are copied, among them an extension that runs inside its agent.
   /^const PROGRAM_FILES = /,
 ];

@@ -37,6 +37,9 @@ test("gives versions, and tells old, broken and missing programs apart", async (
     claude: "ok",
     codex: "warn",
     pi: "absent",
+    gemini: "absent",
+    opencode: "absent",
+    qwen: "absent",
   });
   const { stdout } = await doctor({}, []);
   expect(stdout).toMatch(/tmux 3\.1c .* is older than 3\.2\n +→ Install tmux/);

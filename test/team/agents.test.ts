@@ -41,6 +41,18 @@ test("any program is an agent, and its placeholders need no quotes", () => {
   });
 });
 
+test.each([
+  ["gemini: {command: my-gemini}", { adapter: "command", command: "my-gemini" }],
+  ["gemini: {extends: claude}", { adapter: "claude" }],
+  ["gemini: {acp: my-gemini --acp}", { adapter: "acp", command: "my-gemini --acp" }],
+  ["gemini: {model: flash}", { adapter: "gemini", model: "flash" }],
+  ["gemini: {extends: gemini, command: my-gemini}", { adapter: "gemini", command: "my-gemini" }],
+  ["Gemini: {command: my-gemini}", { adapter: "command" }],
+])("with agents {%s}, a task's gemini is %o", (agents, definition) => {
+  const team = load(`tasks: {a: {agent: gemini, prompt: x}}\nagents: {${agents}}`);
+  expect(team.agents[team.tasks[0].work.tiers[0]]).toMatchObject(definition);
+});
+
 test("a built-in agent may extend itself", () => {
   expect(load(withAgents("agents: {pi: {extends: pi, args: -x}}")).agents.pi).toMatchObject({
     adapter: "pi",
@@ -55,6 +67,9 @@ test.each([
   ["a: {extends: pi, resume: x}", /resumes its own sessions/],
   ["a: {command: x, errors: {usage_limt: x}}", /Did you mean "usage_limit"/],
   ["a: {command: x, errors: {auth: ['']}}", /is empty/],
+  ["a: {acp: x, command: y}", /both acp and command/],
+  ["a: {acp: x, extends: gemini}", /has acp, but extends/],
+  ["a: {acp: x, resume: y}", /resumes its own sessions/],
   ["host: x", /reserved/],
   ["'a,b': x", /not a usable name/],
 ])("agents {%s} have one problem: %s", (agents, problem) => {

@@ -67,15 +67,61 @@ export const ACCOUNTS = {
   },
   pi: piAccount([programOf("node24"), programOf("pi")]),
   oldPi: piAccount([process.execPath, programOf("oldPi")]),
-  gemini({ home, url }) {
+  gemini({ home, url, trusted }) {
     write(join(home, ".gemini/settings.json"), {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
     });
     return {
+      extends: "gemini",
       command: [process.execPath, programOf("gemini")],
-      env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+      model: "gemini-2.5-pro",
+      env: {
+        GEMINI_API_KEY: KEY,
+        GOOGLE_GEMINI_BASE_URL: url,
+        ...(trusted && { GEMINI_CLI_TRUST_WORKSPACE: "true" }),
+      },
+    };
+  },
+  opencode({ home, url }) {
+    const scripted = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${url}/v1`, apiKey: KEY },
+      models: { m: { cost: { input: 1000, output: 2000 } } },
+    };
+    write(join(home, ".config/opencode/opencode.json"), {
+      model: "scripted/m",
+      enabled_providers: ["scripted"],
+      share: "disabled",
+      provider: { scripted },
+    });
+    return {
+      extends: "opencode",
+      command: [programOf("opencode")],
+      env: {
+        // It installs a package for plugins as it starts.
+        npm_config_offline: "true",
+        OPENCODE_DISABLE_MODELS_FETCH: "1",
+        OPENCODE_DISABLE_AUTOUPDATE: "1",
+        OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+        OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      },
+    };
+  },
+  qwen({ home, url }) {
+    write(join(home, ".qwen/settings.json"), {
+      security: { auth: { selectedType: "openai" } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+      // Its side requests carry tools, and would be taken for the conversation's.
+      ui: { enableFollowupSuggestions: false },
+      memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
+    });
+    return {
+      extends: "qwen",
+      command: [programOf("node24"), programOf("qwen")],
+      env: { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: "scripted-model" },
     };
   },
 };

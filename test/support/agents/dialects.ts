@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 
 /**
- * The three wire formats that the agents speak. `read` gives a request's tools, its texts from anyone but
+ * The wire formats that the agents speak. `read` gives a request's tools, its texts from anyone but
  * the model, and its tool results; `write` gives a reply's server-sent events; `error` a refusal's body.
  */
 export function dialectOf(path) {
   if (path.startsWith("/v1/messages?") || path === "/v1/messages") return anthropic;
   if (path === "/v1/responses") return openai;
+  if (path === "/v1/chat/completions") return chat;
   return path.includes(":streamGenerateContent") ? google : null;
 }
 
@@ -118,6 +119,37 @@ const openai = {
       ? { type: "usage_limit_reached", message, resets_at: resetsAt }
       : { type: "error", code: status === 404 ? "model_not_found" : null, message },
   }),
+};
+
+const chat = {
+  read: (body) => ({
+    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    texts: body.messages
+      .filter(({ role }) => role === "user")
+      .flatMap(({ content }) => blocksOf(content).map(({ text }) => text ?? "")),
+    results: body.messages.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
+  }),
+  write(reply, { model }) {
+    const call = { name: reply.tool, arguments: JSON.stringify(reply.input) };
+    const delta = reply.tool
+      ? { tool_calls: [{ index: 0, id: newId("call"), type: "function", function: call }] }
+      : { content: reply.text };
+    const chunk = { id: newId("chatcmpl"), object: "chat.completion.chunk", created: 1, model };
+    const usage = {
+      prompt_tokens: TOKENS.input,
+      completion_tokens: TOKENS.output,
+      total_tokens: TOKENS.input + TOKENS.output,
+    };
+    return [
+      { ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
+      {
+        ...chunk,
+        choices: [{ index: 0, delta: {}, finish_reason: reply.tool ? "tool_calls" : "stop" }],
+        usage,
+      },
+    ];
+  },
+  error: ({ message }) => ({ error: { type: "error", message } }),
 };
 
 const google = {

@@ -16,6 +16,8 @@ export const PINNED = {
   pi: { name: "@earendil-works/pi-coding-agent", version: "1.10.0", program: "dist/bundle/cli.js" },
   oldPi: { name: "@mariozechner/pi-coding-agent", version: "0.73.1", program: "dist/cli.js" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0", program: "bundle/gemini.js" },
+  opencode: { name: `opencode-${PLATFORM}`, version: "1.19.5", program: "bin/opencode" },
+  qwen: { name: "@qwen-code/qwen-code", version: "0.24.4", program: "cli-entry.js" },
   node24: { name: NODE_PACKAGE, version: "24.9.0", program: "bin/node" },
 };
 

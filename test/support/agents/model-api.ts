@@ -50,6 +50,9 @@ export const UNSANDBOXED = { sandbox_permissions: "require_escalated", justifica
 export function writeLine(request, file, line) {
   const content = `${line}\n`;
   if (request.tools.includes("Write")) return { tool: "Write", input: { file_path: file, content } };
+  if (request.tools.includes("write_file"))
+    return { tool: "write_file", input: { file_path: file, content } };
+  if (request.tools.includes("todowrite")) return { tool: "write", input: { filePath: file, content } };
   if (request.tools.includes("write")) return { tool: "write", input: { path: file, content } };
   return shell(
     request,

@@ -5,8 +5,9 @@ const PATIENCE_MS = 45_000;
 
 /** A person at a terminal of their own, in which the built CLI runs with `args`. */
 export class Person extends Terminal {
-  constructor(run, args) {
+  constructor(run, args, patienceMs = PATIENCE_MS) {
     super(run.project, args, { size: [100, 40] });
+    this.patienceMs = patienceMs;
   }
 
   screen() {
@@ -15,7 +16,7 @@ export class Person extends Terminal {
 
   async until(what, look) {
     try {
-      return await until(what, look, PATIENCE_MS);
+      return await until(what, look, this.patienceMs);
     } catch (error) {
       throw new Error(`${error.message}\n${this.screen()}`);
     }
