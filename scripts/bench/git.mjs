@@ -44,10 +44,7 @@ function expectLanded(lab, ms) {
 
 /** The time from the start of the task to that of its worker. */
 function worktreeMs(lab) {
-  const events = lab
-    .call(["paneward", "events", "--json"])
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  const events = lab.events();
   const at = (wanted) => Date.parse(events.find(({ type }) => type === wanted).ts);
   return at("worker.started") - at("task.started");
 }

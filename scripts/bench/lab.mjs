@@ -118,6 +118,10 @@ export class Lab {
     return JSON.parse(this.call(["paneward", "status", "--json"]));
   }
 
+  events() {
+    return JSON.parse(this.call(["paneward", "events", "--json"])).events;
+  }
+
   /** Starts a run that goes on until the measurement ends. */
   liveRun(team, env = {}) {
     this.team(team);

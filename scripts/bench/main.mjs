@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, release, type } from "node:os";
 import { parseArgs } from "node:util";
+import { AGENTS } from "./agents.mjs";
 import { GIT } from "./git.mjs";
 import { GROWTH } from "./growth.mjs";
 import { install, isInstalled, Lab, median } from "./lab.mjs";
@@ -21,7 +22,7 @@ const { values, positionals } = parseArgs({
   options: { json: { type: "boolean" }, rounds: { type: "string", default: "5" } },
   allowPositionals: true,
 });
-const all = [...SPEED, ...GIT, ...GROWTH];
+const all = [...SPEED, ...AGENTS, ...GIT, ...GROWTH];
 if (positionals.some((id) => !all.some((known) => known.id === id)) || !(Number(values.rounds) >= 1)) {
   console.error(
     `Give --rounds a number from 1 up, and choose cases from: ${all.map(({ id }) => id).join(", ")}`,

@@ -17,6 +17,8 @@ export interface Profile {
   countsLate?: true;
   /** Set where its UI asks about a held call by itself. */
   asksInOwnUi?: true;
+  /** Set where paneward's code runs inside the agent, and answers the quick hooks there. */
+  answersOwnHooks?: true;
   /** What a reader is shown of one JSON line of its headless output. */
   show(entry: unknown): Shown[];
   /** The same for one line of its session's record. */

@@ -8,7 +8,7 @@ export type CallToHold = Omit<Params<"hold">, "acts" | "readable"> & {
   readActs?: (() => Acts | Promise<Acts>) | undefined;
 };
 
-async function submit(
+export async function submitCall(
   address: BrokerAddress,
   { readActs, ...call }: CallToHold,
   options?: AskOptions,
@@ -24,14 +24,15 @@ export async function holdCall(
   call: CallToHold,
   options?: AskOptions,
 ): Promise<HeldCall> {
-  const reply = await submit(address, call, options);
+  const reply = await submitCall(address, call, options);
   if ("id" in reply) return reply;
   throw brokenInvariant(`A held call was left ${reply.status}`);
 }
 
 /** Holds a call that nobody has asked about, unless no deny rule is against it. */
 export async function screenCall(address: BrokerAddress, call: CallToHold): Promise<HeldCall | null> {
-  const reply = await submit(address, { ...call, unasked: true });
-  if (reply.status !== "unread") return "id" in reply ? reply : null;
-  throw brokenInvariant("A screened call was left unread");
+  const reply = await submitCall(address, { ...call, unasked: true });
+  if ("id" in reply) return reply;
+  if (reply.status === "unopposed") return null;
+  throw brokenInvariant(`A screened call was left ${reply.status}`);
 }

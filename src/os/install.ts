@@ -19,6 +19,7 @@ import { fileURLToPath } from "node:url";
 import { sha256 } from "../core/digest.js";
 import { quoteWord } from "../core/quote.js";
 import type { Environment } from "../core/team.js";
+import { HOOK_LINE_CLIENT } from "./hook-line.js";
 import { copyNativeTo } from "./native.js";
 import { userStateFolder } from "./user-state.js";
 
@@ -48,6 +49,7 @@ const COMMAND_SCRIPT = `# These two slow Node's start, and a command that starts
 case "$1" in note | done | hook | inbox | ask) unset NODE_OPTIONS NODE_EXTRA_CA_CERTS ;; esac
 paneward_node=${quoteWord(process.execPath)}
 [ -x "$paneward_node" ] || paneward_node=node
+${HOOK_LINE_CLIENT}
 exec "$paneward_node" "$0.cjs" "$@"
 `;
 

@@ -3,10 +3,12 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { messageOf } from "../../core/errors.js";
+import type { Environment } from "../../core/team.js";
 import { parseObject } from "../../wire/lines.js";
 import { at, contentAt, listAt, textAt } from "../json.js";
 import { ATTEMPT_DIR_VARIABLE, type Plan, readPlan } from "../plan.js";
 import { pointerTo } from "../pointer.js";
+import { hasQuickHooks, runQuickHook } from "../quick-hook.js";
 import { LAG_MS } from "../turn-end.js";
 import type { Context, Pi } from "./api.js";
 import { BEFORE_MODEL } from "./hooks.js";
@@ -18,19 +20,27 @@ type Hook = (name: string, context: Context, fields?: object, signal?: AbortSign
 const RETRY_SILENCE_MS = 10_000;
 const COMPACTION_SILENCE_MS = 300_000;
 
-function hookOf({ paneward: [program = "", ...args] }: Plan): Hook {
-  return (name, { sessionManager }, fields, signal) =>
-    new Promise((resolve, reject) => {
-      const session = {
-        session_id: sessionManager.getSessionId(),
-        transcript_path: sessionManager.getSessionFile(),
-      };
-      const options = { maxBuffer: Number.POSITIVE_INFINITY, signal };
-      const child = execFile(program, [...args, "hook"], options, (error, stdout) =>
-        error ? reject(error) : resolve(parseObject(stdout)),
-      );
-      child.stdin?.on("error", reject).end(JSON.stringify({ hook_event_name: name, ...session, ...fields }));
-    });
+function runHookCommand({ paneward }: Plan, stdin: string, signal?: AbortSignal): Promise<string> {
+  const [program = "", ...args] = paneward;
+  return new Promise((resolve, reject) => {
+    const options = { maxBuffer: Number.POSITIVE_INFINITY, signal };
+    const child = execFile(program, [...args, "hook"], options, (error, stdout) =>
+      error ? reject(error) : resolve(stdout),
+    );
+    child.stdin?.on("error", reject).end(stdin);
+  });
+}
+
+function hookOf(plan: Plan): Hook {
+  return async (name, { sessionManager }, fields, signal) => {
+    const session = {
+      session_id: sessionManager.getSessionId(),
+      transcript_path: sessionManager.getSessionFile(),
+    };
+    const stdin = JSON.stringify({ hook_event_name: name, ...session, ...fields });
+    const quick = hasQuickHooks(plan) ? await runQuickHook(stdin, process.env as Environment, signal) : null;
+    return parseObject(quick ?? (await runHookCommand(plan, stdin, signal)));
+  };
 }
 
 function deliver(pi: Pi, content: string | null, deliverAs: "steer" | "followUp"): boolean {

@@ -17,6 +17,7 @@ export const pi: Profile = {
     shell: "bash",
     editedFiles: filesNamedBy("edit", "write"),
   },
+  answersOwnHooks: true,
   show: showPi,
   showRecord: showPiRecord,
   loadAdapter: () => import("./adapter.js"),

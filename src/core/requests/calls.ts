@@ -91,6 +91,7 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
         ]),
       ]
     : decideUnasked(state, task, { id, effect, repeats, suspect, acts });
+  if (params.ifDecided && !decision) return { events: [], reply: { status: "undecided" } };
   const isKept = !decision && acts && JSON.stringify(acts).length <= KEPT_ACTS_CHARACTERS;
   const request = { id, key, digest, effect, summary, input, expiresAtMs, repeats };
   const doubts = { ...(suspect && !objection.certain && { suspect }), ...(isKept && { acts }) };

@@ -26,6 +26,8 @@ export const workerRequests = {
       acts: maybe(acts()),
       /** The agent would not ask about it, so it is a call only if a deny rule is against it. */
       unasked: maybe(z.boolean()),
+      /** The caller cannot wait, so a new call is recorded only if it is decided at once. */
+      ifDecided: maybe(z.boolean()),
     }),
   "await-call": byId,
   claim: () => z.object({ id: z.string(), claimer: identity() }),
@@ -106,7 +108,7 @@ export interface HeldCall {
 
 interface TypedReplies {
   /** `unread` asks for the call again, with its `acts`. */
-  hold: HeldCall | { status: "unread" } | { status: "unopposed" };
+  hold: HeldCall | { status: "unread" } | { status: "unopposed" } | { status: "undecided" };
   /** `by` comes with a denial that is no person's. */
   "await-call": {
     id: string;
