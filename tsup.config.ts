@@ -22,12 +22,12 @@ const WITH_REQUIRE = {
 
 const LAUNCH = "src/os/launch.ts";
 
-/** Makes a bundle the function that the launcher calls, in ASCII, which takes no decoding and half the memory. */
+/** Makes a bundle the function that the launcher or `requireCompiled` calls, in ASCII, which takes no decoding and half the memory. */
 function forLauncher(code: string): { code: string } {
   const body = code
     .replace(/(?<![\w.$])import\(/g, "importModule(")
     .replace(/[^\x00-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return { code: `(function (require, __filename, importModule) {${body}\n})` };
+  return { code: `(function (require, __filename, importModule, module) {${body}\n})` };
 }
 
 // The programs find each other by these names, in one folder. As CommonJS they start without the module loader.
@@ -41,18 +41,18 @@ export default defineConfig([
       view: "src/keeper/view.ts",
       emulator: "src/keeper/terminal/emulator.ts",
       acp: "src/agents/acp/sdk.ts",
-      prices: "src/agents/prices/list.ts",
       "shell-reader": "src/rules/shell/reader.ts",
     },
     format: "cjs",
   },
-  { ...shared, entry: { mcp: "src/mcp/server.ts" }, format: "cjs", shims: true },
   {
     ...shared,
     entry: {
       "paneward.bundle": "src/cli/main.ts",
       "runner.bundle": "src/runner/main.ts",
       "keeper.bundle": "src/keeper/main.ts",
+      mcp: "src/mcp/server.ts",
+      prices: "src/agents/prices/list.ts",
     },
     format: "cjs",
     shims: true,

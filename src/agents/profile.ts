@@ -19,6 +19,11 @@ export interface Profile {
   asksInOwnUi?: true;
   /** Set where paneward's code runs inside the agent, and answers the quick hooks there. */
   answersOwnHooks?: true;
+  /**
+   * Set where it exits only once its MCP server's process group is empty, or 2 s have passed. It reaps the server
+   * only after that, so the server has to leave the group.
+   */
+  awaitsServerGroup?: true;
   /** What a reader is shown of one JSON line of its headless output. */
   show(entry: unknown): Shown[];
   /** The same for one line of its session's record. */

@@ -17,11 +17,17 @@ export function awakeMs(): number {
 export function watchWallClock(): () => number {
   const bootedAtMs = (): number => Date.now() - uptime() * 1000;
   let knownMs = bootedAtMs();
+  const leadMs = (): number => Date.now() - performance.now();
+  let knownLeadMs = leadMs();
   return () => {
+    // The uptime takes system calls, and is needed only once the wall clock has left Node's own.
+    const seenLeadMs = leadMs();
+    if (IS_LINUX && Math.abs(seenLeadMs - knownLeadMs) < SMALLEST_JUMP_MS / 10) return 0;
     // Two readings, since this process may be stopped between the two clocks of one.
     const [first, second] = [bootedAtMs() - knownMs, bootedAtMs() - knownMs];
     if (Math.abs(first - second) > SMALLEST_JUMP_MS / 2) return 0;
     knownMs += second;
+    knownLeadMs = seenLeadMs;
     return Math.abs(second) < SMALLEST_JUMP_MS ? 0 : Math.round(second);
   };
 }

@@ -27,6 +27,7 @@ export const codex: Profile = {
     unseen: ["web_search", "write_stdin"],
     editedFiles: patchedFiles,
   },
+  awaitsServerGroup: true,
   show: showCodex,
   showRecord: showCodexRecord,
   loadAdapter: () => import("./adapter.js"),

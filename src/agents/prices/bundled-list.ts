@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import type { Environment } from "../../core/team.js";
+import { requireCompiled } from "../../os/compiled.js";
 import { once } from "../../os/once.js";
 import { ownProgram } from "../../os/own-programs.js";
 import type { createPriceList } from "./list.js";
@@ -9,9 +9,7 @@ import type { PriceList } from "./model-call.js";
 export function bundledPriceList(env: Environment): PriceList {
   const load = once((): PriceList => {
     const [, bundle] = ownProgram("prices.cjs", env);
-    return (
-      createRequire(import.meta.url)(bundle) as { createPriceList: typeof createPriceList }
-    ).createPriceList();
+    return (requireCompiled(bundle) as { createPriceList: typeof createPriceList }).createPriceList();
   });
   return (call) => load()(call);
 }
