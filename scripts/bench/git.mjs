@@ -29,7 +29,6 @@ function repository(lab) {
   git("reset", "--hard");
   // git reads the whole of any file that is as new as the index. A checkout that is in use has none.
   lab.call(["sh", "-c", "find src -type f -exec touch -d '1 minute ago' {} + && git update-index --refresh"]);
-  lab.env.XDG_STATE_HOME = lab.path("state");
   return git;
 }
 
@@ -59,7 +58,10 @@ export const GIT = [
     tools: {
       async paneward(lab) {
         repository(lab);
-        await runTeam(lab, { tasks: { t: { run: "true", worktree: true } } });
+        await runTeam(lab, {
+          worktreeDir: lab.path("worktrees"),
+          tasks: { t: { run: "true", worktree: true } },
+        });
         return worktreeMs(lab);
       },
       git(lab) {
@@ -77,7 +79,10 @@ export const GIT = [
     tools: {
       async paneward(lab) {
         repository(lab);
-        await runTeam(lab, { tasks: { t: { run: WORK, worktree: true, check: "test -e new" } } });
+        await runTeam(lab, {
+          worktreeDir: lab.path("worktrees"),
+          tasks: { t: { run: WORK, worktree: true, check: "test -e new" } },
+        });
         moveBranchOn(lab);
         return expectLanded(lab, await lab.time(["paneward", "merge", "t"]));
       },
