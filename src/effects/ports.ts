@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { sha256 } from "../core/digest.js";
 import { codeOf } from "../core/errors.js";
 import { requireTask } from "../core/select.js";
@@ -31,10 +31,13 @@ function isLive(runDir: string): boolean {
 function take(file: string, runDir: string, share: number): boolean {
   const own = `${share} ${runDir}`;
   if (textOf(file) === own) return true;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const lock = tryLock(file, "a");
   try {
     if (!lock || isLive(textOf(file).replace(/^\d+ /, ""))) return false;
-    writeFileSync(file, own);
+    // ext4 writes a file to the disk at once if it has been cut to nothing, which takes longer than a task's start.
+    writeFileSync(file, own, { flag: "r+" });
+    truncateSync(file, Buffer.byteLength(own));
     return true;
   } finally {
     lock?.release();
@@ -44,7 +47,6 @@ function take(file: string, runDir: string, share: number): boolean {
 function reserve(claims: string, runDir: string, share: number, usual: number): number {
   const record = join(runDir, `ports.${share}`);
   const first = Number(textOf(record) || usual);
-  mkdirSync(claims, { recursive: true, mode: 0o700 });
   for (let step = 0; step < BLOCKS; step++) {
     const block = (first + step) % BLOCKS;
     if (!take(join(claims, String(block)), runDir, share)) continue;

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { once } from "../os/once.js";
 import type { KeeperOp } from "./protocol.js";
 
 const text = z.string();
@@ -25,43 +26,46 @@ const spec = z.object({
 const leader = z.nullable(z.object({ pid: z.int(), startTime: text, boot: text }));
 const notice = z.object({ argv, cwd: text, env: variables, payload: anyObject });
 
-const PARAMS: Record<KeeperOp, z.ZodMiniType> = {
-  hello: z.object({ env: variables }),
-  "expect-view": z.object({ viewId: text, deadlineMs: z.number() }),
-  "drop-view": z.object({ viewId: text, linger: flag }),
-  "last-key": z.object({ viewId: text }),
-  start: z.object({ spec, view: z.nullable(view) }),
-  show: z.object({ ...key, view }),
-  stop: z.object({ ...key, outcome: text, keepChildren: flag, marker, leader }),
-  "set-clock": z.object({ ...key, paused: flag }),
-  claim: z.object({ ...key, lockFile: text }),
-  step: z.object({
-    ...key,
-    step: text,
-    start: z.int(),
-    marker,
-    order: z.union([
-      z.object({
-        spec: z.object({
-          argv,
-          cwd: text,
-          env: variables,
-          timeoutMs: z.nullable(z.number()),
-          problemFile: text,
+/** Most runs use few of these, so each is built when it is first needed. */
+const PARAMS: Record<KeeperOp, () => z.ZodMiniType> = {
+  hello: once(() => z.object({ env: variables })),
+  "expect-view": once(() => z.object({ viewId: text, deadlineMs: z.number() })),
+  "drop-view": once(() => z.object({ viewId: text, linger: flag })),
+  "last-key": once(() => z.object({ viewId: text })),
+  start: once(() => z.object({ spec, view: z.nullable(view) })),
+  show: once(() => z.object({ ...key, view })),
+  stop: once(() => z.object({ ...key, outcome: text, keepChildren: flag, marker, leader })),
+  "set-clock": once(() => z.object({ ...key, paused: flag })),
+  claim: once(() => z.object({ ...key, lockFile: text })),
+  step: once(() =>
+    z.object({
+      ...key,
+      step: text,
+      start: z.int(),
+      marker,
+      order: z.union([
+        z.object({
+          spec: z.object({
+            argv,
+            cwd: text,
+            env: variables,
+            timeoutMs: z.nullable(z.number()),
+            problemFile: text,
+          }),
         }),
-      }),
-      z.object({ leader, stop: flag }),
-    ]),
-  }),
-  wait: z.object(key),
-  record: z.object({ events: z.array(z.object({ type: text, data: anyObject })) }),
-  notify: notice,
-  "last-words": z.object({ notice: z.nullable(notice), delayMs: z.number() }),
-  shutdown: anyObject,
+        z.object({ leader, stop: flag }),
+      ]),
+    }),
+  ),
+  wait: once(() => z.object(key)),
+  record: once(() => z.object({ events: z.array(z.object({ type: text, data: anyObject })) })),
+  notify: once(() => notice),
+  "last-words": once(() => z.object({ notice: z.nullable(notice), delayMs: z.number() })),
+  shutdown: once(() => anyObject),
 };
 
 export function isWellFormed(op: unknown, params: unknown): op is KeeperOp {
   return (
-    typeof op === "string" && Object.hasOwn(PARAMS, op) && PARAMS[op as KeeperOp].safeParse(params).success
+    typeof op === "string" && Object.hasOwn(PARAMS, op) && PARAMS[op as KeeperOp]().safeParse(params).success
   );
 }

@@ -28,7 +28,7 @@ export function probeArgv(attempt: AgentAttempt): string[] {
   return [...programOf(attempt), ...settings, ...hookFlags(attempt), "app-server"];
 }
 
-function converse(child: Pipes, cwd: string, answers: Map<number, unknown>): void {
+function converse(child: Pipes, cwd: string, answers: Map<number, unknown>, onAnswered: () => void): void {
   const send = (message: unknown): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
   send({ id: INITIALIZE, method: "initialize", params: { clientInfo: { name: "paneward", version: "1" } } });
   createInterface({ input: child.stdout }).on("line", (line) => {
@@ -41,14 +41,24 @@ function converse(child: Pipes, cwd: string, answers: Map<number, unknown>): voi
       send({ id: HOOKS, method: "hooks/list", params: { cwds: [cwd] } });
       send({ id: CONFIG, method: "config/read", params: { cwd } });
     }
-    if (answers.has(HOOKS) && answers.has(CONFIG)) child.stdin.end();
+    if (!answers.has(HOOKS) || !answers.has(CONFIG)) return;
+    child.stdin.end();
+    onAnswered();
   });
 }
 
 /** Codex runs only hooks whose hash is trusted, and only Codex can say what that hash is. No model is called. */
 export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   const answers = new Map<number, unknown>();
-  const exit = await runBeside(attempt, probeArgv(attempt), (child) => converse(child, attempt.cwd, answers));
+  let onAnswered = (): void => {};
+  const answeredAll = new Promise<void>((resolve) => {
+    onAnswered = resolve;
+  });
+  const exited = runBeside(attempt, probeArgv(attempt), (child) =>
+    converse(child, attempt.cwd, answers, onAnswered),
+  );
+  // The attempt need not wait while Codex shuts down.
+  await Promise.race([answeredAll, exited]);
   const hooks = listAt(answers.get(HOOKS), "result.data.0.hooks");
   const commands = hooksOf(attempt).map(([, command]) => command);
   const ours = hooks.filter(
@@ -63,6 +73,7 @@ export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
       .map((hook) => `${JSON.stringify(textAt(hook, "command"))} in ${textAt(hook, "sourcePath")}`);
     return { hookTrust: Object.fromEntries(trust), config: at(read, "config"), chosen, promptHooks };
   }
+  const exit = await exited;
   // Its stdout holds the user's configuration, which has no place in an error.
   const said = exit.output.split("\n").filter((line) => line.trim() && !/^(\{|WARNING)/.test(line));
   const answered = answers.has(HOOKS)
