@@ -10,7 +10,7 @@ import type { Plan } from "../plan.js";
 import { pointerArgs } from "../pointer.js";
 import { expectedPiCall } from "./model.js";
 import { piMeter, piReader } from "./records.js";
-import { SDK_EXTENSION } from "./runner-tap.js";
+import { writeSdkExtension } from "./sdk-extension.js";
 import { STATES_FILE } from "./states.js";
 
 const ownRecord = ({ attemptDir }: AgentAttempt): string => join(attemptDir, "pi-session.jsonl");
@@ -40,7 +40,7 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
     ...(work.model === null ? [] : ["--model", work.model]),
     ...userArgs(attempt),
     ...["--extension", extension],
-    ...["--extension", writeWhole(join(attempt.attemptDir, "paneward-sdk.ts"), SDK_EXTENSION)],
+    ...["--extension", writeSdkExtension(attempt)],
     ...(interactive ? pointerArgs(plan) : []),
   ];
   return { argv, env: {}, stdinFile: interactive ? null : plan.promptFile, captureStdout: false };

@@ -4,17 +4,8 @@
 import { at } from "../json.js";
 import type { Pi } from "./api.js";
 
-const CHANNEL = "paneward:sdk";
-
-/**
- * A second extension: pi gives its own modules only to files that it compiles, and paneward's is compiled already.
- * The space after `import` keeps the build from rewriting it as one of paneward's own.
- */
-export const SDK_EXTENSION = `const load = (maker) => import ("@" + maker + "/pi-coding-agent");
-export default async function (pi) {
-  pi.events.emit("${CHANNEL}", await load("earendil-works").catch(() => load("mariozechner")).catch(() => null));
-}
-`;
+/** On this, `sdk-extension.ts` hands over pi's own modules. */
+export const SDK_CHANNEL = "paneward:sdk";
 
 type Method = (this: unknown, ...args: unknown[]) => Promise<unknown>;
 type OnReturn = (first: unknown, result: unknown) => void;
@@ -42,7 +33,7 @@ export interface RunnerTap {
 export function tapRunner(pi: Pi, onInputSwallowed: () => void): RunnerTap {
   const waiting = new Map<unknown, () => void>();
   let isTapped = false;
-  pi.events.on(CHANNEL, (sdk) => {
+  pi.events.on(SDK_CHANNEL, (sdk) => {
     const runner = (sdk as { ExtensionRunner?: { prototype: Record<string, unknown> } } | null)
       ?.ExtensionRunner;
     if (!runner) return;
