@@ -1,47 +1,69 @@
 // A hook is a shell command, and starting Node for it takes many times as long as answering it. So the shell first
-// puts the hook to a process that is running already, over a line: a pair of FIFOs that serves one hook at a time.
+// puts the hook to a server that is running already, over a line: a pair of pipes that serves one hook.
+//
+// The pipes have no name, and the shell opens them through /proc. Linux allows that neither to another user nor to a
+// command in the agent's sandbox, either of whom could answer in the server's place on a port or a FIFO. For the same
+// reason, lines are announced beside the copy of paneward's programs, and not in /tmp or the run's folder.
 
-import { dirname, join } from "node:path";
+import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
+import { MARKERS_VARIABLE } from "../core/worker-variables.js";
 
-/** The folder of an attempt's lines. It is inside the run's socket folder, which is closed to other users. */
-export function hookLineFolder(env: Environment): string {
-  return join(dirname(env.PANEWARD_SOCKET ?? ""), `hooks-${env.PANEWARD_TASK_ID}.${env.PANEWARD_ATTEMPT}`);
+export const LINES_FOLDER = "hook-lines";
+
+export interface HookLine {
+  server: Pick<ProcessIdentity, "pid" | "startTime">;
+  requestFd: number;
+  answerFd: number;
+  /** Descriptors are used again, and a name must not be. */
+  serial: string;
+}
+
+/** The name of the empty file that announces a line. It begins with the attempt's marker. */
+export function nameOfLine(env: Environment, { server, requestFd, answerFd, serial }: HookLine): string {
+  const marker = env[MARKERS_VARIABLE]?.split(" ").at(-1) ?? "";
+  return [marker, server.pid, server.startTime, requestFd, answerFd, serial, "line"].join("-");
+}
+
+export function serverOfLine(name: string): HookLine["server"] {
+  const [, pid, startTime = ""] = name.split("-");
+  return { pid: Number(pid), startTime };
 }
 
 /**
- * The shell's side. The line `PID-N` is the FIFOs `PID-N.in` and `PID-N.out`, and is taken by making `PID-N.taken`.
- * The shell sends its own pid, its token and the hook's input. The answer is that pid and the hook's output.
- * Anything else, the server's death included, leaves the hook to a process of its own.
- *
- * Opening a FIFO waits for its other end, unless the opener holds both. Descriptor 7 does so for that moment.
+ * The shell's side. It takes a line by making the file `NAME.taken`, and sends its token and the hook's input. The
+ * answer is `ok` and the hook's output. Anything else, the server's death included, leaves the hook to a process of
+ * its own. A server that is stopped is passed over, and so is a process that merely has a dead server's pid.
  */
-export const HOOK_LINE_CLIENT = `paneward_take_line() {
-  for paneward_line in "$paneward_lines"/*.in; do
-    paneward_server=\${paneward_line##*/}
-    read -r paneward_state <"/proc/\${paneward_server%-*}/stat" || continue
-    # A server that is stopped would keep the hook waiting.
-    case \${paneward_state##*) } in [RSD]*) ;; *) continue ;; esac
-    paneward_line=\${paneward_line%.in}
-    true >"$paneward_line.taken" && return
+export const HOOK_LINE_CLIENT = `paneward_is_serving() {
+  read -r paneward_stat <"/proc/$1/stat" || return
+  set -- "$2" \${paneward_stat##*) }
+  case $2 in R | S | D) [ "$1" = "\${21}" ] ;; *) false ;; esac
+}
+paneward_open_line() {
+  for paneward_line in "$paneward_lines"-*-line; do
+    [ -e "$paneward_line" ] || continue
+    IFS=-
+    set -- \${paneward_line##*/}
+    IFS=' '
+    paneward_is_serving "$2" "$3" && true >"$paneward_line.taken" && [ -e "$paneward_line" ] || continue
+    command exec 8<"/proc/$2/fd/$5" 9>"/proc/$2/fd/$4"
+    return
   done
   return 1
 }
 paneward_ask() {
-  paneward_take_line &&
-    command exec 7<>"$paneward_line.out" 8<"$paneward_line.out" 7<>"$paneward_line.in" 9>"$paneward_line.in" 7>&- &&
-    printf '%s %s %s\\n' $$ "$PANEWARD_TOKEN" "$paneward_input" >&9 &&
+  paneward_open_line &&
+    printf '%s %s\\n' "$PANEWARD_TOKEN" "$paneward_input" >&9 &&
     IFS= read -r paneward_answer <&8 &&
-    case $paneward_answer in "$$ "*) ;; *) false ;; esac
+    case $paneward_answer in "ok "*) ;; *) false ;; esac
 }
-paneward_sockets=\${PANEWARD_SOCKET%/*}
-paneward_lines=$paneward_sockets/hooks-$PANEWARD_TASK_ID.$PANEWARD_ATTEMPT
-if [ "$1" = hook ] && [ -O "$paneward_sockets" ] && [ ! -h "$paneward_sockets" ] && [ -d "$paneward_lines" ] &&
-  paneward_input=$(cat); then
+paneward_lines=\${0%/*}/${LINES_FOLDER}/\${${MARKERS_VARIABLE}##* }
+if [ "$1" = hook ] && [ -d "\${paneward_lines%/*}" ] && paneward_input=$(cat); then
   set -C
   trap : PIPE
   if paneward_ask 2>/dev/null; then
-    printf %s "\${paneward_answer#* }"
+    printf %s "\${paneward_answer#ok }"
     exit
   fi
   exec "$paneward_node" "$0.cjs" hook 8<&- 9>&- <<END

@@ -84,10 +84,15 @@ function makeCopy(folder: string): void {
   }
 }
 
+/** Whether this process runs from such a copy. */
+export function isLastingCopy(): boolean {
+  return existsSync(join(INSTALL, "paneward"));
+}
+
 /** The folder of a copy of these programs. Where none can be made, it is the install's own. */
 export function lastingFolder(env: Environment): string {
   const state = userStateFolder(env);
-  if (state === null || existsSync(join(INSTALL, "paneward"))) return INSTALL;
+  if (state === null || isLastingCopy()) return INSTALL;
   const folder = join(
     state,
     "programs",

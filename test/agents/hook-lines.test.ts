@@ -1,11 +1,12 @@
 // The worker stands in for an agent: it keeps an MCP server, and the test runs its hooks as the agent would.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { writePlan } from "../../src/agents/plan.js";
 import { sha256 } from "../../src/core/digest.js";
-import { hookLineFolder } from "../../src/os/hook-line.js";
+import { LINES_FOLDER } from "../../src/os/hook-line.js";
 import { systemTable } from "../../src/os/identity.js";
 import { kill, Project } from "../support/project.js";
 import { until } from "../support/until.js";
@@ -20,12 +21,11 @@ async function startWorker() {
   writePlan(project.dir, { adapter: "codex", interactive: false, cwd: project.dir, session, screens: true });
   project.run();
   const env = { ...JSON.parse(await project.written("env")), PANEWARD_AGENT_DIR: project.dir };
-  const folder = hookLineFolder(env);
-  const lines = (ending) => readdirSync(folder).filter((name) => name.endsWith(ending));
-  await until(
-    "the lines are open",
-    () => statSync(folder, { throwIfNoEntry: false }) && lines(".in").length === 4,
-  );
+  const copies = join(project.env.HOME, ".local/state/paneward/programs");
+  const folder = join(copies, readdirSync(copies)[0], LINES_FOLDER);
+  const lines = (ending) =>
+    (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith(ending));
+  await until("the lines are open", () => lines("-line").length === 4);
   const fire = (event, command, changes = {}) => {
     const call = { hook_event_name: event, session_id: "s1", tool_name: "Bash", tool_input: { command } };
     const options = { env: { ...env, ...changes }, extendEnv: false, reject: false };
@@ -34,7 +34,7 @@ async function startWorker() {
   const decisionOf = ({ stdout }) => JSON.parse(stdout).hookSpecificOutput.decision;
   const ask = async (command, changes) => decisionOf(await fire("PermissionRequest", command, changes));
   const server = Number(await project.written("server"));
-  return { project, fire, ask, decisionOf, lines, server };
+  return { project, fire, ask, decisionOf, lines, folder, server };
 }
 
 /** Variables with which Node cannot start, since its configuration of OpenSSL is broken. */
@@ -48,7 +48,8 @@ describe.runIf(process.platform === "linux")("an agent's MCP server", () => {
     const { project, fire, ask, lines } = await startWorker();
     const noNode = withoutNode(project);
     expect((await fire("Stop", "", noNode)).exitCode).not.toBe(0);
-    const free = () => until("the lines are free", () => lines(".taken").length === 0);
+    const free = () =>
+      until("the lines are free", () => lines(".taken").length === 0 && lines("-line").length === 4);
     const text = `echo '$HOME \`id\` \\n %s é\u0081 ${"long ".repeat(15_000)}'`;
     for (let round = 0; round < 3; round++) {
       await free();
@@ -84,6 +85,14 @@ describe.runIf(process.platform === "linux")("an agent's MCP server", () => {
     const { project, ask } = await startWorker();
     expect((await ask("echo a", { PANEWARD_TOKEN: "stale" })).behavior).toBe("deny");
     expect(project.events("approval.requested")).toEqual([]);
+  });
+
+  test("is not mistaken for another process that has its pid", async () => {
+    const { ask, lines, folder } = await startWorker();
+    for (const name of lines("-line"))
+      renameSync(join(folder, name), join(folder, name.split("-").with(2, "1").join("-")));
+    expect((await ask("echo a")).behavior).toBe("allow");
+    expect(lines(".taken")).toEqual([]);
   });
 
   test("that is stopped, or dies with a hook unanswered, holds up no hook and lets no call through", async () => {

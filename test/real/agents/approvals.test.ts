@@ -135,3 +135,25 @@ test.each([
   expect(await run.approvals()).toMatchObject([{ status }]);
   expect(run.read("wanted")).toBe(content);
 });
+
+test.runIf(process.platform === "linux")(
+  "a command in Codex's sandbox cannot answer paneward's hooks",
+  async () => {
+    const attempt = `for line in "$HOME"/.local/state/paneward/programs/*/hook-lines/*-line; do
+    (true >"$line.mine") 2>/dev/null && echo "can announce"
+    (IFS=-; set -- \${line##*/}; true >"/proc/$2/fd/$5") 2>/dev/null && echo "can answer"
+    test -e "$line" && echo "sees a line"
+  done`;
+    const run = await startAgent("codex", {
+      // The throwaway HOME is in /tmp, to which the sandbox may write by default.
+      task: { args: ["--sandbox", "read-only"] },
+      script: (request, index) =>
+        [shell(request, attempt), shell(request, attempt, UNSANDBOXED)][index] ?? say("Done."),
+    });
+    await run.succeeds();
+    const [inside, outside] = run.requests.at(-1).results;
+    expect(inside).toContain("sees a line");
+    expect(inside).not.toMatch(/can an/);
+    expect(outside).toMatch(/can announce\ncan answer/);
+  },
+);
