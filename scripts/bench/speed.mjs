@@ -84,7 +84,7 @@ export const SPEED = [
     work: "200 tasks of `true`, 4 at once, headless",
     unit: "ms",
     against: ["concurrently", "parallel", "pueue"],
-    target: 1,
+    target: 0.8,
     tools: {
       paneward: (lab) => runTeam(lab, { tasks: flat(TASKS) }),
       concurrently: (lab) => lab.time(["concurrently", "-m", "4", ...times(TASKS, () => "true")]),
@@ -106,7 +106,7 @@ export const SPEED = [
     work: "The same in tmux panes",
     unit: "ms",
     against: ["parallel"],
-    target: 0.5,
+    target: 0.3,
     tools: {
       paneward: (lab) => inPanes(lab, { tasks: flat(TASKS) }),
       parallel: (lab) => parallelTmux(lab, ["-j4", "true"], LINES).done,
@@ -156,14 +156,14 @@ export const SPEED = [
     roundsTimes: 3,
   },
   ...Object.entries({
-    pane: ["a closed pane", (tmux) => tmux.call("kill-pane", "-t", "%1")],
-    server: ["a killed server", (tmux) => process.kill(tmux.pid, "SIGKILL")],
-  }).map(([id, [cause, lose]]) => ({
+    pane: ["a closed pane", 0.025, (tmux) => tmux.call("kill-pane", "-t", "%1")],
+    server: ["a killed server", 0.05, (tmux) => process.kill(tmux.pid, "SIGKILL")],
+  }).map(([id, [cause, target, lose]]) => ({
     id: `lost-${id}`,
     work: `From ${cause} to the headless attempt`,
     unit: "ms",
     against: WINDOW_MS,
-    target: 0.05,
+    target,
     tools: { paneward: (lab) => afterLoss(lab, lose) },
   })),
   {
