@@ -64,7 +64,7 @@ export function formerPlace(runDir: string): string | null {
 
 /** Refuses a live run whose processes would neither answer here nor be seen from here. */
 export function requireWithinReach({ runDir, runId }: RunAddress): void {
-  // Only a holder's name says where it is. A new run has none, and is spared the loading of the native library.
+  // Only a holder's name says where it is. A new run has none, and need not wait for the native library to load.
   if (!latest(runDir, "runner").named && !latest(runDir, "keeper").named) return;
   const holder = lockHolder(runDir, "runner") ?? lockHolder(runDir, "keeper");
   if (!holder) return;

@@ -1,6 +1,7 @@
 import { refusal } from "../core/errors.js";
 import type { RunStore } from "../journal/store.js";
 import { spawnKeeper } from "../keeper/client.js";
+import { native } from "../os/native.js";
 import { LineSplitter, parseObject } from "../wire/lines.js";
 import { errorFrom } from "../wire/messages.js";
 import type { RunnerHandle } from "./handle.js";
@@ -21,6 +22,8 @@ export function spawnRunner(
   // Starting Node is most of what a new run waits for, so its two processes start side by side.
   const keeper = store.state.keeper === null ? spawnKeeper(store, options.env) : null;
   child.stdin.end(JSON.stringify({ runDir, options: { ...options, keeper } }));
+  // While those two start. Following the run needs it, and by then the install may have gone.
+  native();
 
   return new Promise((resolve, reject) => {
     const lines = new LineSplitter(1024 * 1024);
