@@ -13,25 +13,25 @@ export interface AgentRun {
   lateCalls: number;
   canary: boolean;
   replied: boolean;
-  /** A person has typed into the session, so it ends when they say. */
+  /** A person has typed into the session, so the attempt ends only when that person says so. */
   takenOver: boolean;
-  /** It runs its own UI for a person, with or without a pane. */
+  /** Set when the agent runs its own UI for a person, with or without a pane. */
   attended: Attendance | null;
-  /** Its session has had no prompt in this attempt. */
+  /** The agent's session has had no prompt in this attempt. */
   unprompted: boolean;
-  /** It was started silent, and has been prompted since. */
+  /** The agent has begun a turn in this attempt. This matters for an agent that was started with no prompt. */
   hasWorked: boolean;
-  /** The API error that ended its last turn, and was left to its person. */
+  /** The API error that ended the agent's last turn. The person at the keyboard is left to deal with the error. */
   error: string | null;
-  /** What its last finished turn said. */
+  /** The answer that the agent gave in its last finished turn. */
   answer: Payload | null;
   interrupted: boolean;
   dialog: string | null;
-  /** The last turn's end, until another turn begins. */
+  /** How the last turn ended. Null again once another turn begins. */
   turn: { result: Payload; backgroundTasks: number; wait: BackgroundWait | null } | null;
-  /** The highest number that a turn's end has had. */
+  /** The highest turn number that has been reported as ended. A repeated report of that turn is ignored. */
   lastTurn: number;
-  /** Its API error came while the account was cooling down, and so counts as no recovery. */
+  /** The agent's API error came while the account was cooling down, so the error uses up no recovery attempt. */
   excused: boolean;
 }
 

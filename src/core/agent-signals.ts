@@ -18,13 +18,16 @@ export interface BackgroundWait {
 /** How an agent has ended a turn. */
 export interface Answer {
   text: string;
-  /** How many things will wake it again: background commands, subagents and scheduled wake-ups. */
+  /** How many things will wake the agent again: background commands, subagents and scheduled wake-ups. */
   backgroundTasks: number;
-  /** Null when those are its own work, which ends by itself. */
+  /** Null when the background tasks are the agent's own work, which ends by itself. */
   wait?: BackgroundWait | null | undefined;
 }
 
-/** No hook has sent the agent back to work. `turn` grows from turn to turn, which tells a repeat from news. */
+/**
+ * A turn has ended, and no hook has sent the agent back to work.
+ * `turn` grows with each turn, so a repeated signal can be told from a new one.
+ */
 export type TurnEnded = { kind: "turn-ended"; turn: number } & Answer;
 
 /** What an adapter has learnt of a live agent. Repeating a signal is harmless. */

@@ -3,7 +3,7 @@ import { isRound } from "./checks.js";
 import { verdictOf } from "./stage.js";
 import type { Attempt, Payload, Task } from "./state.js";
 
-/** How an agent that is there for a person starts: with something to do, or waiting for their prompt. */
+/** How an agent starts when a person is to work with it: with a prompt, or silently waiting for the person's prompt. */
 export type Attendance = "prompted" | "silent";
 
 /** Whether the attempt's agent runs its own UI, and so does not exit when its work is done. */
@@ -11,7 +11,7 @@ export function hasOwnUi({ pane, carriedOn, agent }: Attempt): boolean {
   return pane !== null || carriedOn || Boolean(agent?.attended);
 }
 
-/** Whether it is for a person to say when the agent's work is over. */
+/** Whether a person decides when the agent's work is over. */
 export function belongsToPerson(agent: AgentRun): boolean {
   return agent.attended !== null || agent.takenOver;
 }
@@ -28,7 +28,10 @@ export function lastAnswerOf({ attempts }: Task): Payload | null {
   return answers.findLast(Boolean) ?? null;
 }
 
-/** A crash interrupts a turn too, so only a lost pane proves that a person did. */
+/**
+ * Whether the attempt was lost after a person had typed to its agent or interrupted it.
+ * A crash interrupts a turn too, so an interruption counts only if the attempt was lost with its pane.
+ */
 function wasLostToPerson(attempt: Attempt, { takenOver, interrupted }: AgentRun): boolean {
   const { outcome, lostTo } = verdictOf(attempt) ?? {};
   return (
@@ -36,7 +39,7 @@ function wasLostToPerson(attempt: Attempt, { takenOver, interrupted }: AgentRun)
   );
 }
 
-/** How the task's next attempt starts. Null means that it runs to its end by itself. */
+/** How the agent of the task's next attempt starts for a person. Null means that the agent runs to its end alone. */
 export function nextAttendance(
   { plan, next, attempts, reopened }: Task,
   hasNews: boolean,

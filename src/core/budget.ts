@@ -5,7 +5,7 @@ import { parentOf } from "./select.js";
 import type { RunState, Task } from "./state.js";
 import type { Budget } from "./team.js";
 
-/** What a run, or a task with all its descendants, may use and has used. */
+/** The budget of a run or a task, and how much is used. A task's purse also covers the task's descendants. */
 export interface Purse {
   limit: Budget | null;
   used: { cost: number; tokens: number };
@@ -24,13 +24,13 @@ export function newPurse(limit: Budget | null | undefined): Purse {
   return { limit: limit ?? null, used: { cost: 0, tokens: 0 } };
 }
 
-/** All who pay for what the task uses: the task itself, each of its ancestors, and the run. */
+/** Every purse that pays for what the task uses: the task's own, each ancestor's, and the run's. */
 export function payersOf(state: RunState, task: Task | undefined): Payer[] {
   if (!task) return [{ task: null, purse: state.purse }];
   return [{ task, purse: task.purse }, ...payersOf(state, parentOf(state, task))];
 }
 
-/** The measures that some budget limits for the task. */
+/** The measures (cost, tokens) that are limited by any budget that pays for the task. */
 export function limitedMeasures(state: RunState, task: Task | undefined): Measure[] {
   const payers = payersOf(state, task);
   return MEASURES.filter((measure) => payers.some(({ purse }) => purse.limit?.[measure] !== undefined));
@@ -48,7 +48,7 @@ function budgetCommand(state: RunState, { task }: Payer, ...flags: string[]): st
   return commandFor(state, "budget", ...(task ? [task.plan.id] : []), ...flags);
 }
 
-/** A round limit that leaves about as much room as the budget gave at first. */
+/** A higher limit to suggest: a round number that leaves about as much room as the budget gave at first. */
 function largerLimit({ limit, used }: Purse, measure: Measure): string {
   const wanted = Math.max(used[measure] + (limit?.[measure] ?? 0), used[measure] * 1.5);
   return Number(wanted.toPrecision(2)).toLocaleString("en-US", {
@@ -91,7 +91,10 @@ export function budgetObstacle(state: RunState, task: Task): Problem | null {
   };
 }
 
-/** Whether a budget has stopped a task, or the attempt whose `error` is given. A job's provider has an `over_budget` of its own. */
+/**
+ * Whether a budget has stopped the task, or has stopped the attempt whose `error` is given.
+ * For a job, the code `over_budget` comes from the job's provider and does not count.
+ */
 export function isBudgetStop(
   task: Task | undefined,
   error: Pick<Problem, "code"> | null | undefined = task?.error,

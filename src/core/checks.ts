@@ -11,7 +11,7 @@ export function checkOf(attempt: Attempt | undefined): StepRun | undefined {
   return attempt?.steps.findLast(({ step }) => step === "check");
 }
 
-/** How the attempt's check ended, if that was to find fault. One that was cut short has found nothing. */
+/** How the attempt's check ended, if the check failed or timed out. A check that was cut short has found no fault. */
 export function faultOf(attempt: Attempt | undefined): StepEnding | null {
   const { stage } = checkOf(attempt) ?? {};
   return stage?.is === "ended" && (stage.outcome === "failed" || stage.outcome === "timed_out")
@@ -35,7 +35,7 @@ export function landFaultOf(attempt: Attempt | undefined): Problem | null {
   return (stage?.is === "ended" && isWorkAtFault(stage) && stage.error) || null;
 }
 
-/** Whether an attempt with this cause is one of the task's rounds. */
+/** Whether an attempt with this cause is a round: a failed check or landing has sent the agent back to work. */
 export function isRound(cause: RequeueCause | null | undefined): boolean {
   return cause === "check" || cause === "land";
 }
@@ -45,19 +45,19 @@ export function roundsOf({ check, kind }: TaskPlan): number {
   return check?.rounds ?? (kind === "agent" ? DEFAULT_ROUNDS : 0);
 }
 
-/** The attempts that share the task's rounds: those since it was last retried, revised or opened. */
+/** The attempts that count towards the task's rounds: those since the task was last retried, revised or opened. */
 function sharingRounds({ attempts, reopened }: Task): Attempt[] {
   const retried = attempts.findLastIndex(({ cause }) => cause === "retry" || cause === "asked");
   return attempts.slice(Math.max(retried, reopened?.afterAttempt ?? 0));
 }
 
-/** How many of its rounds the task's agent has been sent back for. */
+/** How many rounds the task has used, counting a round that is queued. */
 export function roundOf(task: Task): number {
   if (task.next?.cause === "retry" || task.next?.cause === "asked") return 0;
   return [...sharingRounds(task), task.next].filter((turn) => isRound(turn?.cause)).length;
 }
 
-/** The attempt whose failed check or landing the task's agent has yet to mend. */
+/** The earlier attempt whose check or landing failed, if the task's agent has yet to mend that failure. */
 export function awaitingRepair(task: Task, { attempt }: Attempt): Attempt | undefined {
   const finished = sharingRounds(task).findLast(
     (earlier) => earlier.attempt < attempt && outcomeOf(earlier) === "succeeded",

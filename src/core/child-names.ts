@@ -3,7 +3,7 @@ import { LIMITS } from "./limits.js";
 import { childrenOf } from "./select.js";
 import type { RunState, Task } from "./state.js";
 
-/** The child that a parent means, by the name that it gave or by the child's id. */
+/** The parent's child with this name. The name may be the one that the parent gave, or the child's id. */
 export function childNamed(state: RunState, parent: Task, name: string): Task | undefined {
   const wanted = name.normalize();
   return childrenOf(state, parent).find(({ plan }) =>
@@ -16,7 +16,7 @@ function isTaken(state: RunState, id: string): boolean {
   return false;
 }
 
-/** As much of `stem` as leaves room for `suffix` in a task's id, and then that. */
+/** Joins `stem` and `suffix`, and shortens `stem` until the result fits the size limit of a task's id. */
 export function fitted(stem: string, suffix: string): string {
   const characters = [...stem].slice(0, LIMITS.taskIdBytes);
   while (Buffer.byteLength(characters.join("") + suffix) > LIMITS.taskIdBytes) characters.pop();

@@ -6,20 +6,23 @@ export interface TaskInRun {
   task: Task;
 }
 
-/** Gives the state of an earlier run, or null where that is gone or not at hand. */
+/** Gives the state of an earlier run, or null if that run is gone or cannot be read from here. */
 export type OpenRun = (runId: string) => RunState | null;
 
 /** The conversation, or the line of jobs, that a task takes part in. */
 export interface Conversation {
   /** The task that this one follows up. */
   followed: TaskInRun | null;
-  /** That task's last attempt, whose agent has the session, or whose job is to be continued. */
+  /** The followed task's last attempt. Its agent has the session to continue, or its job is the one to continue. */
   last: Attempt | undefined;
-  /** The task that began it, or the earliest that could be read. */
+  /** The task that began the conversation, or the earliest task that could be read. */
   first: TaskInRun;
-  /** The same for every task of a run that takes part in it. */
+  /** Names the conversation. Within a run, every task that takes part gets the same name. */
   name: string;
-  /** What one of the task's attempts continues. `hasPrompt` means that the session holds this task's own prompt. */
+  /**
+   * The session that one of the task's attempts continues.
+   * `hasPrompt` means that the session already holds this task's own prompt.
+   */
   continuedBy(attempt: Attempt): { session: Session | null; hasPrompt: boolean };
 }
 
@@ -31,7 +34,10 @@ function followedBy({ state, task }: TaskInRun, openRun: OpenRun): TaskInRun | n
   return home && followed ? { state: home, task: followed } : null;
 }
 
-/** New work and an ordinary retry start afresh, and so does a retry that a person asks for after the agent had its say. */
+/**
+ * Whether the attempt starts a new session. New work and an automatic retry do. A retry that a person asks for does
+ * too, unless the attempt before was cut short by a loss or by an error other than `invalid_request`.
+ */
 function startsAfresh({ attempts, workSince }: Task, { attempt, cause }: Attempt): boolean {
   if (attempt === workSince) return true;
   const { outcome, failure } = verdictOf(attempts[attempt - 2]) ?? {};
@@ -49,7 +55,7 @@ function ownTurnsBefore(task: Task, attempt: Attempt): Attempt[] {
   return own.filter(({ agent }) => agent?.session && agent.session.sessionId === sessionId);
 }
 
-/** Whoever had a session last knows where its record is. */
+/** The session as its most recent holder recorded it. That attempt knows where the session's record file is. */
 function latestRecordOf({ sessionId }: Session, states: RunState[], attempt: Attempt): Session | null {
   const holders = [...new Set(states)]
     .flatMap(({ tasks }) => [...tasks.values()].flatMap(({ attempts }) => attempts))
@@ -68,7 +74,7 @@ export function conversationOf(state: RunState, task: Task, openRun: OpenRun = (
   function continuedBy(attempt: Attempt): ReturnType<Conversation["continuedBy"]> {
     const turns = ownTurnsBefore(task, attempt);
     const own = turns.at(-1)?.agent?.session ?? null;
-    // A follow-up's session is there whether or not its prompt ever arrived.
+    // A follow-up inherits a session, so having a session does not prove that its own prompt arrived.
     const hasPrompt =
       (task.plan.follows === null && !task.plan.followsEarlier) || turns.some(({ agent }) => agent?.replied);
     const inherited = last?.agent?.name === attempt.agent?.name ? last?.agent?.session : null;

@@ -45,7 +45,7 @@ export function messageOf(error: unknown): string {
   try {
     return String((error as { message?: unknown } | null)?.message ?? error);
   } catch {
-    // Other people's providers may throw anything, and an object with no prototype has no text.
+    // A third-party provider may throw anything, and `String` throws on an object with no prototype.
     return "an error that cannot be shown";
   }
 }
@@ -56,7 +56,7 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
-/** A fault in paneward itself. Going on could only repeat it, so it stops the run. */
+/** An error for a fault in paneward itself. Going on could only repeat the fault, so the error stops the run. */
 export function brokenInvariant(what: string): PanewardError {
   return refusal(
     "broken_invariant",

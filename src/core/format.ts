@@ -28,7 +28,7 @@ export function isoTime(ms: number): string {
   return new Date(ms).toISOString();
 }
 
-/** Cents, or for a small amount as many digits as it takes to show two. */
+/** Shows whole cents. An amount under ten cents gets enough decimals for at least two significant digits. */
 export function formatDollars(dollars: number): string {
   const digits =
     dollars > 0 && dollars < 0.1 ? Math.max(4, Math.min(9, 1 - Math.floor(Math.log10(dollars)))) : 2;

@@ -1,9 +1,9 @@
-/** Equal for two ids that would share one folder on macOS. */
+/** Folds case and Unicode form. Two ids with the same result would share one folder on macOS. */
 export function foldId(id: string): string {
   return id.normalize("NFD").toUpperCase().toLowerCase();
 }
 
-/** Spares nearly every id of a large run the cost of folding. */
+/** A cheap first test, so that nearly no id of a large run has to be folded. */
 function mayClash(a: string, b: string): boolean {
   for (let back = 1; back <= a.length && back <= b.length; back++) {
     const [x, y] = [a.charCodeAt(a.length - back), b.charCodeAt(b.length - back)];

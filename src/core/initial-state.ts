@@ -14,9 +14,12 @@ export interface RunSetup {
   team: Team;
   userMode: ApprovalMode | null;
   open: boolean;
-  /** It is one of many short runs, which take each other's word for a recent preflight. */
+  /** The run is one of many short runs. Such runs reuse each other's recent preflight results. */
   sharesPreflights?: boolean;
-  /** The file that the team was read from, with digests of its text and of the prompts, which may be in other files. */
+  /**
+   * The file that the team was read from, with a digest of its text.
+   * The prompts have a digest of their own, because they may be in other files.
+   */
   teamFile?: { path: string; text: string; prompts: string };
   /** The names of the caller's variables. Their values live only in memory. */
   envNames: string[];

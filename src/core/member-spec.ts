@@ -8,11 +8,11 @@ const PLACEHOLDER = placeholderPattern(["item"]);
 
 export const mentionsItem = (text: string): boolean => new RegExp(PLACEHOLDER).test(text);
 
-// A function, since `$&` in a replacement that is a string would be read as a pattern.
+// The replacement is a function, because `$&` in a replacement string would be read as a pattern.
 const fillText = (text: string, item: string): string =>
   text.replace(new RegExp(PLACEHOLDER, "g"), () => item);
 
-/** A shell gets the item as a variable, also where an argv starts that shell. */
+/** A shell script gets the item through a variable. That includes the script in an argv such as `sh -c SCRIPT`. */
 function fillCommand(command: Command, item: string): Command {
   const asScript = (script: string): string => fillScript(script, { item: ITEM_VARIABLE });
   if (typeof command === "string") return asScript(command);
@@ -34,7 +34,7 @@ function fillWork(work: TaskSpec["work"], item: string): TaskSpec["work"] {
   };
 }
 
-/** The definition of a group's task for one item. `partnerOf` is as `partnersFor` gives it. */
+/** The definition of a group's task for one item. `partnerOf` comes from `partnersFor`. */
 export function memberSpec(
   { each, ...group }: TaskSpec,
   { id, item }: Member,

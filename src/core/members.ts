@@ -9,7 +9,7 @@ import type { Member } from "./team.js";
 export type Pairing = Map<string, Map<string, string>>;
 
 export interface Room {
-  /** The ids of all other tasks, each as `foldId` gives it. Those that are given out are added. */
+  /** The ids of all other tasks, folded with `foldId`. Each new id is added to the set. */
   takenIds: Set<string>;
   pairing: Pairing;
 }
@@ -19,7 +19,7 @@ const LONGEST_SHOWN = 60;
 const shown = (item: string): string =>
   JSON.stringify(item.length > LONGEST_SHOWN ? `${item.slice(0, LONGEST_SHOWN)}…` : item);
 
-/** An item in letters and digits, as part of an id or of a branch's name. */
+/** An item reduced to characters that are safe in a task's id and in a branch's name. */
 export function wordFor(item: string): string {
   const plain = item.normalize().replace(/[^\p{L}\p{M}\p{N}_.-]+|\.{2,}/gu, "-");
   return plain.replace(/^[-.]+|[-.]+$/g, "") || sha256(item).slice(0, 6);
@@ -47,7 +47,7 @@ function checkItem(group: string, item: string, pairing: Pairing): void {
   }
 }
 
-/** A task's id for each item. An item that is given twice counts once. It throws where the items will not do. */
+/** Makes a task id for each item. An item that is given twice counts once. Throws on a bad item, or on too many. */
 export function nameMembers(group: string, given: readonly string[], { takenIds, pairing }: Room): Member[] {
   const items = [...new Set(given)];
   if (items.length > LIMITS.itemsPerGroup || takenIds.size + items.length > LIMITS.tasks) {
@@ -62,7 +62,9 @@ export function nameMembers(group: string, given: readonly string[], { takenIds,
   return items.map((item) => ({ id: idFor(group, item, takenIds), item }));
 }
 
-/** Gives, for any task that a group is tied to, the one that its task for `item` is tied to. */
+/**
+ * Gives a function that maps a paired group's id to the id of that group's task for `item`. Other ids are unchanged.
+ */
 export function partnersFor(item: string, pairing: Pairing): (id: string) => string {
   return (id) => pairing.get(id)?.get(item) ?? id;
 }

@@ -3,7 +3,7 @@ import { wordFor } from "./members.js";
 import { forerunnersOf, hasMembers, membersOrSelf, needsOf } from "./select.js";
 import type { RunState, Task } from "./state.js";
 
-/** How a task ended, as one that comes after it is told. */
+/** How a task ended, in the form that is given to the tasks that come `after` it. */
 export interface Ending {
   id: string;
   status: Task["phase"];
@@ -13,12 +13,15 @@ export interface Ending {
   item?: string;
 }
 
-/** To a group's task, another group stands for its task with the same item, where it has one. */
+/**
+ * When a group's task waits for the group `other`, gives the task of `other` that has the same item.
+ * In every other case, gives `other` itself.
+ */
 export function counterpartIn(state: RunState, other: Task, { plan: { member } }: Task): Task {
   if (!member || !hasMembers(other)) return other;
   const isIt = (task: Task | undefined): boolean =>
     task?.plan.member?.group === other.plan.id && task.plan.member.item === member.item;
-  // Nearly every id is the plain one, which spares a search for each task of a large group.
+  // Nearly every id is simply GROUP.ITEM. Trying that id first spares a search for each task of a large group.
   const likely = state.tasks.get(`${other.plan.id}.${wordFor(member.item)}`);
   return (isIt(likely) ? likely : needsOf(state, other).find(isIt)) ?? other;
 }
@@ -43,7 +46,7 @@ export function worstOf(endings: readonly Ending[]): Task["phase"] {
   );
 }
 
-/** A line for each, for a model to read. */
+/** One line for each task's ending, for a model to read. */
 export function describeEndings(endings: readonly Ending[]): string {
   return endings
     .map(({ id, status, error }) => `${id}: ${status}${error ? `. ${error.message}` : ""}`)

@@ -1,11 +1,11 @@
-/** Matches `{NAME}` for any of the names. `${NAME}` is the shell's own. */
+/** Matches `{NAME}` for any of the names. `${NAME}` is left to the shell. */
 export function placeholderPattern(names: readonly string[]): string {
   return `(?<!\\$)\\{(${names.join("|")})\\}`;
 }
 
 /**
- * Turns each placeholder of a shell script into its variable, whose value the shell never parses. Each is quoted to
- * suit its place, so that it is one word inside or outside the user's own quotes.
+ * Replaces each placeholder in a shell script with a variable, so that the shell never parses the value.
+ * Each variable is quoted to suit its place, and is one word whether or not it is inside the user's own quotes.
  */
 export function fillScript(script: string, variables: Readonly<Record<string, string>>): string {
   const open: string[] = [];

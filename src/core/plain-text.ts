@@ -29,7 +29,7 @@ export function withoutSequences(text: string): string {
   return text.replace(TO_THE_RIGHT, " ").replace(ESCAPE_SEQUENCES, "").replace(CHARACTER_SET_SHIFTS, "");
 }
 
-/** Spinners and progress bars go back to the line's start with either a return or this. */
+/** Spinners and progress bars go back to the line's start with either a carriage return or this sequence. */
 const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 const LINE_ERASED = /\r\x1b\[[02]?K|\x1b\[2K\r/;
 
@@ -39,7 +39,7 @@ function lastStateOf(line: string): string {
   return (states.findLast((state) => state !== "") ?? "").replace(UNSAFE, "").trimEnd();
 }
 
-/** What a terminal's output reads as: no sequences, and of a line that was drawn over, its last state. */
+/** A terminal's output as plain text. Escape sequences are removed, and a redrawn line keeps only its last state. */
 export function plainOutput(output: string): string {
   return output.split("\n").map(lastStateOf).join("\n");
 }

@@ -8,19 +8,19 @@ export function quoteCommand(argv: readonly string[]): string {
 }
 
 export interface RunAddress {
-  /** It ends in `runs/` and the run's id. */
+  /** The run's folder. The path ends in `runs/` and the run's id. */
   runDir: string;
   runId: string;
 }
 
-/** A paneward command about one run, ready to paste. Only a `.paneward` is found without being named. */
+/** A paneward command about one run, ready to paste. A state folder not named `.paneward` needs `--state-dir`. */
 export function commandFor({ runId, runDir }: RunAddress, ...words: string[]): string {
   const stateDir = runDir.replace(/\/runs\/[^/]+$/, "");
   const place = /(^|\/)\.paneward$/.test(stateDir) ? [] : ["--state-dir", stateDir];
   return quoteCommand(["paneward", ...words, "--run", runId, ...place]);
 }
 
-/** Wraps text that nobody vouches for in a Markdown fence that the text cannot close. */
+/** Wraps untrusted text in a Markdown fence that the text cannot close. */
 export function fence(text: string): string {
   let longest = 2;
   for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);

@@ -8,7 +8,7 @@ import type { Attempt, EndPhase, Payload, Task } from "./state.js";
 /** An ended task's conversation has been taken up again. */
 export interface Reopening {
   afterAttempt: number;
-  /** What the agent is sent back with. Null where a person has opened its UI. */
+  /** The text that the agent is sent back to work with. Null if a person has opened the agent's UI instead. */
   text: string | null;
   /** How the task had ended. */
   phase: EndPhase;
@@ -16,7 +16,7 @@ export interface Reopening {
   result: Payload | null;
 }
 
-/** A task's result. One that is reopened keeps the earlier result until it has another. */
+/** A task's result. A reopened task keeps its earlier result until it has a new one. */
 export function resultOf(task: Task | undefined): Payload | null {
   const latest = task && !isUntouched(task) ? verdictOf(task.attempts.at(-1))?.result : null;
   return latest ?? task?.reopened?.result ?? null;
@@ -33,7 +33,7 @@ export function isUntouched(task: Task): boolean {
   return task.reopened !== null && !attemptsSinceReopening(task).some(wasPrompted);
 }
 
-/** A task that was reopened to no effect ends as it had. */
+/** The event that restores a reopened task's earlier ending, if its agent was given nothing to do. Otherwise null. */
 export function earlierEnding(task: Task): Draft | null {
   if (!task.reopened || !isUntouched(task)) return null;
   const { phase, error } = task.reopened;

@@ -43,7 +43,7 @@ export function forerunnersOf(state: RunState, task: Task): Task[] {
   return task.plan.after?.flatMap((id) => state.tasks.get(id) ?? []) ?? [];
 }
 
-/** Whether it is a group that has tasks. They are its needs, and are listed in its place. */
+/** Whether the task is a group that has tasks. Those tasks are the group's needs, and are listed in its place. */
 export function hasMembers({ plan }: Task): boolean {
   return Boolean(plan.group?.size);
 }
@@ -53,7 +53,10 @@ export function membersOrSelf(state: RunState, task: Task): Task[] {
   return hasMembers(task) ? needsOf(state, task) : [task];
 }
 
-/** For what can be done to only one task at a time, and so not to a group. `command` leaves the task out. */
+/**
+ * Finds a task for an action that cannot be done to a group, and refuses a group.
+ * `command` is the action's command line without the task's id, for the remedy.
+ */
 export function requireOneTask(state: RunState, taskId: string, ...command: string[]): Task {
   const task = requireTask(state, taskId);
   if (!task.plan.group) return task;
@@ -71,7 +74,10 @@ export function listedTasks(state: RunState): Task[] {
   return [...state.tasks.values()].filter((task) => !hasMembers(task));
 }
 
-/** It never had its turn, and so comes back when a task that it needs is retried. */
+/**
+ * Whether the task ended through no fault of its own: it was skipped, its run was cancelled, or its service died.
+ * Such a task is queued again when a task that it needs is retried.
+ */
 export function endedForItsNeeds({ phase, error }: Task): boolean {
   return phase === "skipped" || error?.code === "run_cancelled" || error?.code === "service_lost";
 }
@@ -93,7 +99,7 @@ export function awaitedChildren(state: RunState, task: Task): Task[] {
   const attempt = task.attempts.at(-1);
   if (task.phase !== "active" || !attempt || task.children.length === 0) return [];
   const live = liveChildren(state, task);
-  // An agent that has exited stays active until its children have ended.
+  // An agent's task stays active after the agent has exited, until all its children have ended.
   return !remainsOf(attempt) ? live.filter((child) => attempt.awaiting.includes(child.plan.id)) : live;
 }
 

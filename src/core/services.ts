@@ -5,7 +5,7 @@ import type { Failure } from "./events/worker.js";
 import { forerunnersOf, hasEnded, needsOf } from "./select.js";
 import type { RunState, Task } from "./state.js";
 
-/** Whether the service is ready, and nothing has been heard since of its end. */
+/** Whether the service has been found ready, and nothing since suggests that it is ending. */
 export function isUp({ serving, stop, attempts }: Task): boolean {
   const attempt = attempts.at(-1);
   const isRunning = attempt?.stage.is === "running" && !attempt.stage.orphaned;
@@ -31,7 +31,10 @@ export function serviceDeath(
   return { code: "service_died", message, remedy: "" };
 }
 
-/** Refuses a new task that would keep a service going, and wait for a task that comes after that service. */
+/**
+ * Refuses a new task that needs a service and also waits, directly or not, for that service to end.
+ * The task would keep the service running, and so could never start.
+ */
 export function requireNoDeadlock(state: RunState, { id, needs, after = [] }: TaskPlan): void {
   const tasksAt = (ids: string[]): Task[] => ids.flatMap((other) => state.tasks.get(other) ?? []);
   const kept = new Set(tasksAt(needs).filter(({ plan }) => plan.service));

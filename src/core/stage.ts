@@ -3,7 +3,7 @@ import type { Attempt, LossCause, Outcome, Payload } from "./state.js";
 
 export type Crash = "keeper-died" | "reboot";
 
-/** What came of an attempt's work. The first one on record stands. */
+/** What came of an attempt's work. The first verdict on record stands. */
 export interface Verdict {
   outcome: Outcome;
   result: Payload | null;
@@ -14,11 +14,11 @@ export interface Verdict {
 /** What is known once the work's processes, or its job, are gone. */
 export interface Remains {
   atMs: number;
-  /** Something of it could not be stopped. */
+  /** A process of the work, or its job, could not be stopped. */
   survived: boolean;
   leftovers: string[];
   revoked: boolean;
-  /** Its agent's records and its worktree have been read. */
+  /** The agent's records and the task's worktree have been read. */
   collected: boolean;
 }
 
@@ -50,7 +50,7 @@ export function remainsOf(attempt: Staged): Remains | null {
   return attempt && "remains" in attempt.stage ? attempt.stage.remains : null;
 }
 
-/** Whether what the attempt's worker says still counts. */
+/** Whether requests and reports from the attempt's worker still count. */
 export function isHeard({ stage }: Attempt): boolean {
   return stage.is === "starting" || stage.is === "running";
 }

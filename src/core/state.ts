@@ -20,7 +20,7 @@ export type FinalStatus = EventData<"run.finished">["status"];
 export type Outcome = "succeeded" | "failed" | "lost" | "timed_out" | "cancelled";
 export type EndPhase = "succeeded" | "failed" | "cancelled" | "skipped" | "needs_attention";
 
-/** Text that may be too long for the journal: then `text` is its start, and `file` has all of it. */
+/** Text that may be too long for the journal. If it is too long, `text` is its start and `file` has all of it. */
 export interface Payload {
   text: string;
   file: string | null;
@@ -42,7 +42,7 @@ export interface Attempt extends AttemptKey {
   surface: string;
   pane: PaneRecord | null;
   headlessReason: string | null;
-  /** A lost pane whose cause is not on record yet. */
+  /** Set when the pane has been lost, until the cause of the loss is on record. */
   hangUp: { atMs: number; continues: boolean } | null;
   /** The same process went on headless after losing its pane. */
   carriedOn: boolean;
@@ -52,18 +52,18 @@ export interface Attempt extends AttemptKey {
   exit: { exitCode: number | null; signal: string | null; interrupted: boolean } | null;
   warning: string | null;
   block: EventData<"worker.blocked">["block"];
-  /** The children that it is blocked on. */
+  /** The ids of the children that the attempt is blocked on. */
   awaiting: string[];
   agent: AgentRun | null;
   job: JobRun | null;
-  /** It never ran, and stands for the success that the task had in that run. */
+  /** The id of an earlier run. The attempt never ran, and stands for the task's success in that run. */
   reusedFrom?: string;
 }
 
 export interface Call extends Omit<EventData<"approval.requested">, "input" | "inputFile"> {
-  /** The last attempt that waited for it. */
+  /** The last attempt that waited for the call. */
   attempt: number;
-  /** A process of that attempt is waiting for it. */
+  /** A process of that attempt is still waiting for the decision. */
   awaited: boolean;
   input: Payload;
   requestedAtMs: number;
@@ -84,7 +84,7 @@ export interface Question {
   status: "pending" | "answered" | "cancelled";
   answer: string | null;
   answeredBy: string | null;
-  /** The last attempt of its task's parent that it was put to. */
+  /** The last attempt of the parent task that was shown this question. */
   relayedTo: number | null;
   delivered: boolean;
   reported: boolean;
@@ -94,7 +94,7 @@ export interface Message {
   id: string;
   text: string;
   delivered: boolean;
-  /** The request that took it. If its reply was lost, the same request gets it again. */
+  /** The id of the request that took the message. If the reply was lost, the same request gets the message again. */
   takenBy: string | null;
 }
 
@@ -107,35 +107,35 @@ export interface Task {
   /** What to do once the live attempt has been stopped. */
   stop: EventData<"task.stop_requested">["next"] | null;
   reopened: Reopening | null;
-  /** The texts that its agent has been sent back with. */
+  /** The texts that `revise` has sent the task's agent back with. */
   revisions: string[];
-  /** A person has said that it is to end with its agent's last answer. */
+  /** A person has asked for the task to end with its agent's last answer. */
   finishing: boolean;
-  /** It is a service whose live attempt has been found ready. */
+  /** The task is a service, and its live attempt has been found ready. */
   serving: boolean;
-  /** The service whose end it is being stopped for. */
+  /** The id of a needed service that has ended. The task is being stopped for that reason. */
   lostService: string | null;
-  /** What it is queued for. A task that a budget has kept from starting keeps this. */
+  /** Why the task is queued again, and when it is due. This is kept if a budget stops the task from starting. */
   next: { cause: RequeueCause; dueAtMs: number | null } | null;
   spent: { retries: number; crashes: number; recoveries: number; limitWaits: number };
   purse: Purse;
-  /** It has been requeued for a lost surface, which happens once. */
+  /** The task has been requeued after losing its pane. Later attempts run headless, so that happens only once. */
   headlessOnly: boolean;
   tier: number;
   worktree: WorktreeReport | null;
-  /** Each time that its work has reached a branch, the oldest first. */
+  /** Each time that the task's work has reached a branch, the oldest first. */
   landings: Landing[];
-  /** Its worktree was dropped with work that had not landed. */
+  /** The task's worktree was dropped with work that had not landed. */
   discarded?: true;
   parent: string | null;
   children: string[];
-  /** Its parent has been given its outcome. */
+  /** The task's parent has been given the task's outcome. */
   returned: boolean;
-  /** It is, or was, cancelled only because its parent or the run was. */
+  /** The task is being cancelled, or was cancelled, only because its parent or the run was. */
   swept: boolean;
-  /** Its latest attempt started from work that has been redone since. */
+  /** The task's latest attempt started from work that has been redone since. */
   stale: boolean;
-  /** The first attempt at the work that it has today. A parent may give a child other work. */
+  /** The number of the first attempt at the task's current work. A parent may give a child other work. */
   workSince: number;
   mode: ApprovalMode | null;
   calls: Call[];
@@ -150,10 +150,10 @@ export interface Account {
     sinceMs: number;
     untilMs: number;
     canaryFailed: boolean;
-    /** It has outlasted `maxWait`. Until `untilMs`, tasks give up on the account. */
+    /** The cool-down has outlasted `maxWait`. Until `untilMs`, tasks give up on the account. */
     exhausted: boolean;
   } | null;
-  /** Starts that are still to be spaced out after a release. */
+  /** After a cool-down ends, starts are spaced out. `left` counts the starts that are still to be spaced. */
   stagger: { left: number; lastStartMs: number };
 }
 
@@ -183,7 +183,7 @@ export interface SurfaceState {
 export interface RunFacts {
   runId: string;
   policy: Policy;
-  /** More tasks may come, so the run does not end when it runs out of them. */
+  /** More tasks may be added, so the run does not end when all its tasks have ended. */
   open: boolean;
   cancelling: boolean;
   finished: { status: FinalStatus; atMs: number } | null;
@@ -191,7 +191,7 @@ export interface RunFacts {
   surface: SurfaceState;
   mode: ApprovalMode | null;
   purse: Purse;
-  /** The team's and the user's, and those added since. */
+  /** The rules of the team and of the user, and the rules that were added during the run. */
   rules: Rules;
   /** Nothing waits for a person. */
   unattended: boolean;
@@ -200,16 +200,19 @@ export interface RunFacts {
 
 /** Derived from the tasks, so that no decision has to look at all of them. */
 export interface TaskIndex {
-  /** How many tasks the run had before each. */
+  /** Each task's position in the order in which tasks joined the run. */
   ordinals: Map<Task, number>;
   dependants: Map<string, Task[]>;
   /** By a task's id: the tasks that come `after` it. */
   followers: Map<string, Task[]>;
-  /** How many tasks it still waits for, how many of them will never do, and the services among its needs. */
+  /**
+   * For each task: how many tasks it still waits for (`unmet`), how many of those will never let it start (`broken`),
+   * and the services among its needs.
+   */
   blockers: Map<Task, { unmet: number; broken: number; services: Task[] }>;
   /** Each service, and the tasks that need it and have not ended. */
   clients: Map<Task, Set<Task>>;
-  /** Groups that wait for nothing: their items are to be listed, or all their tasks have ended. */
+  /** Groups that wait for no task. Either their items are ready to be listed, or all their tasks have ended. */
   groups: Set<Task>;
   active: Set<Task>;
   /** Queued tasks whose needs are met. Those in `again` go first. */
@@ -225,7 +228,7 @@ export interface TaskIndex {
 
 /** The fold of a run's journal. It is changed in place, and only by `applyEvent`. */
 export interface RunState extends RunFacts {
-  /** Where the run is today, for the commands in remedies. It is never stored. */
+  /** The run's current folder, for the commands in remedies. The path is never stored. */
   runDir: string;
   tasks: Map<string, Task>;
   accounts: Map<string, Account>;

@@ -1,4 +1,4 @@
-/** Edits between two words, where swapping two neighbours counts as one. */
+/** The edit distance between two words. Swapping two neighbouring letters counts as one edit. */
 function distance(a: string, b: string): number {
   let beforeLast: number[] = [];
   let last = Array.from({ length: b.length + 1 }, (_, index) => index);
@@ -33,7 +33,7 @@ export function closest(typed: string, known: Iterable<string>): string | null {
 
 const SHORTEST_PART = 3;
 
-/** The one word that holds `typed`, as when a person gives the end of a run's id. */
+/** The only word that contains `typed`, as when a person gives the end of a run's id. */
 function onlyHolder(typed: string, words: string[]): string | null {
   const part = typed.toLowerCase();
   const [first = null, second] = words.filter((word) => word.toLowerCase().includes(part));

@@ -14,7 +14,7 @@ function clientsOf({ clients }: TaskIndex, service: Task): Set<Task> {
   return known;
 }
 
-/** Puts a task in the sets that it belongs to. Call it after any change that could move it. */
+/** Puts a task in the index's sets that it belongs to. Call this after any change that could move the task. */
 export function place(index: TaskIndex, task: Task): void {
   const { unmet, broken, services } = index.blockers.get(task) ?? { unmet: 0, broken: 0, services: [] };
   const { group, service = false } = task.plan;
@@ -41,7 +41,7 @@ export function standingOf(dependant: Task, need: Task | undefined): Standing {
   if (hasMembers(dependant)) return standingOfEnd(need);
   const { id, group, service } = need.plan;
   if (typeof group?.size === "number" && dependant.plan.group?.pairs.includes(id)) return "met";
-  // A service that has succeeded has been stopped, and is started again for whoever needs it.
+  // A service that has succeeded is stopped. It has to be started again for a task that needs it.
   if (need.phase === "succeeded") return service ? "unmet" : "met";
   return hasEnded(need) ? "broken" : need.serving ? "met" : "unmet";
 }
@@ -109,7 +109,7 @@ export function buildIndex(tasks: Map<string, Task>): TaskIndex {
   return index;
 }
 
-/** Makes a change to a task that those who wait for it may care about. */
+/** Changes a task, and updates the index for the task and for every task that waits for it. */
 export function restate({ index }: RunState, task: Task, change: Partial<Task>): void {
   const dependants = index.dependants.get(task.plan.id) ?? [];
   const followers = index.followers.get(task.plan.id) ?? [];
@@ -129,7 +129,7 @@ export function setPhase(state: RunState, task: Task, phase: Task["phase"]): voi
   restate(state, task, { phase, serving: false });
 }
 
-/** Gives a task a plan in which it waits for other tasks than before. */
+/** Gives a task a new plan whose `needs` or `after` differ from the old plan's, and updates the index. */
 export function relink(state: RunState, task: Task, plan: Task["plan"]): void {
   const { index } = state;
   const delist = (lists: Map<string, Task[]>, id: string): unknown =>

@@ -16,7 +16,7 @@ export interface Team {
   lockoutAfter: number;
   layout: Layout;
   keepFailedPanes: boolean;
-  /** Gets an event as JSON on stdin when a person is needed or the run ends. */
+  /** A command that gets an event as JSON on stdin when a person is needed or the run ends. */
   notify: Command | null;
   /** The built-in agents and the team's own, with `extends` and the top-level `errors` merged in. */
   agents: Record<string, AgentDefinition>;
@@ -26,7 +26,7 @@ export interface Team {
   budget?: Budget;
   /** By the name of a model. */
   prices?: Record<string, Price>;
-  /** A provider's name and the path of its module. */
+  /** The path of each job provider's module, by the provider's name. */
   jobProviders: Record<string, string>;
   /** The top-level `env`, `onSurfaceLoss` and `defaults` as task keys, for tasks that are added later. */
   taskDefaults: Record<string, unknown>;
@@ -66,13 +66,13 @@ export type Environment = Record<string, string>;
 /** A string runs in `sh -c`; a list is an argv. */
 export type Command = string | string[];
 
-/** The most that agents may use, in dollars and in tokens of input and output together. */
+/** The most that agents may use. `cost` is in dollars, and `tokens` counts input and output together. */
 export interface Budget {
   cost?: number | undefined;
   tokens?: number | undefined;
 }
 
-/** Dollars for a million tokens. Reading and writing the prompt cache cost as much as input, unless they are given. */
+/** Dollars for a million tokens. `cacheRead` and `cacheWrite` default to the price of input. */
 export interface Price {
   input: number;
   output: number;
@@ -91,18 +91,18 @@ export interface RecoveryPolicy {
 
 /** One agent account. Its name in `Team.agents` is what tiers and cool-downs refer to. */
 export interface AgentDefinition {
-  /** The adapter that drives it: a built-in one, or `command` for any other program. */
+  /** The adapter that drives the agent: a built-in adapter, or `command` for any other program. */
   adapter: BuiltInAgent | "command";
-  /** What to run. For a built-in adapter it replaces the program's name, and null means that name. */
+  /** What to run. For a built-in adapter this replaces the program's name, and null means the usual program. */
   command: Command | null;
   resume: Command | null;
   preflight: Command | null;
-  /** For tasks that name no model. */
+  /** The model for tasks that name none. */
   model?: string | undefined;
   args: string[];
   env: Environment;
   errors: Partial<Record<ErrorClass, string[]>>;
-  /** From the role that a task names to the agent's own name for it. */
+  /** Maps the role that a task names to the agent's own name for that role. */
   roles: Record<string, string>;
 }
 
@@ -113,14 +113,14 @@ export interface CommandWork {
 
 export interface AgentWork {
   kind: "agent";
-  /** Names in `Team.agents`, tried in order. Empty only in a follow-up, which takes its parent's agent. */
+  /** Names in `Team.agents`, tried in order. Empty only in a follow-up, which uses the followed task's agent. */
   tiers: string[];
   prompt: string;
   model: string | null;
   role: string | null;
   maxTurns: number | null;
   args: string[];
-  /** It stays open between turns, until a person ends it. Its prompt may then be empty. */
+  /** The agent stays open between turns, until a person ends the task. The prompt may then be empty. */
   interactive?: true;
 }
 
@@ -134,10 +134,10 @@ export interface JobWork {
   agent: Omit<AgentWork, "kind" | "prompt"> | null;
 }
 
-/** A command that must succeed for its task to. */
+/** A command that must succeed before its task can succeed. */
 export interface Check {
   run: Command;
-  /** How many times the task's agent is sent back. */
+  /** How many times the task's agent may be sent back to mend its work. */
   rounds: number;
   timeoutMs: number | null;
 }
@@ -153,18 +153,21 @@ export type ItemSource = { list: string[] } | { glob: string[] } | { from: strin
 
 export interface Each {
   source: ItemSource;
-  /** The groups among its needs whose tasks its own are paired with, item by item. */
+  /** The needed groups that this group is paired with. Each task depends on their task for the same item. */
   pairs: string[];
-  /** How many tasks it has, where that is known before the run. Those are then in the team, and are its needs. */
+  /**
+   * How many tasks the group has, if that is known before the run.
+   * The tasks are then in the team, and are the group's needs.
+   */
   size: number | null;
 }
 
-/** How many times an agent is sent back, unless its check says otherwise. */
+/** How many times an agent may be sent back to mend its work, unless its check says otherwise. */
 export const DEFAULT_ROUNDS = 3;
 
 /** A task's work lands on a branch as its last step. */
 export interface Merge {
-  /** Null means the branch that its worktree started from. */
+  /** The branch to land on. Null means the branch that the task's worktree started from. */
   into: string | null;
   squash: boolean;
 }
@@ -172,31 +175,33 @@ export interface Merge {
 export interface TaskSpec {
   id: string;
   work: CommandWork | AgentWork | JobWork;
-  /** Includes the task that `followUp` or `worktree.from` names, when it is in this run. */
+  /** Includes the task that `followUp` or `worktree.from` names, if that task is in this run. */
   needs: string[];
   /** The tasks that must have ended first, however they ended. */
   after?: string[];
-  /** Makes it a group, which runs nothing itself. The rest of it is the pattern for its tasks. */
+  /** Makes the task a group, which runs nothing itself. The other keys are the pattern for the group's tasks. */
   each?: Each;
   /** For a group's task. `from` is the task whose result gave the items. */
   member?: { group: string; item: string; from?: string };
-  /** Makes it a service, which is ready once `run` succeeds. */
+  /** Makes the task a service, which is ready once `ready.run` succeeds. */
   ready?: { run: Command; timeoutMs: number };
-  /** A null `runId` means this run. Without `ownCwd`, the task works where that one did. */
+  /** A null `runId` means this run. Without `ownCwd`, the task works in the followed task's folder. */
   followUp: { runId: string | null; taskId: string; ownCwd?: true } | null;
   cwd: string;
   /** The team's variables, then those of `defaults`, then the task's own. */
   env: Environment;
   timeoutMs: number | null;
-  /** The program that runs the task's string commands, with its flags. Without it, that is `sh`. */
+  /** The program that runs the task's string commands, with its flags. The default is `sh`. */
   shell?: string[] | undefined;
-  /** From SIGTERM to SIGKILL, where the task has chosen that. */
+  /** The time between SIGTERM and SIGKILL, if the task sets one. */
   graceMs?: number | undefined;
   /** Set where a command's standard output is its result. */
   result?: "stdout" | undefined;
   check?: Check;
   merge?: Merge;
-  /** For the task and its descendants. False lets it run under the run's budget although its usage is unknown. */
+  /**
+   * Covers the task and its descendants. False lets a task whose usage is unknown run although the run has a budget.
+   */
   budget?: Budget | false | undefined;
   retries: number;
   visible: boolean;
@@ -207,7 +212,7 @@ export interface TaskSpec {
   approvalMode: ApprovalMode | null;
   /** `from` is the task whose branch this one starts from; null means `base`, or the checkout's HEAD. */
   worktree: { from: string | null; base?: string; branch?: string; copy?: string[]; setup?: Command } | null;
-  /** For a task that came from another machine: the results of its needs there, by their ids. */
+  /** For a task that came from another machine: the results that its needs had on that machine, by task id. */
   givenResults?: Record<string, string>;
 }
 

@@ -7,19 +7,22 @@ import { keyOf, parentOf } from "./select.js";
 import { isHeard } from "./stage.js";
 import type { Attempt, Call, Question, RunState, Task } from "./state.js";
 
-/** Who is on record for what an unattended run refuses in a person's place. */
+/** Recorded as the decider when an unattended run refuses a call or a question that needs a person. */
 export const UNATTENDED = "--unattended";
 
 const LONGEST_QUOTE = 120;
 
-/** An agent may answer its child, until it has heard the question and gone back to waiting. */
+/**
+ * Whether the parent's agent may still answer its child's question.
+ * That chance ends once the agent has heard the question and gone back to waiting.
+ */
 function parentMayAnswer(state: RunState, task: Task, { relayedTo }: Pick<Question, "relayedTo">): boolean {
   const parent = parentOf(state, task)?.attempts.at(-1);
   if (!parent?.agent || !isHeard(parent) || parent.exit) return false;
   return relayedTo !== parent.attempt || parent.awaiting.length === 0;
 }
 
-/** Withdraws a question that only a person could answer. */
+/** In an unattended run, withdraws a question that only a person could answer. */
 export function turnAway(state: RunState, task: Task, question: Pick<Question, "id" | "relayedTo">): Draft[] {
   return state.unattended && !parentMayAnswer(state, task, question)
     ? [nobodyAnswers(task, question.id)]
@@ -30,7 +33,10 @@ export function nobodyAnswers(task: Task, id: string): Draft {
   return attemptEvent(keyOf(task), "question.answered", { id, answer: null, by: UNATTENDED });
 }
 
-/** Ends a worker that can go on only once a person is at its terminal. One whom a person has joined is theirs. */
+/**
+ * In an unattended run, ends a worker that cannot go on without a person at its terminal.
+ * A worker that a person has opened or typed into is left alone.
+ */
 export function giveUpWaiting(state: RunState, task: Task, attempt: Attempt): Draft | null {
   const { agent, block, cause } = attempt;
   if (!state.unattended || cause === "open" || agent?.takenOver || attempt.exit) return null;
@@ -44,7 +50,10 @@ export function giveUpWaiting(state: RunState, task: Task, attempt: Attempt): Dr
   return attemptEvent(attempt, "worker.completed", { exitCode: null, error });
 }
 
-/** What the task has had to do without, since it last started afresh or a person last sent it back. */
+/**
+ * The calls and questions that were refused because the run is unattended.
+ * Only those count that came since the task last started afresh, or since a person last sent it back.
+ */
 function turnedAway(task: Task): (Call | Question)[] {
   const afresh = task.attempts.findLast(({ cause }) =>
     ["asked", "retry", "revise", "open"].includes(cause ?? ""),
@@ -54,7 +63,7 @@ function turnedAway(task: Task): (Call | Question)[] {
   return [...calls, ...questions].filter(({ attempt }) => attempt >= (afresh?.attempt ?? 0));
 }
 
-/** Why a task needs attention, if it has wanted a person and had none. */
+/** Why the task needs attention, if it had a call or a question for a person and nobody was there. */
 export function wantOfPerson(state: RunState, task: Task): Problem | null {
   const [first, ...others] = turnedAway(task);
   if (!first) return null;

@@ -1,4 +1,4 @@
-/** What one attempt used. Where an agent reports totals for its session, what it had used before is subtracted. */
+/** What one attempt used. If an agent reports totals for its whole session, the earlier usage is subtracted. */
 export interface Usage {
   inputTokens: number;
   outputTokens: number;

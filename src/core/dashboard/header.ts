@@ -26,10 +26,10 @@ export interface Share {
 }
 
 export interface Notice extends Remark {
-  /** What it is about, to be shown before the text. A notice that has one needs a person. */
+  /** What the notice is about, shown before the text. A notice with a subject needs a person. */
   subject?: string;
   offer?: Offer;
-  /** For a held edit: its summary, which ends in the file's name. */
+  /** For a held edit: the edit's summary, which ends in the file's name. */
   edit?: string | undefined;
 }
 
@@ -43,7 +43,7 @@ export interface Header {
   /** The parts of a progress bar. */
   ended: Share[];
   tally: Share[];
-  /** The first of the tasks that need a person, and how many more do. */
+  /** Notices for the first few tasks that need a person. `moreNeeds` counts the other such tasks. */
   needs: Notice[];
   moreNeeds: number;
   /** What holds the run back. */
@@ -56,7 +56,7 @@ function needOf({ state, selected, nowMs }: Scene, task: Task): Notice {
   const waiting = waitingOf(state, task, nowMs);
   const [ask] = waiting?.on === "approval" ? pendingAsks(task) : [];
   const offer = (): Offer => {
-    // Actions are about the selected task, so only its notice may offer them.
+    // Actions apply to the selected task, so only that task's notice may offer them.
     if (task !== selected) return "select";
     if (!waiting) return "retry";
     if (waiting.on === "approval") return "review";

@@ -23,7 +23,7 @@ export type Offer =
   | "resume"
   | "unlock";
 
-/** The task's attempt, if that has a live worker. An external job has none. */
+/** The task's latest attempt, if it has a live worker. An external job has no worker. */
 export function liveAttempt(task: Task): Attempt | undefined {
   const attempt = task.attempts.at(-1);
   return attempt?.process && !remainsOf(attempt) ? attempt : undefined;
@@ -40,7 +40,7 @@ export function canRevise(task: Task): boolean {
   return hasEnded(task) && task.attempts.some(({ agent }) => agent?.session);
 }
 
-/** What is of use for the selected task, the most useful first. */
+/** The actions that suit the selected task, the most useful first. */
 export function offersOf({ selected: task, reaches }: Scene): Offer[] {
   if (!task) return [];
   const asks = pendingAsks(task).map((ask): Offer => ("key" in ask ? "review" : "answer"));

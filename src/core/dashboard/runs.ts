@@ -1,7 +1,10 @@
 import type { Task } from "../state.js";
 import type { Survey } from "./survey.js";
 
-/** How many of a run's tasks stand among other runs', beside those that need a person. */
+/**
+ * How many of a run's tasks are shown when several runs share the screen.
+ * Tasks that need a person come on top of these.
+ */
 const MOST_OTHER_TASKS = { live: 8, ended: 3 };
 
 export interface Standing {
@@ -22,7 +25,7 @@ export function compareRuns(a: Standing, b: Standing): number {
   return rankOf(a) - rankOf(b) || (b.startedAt ?? "").localeCompare(a.startedAt ?? "");
 }
 
-/** The tasks that stand for a run on a screen that it shares. The chosen one stays, wherever it has got to. */
+/** The tasks to show for a run that shares the screen with other runs. The chosen task is always included. */
 export function foremostTasks(
   { byUrgency, blocked }: Survey,
   isLive: boolean,

@@ -2,7 +2,10 @@ import type { RunStatus } from "../report/types.js";
 import type { Attempt, PaneRecord, RunState, Task } from "../state.js";
 import type { Survey } from "./survey.js";
 
-/** All that a dashboard's model is made from. The model is in parts, so that only what is seen is worked out. */
+/**
+ * Everything that a dashboard's model is made from.
+ * The model is built in parts, so that only the visible parts are worked out.
+ */
 export interface Scene {
   state: RunState;
   /** The run's status. Its tasks are not read. */
@@ -10,7 +13,7 @@ export interface Scene {
   survey: Survey;
   selected: Task | undefined;
   nowMs: number;
-  /** Whether the person would see a pane, were it brought to the front. */
+  /** Whether the person would see the pane if it were brought to the front. */
   reaches(surface: string, pane: PaneRecord): boolean;
   /** The last lines of an attempt's output. */
   outputOf(attempt: Attempt | undefined): string[];

@@ -1,4 +1,4 @@
-/** A word with what follows it. A capital starts a word too, and a long one counts as several. */
+/** Matches a word and the punctuation after it. A capital starts a new word, and a long word counts as several. */
 const WORDS = /\p{Lu}?[\p{Ll}\p{Lo}\p{M}\p{N}]{1,12}[^\p{L}\p{N}]*|.[^\p{L}\p{N}]*/gsu;
 
 function sharedLength(name: string, other: string): number {
@@ -7,20 +7,23 @@ function sharedLength(name: string, other: string): number {
   return length;
 }
 
-/** The places of the words in which `name` first differs from one of the others. */
+/** The indexes of the words where `name` first differs from each of the other names. */
 function tellingWords(words: string[], name: string, names: string[]): Set<number> {
   const wordAt = words.flatMap((word, index): number[] => Array(word.length).fill(index));
   const others = names.filter((other) => other !== name);
   return new Set(others.map((other) => wordAt[sharedLength(name, other)] ?? words.length - 1));
 }
 
-/** Leaves out words that `name` shares with others until it fits, so that it is not cut where it differs. */
+/**
+ * Shortens `name` until it fits, by leaving out words that it shares with the other names.
+ * The words that tell the names apart are kept.
+ */
 export function shortName(name: string, names: string[], fits: (text: string) => boolean): string {
   if (fits(name)) return name;
   const words = name.match(WORDS) ?? [];
   const telling = tellingWords(words, name, names);
   const shared = [...words.keys()].filter((index) => index < Math.max(...telling) && !telling.has(index));
-  // The first word says most about what a task does, so it goes last.
+  // The first word says most about what a task does, so it is the last to be left out.
   const order = shared[0] === 0 ? [...shared.slice(1), 0] : shared;
   let short = name;
   for (const count of order.keys()) {

@@ -17,7 +17,7 @@ const URGENCY: TaskStatusName[] = [
   "succeeded",
 ];
 
-/** What takes a look at every task. A dashboard keeps it until the journal grows. */
+/** The facts that take a pass over every task. A dashboard reuses its survey until the journal grows. */
 export interface Survey {
   inOrder: Task[];
   byUrgency: Task[];
@@ -50,7 +50,10 @@ export function surveyTasks(state: RunState, nowMs: number): Survey {
   };
 }
 
-/** The task to show while the person has chosen none. One with no pane can be seen nowhere else. */
+/**
+ * The task to show while the person has chosen none.
+ * After tasks that need a person, a running task with no pane is preferred, because it can be seen nowhere else.
+ */
 export function foremost(state: RunState, { blocked, byUrgency }: Survey): Task | undefined {
   const unseen = [...state.index.active].find((task) => task.attempts.at(-1)?.wantsPane === false);
   return blocked[0] ?? unseen ?? byUrgency[0];
@@ -62,7 +65,7 @@ export function nextInTrouble({ blocked, inOrder }: Survey, selected: Task | und
   return troubled[((selected ? troubled.indexOf(selected) : -1) + 1) % troubled.length];
 }
 
-/** A name for each thing in the run's tasks that calls for a person, so that each can be announced once. */
+/** A key for each call, question and task that needs a person, so that each can be announced only once. */
 export function callsForAttention(state: RunState, run: RunStatus, { blocked }: Survey): string[] {
   return [
     ...[...run.approvals, ...run.questions].map(({ id }) => `ask ${id}`),

@@ -10,7 +10,7 @@ import { clock, costOf, nameOf, timeLeft } from "./words.js";
 
 const LONGEST_NEWS = 500;
 
-/** A task in a line. */
+/** A task's line in the dashboard. */
 export interface Row {
   name: string;
   isSelected: boolean;
@@ -21,7 +21,7 @@ export interface Row {
   news: Remark;
 }
 
-/** A task at more length: its history, its trouble, and its last output. */
+/** A fuller view of one task: its history, its trouble, and its last output. */
 export interface Detail {
   name: string;
   facts: string[];
@@ -30,7 +30,7 @@ export interface Detail {
 }
 
 function statusOf({ state, nowMs }: Scene, task: Task): TaskStatus {
-  // The start of a long result is all that a row has room for, so its file is not read.
+  // A row has room only for the start of a long result, so the result's file is not read.
   return taskStatus(state, task, nowMs, ({ text }) => text);
 }
 

@@ -7,7 +7,7 @@ export function nameOf({ plan, parent }: Task): string {
   return describeTask(plan.id, parent);
 }
 
-/** Whole seconds, so that a clock which is going changes once a second. */
+/** Rounds down to whole seconds, so that a running clock changes once a second. */
 export function clock(ms: number): string {
   return ms < 1000 ? "0s" : formatDuration(Math.floor(ms / 1000) * 1000);
 }

@@ -42,6 +42,6 @@ export function finalStatus(state: RunState): FinalStatus | null {
     return "cancelled";
   const phases = new Set(tasks.filter(({ plan }) => !plan.optional).map(({ phase }) => phase));
   const worst = (["failed", "needs_attention", "cancelled"] as const).find((phase) => phases.has(phase));
-  // A task that is not optional may have been skipped for one that is.
+  // A required task may have been skipped because an optional task did not succeed.
   return worst ?? (phases.has("skipped") ? "failed" : "succeeded");
 }

@@ -10,8 +10,8 @@ export function unreadMessages(task: Task): Task["messages"] {
 }
 
 /**
- * An agent's UI does not exit when its work is done, so the end of its turn completes the attempt, if
- * nothing is pending and no person has a say. A headless agent exits by itself, and is judged then.
+ * An agent's UI does not exit when its work is done, so the end of its turn completes the attempt. That holds only if
+ * nothing is pending and no person controls the agent. A headless agent exits by itself, and is judged then.
  */
 export function completeTurn(state: RunState, task: Task, attempt: Attempt): Draft | null {
   const { agent } = attempt;

@@ -50,7 +50,10 @@ export function decided(
 
 type Undecided = Pick<Call, "id" | "effect" | "repeats" | "suspect" | "acts">;
 
-/** Only a person lets through a repeat of an unknown outcome, or what a deny rule may be against. */
+/**
+ * Approves a call that an allow rule or the mode covers.
+ * Only a person may approve a call that repeats one whose outcome is unknown, or a call that a deny rule may forbid.
+ */
 function letThrough(
   state: RunState,
   task: Task,
@@ -69,7 +72,7 @@ function whyHeld({ repeats, suspect }: Undecided): string {
   return suspect ? describeSuspicion(suspect) : "No rule allows it.";
 }
 
-/** The decision on a call that takes no person, if there is one. */
+/** The decision on a call, if the call can be decided without a person. */
 export function decideUnasked(state: RunState, task: Task, call: Undecided): Decided[] {
   const approval = letThrough(state, task, call);
   if (approval.length > 0 || !state.unattended) return approval;

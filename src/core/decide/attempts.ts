@@ -8,7 +8,7 @@ import type { StepScope } from "../steps/step.js";
 import { type Context, combine, type Decision, perform, record } from "./decision.js";
 import { settle } from "./settle.js";
 
-/** The task moves on only when every step is over, and so when none has a process left. */
+/** The task moves on only when every step is over, so no step has a process left by then. */
 function tendSteps(scope: StepScope): Decision {
   for (const step of STEPS) {
     const decision = step.isPartOf(scope.task.plan) ? step.tend(scope) : null;
@@ -21,7 +21,7 @@ function tendAttempt(state: RunState, task: Task, context: Context): Decision {
   const attempt = task.attempts.at(-1);
   if (!attempt) throw brokenInvariant(`Task ${task.plan.id} is active, and has no attempt`);
   const next = tendSteps({ state, task, attempt, context });
-  // A worker is fenced before anything is done about its verdict.
+  // The worker's token is revoked before anything is done about the verdict.
   if (verdictOf(attempt) && !isRevoked(attempt))
     return record(attemptEvent(attempt, "token.revoked", {}), ...next.events);
   return attempt.hangUp ? combine([perform({ type: "classify", ...keyOf(task) }), next]) : next;
@@ -31,7 +31,10 @@ export function tendAttempts(state: RunState, context: Context): Decision {
   return combine([...state.index.active].map((task) => tendAttempt(state, task, context)));
 }
 
-/** The part of that which a worker's own request sees to, while there is no runner: its completion and its end. */
+/**
+ * The part of `tendAttempt` that a worker's own request carries out while there is no runner.
+ * Only the worker's completion and the revocation of its token are recorded.
+ */
 export function tendWithoutRunner(state: RunState, task: Task, nowMs: number): Decision {
   const decision = tendAttempt(state, task, { nowMs, random: () => 0 });
   const events = decision.events.filter(

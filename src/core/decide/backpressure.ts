@@ -10,7 +10,7 @@ import { nextTier } from "./recovery.js";
 
 const LONGEST_STAGGER_MS = 2000;
 
-/** The canary of the account's present cool-down, from its start until its task has moved on. */
+/** The canary is the one attempt that tries the account after a cool-down. It counts until its task has moved on. */
 function canaryOf(state: RunState, name: string): Attempt | undefined {
   const untilMs = state.accounts.get(name)?.cooldown?.untilMs ?? 0;
   for (const { attempts } of state.index.active) {
@@ -42,7 +42,8 @@ function tendAccount(state: RunState, name: string, { errors, cooldown }: Accoun
       : [runEvent("backpressure.started", { account: name, errorClass: cooldown.errorClass, untilMs })];
   }
   const canary = canaryOf(state, name);
-  // Where replies cannot be seen, a wait for children shows one. They may be waiting for this very canary.
+  // A custom agent's replies are not visible. If it waits for children, its model must have answered.
+  // The account has to be released then, because those children may be waiting for this very canary.
   if (!canary?.agent?.replied && outcomeOf(canary) !== "succeeded" && !canary?.awaiting.length) return [];
   return [runEvent("backpressure.released", { account: name, deferred: deferredOn(state, name).length })];
 }
@@ -55,11 +56,14 @@ export function tendAccounts(state: RunState, { nowMs }: Context): Decision {
 
 export type Admission =
   | { kind: "go"; canary: boolean; alone: boolean }
-  /** Without a time, it waits for the canary. */
+  /** A null time means that the task waits for the canary. */
   | { kind: "wait"; untilMs: number | null }
   | { kind: "divert"; event: Draft };
 
-/** Whether a task may start on its agent's account. `alone` means that no other may start with it. */
+/**
+ * Whether a task may start on its agent's account.
+ * `alone` means that no other task may start on the account in the same decision.
+ */
 export function admit(state: RunState, task: Task, name: string, nowMs: number): Admission {
   const account = state.accounts.get(name);
   if (!account) return { kind: "go", canary: false, alone: false };

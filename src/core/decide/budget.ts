@@ -7,8 +7,8 @@ import { keyOf } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 
 /**
- * How many model calls may have come in after a budget was spent before the agent is stopped, by what it is about
- * to do. The call that spends a budget is paid for, so its tools may run and its answer counts.
+ * An agent is stopped once this many model calls have come in after its budget was spent. The number depends on the
+ * agent's next move. The call that spends a budget is already paid for, so its tools may run and its answer counts.
  */
 const LATE_CALLS = { call: 0, tool: 1, unknown: 2 } as const;
 
@@ -24,7 +24,10 @@ export function stopForBudget(state: RunState, task: Task, attempt: Attempt, nex
   );
 }
 
-/** A conversation that was only opened to be looked at ends as it had. A revision waits for more, as other work does. */
+/**
+ * Ends a task that a budget has stopped. A task that a person only opened to look at keeps its earlier ending.
+ * Any other task, a revised one included, needs attention until the budget is raised.
+ */
 export function endForBudget(task: Task, { code, message, remedy }: Problem): Draft {
   const unchanged = task.reopened?.text === null ? earlierEnding(task) : null;
   return unchanged ?? attemptEvent(keyOf(task), "task.needs_attention", { error: { code, message, remedy } });

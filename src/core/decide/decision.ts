@@ -15,12 +15,12 @@ export type Effect = AttemptKey &
     | { type: "set-clock"; paused: boolean }
     | { type: "observe" }
     | { type: "end-process-tree"; keepChildren: boolean; urgent: boolean }
-    /** Read what an agent and its worktree were left with. */
+    /** Read the agent's records and the state of the task's worktree. */
     | { type: "collect" }
     /** Find a group's items, and put them on record. */
     | { type: "list-items" }
     | { type: "job"; step: JobStep }
-    /** See one start of a step to its end, or with `stop` end it. */
+    /** Run one start of a step to its end. With `stop`, end that start instead. */
     | { type: "step"; step: string; start: number; stop: boolean }
   );
 
@@ -28,7 +28,7 @@ export interface Context {
   nowMs: number;
   /** From 0 up to 1. */
   random: () => number;
-  /** Only stop what is to be stopped: nobody has asked for the run to go on. */
+  /** Nobody has asked for the run to go on. Carry out the stops that are due, and start nothing. */
   windingDown?: boolean;
   /** Whether a process is waiting for the call or the question with this id. The default is yes. */
   isAwaited?: (id: string) => boolean;

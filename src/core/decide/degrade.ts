@@ -19,7 +19,7 @@ export function lockOut(state: RunState): Decision {
   return record(runEvent("surface.locked_out", { cause: "spawn-fail" }));
 }
 
-/** The classify window has closed, and the provider has said what it knows. */
+/** The events for a lost pane, once the classify window has closed and the provider has named the cause. */
 export function onPaneLost(attempt: Attempt, cause: LossCause): Draft[] {
   if (!attempt.hangUp) return [];
   const degraded = attemptEvent(attempt, "surface.degraded", { cause, paneId: attempt.pane?.id ?? null });
@@ -36,7 +36,7 @@ export function panesInUse(state: RunState): number {
   return panes;
 }
 
-/** Where a task's next attempt goes, while `panes` panes are taken. */
+/** Whether a task's next attempt gets a pane or runs headless. `panes` is the number of panes in use. */
 export function placement(
   state: RunState,
   task: Pick<Task, "headlessOnly"> & { plan: { visible: boolean } },

@@ -6,7 +6,7 @@ import { keyOf } from "../select.js";
 import type { EndPhase, RunState, Task } from "../state.js";
 import { wantOfPerson } from "../unattended.js";
 
-/** Ends a task short of success. Without a remedy of its own, the remedy is to retry it. */
+/** Ends a task without success. If no remedy is given, the remedy is to retry the task. */
 export function endTask(
   state: RunState,
   task: Task,

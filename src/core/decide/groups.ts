@@ -9,7 +9,7 @@ import { endTask } from "./end-task.js";
 
 const MOST_NAMED = 5;
 
-/** From the worst on. */
+/** The worst ending comes first. */
 const ENDINGS = [
   ["failed", "failed"],
   ["needs_attention", "came to need attention"],
@@ -17,7 +17,7 @@ const ENDINGS = [
   ["skipped", "got skipped"],
 ] as const;
 
-/** A group ends as the worst of its tasks did. */
+/** A group ends with the worst ending among its tasks. */
 function endGroup(state: RunState, group: Task): Draft {
   const members = hasMembers(group) ? needsOf(state, group) : [];
   for (const [phase, words] of ENDINGS) {

@@ -10,7 +10,7 @@ import { endTask } from "./end-task.js";
 
 const JITTER = 0.2;
 
-/** A limit that is still there after its own reset is waited for only so many times. */
+/** How many times a task waits for a usage limit to reset. A limit can outlast its announced reset. */
 const MAX_LIMIT_WAITS = 3;
 
 export function nextTier(state: RunState, task: Task, reason: ErrorClass): Draft | null {
@@ -29,7 +29,7 @@ function backOff(state: RunState, task: Task, attempt: Attempt, errorClass: Erro
   return attemptEvent(keyOf(task), "recovery.scheduled", { errorClass, count, dueAtMs, tier: task.tier });
 }
 
-/** Waits for whichever of the task's agents has its limit lifted first. */
+/** Schedules the task for whichever of its agents has its usage limit reset first. */
 function waitForReset(state: RunState, task: Task, { nowMs }: Context): Draft | null {
   const { maxWaitMs } = state.policy.recovery;
   const count = task.spent.limitWaits + 1;
@@ -44,14 +44,14 @@ function waitForReset(state: RunState, task: Task, { nowMs }: Context): Draft | 
   return attemptEvent(keyOf(task), "recovery.scheduled", { errorClass: "usage_limit", count, ...soonest });
 }
 
-/** A sentence that names the agent once. */
+/** The attempt's failure as a sentence that names the agent once. */
 function causeOf(attempt: Attempt): string {
   const [{ agent }, failure] = [attempt, verdictOf(attempt)?.failure];
   const message = (failure?.message ?? "").replace(/(?<![.!?…])$/, ".");
   return message.startsWith(`${agent?.name} `) ? message : `${agent?.name}: ${message}`;
 }
 
-/** What follows an agent's classified error. */
+/** Decides what follows an agent's classified error: a wait, the next tier, or a call for a person. */
 export function recover(
   state: RunState,
   task: Task,

@@ -52,7 +52,7 @@ export function dropDoomed(state: RunState): Decision {
   return { ...nothing, events };
 }
 
-/** Whether its siblings or another turn of its conversation leave no room for the task. */
+/** Whether the task must wait, because too many siblings are running or another task is using its conversation. */
 function isCrowdedOut(state: RunState, task: Task, running: Task[]): boolean {
   const siblings = task.parent === null ? [] : running.filter((other) => other.parent === task.parent);
   if (siblings.length >= LIMITS.childrenAtOnce) return true;
@@ -67,7 +67,7 @@ function untold(task: Task): string[] {
     (ask) => ask.status !== "pending" && ask.status !== "cancelled" && !ask.delivered && !ask.reported,
   );
   const news = [...settled, ...(task.plan.kind === "agent" ? unreadMessages(task) : [])].map(({ id }) => id);
-  // An attempt whose worker never started, such as on a tier that is not installed, has read no note.
+  // If the last attempt's worker never started, nobody read its resume note, so that news must be told again.
   const last = task.attempts.at(-1);
   return last?.process === null ? [...last.reports, ...news] : news;
 }
@@ -116,7 +116,7 @@ export function startTasks(state: RunState, { nowMs, windingDown }: Context): De
       decisions.push(record(endForBudget(task, obstacle)));
       continue;
     }
-    // A person is waiting at their terminal, and needs neither a slot nor a pane.
+    // A person who has opened the task is waiting at their own terminal, so the task needs neither a slot nor a pane.
     const isOpened = task.next?.cause === "open";
     if (slots <= 0 && !isOpened && !task.plan.service) continue;
     if (!servicesOf(state, task).every(isUp)) continue;

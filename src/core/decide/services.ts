@@ -14,7 +14,7 @@ function lossOf(state: RunState, task: Task): Draft[] {
   return [attemptEvent(keyOf(task), "task.lost_service", { service: dead.plan.id })];
 }
 
-/** Fails the tasks whose service has gone, and starts a stopped service again for a task that is retried or added. */
+/** Fails the tasks whose service has died. Also restarts a stopped service when a retried or added task needs it. */
 export function tendServices(state: RunState, { windingDown }: Context): Decision {
   const { clients, active } = state.index;
   if (clients.size === 0 || state.cancelling) return nothing;

@@ -3,10 +3,10 @@ import { maybe, none, session, usage } from "./shapes.js";
 
 /** Events about an attempt's coding agent. */
 export const agentEvents = {
-  /** `afresh` means that there was a session to continue, but it had never been saved. */
+  /** `afresh` means that the agent starts a new session, because the session to continue had never been saved. */
   "agent.prompted": () => z.object({ promptFile: z.string(), resumed: z.boolean(), afresh: z.boolean() }),
   "agent.session": session,
-  /** A person has cleared the conversation, or gone to another. */
+  /** A person has cleared the conversation, or switched to another conversation. */
   "agent.switched": session,
   /** A turn has ended in an API error, which is left to the person at the keyboard. */
   "agent.erred": () => z.object({ message: z.string() }),
@@ -15,10 +15,10 @@ export const agentEvents = {
   /** `keys` comes from the keeper, which cannot tell a prompt from the answer to a dialog. */
   "agent.typed": () => z.object({ source: z.enum(["keys", "prompt"]) }),
   "agent.interrupted": none,
-  /** With `background`, it is at no dialog: its turn has ended, and something of its own will wake it. */
+  /** With `background`, no dialog is open. The agent's turn has ended, and a background task will wake the agent. */
   "agent.blocked": () =>
     z.object({ reason: z.string(), background: maybe(z.boolean()), remedy: maybe(z.string()) }),
-  /** All that the attempt has used so far, in that many model calls. */
+  /** Everything that the attempt has used so far. `calls` is the number of model calls that this covers. */
   "agent.usage": () => z.object({ usage: usage(), calls: maybe(z.int()) }),
   "agent.turn_ended": () =>
     z.object({

@@ -1,6 +1,6 @@
 import type { AttemptEventType, AttemptKey, Draft, EventData, RunEventType } from "./index.js";
 
-// Apart from index.ts, so that the keeper can write events without loading their schemas.
+// These helpers are kept out of index.ts, so that the keeper can write events without loading their schemas.
 
 export function runEvent<T extends RunEventType>(type: T, data: EventData<T>): Draft {
   return { type, data } as Draft;

@@ -16,16 +16,16 @@ export const inboxEvents = {
       input: z.string(),
       inputFile: maybe(z.string()),
       expiresAtMs: z.number(),
-      /** The approved call that this one repeats, because nobody knows how its command ended. */
+      /** The id of an approved call that this call repeats, because nobody knows how the earlier command ended. */
       repeats: maybe(z.string()),
-      /** A deny rule that it may be against, for all that its text shows. */
+      /** A deny rule that may forbid the call. The call's text alone does not settle that. */
       suspect: maybe(z.string()),
-      /** What a call that has to wait does, for the rules that are added meanwhile. */
+      /** What the call does. Kept for a call that has to wait, so that rules added meanwhile can be applied to it. */
       acts: maybe(acts()),
     }),
   /** A later attempt waits for the same call or question, or the same attempt waits again. */
   "inbox.joined": byId,
-  /** No process waits for it any more. It stays pending, for whoever asks again. */
+  /** No process waits for the call or question any more. It stays pending, in case a worker asks again. */
   "inbox.left": byId,
   /** The worker has been given the decision, the answer or the message, in reply to the request `to`. */
   "inbox.delivered": () => z.object({ id: z.string(), to: maybe(z.string()) }),
@@ -35,7 +35,7 @@ export const inboxEvents = {
       status: z.enum(["approved", "denied", "expired", "cancelled", "superseded"]),
       by: z.string(),
       reason: maybe(z.string()),
-      /** The deny rule, or the allow rules, that decided it. */
+      /** The deny rule, or the allow rules, that decided the call. */
       rules: z.optional(z.array(z.string())),
     }),
   "approval.claimed": () => z.object({ id: z.string(), claimer: identity() }),
@@ -43,10 +43,13 @@ export const inboxEvents = {
   "question.asked": () => z.object({ id: z.string(), text: z.string() }),
   /** A null answer withdraws the question. */
   "question.answered": () => z.object({ id: z.string(), answer: z.nullable(z.string()), by: z.string() }),
-  /** A child's question has been put to its parent, whose event this is. */
+  /** A child's question has been put to its parent. The event belongs to the parent's attempt. */
   "question.relayed": () => z.object({ id: z.string(), child: z.string() }),
   "message.sent": () => z.object({ id: z.string(), text: z.string(), by: z.string() }),
   "child.awaited": () => z.object({ child: z.string() }),
-  /** The parent has stopped waiting: it has the child's outcome, or something else to do first. */
+  /**
+   * The parent has stopped waiting for the child. With `ended`, the parent has the child's outcome.
+   * Otherwise the parent has something else to do first.
+   */
   "child.returned": () => z.object({ child: z.string(), ended: z.boolean() }),
 };

@@ -51,7 +51,10 @@ export function eventTypes(): EventType[] {
   return Object.keys(allEvents) as EventType[];
 }
 
-/** Gives a function that checks a journal record, and answers null for what is no known event of this run. */
+/**
+ * Gives a function that checks a journal record.
+ * The function returns null unless the record is a known event of this run.
+ */
 export function createEventParser(runId: string): (record: Record<string, unknown>) => RunEvent | null {
   const schemas = new Map<string, z.ZodMiniType>();
   return (record) => {

@@ -19,10 +19,13 @@ export const runEvents = {
   "clock.jumped": () => z.object({ byMs: z.number(), count: z.int() }),
   "surface.locked_out": () => z.object({ cause: z.enum(["degrade", "spawn-fail"]) }),
   "surface.unlocked": () => z.object({ provider: z.nullable(z.string()) }),
-  /** A null mode clears the choice. Without a task it is the run's. With `call`, it counts only if that is approved. */
+  /**
+   * A null mode clears the choice. Without `task`, the mode is the run's.
+   * With `call`, the change counts only if that call is approved.
+   */
   "mode.changed": () =>
     z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()), call: maybe(z.string()) }),
-  /** Without a task, it is the run's budget. */
+  /** Without `task`, the run's budget has changed. */
   "budget.changed": () => z.object({ task: maybe(z.string()), budget: budget() }),
   /** An allow rule for the rest of the run. */
   "rule.added": () => z.object({ rule: z.string(), by: z.string() }),

@@ -6,10 +6,10 @@ const step = () => ({ step: z.string(), start: z.int() });
 
 /** Events about the steps that run a process before or after an attempt's work. */
 export const stepEvents = {
-  /** Written just before its process is started: without it, nothing ran. */
+  /** Written just before the step's process is started. Without this event, nothing ran. */
   "step.started": () => z.object(step()),
   "step.spawned": () => z.extend(identity(), step()),
-  /** Its whole process tree is gone, unless `warning` says what could not be ended. */
+  /** The step's whole process tree is gone, unless `warning` says what could not be ended. */
   "step.ended": () =>
     z.object({
       ...step(),

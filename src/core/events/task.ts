@@ -7,18 +7,18 @@ import { worktreeReport } from "./worker.js";
 const taskPlan = () =>
   z.object({
     id: z.string(),
-    /** What a child's parent calls it, where another task had that id. */
+    /** The name that a parent gave its child. Set only if another task already had that name as its id. */
     name: z.optional(z.string()),
     kind: z.enum(["command", "agent", "job"]),
     needs: z.array(z.string()),
     after: z.optional(z.array(z.string())),
-    /** Set for a group. `size` is null until its items are known, and its tasks are then its needs. */
+    /** Set for a group. `size` is null until the items are known. From then on, the group's tasks are its needs. */
     group: z.optional(z.object({ pairs: z.array(z.string()), size: z.nullable(z.int()) })),
     member: z.optional(z.object({ group: z.string(), item: z.string() })),
     service: z.optional(z.boolean()),
-    /** The task of this run whose conversation or job it continues. */
+    /** The task of this run whose conversation or job this task continues. */
     follows: z.nullable(z.string()),
-    /** The same for a task of an earlier run, as RUN/TASK. */
+    /** Like `follows`, for a task of an earlier run. The form is RUN/TASK. */
     followsEarlier: maybe(z.string()),
     tiers: z.array(z.string()),
     interactive: maybe(z.boolean()),
@@ -27,7 +27,7 @@ const taskPlan = () =>
     merge: maybe(z.object({ into: z.nullable(z.string()), squash: z.boolean() })),
     timeoutMs: z.nullable(z.number()),
     budget: maybe(budget()),
-    /** It is a job with a prompt, and so calls a model somewhere else. */
+    /** The task is a job with a prompt, so it calls a model somewhere else. */
     promptsJob: maybe(z.boolean()),
     graceMs: maybe(z.number()),
     result: maybe(z.literal("stdout")),
@@ -39,13 +39,15 @@ const taskPlan = () =>
     setsUp: maybe(z.boolean()),
     onSurfaceLoss: z.enum(LOSS_POLICIES),
     approvalMode: z.nullable(approvalMode()),
-    /** However it ends, the run may succeed. */
+    /** The run may succeed however this task ends. */
     optional: z.optional(z.boolean()),
-    /** Tells whether a child that is added again comes with other work. */
+    /** A digest of a child's keys. It shows whether a child that is added again comes with other work. */
     workDigest: z.optional(z.string()),
   });
 
-/** What decisions need of a task. Commands, prompts and variables may hold secrets, and stay out of it. */
+/**
+ * The facts about a task that decisions need. Commands, prompts and variables are left out, as they may hold secrets.
+ */
 export type TaskPlan = z.infer<ReturnType<typeof taskPlan>>;
 
 const ended = () => z.object({ error: problem() });
@@ -56,16 +58,19 @@ export const taskEvents = {
   "task.started": () =>
     z.object({
       wantsPane: z.boolean(),
-      /** Why it runs headless although the run has a surface. */
+      /** Why the attempt runs headless although the run has a surface. */
       headlessReason: maybe(z.string()),
       agent: maybe(z.string()),
       canary: maybe(z.boolean()),
-      /** Its agent runs its own UI for a person. A silent one is given no prompt. */
+      /** Set when the agent runs its own UI for a person. A `silent` agent is given no prompt. */
       attended: maybe(z.enum(["prompted", "silent"])),
       /** The decisions and answers that this attempt's resume note reports. */
       reports: maybe(z.array(z.string())),
     }),
-  /** It keeps its success from an earlier run, and with that what a later task may go on from. */
+  /**
+   * The task keeps its success from an earlier run.
+   * The event carries what later tasks may build on: the result, the session, the job and the worktree.
+   */
   "task.reused": () =>
     z.object({
       runId: z.string(),
@@ -94,18 +99,18 @@ export const taskEvents = {
   "task.fell_over": () => z.object({ from: z.string(), tier: z.int(), reason: errorClass() }),
   "task.stop_requested": () => z.object({ next: z.enum(["cancel", "retry", "open"]) }),
   "task.finish_requested": none,
-  /** A service that it needs has ended under it, so it is stopped, and fails. */
+  /** A service that the task needs has ended while the task ran. The task is stopped, and fails. */
   "task.lost_service": () => z.object({ service: z.string() }),
-  /** A group's items, and the task for each. They are on record once. */
+  /** A group's items, and the task for each item. A group is expanded only once. */
   "group.expanded": () => z.object({ members: z.array(z.object({ id: z.string(), item: z.string() })) }),
   "service.ready": none,
   /** No task needs the service any more, so its end is a success. */
   "service.released": none,
   /** A service that was released is needed again. */
   "service.recalled": none,
-  /** With a text, its agent is sent back to work. Without one, its UI is opened for a person. */
+  /** With a text, the task's agent is sent back to work. With null, the agent's UI is opened for a person. */
   "task.reopened": () => z.object({ text: z.nullable(z.string()) }),
-  /** It comes with a plan where a controller or a parent defines the task anew. */
+  /** `plan` is set when a controller or a parent gives the task a new definition. */
   "task.retried": () => z.object({ plan: z.optional(taskPlan()) }),
   "task.succeeded": none,
   "task.failed": ended,

@@ -35,12 +35,15 @@ const exit = () => ({
 
 /** Events about one attempt's worker and its pane. */
 export const workerEvents = {
-  /** Written just before the worker is started: without it, nothing ran. */
+  /** Written just before the worker is started. Without this event, nothing ran. */
   "token.issued": () => z.object({ tokenHash: z.string() }),
   "token.revoked": none,
   "worker.started": () => z.extend(identity(), { surface: z.string() }),
   "worker.noted": () => z.object({ text: z.string() }),
-  /** A long result is cut in `result`, and whole in `resultFile`, relative to the run's folder. */
+  /**
+   * For a long result, `result` holds the start and `resultFile` holds all of it.
+   * The file's path is relative to the run's folder.
+   */
   "worker.completed": () =>
     z.object({
       ...exit(),
@@ -48,7 +51,7 @@ export const workerEvents = {
       resultFile: maybe(z.string()),
       error: maybe(failure()),
     }),
-  /** What keeps the worker from starting or going on. Null means that nothing does any more. */
+  /** What keeps the worker from starting or going on. Null means that the worker is no longer blocked. */
   "worker.blocked": () =>
     z.object({
       block: z.nullable(
@@ -62,12 +65,12 @@ export const workerEvents = {
   "worker.timed_out": none,
   "worker.cancelled": none,
   "worker.lost": () => z.object({ cause: z.enum(["keeper-died", "reboot"]) }),
-  /** The process tree is gone and its output is logged. `exited` means that nothing stopped it. */
+  /** The process tree is gone and its output is logged. `exited` means that the worker exited by itself. */
   "worker.ended": () =>
     z.object({
       ...exit(),
       exited: z.boolean(),
-      /** Something of it could not be stopped, and `warning` says what. */
+      /** Some process of the tree could not be stopped. `warning` says which. */
       survived: maybe(z.boolean()),
       warning: maybe(z.string()),
       /** What a finished worker had left running, by name and pid. */
@@ -78,11 +81,11 @@ export const workerEvents = {
       usage: maybe(usage()),
       session: maybe(session()),
       worktree: maybe(worktreeReport()),
-      /** A command's standard output. It is the result, unless the command has reported one. */
+      /** A command's standard output. The output is the task's result, unless the command has reported a result. */
       result: maybe(z.string()),
       resultFile: maybe(z.string()),
     }),
-  /** A person discards the task's worktree and branch. `unlanded` means that its work is nowhere else. */
+  /** A person discards the task's worktree and branch. `unlanded` means that the work exists nowhere else. */
   "worktree.dropped": () => z.object({ unlanded: z.boolean() }),
   "surface.spawned": () =>
     z.object({ provider: z.string(), paneId: z.string(), pane: pane(), reused: z.boolean() }),

@@ -64,7 +64,7 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
     agent.takenOver ||= source === "prompt" || !answersDialog;
   }),
   "agent.interrupted": whileHeard((agent, _, { attempt }) => {
-    // The hang-up itself interrupts a turn.
+    // The loss of the pane interrupts a turn too, and must not be taken for a person's interruption.
     if (attempt.hangUp && !attempt.hangUp.continues) return;
     Object.assign(agent, { interrupted: true, turn: null });
   }),
@@ -75,7 +75,7 @@ export const agentFolders: Folders<keyof typeof agentEvents, AttemptScope> = {
   "agent.usage": whileHeard((_agent, data, scope) => countUsage(scope, data)),
   "agent.turn_ended": whileHeard(
     (agent, { result, resultFile, backgroundTasks, turn: number }, { attempt }) => {
-      // A turn that ends after the hang-up may have been cut short by it.
+      // A turn that ends after the pane was lost may have been cut short by the loss.
       if (attempt.hangUp && !attempt.hangUp.continues) return;
       if (number && number <= agent.lastTurn) return;
       agent.lastTurn = number ?? agent.lastTurn;

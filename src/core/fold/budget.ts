@@ -6,7 +6,7 @@ import type { AttemptScope, RunScope } from "./folder.js";
 /** Sums of fractions drift, and a budget that is spent to the cent must read as spent. */
 const roundCost = (dollars: number): number => Math.round(dollars * 1e12) / 1e12;
 
-/** Replaces what an attempt has used, and charges the difference to all who pay for it. */
+/** Replaces an attempt's usage, and charges the difference to every purse that pays for the task. */
 export function setUsage({ state, task, attempt: { agent } }: AttemptScope, usage: Usage): void {
   if (!agent) return;
   const cost = roundCost(usage.costUsd ?? 0) - roundCost(agent.usage?.costUsd ?? 0);
@@ -16,7 +16,7 @@ export function setUsage({ state, task, attempt: { agent } }: AttemptScope, usag
   agent.usage = usage;
 }
 
-/** The runner and the agent's hooks both report what it has used so far, and either may be behind. */
+/** The runner and the agent's hooks both report the agent's usage so far. Either report may be out of date. */
 export function countUsage(scope: AttemptScope, { usage, calls }: EventData<"agent.usage">): void {
   const { agent } = scope.attempt;
   if (!agent || tokensOf(usage) < tokensOf(agent.usage)) return;

@@ -1,7 +1,9 @@
 import type { EventData } from "../events/index.js";
 import type { RunScope } from "./folder.js";
 
-/** Moves every time that the runner has set and is still waiting on, so that the wait stays as long as it was. */
+/**
+ * After a jump of the wall clock, shifts every time that the run still waits on, so that each wait keeps its length.
+ */
 export function followClock({ state }: RunScope, { byMs, count }: EventData<"clock.jumped">): void {
   if (count <= state.counters.jumps) return;
   state.counters.jumps = count;

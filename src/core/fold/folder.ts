@@ -14,7 +14,7 @@ export interface AttemptScope extends TaskScope {
   attempt: Attempt;
 }
 
-/** How each of some event types changes the state. Every one must be safe to apply twice. */
+/** For each of the event types, a function that changes the state. Each function must be safe to apply twice. */
 export type Folders<Types extends EventType, Scope> = {
   [T in Types]: (scope: Scope, data: EventData<T>) => void;
 };

@@ -5,7 +5,7 @@ import type { RunState, Task } from "../state.js";
 import { indexTask, relink } from "../task-index.js";
 import type { Folders, TaskScope } from "./folder.js";
 
-/** The tasks of the groups that this one is paired with, by their items. */
+/** For each group that this group is paired with: the id of its task for each item. */
 export function pairingOf(state: RunState, group: Task): Pairing {
   const idsOf = (id: string): [string, string][] => {
     const paired = state.tasks.get(id);

@@ -4,7 +4,7 @@ import type { Attempt, Task } from "../state.js";
 import { type Folders, payload, type TaskScope } from "./folder.js";
 
 export interface InboxScope extends TaskScope {
-  /** The attempt that the event names, if its worker is still heard. */
+  /** The attempt that the event names, if what its worker says still counts. */
   speaker: Attempt | null;
 }
 
@@ -20,7 +20,7 @@ function askOf(task: Task, id: string) {
   return withId(task.calls, id) ?? withId(task.questions, id);
 }
 
-/** Counts by the id itself, so that a damaged line cannot lead to an id being given out twice. */
+/** Takes the count from the id's own number, so that a damaged line cannot lead to an id being given out twice. */
 function counted(count: number, id: string): number {
   return Math.max(count, Number(id.slice(1)) || 0);
 }

@@ -15,7 +15,7 @@ import { workerFolders } from "./worker.js";
 
 const attemptFolders = { ...workerFolders, ...stepFolders, ...agentFolders };
 
-/** Records that nothing but an open attempt can have caused. */
+/** Events that only a started attempt can have caused. */
 const PROOFS_OF_AN_ATTEMPT: readonly EventType[] = [
   "step.started",
   "token.issued",
@@ -32,7 +32,7 @@ function applyToTask(scope: TaskScope, event: RunEvent<AttemptEventType>): void 
   const { state, task } = scope;
   if (event.attempt === task.attempts.length + 1) {
     if (event.type === "task.started") openAttempt(scope, event.data);
-    // The attempt's first record is damaged. Forgetting the attempt would run it twice.
+    // The attempt's `task.started` line is damaged. Forgetting the attempt would run its work twice.
     else if (PROOFS_OF_AN_ATTEMPT.includes(event.type)) {
       openAttempt(scope, { wantsPane: false, agent: accountOf(state, task) });
     }
@@ -54,7 +54,7 @@ function applyToTask(scope: TaskScope, event: RunEvent<AttemptEventType>): void 
   }
 }
 
-/** Changes the state by one event. Events that are stale, repeated or about nothing known change nothing. */
+/** Changes the state by one event. An event that is stale, repeated or about an unknown task changes nothing. */
 export function applyEvent(state: RunState, event: RunEvent): void {
   const atMs = Date.parse(event.ts);
   if (event.type in runFolders || !("taskId" in event)) {

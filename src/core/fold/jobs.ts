@@ -10,7 +10,7 @@ export type JobRecord = EventData<"job.dispatching">;
 /** What the journal knows of an attempt's external job. */
 export interface JobRun {
   request: JobRecord | null;
-  /** Why nobody knows what came of the request. A null reason means that its runner died. */
+  /** Set when nobody knows what came of the request. A null reason means that the runner died during the call. */
   doubt: { reason: string | null } | null;
   ruledOut: boolean;
   jobId: string | null;
@@ -25,12 +25,12 @@ export function newJobRun(): JobRun {
   return { request: null, doubt: null, ruledOut: false, jobId: null, state: null, url: null, links: {} };
 }
 
-/** Whether a request has gone out that has come to neither a job nor a refusal. */
+/** Whether a request has been sent, and has led to neither a job nor a refusal. */
 export function isUnanswered(job: JobRun): boolean {
   return job.request !== null && job.jobId === null && !job.ruledOut;
 }
 
-/** A new runner cannot hear the answer to its predecessor's call. */
+/** Marks every unanswered request as in doubt. A new runner cannot hear the answer to an earlier runner's call. */
 export function doubtUnanswered(state: RunState): void {
   for (const task of state.index.active) {
     const job = task.attempts.at(-1)?.job;

@@ -13,7 +13,7 @@ export interface Landing extends EventData<"task.landed"> {
   atMs: number;
 }
 
-/** A task that lacked only its landing has succeeded once a person has seen to that, and its dependants can run. */
+/** A task that failed only to land succeeds once a person has landed its work. Its skipped dependants can then run. */
 function makeGood({ state, task }: TaskScope): void {
   const { plan, phase, attempts } = task;
   if (
@@ -34,7 +34,7 @@ function makeGood({ state, task }: TaskScope): void {
   if (state.finished) state.finished.status = finalStatus(state) ?? state.finished.status;
 }
 
-/** Whoever finishes a landing that was cut short records it, perhaps for the second time. */
+/** Records a landing, and ignores a repeat. Whoever finishes an interrupted landing may record it a second time. */
 export function addLanding(scope: TaskScope, attempt: number, data: EventData<"task.landed">): void {
   const { task, atMs } = scope;
   const isKnown = (known: Landing): boolean =>

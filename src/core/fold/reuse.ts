@@ -3,7 +3,10 @@ import { setPhase } from "../task-index.js";
 import { payload, type TaskScope } from "./folder.js";
 import { openAttempt } from "./task.js";
 
-/** Gives the task an attempt that is over, so that its result, conversation and worktree are found as any other's. */
+/**
+ * Gives a reused task an attempt that has already ended.
+ * Its result, conversation and worktree are then found in the same way as any other task's.
+ */
 export function reuseSuccess(scope: TaskScope, data: EventData<"task.reused">): void {
   const { state, task, atMs } = scope;
   if (task.phase !== "queued" || task.attempts.length > 0 || task.plan.group) return;

@@ -2,7 +2,7 @@ import { forerunnersOf, hasEnded, hasMembers, needsOf } from "../select.js";
 import type { RunState, Task } from "../state.js";
 import { waitersOn } from "../task-index.js";
 
-/** The task's work is redone, so whatever has run on the old work, directly or not, is out of date. */
+/** When a task's work is redone, marks as stale every task that has built on the old work, directly or not. */
 export function markStale({ index }: RunState, redone: Task): void {
   const outdated = new Set([redone]);
   for (const { plan } of outdated) {
@@ -16,7 +16,7 @@ export function markStale({ index }: RunState, redone: Task): void {
 
 /** Whether the attempt that is starting builds on work that has been redone since. */
 export function startsStale(state: RunState, task: Task): boolean {
-  // After an interruption, a conversation, a job or a worktree goes on from what it had.
+  // After an interruption, a conversation, a job or a worktree carries on from its old state, and so stays stale.
   const startsOver = task.next?.cause === "asked" || (task.plan.kind === "command" && !task.plan.worktree);
   return (
     (task.stale && !startsOver) ||

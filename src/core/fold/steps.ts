@@ -10,11 +10,13 @@ export interface StepRun {
   step: string;
   start: number;
   stage: { is: "running"; process: ProcessIdentity | null } | ({ is: "ended"; atMs: number } & StepEnding);
-  /** The worktree has been read since it ended. */
+  /** The worktree has been read since the step ended. */
   collected?: true;
 }
 
-/** Any of a step's records opens it, so that one damaged line cannot hide its processes. */
+/**
+ * Finds or creates the step's run. Any of the step's events creates it, so one damaged line cannot hide its processes.
+ */
 function runOf({ steps }: Attempt, { step, start }: EventData<"step.started">): StepRun {
   const known = steps.find((run) => run.step === step && run.start === start);
   const run: StepRun = known ?? { step, start, stage: { is: "running", process: null } };

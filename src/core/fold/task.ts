@@ -80,7 +80,7 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
   if (hasEnded(task)) return;
   // One of a group's tasks was retried just after this ending was decided on.
   if (hasMembers(task) && !state.index.groups.has(task)) return;
-  // A retry was asked for just after this ending was decided on, and has been promised.
+  // A retry was accepted just after this ending was decided on. The retry has been promised, so it wins.
   const overtaken = task.stop === "retry" && task.phase === "active" && !state.cancelling;
   if (overtaken && (phase === "succeeded" || phase === "failed")) return;
   task.swept = phase === "cancelled" && (task.swept || task.stop !== "cancel");
@@ -92,18 +92,24 @@ function end({ state, task }: TaskScope, phase: EndPhase, error: Problem | null)
     lostService: null,
   });
   if (hasMembers(task)) task.stale = needsOf(state, task).some(({ stale }) => stale);
-  // Only at its end is it known whether a reopened agent was given anything to do.
+  // Only when a reopened task ends is it known whether its agent was given anything to do.
   if (task.reopened && !isUntouched(task)) markStale(state, task);
   setPhase(state, task, phase);
 }
 
-/** A report or a clean-up runs again when a task that it comes after does, unless it takes a person's word. */
+/**
+ * Whether a task with `after`, such as a report or a clean-up, runs again when a task that it comes after does.
+ * If it has run and has `rerun: false`, only a person may run it again.
+ */
 function followsAgain(follower: Task): boolean {
   const hasRun = follower.phase === "succeeded" || follower.phase === "failed";
   return (hasRun && follower.plan.rerun && !follower.plan.service) || endedForItsNeeds(follower);
 }
 
-/** Queues a task with all its retries, and with it its group, and every task that ended only for its sake. */
+/**
+ * Queues a task again with all its retries restored.
+ * Also queues its group, and every task that ended only because of it.
+ */
 export function revive(state: RunState, first: Task, withCancelled = true): void {
   const revived = new Set([first]);
   for (const task of revived) {
@@ -143,7 +149,10 @@ function requestStop({ state, task }: TaskScope, next: NonNullable<Task["stop"]>
   }
 }
 
-/** A task that a budget has stopped goes on from where it was: with the same agent, in the same conversation. */
+/**
+ * The progress that a task keeps when a budget has stopped it.
+ * The task goes on with the same agent, in the same conversation.
+ */
 function progressOf({ tier, spent, reopened, next, attempts }: Task): Partial<Task> {
   return {
     tier,
@@ -155,7 +164,7 @@ function progressOf({ tier, spent, reopened, next, attempts }: Task): Partial<Ta
 
 export function reopenRun(state: RunState): void {
   for (const account of state.accounts.values()) {
-    // Whoever reopens a run that has ended means now.
+    // Someone who reopens an ended run wants the work to start at once, so its cool-downs are dropped.
     if (account.cooldown?.exhausted || state.finished) Object.assign(account, { cooldown: null, errors: [] });
   }
   if (state.finished) Object.assign(state, { finished: null, cancelling: false });
@@ -209,7 +218,7 @@ export const taskFolders: Folders<Transition, TaskScope> = {
     if (phase === "queued" || phase === "active") return;
     const reopened = { afterAttempt: attempts.length, text, phase, error, result: resultOf(task) };
     reopenRun(state);
-    // To look at a conversation is not to ask for cancelled work again.
+    // Opening a conversation only to look at it must not bring cancelled tasks back.
     revive(state, task, text !== null);
     Object.assign(task, {
       reopened,

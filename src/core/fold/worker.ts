@@ -27,7 +27,7 @@ function decide(attempt: Attempt, outcome: Outcome, details: Partial<Verdict> = 
     lostTo: null,
     ...details,
   });
-  // An outcome inside the classify window means that nothing degrades.
+  // A verdict inside the classify window wins over the lost pane, so the loss is not recorded.
   if (!attempt.hangUp?.continues) attempt.hangUp = null;
 }
 
@@ -58,7 +58,7 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
   "worker.started": ({ attempt, state }, { surface, ...identity }) => {
     if (attempt.process) return;
     attempt.process = identity;
-    // Should the token's record be damaged, this still proves that the worker ran.
+    // If the `token.issued` line is damaged, this event still proves that the worker ran.
     attempt.tokenHash ??= "";
     attempt.stage = afterStart(attempt.stage);
     if (surface !== "headless" || !attempt.wantsPane) return;
@@ -88,7 +88,7 @@ export const workerFolders: Folders<keyof typeof workerEvents, AttemptScope> = {
     attempt.block = null;
     if (!data.exited) return;
     attempt.exit ??= exitOf(data);
-    // The exit is on record twice, so one damaged line cannot make a finished command run again.
+    // The exit is also in `worker.completed`. With two records, one damaged line cannot make a command run again.
     if (task.plan.kind === "command") complete(scope, data);
   },
   "worker.collected": (scope, { usage, session, worktree, result, resultFile }) => {

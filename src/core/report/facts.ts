@@ -2,7 +2,8 @@ import { formatDollars, formatDuration, plural } from "../format.js";
 import type { Usage } from "../usage.js";
 import type { BudgetStatus, Lockout, TaskStatus, WorktreeStatus } from "./types.js";
 
-// Short phrases that the status, the summary and the dashboard share. Users' text in them is not yet harmless.
+// Short phrases that the status, the summary and the dashboard share.
+// Callers must still pass users' text through `harmless`.
 
 export function statusWords(status: string): string {
   return status.replaceAll("_", " ");
@@ -66,7 +67,7 @@ export function describeWorktree({
   return `${place}: ${changes}${uncommitted > 0 ? `; ${plural(uncommitted, "file")} uncommitted in ${path}` : ""}`;
 }
 
-/** The time in all of a task's attempts. A retry may come a day later, so the gaps do not count. */
+/** The total time of a task's attempts. A retry may come a day later, so the gaps between attempts do not count. */
 export function elapsedMs({ attempts }: TaskStatus, nowMs: number): number {
   return attempts.reduce(
     (sum, { startedAt, endedAt }) => sum + (endedAt ? Date.parse(endedAt) : nowMs) - Date.parse(startedAt),

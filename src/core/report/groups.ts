@@ -7,7 +7,7 @@ import type { GroupStatus, TaskStatus } from "./types.js";
 
 export const NO_ITEMS = "No items, so there was nothing to do.";
 
-/** A task's result. A group's is its tasks' results, one after another. Null where there is none. */
+/** A task's result, or null if it has none. A group's result is its tasks' results, one after another. */
 export function resultText(state: RunState, task: Task, read: ReadPayload): string | null {
   const results = membersOrSelf(state, task).flatMap((member) => resultOf(member) ?? []);
   if (!task.plan.group) return results[0] ? read(results[0]) : null;
@@ -25,7 +25,9 @@ export function groupStatus(state: RunState, group: Task): GroupStatus {
   };
 }
 
-/** What a status says only of groups, their tasks, services, tasks with `after`, and those that were reused. */
+/**
+ * The status fields that only some tasks have: groups and their tasks, services, tasks with `after`, and reused tasks.
+ */
 export function shapeStatus(task: Task): Partial<TaskStatus> {
   const { after, member, service, group } = task.plan;
   const { reusedFrom } = task.attempts.at(-1) ?? {};

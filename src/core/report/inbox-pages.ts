@@ -7,7 +7,7 @@ export interface RunInbox extends Inbox {
   runId: string;
 }
 
-/** A cursor is `a1-q0` for the last of the runs, or `RUN:a1-q0,RUN:a0-q2`. */
+/** Splits a cursor into a position for each run, as in `RUN:a1-q0,RUN:a0-q2`. A bare `a1-q0` is for the last run. */
 function placesIn(
   cursor: string | undefined,
   lastRunId: string | undefined,

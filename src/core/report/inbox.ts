@@ -58,7 +58,7 @@ function oldestFirst<T extends { id: string }>(items: T[]): T[] {
   return items.sort((a, b) => numberOf(a) - numberOf(b));
 }
 
-/** The calls and questions of some tasks whose status passes `keep`. */
+/** The calls and questions of the given tasks. `keep` selects them by their status. */
 export function inboxOf(
   tasks: Iterable<Task>,
   keep: (status: Call["status"] | Question["status"]) => boolean,
@@ -81,7 +81,7 @@ export type Inbox = ReturnType<typeof inboxOf>;
 
 /**
  * The oldest `limit` calls and questions past a cursor, and the cursor for the rest if there are more.
- * A cursor names the last call and the last question shown, so it holds while others are decided or added.
+ * A cursor names the last call and the last question shown, so it stays valid while others are decided or added.
  */
 export function pageOf(
   inbox: Inbox,

@@ -10,7 +10,7 @@ export interface NoticeText {
   remedy: string | null;
 }
 
-/** What the event itself asks of a person, whatever else its task is waiting for. */
+/** What this one event asks of a person. Anything else that the task is waiting for is ignored. */
 function needOf(state: RunState, task: Task, event: RunEvent, nowMs: number): NoticeText | null {
   const attempt = task.attempts.at(-1);
   if (event.type === "approval.requested" || event.type === "question.asked") {
@@ -24,7 +24,7 @@ function needOf(state: RunState, task: Task, event: RunEvent, nowMs: number): No
   return waiting?.needsPerson ? waiting : null;
 }
 
-/** What to tell a person of an event, if it still leaves its task needing one. */
+/** What to tell a person about an event. Null if the event's task does not need a person, or no longer does. */
 export function noticeOf(state: RunState, event: RunEvent, nowMs: number): NoticeText | null {
   const task = "taskId" in event && mayNeedPerson(event.type) ? state.tasks.get(event.taskId) : undefined;
   const need = task && needOf(state, task, event, nowMs);

@@ -4,7 +4,7 @@ import type { RunStatus, TaskStatus } from "./types.js";
 
 const MOST_NAMED = 8;
 
-/** A task that failed or is queued shows nothing that could be trusted by mistake. */
+/** Only a running or succeeded task is shown as stale. Other tasks have no result that could be trusted by mistake. */
 export function showsStale({ stale, phase }: Task): boolean {
   return stale && (phase === "succeeded" || phase === "active");
 }
@@ -26,7 +26,7 @@ export function staleNotice(run: RunStatus): { message: string; remedy: string }
     needs.flatMap((id) => byId.get(id) ?? troubled.get(id) ?? []);
   const toRedo = new Set(stale);
   for (const task of toRedo) for (const need of needsOf(task)) if (need.error) toRedo.add(need);
-  // `--dependants` finds the rest, but for those that take a person's word.
+  // `--dependants` finds the other tasks. A task that was cancelled or needs attention has to be named.
   const first = [...toRedo].filter(
     (task) =>
       ["cancelled", "needs_attention"].includes(task.status) ||

@@ -5,7 +5,9 @@ import { outcomeOf } from "../stage.js";
 import type { Attempt, Task } from "../state.js";
 import type { AttemptStatus, LandedStatus, TaskStatus } from "./types.js";
 
-/** Whether the task's work is ready to land, and another task has the turn. */
+/**
+ * Whether the task's work has succeeded and passed its check, so that it is landing or waiting for its turn to land.
+ */
 function awaitsLanding({ plan, attempts }: Task): boolean {
   const last = attempts.at(-1);
   const { stage } = checkOf(last) ?? {};
@@ -24,7 +26,10 @@ function stepOf(task: Task): TaskStatus["step"] {
       : "prepare";
 }
 
-/** A look at a conversation makes an attempt, and no new work. */
+/**
+ * Where the task's latest work has landed.
+ * Opening a conversation only to look adds an attempt but no new work, so the landing before that attempt still counts.
+ */
 function landedOf(task: Task): LandedStatus | null {
   const since = task.reopened && isUntouched(task) ? task.reopened.afterAttempt : task.attempts.length;
   const own = task.landings.filter(({ attempt }) => attempt >= since);
@@ -45,7 +50,7 @@ export function stepStatus(task: Task): Pick<TaskStatus, "step" | "check" | "mer
   };
 }
 
-/** An attempt ends when the last of its steps does. */
+/** The status of the attempt's check and landing. An attempt ends when the last of its steps does. */
 export function laterSteps(attempt: Attempt): Pick<AttemptStatus, "check"> & Partial<AttemptStatus> {
   const { stage } = landOf(attempt) ?? {};
   return {
@@ -83,7 +88,7 @@ export function describeLanding(landed: Omit<LandedStatus, "at"> | null): string
     : `nothing new to land on ${into}`;
 }
 
-/** For a person who waits at a terminal while the task's agent is away. */
+/** Tells a person who waits at a terminal why the task's agent is not there yet. */
 export function checkNotice(task: Task): string | null {
   if (stepOf(task) === "check") return "Its check is running.";
   if (stepOf(task) === "land") return "Its work is landing.";

@@ -23,20 +23,20 @@ export interface AttemptStatus {
   signal: string | null;
   startedAt: string;
   endedAt: string | null;
-  /** Why it is headless although the run has a surface. */
+  /** Why the attempt is headless although the run has a surface. */
   headlessReason: string | null;
-  /** What a lost attempt was lost to. */
+  /** The cause, if the attempt was lost. */
   lostTo: "pane-closed" | "mux-dead" | "unknown" | "keeper-died" | "reboot" | null;
   errorClass: ErrorClass | null;
   warning: string | null;
-  /** What its worker had left running, and paneward ended. */
+  /** The processes that the worker had left running, and that paneward ended. */
   leftovers: string[];
-  /** Null unless its check has started. `outcome` is null while that runs. */
+  /** Null unless the attempt's check has started. `outcome` is null while the check runs. */
   check: { outcome: AttemptOutcome | null; exitCode: number | null } | null;
   agent?: string;
   sessionId?: string | null;
   usage?: Usage | null;
-  /** From here on, only for an external job. The id is null until its provider has given one. */
+  /** This field and those below are only for an external job. `jobId` is null until the provider has given an id. */
   jobId?: string | null;
   jobState?: JobState | null;
   provider?: string | null;
@@ -77,13 +77,13 @@ export interface WorktreeStatus {
   uncommitted: number;
   /** The task has used `git stash`. */
   stashed?: boolean | undefined;
-  /** What the worktree has to do without, or what may have gone wrong in it. */
+  /** What could not be set up in the worktree, or what may have gone wrong there. */
   warnings?: string[] | undefined;
 }
 
 export interface LandedStatus {
   into: string;
-  /** The branch's tip just afterwards. */
+  /** The branch's tip just after the landing. */
   commit: string;
   squashed: boolean;
   /** False if the branch had all of the work already. */
@@ -91,7 +91,7 @@ export interface LandedStatus {
   at: string;
 }
 
-/** The limits of a run or a task, which are null where there is none. A task's `used` includes its descendants. */
+/** The budget of a run or a task. A limit that is not set is null. A task's `used` includes its descendants. */
 export interface BudgetStatus {
   cost: number | null;
   tokens: number | null;
@@ -102,35 +102,35 @@ export interface BudgetStatus {
 export interface TaskStatus {
   id: string;
   status: TaskStatusName;
-  /** It has succeeded or is at work, and a task that it needs has been redone since it started. */
+  /** The task has succeeded or is running, and a task that it needs has been redone since it started. */
   stale: boolean;
-  /** However it ends, the run may succeed. */
+  /** The run may succeed however this task ends. */
   optional: boolean;
   kind: "command" | "agent" | "job";
   result: string | null;
   error: Problem | null;
   waiting: Waiting | null;
-  /** What its attempt is at. Null while the task is queued, and once it has ended. */
+  /** The step that the task's attempt is in. Null while the task is queued, and once it has ended. */
   step: "prepare" | "work" | "check" | "land" | null;
-  /** How many times its agent has been sent back, and may be. Null for a task with no check. */
+  /** How many times the agent has been sent back (`round`), and may be (`rounds`). Null for a task with no check. */
   check: { round: number; rounds: number } | null;
-  /** The same count for a task that lands by itself, whose check and landing share their rounds. Otherwise null. */
+  /** Set for a task that lands its own work. The check and the landing share one count of rounds. */
   merge: { into: string | null; squash: boolean; round: number; rounds: number } | null;
-  /** Where the work of its latest attempt has landed, if it has. */
+  /** Where the work of the task's latest attempt has landed. Null if it has not landed. */
   landed: LandedStatus | null;
-  /** Its worker's latest `paneward note`. */
+  /** The latest `paneward note` from the task's worker. */
   note: string | null;
-  /** How many of its calls were denied, by whoever. */
+  /** How many of the task's calls were denied, whoever denied them. */
   denials: number;
   needs: string[];
-  /** The tasks that it comes after, if it has any. */
+  /** The tasks that this task comes `after`, if there are any. */
   after?: string[];
   /** For a task of a group: the group's name, and this task's item. */
   group?: string;
   item?: string;
   /** For a service: whether it is up, and has been found ready. */
   ready?: boolean;
-  /** It has not run in this run, and keeps its success from the one with this id. */
+  /** The id of an earlier run. The task has not run in this run, and keeps its success from that run. */
   reusedFrom?: string;
   parent: string | null;
   usage: Usage | null;
@@ -139,7 +139,7 @@ export interface TaskStatus {
   attempts: AttemptStatus[];
 }
 
-/** A task with `each`. It is among the run's tasks only while it has none of its own. */
+/** A task with `each`. A group is listed in `RunStatus.tasks` only while it has no tasks of its own. */
 export interface GroupStatus {
   id: string;
   status: TaskStatusName;
@@ -165,11 +165,14 @@ export interface ApprovalStatus {
   decidedBy: string | null;
   decidedAt: string | null;
   reason: string | null;
-  /** The deny rule, or the allow rules, that decided it. */
+  /** The deny rule, or the allow rules, that decided the call. */
   rules: string[];
-  /** A deny rule that it may be against, for all that its text shows. Only a person can approve it. */
+  /**
+   * A deny rule that may forbid the call, though the call's text does not settle that.
+   * Only a person can approve such a call.
+   */
   suspect: string | null;
-  /** While it is pending: rules for `approve --like` that would let such calls through. */
+  /** While the call is pending: rules for `approve --like` that would let similar calls through. */
   suggestedRules: string[];
   /** The earlier approval whose command was started and left no outcome. */
   repeats: string | null;
@@ -215,15 +218,15 @@ export interface RunStatus {
   endedAt: string | null;
   surface: { provider: string | null; lockout: Lockout | null; attachCommand: string | null };
   approvalMode: ApprovalMode;
-  /** With those that were added to the run. */
+  /** Includes the rules that were added during the run. */
   rules: { allow: string[]; deny: string[] };
-  /** Nothing waits for a person. It is false again once the run has ended. */
+  /** Nothing waits for a person. False again once the run has ended. */
   unattended: boolean;
   denials: number;
   cooldowns: CooldownStatus[];
   usage: Usage | null;
   budget: BudgetStatus | null;
-  /** The pending ones, oldest first. */
+  /** The pending calls, oldest first. */
   approvals: ApprovalStatus[];
   questions: QuestionStatus[];
   groups: GroupStatus[];

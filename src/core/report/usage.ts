@@ -10,7 +10,7 @@ function uncountedIn({ policy }: RunState, { plan, attempts }: Task): string[] {
   });
 }
 
-/** What the tasks have used in all their attempts, and what that leaves out. */
+/** What the tasks have used in all their attempts. `uncounted` names the agents and providers that report no usage. */
 export function usageOf(state: RunState, tasks: Task[]): Usage | null {
   const total = totalUsage(tasks.flatMap(({ attempts }) => attempts.map(({ agent }) => agent?.usage)));
   const uncounted = total ? [...new Set(tasks.flatMap((task) => uncountedIn(state, task)))] : [];

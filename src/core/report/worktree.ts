@@ -13,7 +13,9 @@ function ranAtOnce(task: Task, other: Task): boolean {
   );
 }
 
-/** A task's worktree as it was last read, with a warning if its edits may have gone astray in the stash. */
+/**
+ * A task's worktree as it was last read. Adds a warning if another task used the shared `git stash` at the same time.
+ */
 export function worktreeStatus(state: RunState, task: Task): WorktreeStatus | null {
   const { worktree } = task;
   if (!worktree?.stashed) return worktree;

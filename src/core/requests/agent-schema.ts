@@ -32,6 +32,8 @@ export const agentRequests = {
   signal: () => z.object({ sessionId: sessionId(), signal: agentSignal() }),
   /** Asks whether the budgets allow the agent's next move: a model call, a tool call, or one that is not known. */
   spend: () => z.object({ next: z.enum(["call", "tool", "unknown"]) }),
-  /** `provisional` means that another hook may yet continue the turn. A signal follows if none does. */
+  /**
+   * `provisional` means that another hook may still continue the turn. If no hook does, a `turn-ended` signal follows.
+   */
   "end-turn": () => z.extend(answer(), { sessionId: sessionId(), provisional: maybe(z.boolean()) }),
 };

@@ -30,7 +30,7 @@ function turnEvents(
   return [ended, attemptEvent(attempt, "agent.blocked", { ...wait, background: true })];
 }
 
-/** The events that a signal amounts to. One that tells nothing new amounts to none. */
+/** The events to record for a signal. A signal that tells nothing new gives no events. */
 export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
   const { agent } = attempt;
   if (!agent) return [];
@@ -73,7 +73,8 @@ export function signalEvents(attempt: Attempt, signal: AgentSignal): Draft[] {
       return unless(known, attemptEvent(attempt, "agent.usage", { usage, calls }));
     }
     case "failed": {
-      // An error after the hang-up is the loss's, and a person at the keyboard sees one for themselves.
+      // An error after the pane was lost is put down to the loss.
+      // If a person has taken over, the error is left to them.
       if (attempt.hangUp?.continues === false) return [];
       const { message } = signal.failure;
       if (agent.takenOver)

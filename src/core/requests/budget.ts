@@ -11,7 +11,7 @@ import type { OperatorHandlers, WorkerHandlers } from "./handler.js";
 import { brokenNeed, redo } from "./redo.js";
 import type { Params } from "./schema.js";
 
-/** Refuses to set an agent to work that would be stopped at once. */
+/** Refuses to start an agent that a budget would stop at once. */
 export function requireBudget(state: RunState, task: Task): void {
   const obstacle = budgetObstacle(state, task);
   if (obstacle)
@@ -25,14 +25,14 @@ export const spendHandlers: WorkerHandlers<"spend"> = {
   },
 };
 
-/** Changes the budget of a task, or of the run, and queues what that had stopped and has room for. */
+/** Changes the budget of a task, or of the run. Also gives the tasks that a budget had stopped and that can go on. */
 function change(
   state: RunState,
   task: Task | undefined,
   changes: Omit<Params<"budget">, "task">,
 ): { changed: Draft; stopped: Task[] } {
   const { limit, used } = (task ?? state).purse;
-  // Only work that began under a budget was checked for it, and has the hooks that stop it.
+  // Only work that began under a budget was validated for one, and has the hooks that enforce a budget.
   if (limit === null && limitedMeasures(state, task).length === 0) {
     const message = `${task ? `Task ${task.plan.id}` : `Run ${state.runId}`} has no budget to change.`;
     throw refusal(

@@ -11,7 +11,7 @@ import { UNATTENDED } from "../unattended.js";
 import { type Answer, ok, rejoin, type WorkerHandlers, type WorkerScope } from "./handler.js";
 import type { Params } from "./schema.js";
 
-/** What a larger call does is not kept for the rules that may be added while it waits. */
+/** A waiting call keeps its `acts` only up to this size. Rules that are added later cannot match a larger call. */
 const KEPT_ACTS_CHARACTERS = 16 * 1024;
 
 function unknownCall(state: RunState, id: string): Error {
@@ -42,7 +42,7 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   const { state, task, attempt, nowMs } = scope;
   const { effect, summary, input, acts = null } = params;
   const { allow, deny } = state.rules;
-  // A call that is to wait for a person is read too, for the rule that they may want to add.
+  // A call that will wait for a person is parsed too, so that a rule can be suggested to that person.
   const needsActs = allow.length + deny.length > 0 || !modeLetsThrough(state, task, effect);
   if (params.readable && !acts && needsActs) return { events: [], reply: { status: "unread" } };
   const objection = objectionTo(deny, acts ?? anyActs(null));
@@ -56,7 +56,7 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
   const differs = last?.digest !== digest || last.effect !== effect;
   // A child's new work may use a key of its old work for another call.
   const outdated = differs && last && last.attempt < task.workSince;
-  // What was denied for want of a person may yet meet one.
+  // A call that was denied only because the run was unattended may be asked again, as a person may be there by then.
   const isFree = outdated || last?.decision?.by === UNATTENDED;
   const standing =
     last && !isFree && ["pending", "approved", "denied"].includes(last.status) ? last : undefined;
@@ -78,7 +78,7 @@ function hold(scope: WorkerScope, params: Params<"hold">): Answer<"hold"> {
     };
   }
 
-  // A repeat that expired or was withdrawn leaves the doubt as it was.
+  // If an earlier repeat expired or was withdrawn, the outcome of the call that was started is still unknown.
   const repeats =
     task.calls.findLast((call) => call.key === key && call.digest === digest && call.claim)?.id ?? null;
   const id = `a${state.counters.calls + 1}`;
@@ -111,7 +111,7 @@ export const callHandlers: WorkerHandlers<"hold" | "await-call" | "claim" | "exe
       const call = ownCall(scope, id);
       const { status, decision, delivered, expiresAtMs } = call;
       if (status === "pending") {
-        // With no runner, nobody else is there to expire it, or to apply a new rule to it.
+        // If no runner is alive, only this request can expire the call or apply a new rule to it.
         if (scope.nowMs >= expiresAtMs) return { events: [decided(scope.task, id, "expired", "paneward")] };
         const unasked = decideUnasked(scope.state, scope.task, call);
         return { events: unasked.length > 0 ? unasked : rejoin(scope.attempt, call) };

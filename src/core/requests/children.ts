@@ -39,7 +39,7 @@ function checkRoom(state: RunState, id: string): void {
   }
 }
 
-/** A child's keys, with the siblings that it needs given by their ids. Whatever is malformed stays for the check. */
+/** A child's keys, with each sibling in `needs` given by its id. Malformed needs are left for validation to report. */
 function withSiblingIds(
   state: RunState,
   parent: Task,
@@ -51,7 +51,10 @@ function withSiblingIds(
   return { ...input, needs: Array.isArray(input.needs) ? input.needs.map(idOf) : idOf(input.needs) };
 }
 
-/** Plans a task that is added, which beside the keys of a team file may be `optional`. So are all its children. */
+/**
+ * Plans an added task. Beside the keys of a team file, the task may have `optional`.
+ * Every child of an optional task is optional too.
+ */
 function planAdded(
   { planTask }: RequestContext,
   id: string,
@@ -72,7 +75,7 @@ function planAdded(
   return { ...plan, ...((optional || parent?.plan.optional) && { optional: true }) };
 }
 
-/** Queues a child again with other work. It keeps its place among its siblings, and its worktree. */
+/** Queues a child again with other work. The child keeps its needs and its worktree. */
 function giveNewWork(scope: WorkerScope, child: Task, input: Record<string, unknown>): Draft {
   const { state, task } = scope;
   const { id, name, needs, worktree } = child.plan;
@@ -89,12 +92,17 @@ function giveNewWork(scope: WorkerScope, child: Task, input: Record<string, unkn
   return attemptEvent(keyOf(child), "task.retried", { plan });
 }
 
-/** Takes the parent's slot back. A wait that is still going on gives it up again. */
+/**
+ * Ends the parent's waits for children, so the parent takes up a slot again. A wait that goes on frees the slot again.
+ */
 export function stopWaiting(attempt: Attempt): Draft[] {
   return attempt.awaiting.map((child) => attemptEvent(attempt, "child.returned", { child, ended: false }));
 }
 
-/** An attempt hears each question once, so that it can leave one to the operator and wait again. */
+/**
+ * Puts the children's pending questions to their parent.
+ * An attempt hears each question only once, so the parent can leave a question to the operator and wait again.
+ */
 export function relayQuestions({ state, task, attempt }: WorkerScope): {
   events: Draft[];
   questions: ChildQuestion[];
@@ -139,7 +147,7 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
     };
     const stranger = plan.needs.find((need) => !task.children.includes(need));
     if (stranger !== undefined) {
-      // A need of anything else could lead back to the parent, which may be waiting for this child.
+      // Any other need could lead back to the parent, which may be waiting for this child.
       throw refusal(
         "bad_need",
         `A child may need only its siblings, and ${stranger} is none.`,
@@ -164,7 +172,7 @@ export const childHandlers: WorkerHandlers<"add-child" | "await-child" | "stop-w
       const returned = attemptEvent(attempt, "child.returned", { child: childId, ended: true });
       return { events: [returned], reply: { questions: [] } };
     }
-    // Any child's, because the awaited one may need a sibling that is asking.
+    // Questions of every child are relayed, because the awaited child may need a sibling that is asking.
     const { events, questions } = relayQuestions(scope);
     if (questions.length > 0) return { events, reply: { questions } };
     const isNew = !attempt.awaiting.includes(childId);

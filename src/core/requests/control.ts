@@ -21,7 +21,10 @@ export function requireNotEnding(state: RunState): void {
     throw refusal("run_ending", `Run ${state.runId} is being cancelled.`, "Try again once it has ended.");
 }
 
-/** A stop names the attempt that its sender saw, so it counts for nothing if the task moved on just before. */
+/**
+ * The refusal for a cancel or retry that came too late, or null.
+ * A stop names the attempt that its sender saw, so the stop has no effect if the task moved on just before.
+ */
 export function missedStop(state: RunState, method: "cancel" | "retry", id: string): Error | null {
   const task = requireTask(state, id);
   const missed = method === "retry" ? hasEnded(task) : !hasEnded(task) && task.stop !== "cancel";

@@ -6,7 +6,7 @@ import { commandFor } from "../quote.js";
 import type { Attempt, Call, Question, RunState, Task } from "../state.js";
 import type { Method, OperatorMethod, Params, Reply, WorkerMethod } from "./schema.js";
 
-/** Without a reply, the request is put again whenever the state has changed. A refusal is thrown. */
+/** With no `reply`, the request is decided again whenever the state changes. A handler refuses by throwing. */
 export interface Answer<M extends Method = Method> {
   events: Draft[];
   reply?: Reply<M>;
@@ -32,9 +32,9 @@ export interface WorkerScope extends Scope {
 }
 
 export interface OperatorScope extends Scope {
-  /** Who is asking, as it goes on record. */
+  /** Who is asking, as the journal will record it. */
   by: string;
-  /** The task whose live worker is asking, if it is not the operator. */
+  /** The task whose live worker is asking. Null when the operator is asking. */
   worker: Task | null;
 }
 
@@ -50,7 +50,7 @@ export function ok(...events: Draft[]): { events: Draft[]; reply: Record<string,
   return { events, reply: {} };
 }
 
-/** Puts on record that a process waits again for a call or a question that was left. */
+/** Records that a process is waiting again for a call or a question, after `inbox.left`. */
 export function rejoin(attempt: Attempt, { id, awaited }: Call | Question): Draft[] {
   return awaited ? [] : [attemptEvent(attempt, "inbox.joined", { id })];
 }
@@ -63,7 +63,7 @@ export function notForWorkers(state: RunState): Error {
   );
 }
 
-/** A task that is being stopped starts nothing that would outlive it. */
+/** A task that is being stopped may not start anything that would outlive the task. */
 export function requireNotStopping(task: Task | null): void {
   if (task?.stop) throw refusal("task_stopping", "This task is being stopped.", "Stop working.");
 }

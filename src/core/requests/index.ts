@@ -33,7 +33,7 @@ const operatorHandlers = {
   ...addTaskHandlers,
 };
 
-/** What a parent may also ask, about its own children. */
+/** The operator's requests that a parent may also make, about its own children. */
 const PARENTAL: readonly Method[] = ["cancel", "answer", "steer", "retry", "retry-tasks"];
 
 function holderOf(state: RunState, token: string | null): { task: Task; attempt: Attempt } | null {
@@ -73,15 +73,18 @@ export function requireOperator(state: RunState, token: string | null): void {
   if (holderOf(state, token)) throw notForWorkers(state);
 }
 
-/** These hand something to one caller only, and give a repeat of the same request the same reply. */
+/** These methods hand something to one caller only. A repeat of the same request gets the same reply. */
 const FIRST_COME: readonly Method[] = ["claim", "inbox"];
 
-/** Another process may have appended just before `events`, and then only the fold says whether they count. */
+/**
+ * Whether the request must be decided again after its `events` are appended.
+ * Another process may have appended just before, and then only the folded state says which caller won.
+ */
 export function mustAskAgain({ method }: Request, events: Answer["events"]): boolean {
   return events.length > 0 && FIRST_COME.includes(method);
 }
 
-/** Likewise for a person's decision or order, which is refused if what came just before made it void. */
+/** The refusal for a person's decision or order, if an event that was appended just before made it void. */
 export function refusalIfOvertaken(state: RunState, request: Request, reply: unknown): Error | null {
   if (request.method === "decide") {
     const { call } = findCall(state, request.params.id);

@@ -14,7 +14,9 @@ export function requireNotStale(state: RunState, { stale, plan: { id } }: Task):
   );
 }
 
-/** Throws unless a person may land the task's work. `force` takes stale or unfinished work, and never skips a check. */
+/**
+ * Throws unless a person may land the task's work. `force` allows stale or unfinished work, but never skips a check.
+ */
 export function requireLandable(state: RunState, task: Task, force: boolean): void {
   const { id } = task.plan;
   const sharers = new Set([task]);

@@ -4,7 +4,7 @@ import { endedForItsNeeds, forerunnersOf, hasEnded, hasMembers, keyOf, needsOf }
 import type { RunState, Task } from "../state.js";
 import { waitersOn } from "../task-index.js";
 
-/** The tasks and all that depends on them, each after its needs. */
+/** The given tasks and every task that depends on them, in an order where each task comes after its needs. */
 export function withDependants(state: RunState, tasks: Iterable<Task>): Task[] {
   const dependantsOf = ({ plan }: Task): Task[] => waitersOn(state.index, plan.id);
   const needsLeft = new Map([...tasks].map((task) => [task, 0]));
@@ -22,21 +22,21 @@ export function withDependants(state: RunState, tasks: Iterable<Task>): Task[] {
   return ordered;
 }
 
-/** A need that has ended short of success, and is not among the tasks that run `again`. */
+/** One of the task's needs that has ended without success, and is not among the tasks that will run `again`. */
 export function brokenNeed(state: RunState, task: Task, again: ReadonlySet<Task>): Task | undefined {
   return needsOf(state, task).find((need) => hasEnded(need) && need.error && !again.has(need));
 }
 
-/** What a person cancelled, or has yet to look at, stays as it is. */
+/** A task that was cancelled, or that needs a person's attention, is not redone. */
 function hasWorkToRedo({ phase, attempts, next, stop }: Task): boolean {
   if (phase === "queued") return attempts.length > 0 && next?.cause !== "asked" && stop === null;
   return phase === "active" ? stop === null : phase === "succeeded" || phase === "failed";
 }
 
 /**
- * What runs again when the `redone` tasks do, each after its needs. `again` has them all. `asked` leaves out
- * those that were skipped, which come back by themselves. `dependantsOf` are the tasks whose out-of-date
- * dependants are wanted too; one that could only be skipped keeps its result, and stays stale.
+ * The tasks that run again when the `redone` tasks do, each after its needs. `again` has all of them. `asked` leaves
+ * out the skipped tasks, which come back by themselves. The out-of-date dependants of the tasks in `dependantsOf` are
+ * redone too. A dependant that could only be skipped is left out: it keeps its result, and stays stale.
  */
 export function tasksToRedo(
   state: RunState,
@@ -63,7 +63,7 @@ export function tasksToRedo(
   return { asked, again };
 }
 
-/** Has a task run again. A live attempt is stopped first. */
+/** The event that makes a task run again. A live attempt is stopped first. */
 export function redo(task: Task): Draft {
   return task.phase === "active"
     ? attemptEvent(keyOf(task), "task.stop_requested", { next: "retry" })

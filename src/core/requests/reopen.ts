@@ -29,7 +29,7 @@ function reopen(state: RunState, task: Task, text: string | null): Draft {
     const message = `Task ${id} has no conversation to go on with (${task.phase}).`;
     throw refusal("conversation_gone", message, commandFor(state, "retry", id, "--force"));
   }
-  // Queued behind such a need, it would be skipped.
+  // If one of its needs has ended without success, the reopened task would only be skipped.
   requireNeedsMet(state, task);
   requireBudget(state, task);
   const { name } = conversationOf(state, task);
@@ -42,7 +42,7 @@ function reopen(state: RunState, task: Task, text: string | null): Draft {
   );
 }
 
-/** Dependants that are at work go on, and become stale. */
+/** Redoes the task's dependants, except those that are running. Those go on, and become stale. */
 function redoDependants(state: RunState, task: Task): Draft[] {
   const { asked } = tasksToRedo(state, [task], [task]);
   return asked.filter((other) => other !== task && other.phase !== "active").map(redo);
@@ -62,7 +62,7 @@ export const reopenHandlers: OperatorHandlers<"open" | "revise" | "finish"> = {
     checkText("A revision", text);
     const task = requireOneTask(state, id, "revise", "YOUR ADVICE");
     requireAgent(state, task);
-    // The same request again, after its reply was lost.
+    // This is the same request again, sent because its reply was lost.
     if (
       task.reopened?.afterAttempt === afterAttempt &&
       task.reopened.text === text &&

@@ -28,7 +28,10 @@ export function requireNeedsMet(state: RunState, task: Task, again: ReadonlySet<
   throw refusal("dependency_failed", message, remedy ?? commandFor(state, "retry", broken.plan.id));
 }
 
-/** A group stands for those of its tasks that can run again. With none, it stands for itself, and is refused. */
+/**
+ * The tasks to retry for a name. A group stands for those of its tasks that can run again.
+ * If there are none, the group itself is returned, so that the retry is refused.
+ */
 function meantBy(state: RunState, task: Task, force: boolean): Task[] {
   if (!hasMembers(task)) return [task];
   const due = needsOf(state, task).filter((member) => force || !takesForce(member));
@@ -38,7 +41,7 @@ function meantBy(state: RunState, task: Task, force: boolean): Task[] {
   return [free, due].find((members) => members.length > 0) ?? [task];
 }
 
-/** The tasks, and the services that they need and that have ended in trouble. */
+/** The given tasks, and any services that they need and that have ended with an error. */
 function withServices(state: RunState, tasks: Task[]): Task[] {
   const all = new Set(tasks);
   for (const task of all)
@@ -66,7 +69,7 @@ function retryTasks(scope: OperatorScope, params: Params<"retry-tasks">): Answer
     named.filter((task) => force || !takesForce(task)),
   );
   const { asked, again } = tasksToRedo(state, redone, dependants ? given : []);
-  // Such a task may still be named for the sake of its stale dependants.
+  // A task that would take `--force` may still be named without it, to redo only its stale dependants.
   const needless = (task: Task): boolean => !dependants || tasksToRedo(state, [], [task]).asked.length === 0;
   const refused = force
     ? undefined

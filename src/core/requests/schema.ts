@@ -19,12 +19,12 @@ export const workerRequests = {
       effect: z.enum(["edit", "external"]),
       summary: z.string(),
       input: z.string(),
-      /** An approved call whose claimer has died without recording an outcome. */
+      /** The id of an approved call. The process that claimed the call has died without recording an outcome. */
       abandoned: maybe(z.string()),
-      /** The caller can say what the call does, if it is asked to. */
+      /** The caller can send the call's `acts`, if the reply asks for them. */
       readable: maybe(z.boolean()),
       acts: maybe(acts()),
-      /** The agent would not ask about it, so it is a call only if a deny rule is against it. */
+      /** The agent would run this call without asking, so the call is recorded only if a deny rule may forbid it. */
       unasked: maybe(z.boolean()),
       /** The caller cannot wait, so a new call is recorded only if it is decided at once. */
       ifDecided: maybe(z.boolean()),
@@ -39,24 +39,24 @@ export const workerRequests = {
   "await-answer": byId,
   inbox: none,
   "add-child": () => z.object({ id: z.string(), task: z.record(z.string(), z.unknown()) }),
-  /** A question of any child ends the wait too, once. */
+  /** A question from any child also ends the wait. Each question does so only once. */
   "await-child": byId,
   /** The process that was waiting for children has gone. */
   "stop-waiting": none,
   ...agentRequests,
 };
 
-/** What a worker of the run may not ask, or only about its own children. */
+/** The operator's requests. A worker may make only a few of them, and only about its own children. */
 export const operatorRequests = {
   cancel: () => z.object({ task: maybe(z.string()) }),
   retry: () => z.object({ task: z.string(), force: z.boolean() }),
-  /** A method of its own, because a runner that does not know a parameter would ignore it. */
+  /** This is not a parameter of `retry`, because an older runner would ignore a parameter that it does not know. */
   "retry-tasks": () => z.object({ tasks: z.array(z.string()), force: z.boolean(), dependants: z.boolean() }),
   /** The caller's multiplexer variables say where panes go from then on. */
   unlock: () => z.object({ inside: z.nullable(z.string()), env: z.record(z.string(), z.string()) }),
   decide: () =>
     z.object({ id: z.string(), approve: z.boolean(), always: maybe(z.boolean()), reason: maybe(z.string()) }),
-  /** Decides all of them, or none. `like` has allow rules to add to the run. */
+  /** Decides all of the calls, or none. `like` lists allow rules to add to the run. */
   "decide-calls": () =>
     z.object({
       ids: z.array(z.string()),
@@ -67,7 +67,7 @@ export const operatorRequests = {
     }),
   unattended: none,
   mode: () => z.object({ mode: z.nullable(approvalMode()), task: maybe(z.string()) }),
-  /** Changes the limits that it names, and null lifts one. Without a task, it is the run's budget. */
+  /** Changes the limits that are given. Null removes a limit. Without `task`, the run's budget is changed. */
   budget: () =>
     z.object({
       task: maybe(z.string()),
@@ -129,7 +129,7 @@ interface TypedReplies {
   "await-child": { questions: ChildQuestion[] };
   /** What the agent must take as its next turn: steering messages, children's outcomes, or their questions. */
   "end-turn": { messages: string[]; children: string[]; questions?: ChildQuestion[] };
-  /** The tasks that were queued again, or are being stopped for it. */
+  /** The tasks that were queued again, or that are being stopped in order to run again. */
   "retry-tasks": { tasks: string[] };
   spend: { allowed: boolean };
   /** The tasks that the budget had stopped, and that are queued again. */

@@ -44,7 +44,7 @@ export function takeMessages({ state, task, attempt, requestId }: WorkerScope): 
   events: Draft[];
   messages: string[];
 } {
-  // An agent that may call no model would never read them.
+  // An agent that a budget keeps from calling its model would never read the messages.
   const mayRead = budgetObstacle(state, task) === null;
   const taken = task.messages.filter(({ delivered, takenBy }) =>
     delivered ? takenBy === requestId : mayRead,
@@ -60,7 +60,8 @@ export function takeMessages({ state, task, attempt, requestId }: WorkerScope): 
 export const listenHandlers: WorkerHandlers<"ask" | "ask-in-dialog" | "await-answer" | "inbox"> = {
   ask: ({ state, task, attempt }, { text }) => {
     checkText("A question", text);
-    // A later attempt that asks again gets the same answer. An attempt that has had it asks anew.
+    // A later attempt that asks the same question gets the same answer.
+    // An attempt that has already had the answer asks anew.
     const same = task.questions.findLast(
       (question) => question.text === text && question.status !== "cancelled",
     );

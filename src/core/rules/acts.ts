@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 
-// No argument can hold a NUL, and text that holds one of the other two is taken to be unknown there.
+// These three control characters are marks. No argument can hold a NUL.
+// Where a command's own text holds one of the other two, that part of the text is treated as unknown.
 
-/** In a word: text that is known only when the command runs. */
+/** Marks a part of a word that is known only when the command runs. */
 export const SOME_TEXT = "\0";
-/** The same, where the shell may make any number of words of it. */
+/** Like `SOME_TEXT`, where the shell may expand the unknown part to any number of words. */
 export const SOME_WORDS = "\x01";
 /** Between two words, when a command is matched as one text. */
 export const GAP = "\x02";
@@ -13,29 +14,32 @@ export function isKnown(word: string): boolean {
   return !word.includes(SOME_TEXT) && !word.includes(SOME_WORDS);
 }
 
-/** Text that stands for itself, as a part of a word. */
+/** Literal text as a part of a word. A `GAP` character in the text must not split the word. */
 export function literal(text: string): string {
   return text.replaceAll(GAP, SOME_TEXT);
 }
 
 const command = () =>
   z.object({
-    /** Its `NAME=value` prefixes. */
+    /** The command's `NAME=value` prefixes. */
     settings: z.array(z.string()),
     words: z.array(z.string()),
-    /** It needs no allow rule, since it only starts another command of the list, as `env` does. */
+    /** The command needs no allow rule, because it only starts another command in the list, as `env` does. */
     passesOn: z.optional(z.boolean()),
-    /** The place in the list of the command that starts it, as `sudo` does. */
+    /** The index of the command that starts this command, as `sudo` does. */
     startedBy: z.optional(z.int()),
   });
 
 const edit = () =>
   z.object({
-    /** The resolved path: from the task's folder if it is in there, from the home folder, and from the root. */
+    /**
+     * Spellings of the resolved path: from the task's folder or the home folder if the file is there, and from the
+     * root.
+     */
     paths: z.array(z.string()),
     /** Other paths by which a deny rule may mean the file. */
     aliases: z.array(z.string()),
-    /** The parts of its path that a glob must spell out, such as `.git`. */
+    /** The parts of the path that an allow rule's glob must spell out, such as `.git`. */
     guarded: z.array(z.string()),
   });
 
@@ -45,7 +49,7 @@ export const acts = () =>
     commands: z.array(command()),
     /** Null stands for a file that is known only when the command runs. */
     edits: z.array(z.nullable(edit())),
-    /** It may do more than these lists say, so no rule on commands or files allows it. */
+    /** The call may do more than these lists say, so no rule on commands or files can allow the call. */
     opaque: z.boolean(),
   });
 
@@ -59,7 +63,7 @@ export function anyCommand(): SimpleCommand {
   return { settings: [], words: [SOME_WORDS] };
 }
 
-/** What a call may do that could not be read. */
+/** The acts of a call that could not be parsed: any command, and an edit of any file. */
 export function anyActs(tool: string | null): Acts {
   return { tool, commands: [anyCommand()], edits: [null], opaque: true };
 }

@@ -2,7 +2,7 @@ import { type Acts, type FileEdit, GAP, isKnown, type SimpleCommand } from "./ac
 import { parseRule, type Rule } from "./rule.js";
 import { fits, fitsGlob } from "./wildcards.js";
 
-/** The texts that a rule's words stand for. A last word `*` may be no word at all. */
+/** The patterns that a rule's words stand for. A final `*` also matches when there is no further word. */
 export function patternsOf(words: string[]): string[] {
   const whole = words.join(GAP);
   return words.length > 1 && words.at(-1) === "*" ? [whole, words.slice(0, -1).join(GAP)] : [whole];
@@ -12,7 +12,7 @@ export function namesTool(rule: Rule, tool: string | null): boolean {
   return rule.on === "tool" && tool !== null && fits(rule.name.toLowerCase(), tool.toLowerCase());
 }
 
-/** A variable can change what a program runs, so the rule has to name each. */
+/** A variable can change what a program runs, so the rule has to name every variable that the command sets. */
 function coversCommand(rule: Rule, { settings, words }: SimpleCommand): boolean {
   return (
     rule.on === "command" &&
@@ -22,7 +22,10 @@ function coversCommand(rule: Rule, { settings, words }: SimpleCommand): boolean 
   );
 }
 
-/** `sudo apt *` says what sudo may start, and `sudo *` does not. */
+/**
+ * The rule that allows a command. A rule for the command's starter counts only if it names the command's program:
+ * `sudo apt *` allows the `apt` that sudo starts, and `sudo *` does not.
+ */
 export function ruleForCommand(
   rules: Rule[],
   command: SimpleCommand,
@@ -48,12 +51,15 @@ export function ruleForEdit(rules: Rule[], { paths, guarded }: FileEdit): Rule |
   );
 }
 
-/** In the task's folder, and in no part of it that is guarded. */
+/** Whether the file is in the task's folder, and outside guarded parts such as `.git`. */
 function isOrdinary({ paths, guarded }: FileEdit): boolean {
   return guarded.length === 0 && paths.some((path) => !/^~?\//.test(path));
 }
 
-/** The rules that together cover all that a call does, or none. With `editsPass`, an ordinary edit needs no rule. */
+/**
+ * The rules that together cover everything that a call does. Empty if any part is not covered.
+ * With `editsPass`, an ordinary edit needs no rule.
+ */
 export function allowingRules(allow: string[], acts: Acts, editsPass: boolean): string[] {
   const rules = allow.map(parseRule);
   const forTool = rules.find((rule) => namesTool(rule, acts.tool));

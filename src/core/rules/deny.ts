@@ -3,7 +3,9 @@ import { namesTool, patternsOf } from "./allow.js";
 import { parseRule, type Rule } from "./rule.js";
 import { fits, fitsGlob, mayFit } from "./wildcards.js";
 
-/** A deny rule that a call meets. Unless it is `certain`, that depends on what is known only when the call runs. */
+/**
+ * A deny rule that matches a call. Unless it is `certain`, the match depends on text that is known only at run time.
+ */
 export interface Objection {
   rule: string;
   certain: boolean;
@@ -19,7 +21,10 @@ function spellings(words: string[]): string[][] {
   return keepsMeaning ? [words, [name, ...rest]] : [words];
 }
 
-/** `git -C app push` is a `git push`. Nothing says which options take a value, so each is tried both ways. */
+/**
+ * The command with and without its leading options, so that `git -C app push` matches `git push`.
+ * It is unknown which options take a value, so each option is tried both ways.
+ */
 function withoutOptions(words: string[]): string[][] {
   const found = [words];
   const isOption = (at: number): boolean => at > 0 && (words[at] ?? "").startsWith("-");

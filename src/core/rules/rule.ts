@@ -52,7 +52,7 @@ function faultOfCommand(text: string): Fault | null {
   return null;
 }
 
-/** Why a text could never match as its writer means it to. */
+/** Why a rule's text could never match what its writer means. Null for a sound rule. */
 export function faultOfRule(text: string): Fault | null {
   if (text === "") return ["is empty", "Write a command such as npm test*, or edit:GLOB, or tool:NAME."];
   if (text.length > LONGEST_RULE) return [`is longer than ${LONGEST_RULE} characters`, "Shorten it with *."];

@@ -11,13 +11,13 @@ const PLAIN = new Set(
   ruff sleep stat tail test touch tr true tsc vitest wc which [`.split(/\s+/),
 );
 
-/** Programs whose arguments are the whole of what a person has agreed to. */
+/** Programs whose arguments decide what a person has agreed to. A suggested rule keeps all their arguments. */
 const GRAVE = new Set("chmod chown cp curl dd doas kill ln mv rm rsync scp ssh sudo wget".split(" "));
 
-/** Subcommands that only lead to the name of the real one. */
+/** Subcommands that are followed by the name of the real subcommand, as in `npm run build`. */
 const LEADING = new Set(["run", "exec", "x", "dlx", "compose", "pr", "issue", "-m"]);
 
-/** How many words say what kind of command it is. */
+/** How many leading words say what kind of command this is. Null means that all the words matter. */
 function stemLength([program = "", first = "", second = ""]: string[]): number | null {
   const isName = (word: string): boolean => /^\w[\w:./-]*$/.test(word);
   if (GRAVE.has(program)) return null;
@@ -41,7 +41,7 @@ function forEdit({ paths: [path = ""], guarded }: FileEdit): string {
   return `edit:${isInProjectFolder ? path.replace(/[^/]*$/, "**") : path}`;
 }
 
-/** Rules that, beside those in `allow`, would let this call and its like through. None if no such rules would. */
+/** Rules to add to `allow` that would let this call and similar calls through. Empty if there are no such rules. */
 export function suggestRules(allow: string[], acts: Acts): string[] {
   const { tool, commands, edits } = acts;
   if (commands.length + edits.length === 0) return tool === null || acts.opaque ? [] : [`tool:${tool}`];

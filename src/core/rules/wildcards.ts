@@ -1,6 +1,7 @@
 import { GAP, SOME_TEXT, SOME_WORDS } from "./acts.js";
 
-// A regular expression with several wildcards can take hours over a long command, and the runner would wait for it.
+// Wildcards are matched without regular expressions.
+// A regular expression with several wildcards can take hours over a long command, and would block the runner.
 
 /** Whether a list fits a pattern in which some items stand for any run of items. */
 function fitsList<P, T>(
@@ -23,7 +24,7 @@ function fitsList<P, T>(
 
 const isStar = (character: string): boolean => character === "*";
 
-/** Whether the text fits whatever its unknown parts turn out to be. Only a `*` fits those. */
+/** Whether the text fits the pattern for every value of its unknown parts. Only a `*` fits an unknown part. */
 export function fits(pattern: string, text: string): boolean {
   return fitsList(pattern, text, isStar, (one, other) => one === other);
 }
@@ -43,7 +44,7 @@ export function mayFit(pattern: string, text: string): boolean {
       spread((part) => character === SOME_WORDS || part !== GAP);
       continue;
     }
-    // Unknown words may be none at all, and then so is the gap beside them.
+    // Unknown words may expand to no word at all, and then the gap beside them vanishes too.
     const mayVanish = character === GAP && (text[index - 1] === SOME_WORDS || text[index + 1] === SOME_WORDS);
     reached = before.map(
       (was, at) =>

@@ -46,7 +46,7 @@ const command = processStep({
   onFailure: (scope, ending) => record(afterFailure(scope, ending)),
 });
 
-// What `keepChildren` left running serves the check, and stays only if that passes.
+// Processes that `keepChildren` left running are there for the check to use. They stay only if the check passes.
 function tend(scope: StepScope): Decision | null {
   const { state, task, attempt } = scope;
   const last = checkOf(attempt);
@@ -58,7 +58,7 @@ function tend(scope: StepScope): Decision | null {
   const { stage } = last ?? {};
   if (!isNewWork(attempt, task) || (stage?.is === "ended" && stage.outcome === "succeeded")) return null;
 
-  // The work is unchecked, so it may go on to another attempt, but never to success.
+  // The work is unchecked, so the task may go on to another attempt, but must not succeed.
   if (task.stop === "cancel" || state.cancelling) {
     const message = "Cancelled before its check had passed.";
     return sweep(scope) ?? record(endTask(state, task, "cancelled", { code: "cancelled", message }));
@@ -66,5 +66,5 @@ function tend(scope: StepScope): Decision | null {
   return awaitsTurn(attempt, task, state) ? sweep(scope) : nothing;
 }
 
-/** Runs the task's `check` on work that has succeeded. A fault that it finds is the agent's next turn. */
+/** Runs the task's `check` on work that has succeeded. If the check fails, the agent is sent back to mend the work. */
 export const check: Step = { isPartOf: command.isPartOf, tend };

@@ -7,5 +7,5 @@ import type { Step } from "./step.js";
 import { vouch } from "./vouch.js";
 import { worker } from "./worker.js";
 
-/** An attempt is those of these steps that are part of its task, in this order. */
+/** The kinds of step, in order. An attempt goes through those that are part of its task. */
 export const STEPS: readonly Step[] = [prepare, setup, worker, service, externalJob, check, vouch, land];

@@ -12,17 +12,17 @@ import type { Attempt } from "../state.js";
 import { isToStop, type StepScope } from "./step.js";
 import { workStep } from "./work.js";
 
-/** `last-look` asks once more when time is up, so that a job which has finished is not taken for a slow one. */
+/** `last-look` asks the provider once more when time is up, so that a finished job is not reported as timed out. */
 export type JobStep = "dispatch" | "find" | "follow" | "last-look" | "stop";
 
-/** How often one request is sent, when its runner dies each time before the provider has it. */
+/** The most times that one request is sent, if the runner dies each time before the provider has the request. */
 const MAX_SENDS = 3;
 
 export function isOver(state: JobState | null): boolean {
   return state === "completed" || state === "failed" || state === "stopped";
 }
 
-/** The job as a person would look for it. */
+/** Names the job so that a person can look it up: its id, provider and URL. */
 export function nameJob({ jobId, request, url }: JobRun): string {
   return `${jobId}${request ? ` at ${request.provider}` : ""}${url ? ` (${url})` : ""}`;
 }
@@ -42,7 +42,7 @@ export function failJob(attempt: Attempt, error: Failure): Draft {
   return attemptEvent(attempt, "worker.completed", { exitCode: null, error });
 }
 
-/** A request goes out once, unless its runner died and the provider then said that it never came. */
+/** A request is sent only once, unless the runner died and the provider then said that the request never arrived. */
 export function maySend({ request, jobId, ruledOut, doubt }: JobRun): boolean {
   if (jobId !== null) return false;
   return request === null || (ruledOut && doubt?.reason === null && request.send < MAX_SENDS);
@@ -78,7 +78,7 @@ function pursue(scope: StepScope): Decision {
   return record(failJob(attempt, { code: "job_not_started", message, remedy: "" }));
 }
 
-/** The endings that only a job has. Any other is settled as a worker's is. */
+/** The endings that only a job can have. Null leaves the task to be settled in the same way as a worker's task. */
 function endingOf(scope: StepScope, { failure, outcome }: Verdict): Draft | null {
   const { state, task, attempt } = scope;
   const job = jobOf(scope);
@@ -96,13 +96,13 @@ function endingOf(scope: StepScope, { failure, outcome }: Verdict): Draft | null
     const message = `Job ${nameJob(job)} completed only after the task's timeout, and is not started again.`;
     return endTask(state, task, "needs_attention", { code: "timed_out", message });
   }
-  // Whoever stopped the job did not mean `retries` to start another.
+  // Whoever stopped the job did not mean `retries` to start another job.
   return failure?.code === "job_stopped" && task.stop === null
     ? endTask(state, task, "failed", failure)
     : null;
 }
 
-/** Work that is an external job. No keeper has a part in it. */
+/** The step for work that is an external job. The keeper has no part in it. */
 export const externalJob = workStep({
   isPartOf: ({ kind }) => kind === "job",
   pursue,
@@ -117,7 +117,7 @@ export const externalJob = workStep({
     ),
   stop(scope, { outcome }) {
     const key = keyOf(scope.task);
-    // Even with no request on record: the task's folder may know of one that the journal has lost.
+    // Stop even if the journal has no request. The task's folder may record a request that the journal has lost.
     const cutShort = outcome === "cancelled" || outcome === "timed_out";
     if (cutShort && !isOver(jobOf(scope).state)) return perform({ type: "job", step: "stop", ...key });
     return record(attemptEvent(key, "worker.ended", { exitCode: null, exited: false }));

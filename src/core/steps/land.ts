@@ -13,7 +13,7 @@ import { processStep } from "./process-step.js";
 import type { Step, StepScope } from "./step.js";
 import { sweep } from "./sweep.js";
 
-/** A landing has all of a check to get through, and more, so it is given more starts than other steps. */
+/** A landing runs a whole check and more, so it may be started more often than other steps. */
 const MAX_STARTS = 12;
 
 function isDue(attempt: Attempt, task: Task, state: RunState): boolean {
@@ -46,7 +46,7 @@ const command = processStep({
   name: "land",
   isPartOf: ({ merge }) => Boolean(merge),
   isDue,
-  // Between runs, the repository's lock sees to that.
+  // Within a run, landings on one branch take turns. Between runs, the repository's lock keeps them apart.
   takesTurns: true,
   queueOf: ({ merge }) => merge?.into,
   restarts: { most: MAX_STARTS, afterSignal: true },
@@ -54,8 +54,8 @@ const command = processStep({
 });
 
 /**
- * A landing that was cut short may have moved the branch, and not yet the checkout or the journal. Before the task
- * moves on without another, the step `mend` finishes that. Nothing stops it.
+ * A landing that was cut short may have moved the branch without updating the checkout or the journal. If the task is
+ * to move on without another landing, the step `mend` first finishes those updates. That step is never stopped.
  */
 function mend({ task, attempt }: StepScope, mayStart: boolean): Decision | null {
   const last = attempt.steps.findLast(({ step }) => step === "land" || step === "mend");
@@ -82,12 +82,12 @@ function tend(scope: StepScope): Decision | null {
   if (mending || goesOn) return mending ?? decision;
   if (decision) return (task.plan.keepChildren && sweep(scope)) || decision;
   const { stage } = attempt.steps.findLast(({ step }) => step === "mend") ?? {};
-  // The branch has the work, and its checkout could not follow.
+  // The branch has the work, but the checkout of that branch could not be updated.
   if (hasLanded && stage?.is === "ended" && stage.error)
     return record(endTask(state, task, "needs_attention", { ...stage.error, remedy: merge() }));
   if (hasLanded || !isNewWork(attempt, task)) return null;
 
-  // The work has not landed, so it may go on to another attempt, but never to success.
+  // The work has not landed, so the task may go on to another attempt, but must not succeed.
   const end = (
     phase: "cancelled" | "needs_attention",
     code: string,
@@ -103,5 +103,5 @@ function tend(scope: StepScope): Decision | null {
   return end("needs_attention", "task_stale", message, remedy);
 }
 
-/** Lands checked work on its branch. A conflict, or a check that fails there, is the agent's next turn. */
+/** Lands checked work on its branch. A conflict, or a check that fails during the landing, sends the agent back. */
 export const land: Step = { isPartOf: command.isPartOf, tend };

@@ -3,7 +3,7 @@ import { attemptEvent } from "../events/draft.js";
 import { formatDuration } from "../format.js";
 import { type ProcessStep, processStep } from "./process-step.js";
 
-/** Fails the attempt, whose work has not started. `doing` is what the step was at. */
+/** Fails the attempt before its work has started. `doing` says what the step was doing, for the message. */
 function failAttempt(doing: string, code: string): ProcessStep["onFailure"] {
   return ({ task, attempt }, { outcome, error, warning }) => {
     const limit = formatDuration(task.plan.timeoutMs ?? 0);
@@ -27,7 +27,7 @@ export const prepare = processStep({
   onFailure: failAttempt("git was making its worktree", "worktree_failed"),
 });
 
-/** Runs the worktree's `setup` command. It is a step apart, so that several tasks can be in it at once. */
+/** Runs the worktree's `setup` command. This is separate from `prepare`, so that several tasks can set up at once. */
 export const setup = processStep({
   name: "setup",
   isPartOf: ({ setsUp, kind }) => setsUp === true && kind !== "job",

@@ -5,7 +5,7 @@ import { keyOf } from "../select.js";
 import type { Attempt, RunState, Task } from "../state.js";
 import { isToStop, type Step, type StepScope } from "./step.js";
 
-/** How often a step is started, when it is cut short each time. */
+/** The most times that a step is started, if it is cut short each time. */
 const MAX_STARTS = 4;
 
 /** A step that is one process tree under the keeper. It must be safe to run again after it was cut short. */
@@ -16,9 +16,12 @@ export interface ProcessStep {
   isDue(attempt: Attempt, task: Task, state: RunState): boolean;
   /** Only one task of a run is in this step at a time. */
   takesTurns: boolean;
-  /** Only tasks for which this gives the same wait for each other. */
+  /** Splits the turns into queues. Tasks wait for each other only if this function gives them the same value. */
   queueOf?(plan: TaskPlan): unknown;
-  /** In place of the usual: how often it is started, and whether a signal from outside cuts it short or fails it. */
+  /**
+   * Overrides the rules for restarts. `most` limits the starts.
+   * With `afterSignal`, a step that a signal killed is started again instead of failing.
+   */
   restarts?: { most: number; afterSignal: boolean };
   onFailure(scope: StepScope, ending: StepEnding): Decision;
 }

@@ -3,8 +3,8 @@ import { keyOf } from "../select.js";
 import type { StepScope } from "./step.js";
 
 /**
- * Ends what the attempt's worker has left running. The keeper takes its orders in turn, so once a sweep has ended, a
- * step that was ordered just before it is on record too.
+ * Ends the processes that the attempt's worker has left running. The keeper carries out orders one after another.
+ * So once a sweep has ended, any step that was ordered just before the sweep is on record too.
  */
 export function sweep({ task, attempt }: StepScope): Decision | null {
   const isSwept = attempt.steps.some(({ step, stage }) => step === "sweep" && stage.is === "ended");

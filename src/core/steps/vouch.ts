@@ -7,7 +7,10 @@ import { outcomeOf } from "../stage.js";
 import { wantOfPerson } from "../unattended.js";
 import type { Step } from "./step.js";
 
-/** An agent that says "I could not do it" has exited well. Only a check can show that work is whole without a person. */
+/**
+ * Stops a task from succeeding if it needed a person in an unattended run and has no check. An agent that says "I could
+ * not do it" still exits with success, so only a check could show that the work is complete.
+ */
 export const vouch: Step = {
   isPartOf: ({ check }) => !check,
   tend({ state, task, attempt }) {

@@ -3,21 +3,21 @@ import { keyOf } from "../select.js";
 import type { Crash, Verdict } from "../stage.js";
 import type { Step, StepScope } from "./step.js";
 
-/** A way of doing a task's own work, by what it calls for at each stage. */
+/** One way of doing a task's own work. Each method says what to do at one stage. */
 export interface Work extends Pick<Step, "isPartOf"> {
-  /** It has no verdict yet, and may still come to one. */
+  /** The work has no verdict yet, and may still reach one. */
   pursue(scope: StepScope): Decision;
-  /** It has no verdict, and nothing that it says counts any more. */
+  /** The work has no verdict, and nothing that it reports counts any more. */
   giveUp(scope: StepScope, crash: Crash | null): Decision;
-  /** It has a verdict, and something of it may still run. */
+  /** The work has a verdict, and some part of it may still be running. */
   stop(scope: StepScope, verdict: Verdict): Decision;
-  /** Whether there is anything to read once it has gone. */
+  /** Whether there are records to collect once the work has ended. */
   leavesRecords(scope: StepScope): boolean;
-  /** Its last word, before the attempt's later steps. */
+  /** A last decision once the work has ended, before the attempt's later steps. */
   close?(scope: StepScope, verdict: Verdict): Decision | null;
 }
 
-/** The one reader of an attempt's stage. */
+/** Makes a step from a kind of work. This is the one place that reads an attempt's stage to decide what comes next. */
 export function workStep(work: Work): Step {
   function tend(scope: StepScope): Decision | null {
     const { task, attempt } = scope;
@@ -31,7 +31,7 @@ export function workStep(work: Work): Step {
       case "cut-off":
         return work.giveUp(scope, stage.orphaned);
       case "gone":
-        // Only what an agent left can say whether its exit was a success.
+        // Only the agent's records can say whether its exit was a success, so they are collected first.
         return attempt.exit && !stage.remains.collected ? collect() : work.giveUp(scope, stage.orphaned);
       case "decided":
       case "stopping":

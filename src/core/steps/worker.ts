@@ -19,7 +19,7 @@ function tendRunning({ state, task, attempt }: StepScope): Decision {
   return perform(...effects);
 }
 
-/** What comes first for any worker that has no verdict: a finished turn, a stop, and its classify window. */
+/** What takes precedence for a worker with no verdict: a finished turn, then a stop, then an open classify window. */
 function overriding({ state, task, attempt }: StepScope): Decision | null {
   const completion = completeTurn(state, task, attempt);
   if (completion) return record(completion);
@@ -34,7 +34,8 @@ export const worker = workStep({
     const { state, task, attempt, context } = scope;
     const first = overriding(scope);
     if (first || context.windingDown) return first ?? nothing;
-    // A live agent's hooks ask before each model call. This is for one that has yet to start, or runs no hook.
+    // A live agent's hooks check the budget before each model call.
+    // This check is for an agent that has yet to start, or that runs no hook.
     const stop = stopForBudget(state, task, attempt, attempt.tokenHash === null ? "call" : "unknown");
     if (stop) return record(stop);
     return attempt.tokenHash === null ? perform({ type: "launch", ...keyOf(task) }) : tendRunning(scope);
