@@ -31,7 +31,7 @@ function extend(base: AgentDefinition, own: AgentKeys["values"]): AgentDefinitio
   };
 }
 
-/** The name in `names` that `typed` stands for, in any case. Otherwise the problem is recorded. */
+/** The name in `names` that `typed` stands for, ignoring case. If there is none, records a problem. */
 export function findAgent(
   typed: string,
   names: ReadonlySet<string>,

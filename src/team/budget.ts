@@ -19,7 +19,7 @@ export function parseTokens(text: string): number | null {
   return Number.isSafeInteger(tokens) ? tokens : null;
 }
 
-/** Editors are told that it may also be text, as `$20` and `500k` are. */
+/** Tells editors that the number may also be written as text, such as `$20` or `500k`. */
 function orText(field: Field<number>): Field<number> {
   return { ...field, schema: () => z.union([field.schema(), z.string().check(z.regex(/^\s*[$\d.]/))]) };
 }
@@ -56,7 +56,7 @@ export const taskBudget: Field<Budget | false> = {
     value.kind === "scalar" && value.data === false ? false : budget.read(value, name, reading),
 };
 
-/** A task's budget, with the limit that it leaves out taken from the one in `defaults`. */
+/** A task's budget. A limit that the task leaves out is taken from the budget in `defaults`. */
 export function budgetFor({ values: { budget: own } }: Draft, scope: Scope): Pick<TaskSpec, "budget"> {
   const shared = scope.defaults.values.budget;
   const chosen = own ?? shared;

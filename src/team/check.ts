@@ -31,7 +31,7 @@ export const check: Field<{ run?: Command; rounds?: number; timeout?: number | n
   },
 };
 
-/** A task's check, with what it leaves out taken from the one in `defaults`. */
+/** A task's check. Keys that the task leaves out are taken from the check in `defaults`. */
 export function checkFor(
   draft: Draft,
   { work, worktree, timeoutMs }: Pick<TaskSpec, "work" | "worktree" | "timeoutMs">,

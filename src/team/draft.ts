@@ -28,7 +28,7 @@ export interface Scope extends KnownTasks {
   baseDir: string;
   defaults: TaskKeys;
   agents: ReadonlySet<string>;
-  /** Those of them that are any other program. */
+  /** The agents that use the `command` adapter instead of a built-in one. */
   otherAgents: ReadonlySet<string>;
   jobProviders: ReadonlySet<string>;
   earlierSpec: EarlierSpec | undefined;

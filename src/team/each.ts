@@ -40,7 +40,7 @@ export const each: Field<ItemSource> = {
   },
 };
 
-/** A group as it is before its items are known. */
+/** The `each` of a group, before the group's items are known. */
 export function eachFor(
   draft: Draft,
   { source, followUp, worktree }: Pick<TaskSpec, "followUp" | "worktree"> & { source?: ItemSource },

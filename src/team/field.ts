@@ -11,7 +11,7 @@ export interface Reading {
   env: Environment;
 }
 
-/** One kind of value: how it is read, and how editors are told of it. */
+/** One kind of value in a team file: how to read it, and its schema for editors. */
 export interface Field<T> {
   /** Undefined after a problem has been recorded. `name` is the value's place, as in `tasks.test.timeout`. */
   read(value: Value, name: string, reading: Reading): T | undefined;

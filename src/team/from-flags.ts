@@ -3,7 +3,7 @@ import { buildTask, buildTeam } from "./build.js";
 import { placeOf } from "./mapping.js";
 import { TeamError } from "./problems.js";
 
-/** The team that a command's one task joins: that of `--team`, or else an empty one. */
+/** The team for a command that runs a single task: the team from `--team`, or else an empty team. */
 export async function baseTeam(
   file: string | undefined,
   where: { cwd: string; env: Environment },
@@ -13,7 +13,10 @@ export async function baseTeam(
     : (await import("./load.js")).loadAgents(file, where);
 }
 
-/** Its problems name the flags that were typed, and not the keys that they stand for. `words` names the arguments. */
+/**
+ * Builds a task from a command's flags. Problems name the flag that was typed, not the team file key.
+ * `words` gives the names to use for keys that came from arguments.
+ */
 export function taskFromFlags(
   team: Team,
   id: string,

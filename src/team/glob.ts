@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 
 /** The files and folders that the patterns match, in order, as paths from `baseDir`. */
 export function globItems(patterns: readonly string[], baseDir: string): string[] {
-  // Few teams have a glob, and a team is read with no await.
+  // `require` loads the package only for the few teams that have a glob. `import()` would need an await.
   const { globSync } = require("glob/raw") as typeof import("glob");
   const wanted = patterns.filter((pattern) => !pattern.startsWith("!"));
   const unwanted = patterns.flatMap((pattern) => (pattern.startsWith("!") ? pattern.slice(1) : []));
@@ -11,7 +11,7 @@ export function globItems(patterns: readonly string[], baseDir: string): string[
     statSync(resolve(baseDir, path), { throwIfNoEntry: false })?.isDirectory() ?? false;
   return wanted.flatMap((pattern) => {
     const ignore = pattern.includes("node_modules") ? unwanted : [...unwanted, "**/node_modules/**"];
-    // A closing slash lets every symbolic link through, also one to a file.
+    // With a trailing slash, glob matches every symbolic link, even a link to a file.
     return globSync(pattern, { cwd: baseDir, ignore })
       .filter((path) => !pattern.endsWith("/") || isFolder(path))
       .sort();

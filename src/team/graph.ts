@@ -6,7 +6,7 @@ export interface GraphNode {
 }
 
 export interface Ordering<T> {
-  /** Every node, each after all that it needs, but for the one need that closes a cycle. */
+  /** Every node, each after all that it needs. The exception is a need that closes a cycle. */
   order: T[];
   /** Cycles that share no node. In each, a node needs the next, and the last needs the first. */
   cycles: T[][];

@@ -26,7 +26,9 @@ export class KnownMembers {
     return this.#byGroup.get(groupId);
   }
 
-  /** Null where they can be known only later. An earlier task may make the files that a glob is to find. */
+  /**
+   * The group's items, or null if they are known only later. An earlier task may make the files that a glob matches.
+   */
   #itemsOf({ each, needs, after }: TaskSpec): string[] | null {
     if (!each?.pairs.every((id) => this.#byGroup.has(id)) || "from" in each.source) return null;
     if ("list" in each.source) return each.source.list;
@@ -40,7 +42,10 @@ export class KnownMembers {
     return new Map(pairs.map((group) => [group, new Map(idsOf(group))]));
   }
 
-  /** Gives the group as the team holds it. Call it after the groups that this one needs. */
+  /**
+   * Makes the group's tasks if its items are known, and gives the group's final definition.
+   * Expand the groups that this group needs first.
+   */
   expand(draft: Draft, group: TaskSpec): TaskSpec {
     const scope = this.#scope;
     const items = this.#itemsOf(group);

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { team } from "./team-keys.js";
 
-/** For editors. It describes each key's usual spelling; the reader forgives more. */
+/** The team file's JSON Schema, for editors. It has each key's usual spelling, though the reader accepts more. */
 export function teamJsonSchema(): Record<string, unknown> {
   const { $schema, ...body } = z.toJSONSchema(team.schema(), { target: "draft-7", io: "input" });
   return {

@@ -40,14 +40,15 @@ function readFollowUp(draft: Draft, scope: Scope): Links["followUp"] {
 }
 
 function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
-  // A follow-up works where its conversation did, which a fresh worktree by default would undo.
+  // A follow-up works in the folder of the task that it follows, so it takes no new worktree from `defaults`.
   const given = draft.values.worktree ?? (draft.entries.followUp ? false : scope.defaults.values.worktree);
   if (!given) return null;
   const [own, shared] = [draft.values.worktree, scope.defaults.values.worktree].map((keys) =>
     typeof keys === "object" ? keys : {},
   );
   const { from: _from, base: _base, ...others } = { ...shared, ...own };
-  // `from` and `base` are one choice. A bare `true` opts out of the defaults' `from`.
+  // `from` and `base` are one choice, so a task that sets either inherits neither.
+  // `worktree: true` does not inherit `from` from `defaults`.
   const start = own?.from !== undefined || own?.base !== undefined ? own : shared;
   const { from, base } = given === true ? { from: undefined, base: shared?.base } : (start ?? {});
   if (from === undefined || (from === draft.id && own?.from === undefined))
@@ -55,13 +56,16 @@ function readWorktree(draft: Draft, scope: Scope): Links["worktree"] {
   return { from: findTask(from, draft, "worktree", scope) ?? from, ...others };
 }
 
-/** Undefined too where this task cannot continue that one. Why not is told from that run's journal. */
+/**
+ * The definition of a followed task in an earlier run. Undefined if there is none, or if this task cannot continue that
+ * task. The reason is reported later, from the earlier run's journal.
+ */
 function earlierSpec(draft: Draft, runId: string, taskId: string, scope: Scope): TaskSpec | undefined {
   const spec = scope.earlierSpec?.(runId, taskId);
   if (spec?.work.kind === "agent") return draft.values.job ? undefined : spec;
   const job = draft.values.job ?? scope.defaults.values.job;
   if (spec?.work.kind !== "job" || !job || job.provider !== spec.work.provider) return undefined;
-  // The job has its agent whether or not this team defines that name.
+  // The job already has its agent, so an agent name that this team does not define is dropped without an error.
   const agent = spec.work.agent && {
     ...spec.work.agent,
     tiers: spec.work.agent.tiers.filter((name) => scope.agents.has(name)),
@@ -93,13 +97,14 @@ function readAfter(draft: Draft, needs: string[], scope: Scope): string[] {
 
 export function readLinks(draft: Draft, scope: Scope): Links {
   const inherited = scope.defaults.values.needs ?? [];
-  // The tasks that `defaults` makes all others wait for do not wait for themselves or each other.
+  // A task that `defaults.needs` names does not inherit those needs. Otherwise it would wait for itself.
   const named = draft.values.needs ?? (inherited.includes(draft.id) ? [] : inherited);
   const followUp = readFollowUp(draft, scope);
   const worktree = readWorktree(draft, scope);
   const source = readSource(draft, scope);
   const found = named.flatMap((typed, index) => findTask(typed, draft, "needs", scope, index) ?? []);
-  // A clean-up waits for the needs in `defaults`, but is not skipped for them.
+  // A task with `after` and no `needs`, such as a clean-up, waits for the needs in `defaults`.
+  // It still runs if they fail.
   const onlyWaits = draft.values.after !== undefined && draft.values.needs === undefined;
   const needs = [
     ...(onlyWaits ? [] : found),

@@ -5,7 +5,7 @@ import { readTeam, type TeamOptions } from "./team.js";
 import { findTeamFile } from "./team-file.js";
 
 export interface LoadOptions extends Omit<TeamOptions, "allowEmpty"> {
-  /** The folder that the file's own path starts from. */
+  /** The folder that a relative path to the team file starts from. */
   cwd: string;
   env: Environment;
 }
@@ -22,7 +22,7 @@ export function loadTeamFile(path: string | undefined, options: LoadOptions): Te
   return load(path, options);
 }
 
-/** Reads a team file for its agents, so it need have no tasks. */
+/** Reads a team file only for its agents, so the file may have no tasks. */
 export function loadAgents(path: string | undefined, options: LoadOptions): Team {
   return load(path, { ...options, allowEmpty: true });
 }

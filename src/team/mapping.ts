@@ -4,27 +4,30 @@ import { type Field, mismatch, type Reading, spelling } from "./field.js";
 import { quoted } from "./reader/reporter.js";
 import { type Entry, isEmpty, type Value } from "./reader/value.js";
 
-/** Each key's field, and what editors say about it. */
+/** For each key: its field, and the description that editors show. */
 export type Keys = Record<string, readonly [Field<unknown>, string]>;
 
-/** A mapping that has been read. A key that was empty is in neither half; a bad one is only in `entries`. */
+/**
+ * A mapping that has been read. An empty key is in neither `values` nor `entries`.
+ * A key with a bad value is only in `entries`.
+ */
 export interface Section<K extends Keys> {
   values: { [Key in keyof K]?: K[Key][0] extends Field<infer T> ? T : never };
   entries: { [Key in keyof K]?: Entry };
-  /** A missing key is then most likely that one, mistyped, and no second problem. */
+  /** The unknown key is most likely a mistyped one, so callers do not also report a key as missing. */
   hasUnknownKey: boolean;
 }
 
 export interface SectionOptions {
-  /** A line that such a mapping could hold. */
+  /** An example line of such a mapping, for messages. */
   example: string;
-  /** The key whose value may stand for the whole mapping. */
+  /** The key that a plain value is taken for, when the value is given in place of the whole mapping. */
   shortFor?: string;
-  /** What other tools call a key, by its `spelling`. */
+  /** Maps the name that other tools use, normalised with `spelling`, to our key. */
   synonyms?: Record<string, string>;
-  /** Where an unknown key does belong, as a remedy. */
+  /** Gives a remedy that says where an unknown key belongs, or null if it belongs nowhere. */
   belongs?: (key: string) => string | null;
-  /** What to do with any other unknown key, in place of "Remove it". */
+  /** The advice for any other unknown key, in place of "Remove it". */
   otherwise?: string;
   /** True where unknown keys may hold YAML anchors for use further down. */
   holdsAnchors?: boolean;
@@ -77,7 +80,7 @@ function refuseKey(
     );
 }
 
-/** A mapping with fixed keys, in any spelling. */
+/** A mapping with fixed keys. Case, dashes and underscores in a key do not matter. */
 export function sectionOf<K extends Keys>(keys: K, options: SectionOptions): Field<Section<K>> {
   const known = Object.keys(keys);
   const bySpelling = new Map(known.map((key) => [spelling(key), key]));

@@ -22,7 +22,7 @@ export const merge: Field<boolean | { into?: string; squash?: boolean }> = {
       : flag.read(value, name, reading),
 };
 
-/** Where a task's work lands, with what the task leaves out taken from `defaults`. */
+/** Where a task's work lands. Keys that the task leaves out are taken from `merge` in `defaults`. */
 export function mergeFor(
   draft: Draft,
   { work, worktree }: Pick<TaskSpec, "work" | "worktree">,

@@ -16,8 +16,8 @@ export function kindOf(path: string): "folder" | "file" | null {
 }
 
 /**
- * An absolute path. Linux tells apart two encodings of an accent that look alike and that macOS does not,
- * and Windows users type backslashes, so those spellings are tried when the typed one names nothing.
+ * Makes a typed path absolute. If that path names nothing, other spellings are tried. Linux tells apart two encodings
+ * of an accent that look alike, which macOS does not, and Windows users type backslashes.
  */
 export function resolvePath(typed: string, baseDir: string, env: Environment): string {
   const absolute = (path: string): string => resolve(baseDir, expandHome(path, env));

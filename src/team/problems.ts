@@ -72,7 +72,7 @@ export class TeamError extends PanewardError {
   }
 }
 
-/** Collects the problems of one reading, so that they are all told at once. */
+/** Collects the problems found while one team is read, so that they are all reported at once. */
 export class Problems implements Reporter {
   readonly kind = TEAM;
   readonly #file: string | null;
@@ -87,7 +87,7 @@ export class Problems implements Reporter {
     return this.#found.size;
   }
 
-  /** A mistake in `defaults` is met once for each task, and kept once. */
+  /** A mistake in `defaults` is found again for each task, and is recorded only once. */
   add(line: number | null, message: string, remedy: string): undefined {
     this.#found.set(`${line} ${message}`, { file: this.#file, line, message, remedy });
   }
@@ -97,7 +97,7 @@ export class Problems implements Reporter {
     throw this.#toError(code);
   }
 
-  /** Each suggestion searches every known word, so a huge team gets only the first few. */
+  /** Each suggestion searches every known word, so only the first few problems get a suggestion. */
   suggest(typed: string, known: Iterable<string>): string {
     return this.#suggestions++ < MOST_SUGGESTIONS ? didYouMean(typed, known) : "";
   }

@@ -9,7 +9,7 @@ import { quoted } from "./reader/reporter.js";
 import { isEmpty } from "./reader/value.js";
 import { text, words } from "./scalars.js";
 
-/** Linux starts no program that has a longer argument or variable. */
+/** Linux refuses to start a program with an argument or a variable longer than this. */
 const ARGUMENT_BYTES = 128 * 1024;
 
 const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
@@ -54,19 +54,19 @@ export const command: Field<Command> = {
   schema: () => z.union([script.schema(), z.boolean(), z.array(text.schema()).check(z.minLength(1))]),
   read(value, name, reading) {
     if (value.kind === "list") return argv.read(value, name, reading);
-    // There is no program called `True`.
+    // YAML reads `True` as a boolean too, but the program is called `true`.
     if (value.kind === "scalar" && typeof value.data === "boolean") return String(value.data);
     return script.read(value, name, reading);
   },
 };
 
-/** A command that runs in other folders than the team's, so an argv's own path is made absolute. */
+/** A command that runs in other folders than the team's. A relative path to the program in an argv is made absolute. */
 export const sharedCommand: Field<Command> = refine(command, (given, _value, _name, { baseDir, env }) => {
   if (typeof given === "string" || !given[0]?.includes("/")) return given;
   return given.with(0, resolvePath(given[0], baseDir, env));
 });
 
-/** A program that takes `-c`, and the flags that go before that. */
+/** A program that takes `-c`, and the flags that go before `-c`. */
 export const shell: Field<string[]> = {
   schema: () => z.union([words.schema(), z.array(text.schema()).check(z.minLength(1))]),
   read(value, name, reading) {

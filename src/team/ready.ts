@@ -7,7 +7,7 @@ import { positiveDuration } from "./scalars.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
-/** The keys that are about work which comes to an end. Those in `defaults` pass a service by. */
+/** Keys that only suit work which comes to an end. A service may not set them, and does not inherit them. */
 const NOT_FOR_SERVICES = ["check", "merge", "each", "result", "keepChildren"] as const;
 
 export const ready: Field<{ run: Command; timeoutMs: number }> = refine(
@@ -25,7 +25,10 @@ export const ready: Field<{ run: Command; timeoutMs: number }> = refine(
   },
 );
 
-/** What a task is finished against. A service lives as long as it is needed, whatever `defaults` say. */
+/**
+ * The scope to finish a task in.
+ * A service lives as long as it is needed, so the `defaults` that could end it early are overridden.
+ */
 export function scopeFor(draft: Draft, scope: Scope): Scope {
   if (!draft.entries.ready) return scope;
   const values = { ...scope.defaults.values, timeout: null, onSurfaceLoss: "continue" as const };

@@ -20,7 +20,7 @@ export const text: Field<string> = {
   },
 };
 
-/** Text that says something. */
+/** Text that is not blank. */
 export const words: Field<string> = {
   ...refine(text, (typed, value, name, { problems }) =>
     /\S/.test(typed) ? typed : problems.add(value.line, `${name} is empty.`, "Fill it in, or remove it."),
@@ -42,7 +42,7 @@ export const flag: Field<boolean> = scalar(
 export function wholeNumber(least: number): Field<number> {
   return scalar(
     () => z.int().check(z.minimum(least)),
-    // `1.000` is one to some people and a thousand to others.
+    // `1.000` is refused, because it means one to some people and a thousand to others.
     ({ text: typed }) => (/^\s*\+?\d+(\.00?)?\s*$/.test(typed) ? Number(typed) : typed),
     { is: `a whole number from ${least} up`, remedy: `Write digits only, such as ${least + 2}.` },
   );

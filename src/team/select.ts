@@ -27,7 +27,7 @@ export function selectTasks(team: Team, only: string[]): Team {
       each?.size ? [[id, needs.filter((need) => keptIds.has(need))]] : [],
     ),
   );
-  // `after` only puts in order what runs anyway.
+  // `after` only orders the tasks that run anyway. It brings no task into the selection.
   const amongKept = (id: string): string[] => (keptIds.has(id) ? [id] : (parts.get(id) ?? []));
   return {
     ...team,

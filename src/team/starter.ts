@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { findSteps, type Step } from "./project/index.js";
 
-/** As it is where YAML reads that as the same text, and else in quotes. */
+/** Text as a YAML scalar. It is quoted unless YAML would read the bare text unchanged. */
 function scalar(text: string): string {
   const isPlain =
     /^[a-z(.][ -~]*$/.test(text) && !/: | #|[: ]$|^(true|false|null|\.(\d|inf|nan).*)$/i.test(text);
@@ -18,7 +18,7 @@ function taskLines({ id, run, cwd, needs, watches }: Step): string[] {
   return [`  ${id}:`, ...[`run: ${scalar(run)}`, ...keys].map((line) => `    ${line}`)];
 }
 
-/** Commented out, because a first `paneward run` should not spend money on a prompt that nobody wrote. */
+/** The agent's task is commented out. A first `paneward run` should not spend money on a prompt that nobody wrote. */
 function agentTaskLines(agents: readonly string[]): string[] {
   const hasAgent = agents.length > 0;
   return [

@@ -28,7 +28,7 @@ function resultFor(draft: Draft, work: TaskSpec["work"], scope: Scope): Pick<Tas
   return {};
 }
 
-/** Call it after the tasks that this one needs. Undefined after a problem. */
+/** Builds a task's full definition, or gives undefined after a problem. Finish the tasks that this task needs first. */
 export function finishTask(draft: Draft, links: Links, shared: Scope): TaskSpec | undefined {
   const scope = scopeFor(draft, shared);
   const { followUp, worktree } = links;
@@ -36,7 +36,7 @@ export function finishTask(draft: Draft, links: Links, shared: Scope): TaskSpec 
   const defaults = scope.defaults.values;
   const keys = { ...defaults, ...draft.values };
 
-  // Agents file their conversations by folder, so a follow-up stays in its parent's.
+  // Agents store their conversations by folder, so a follow-up stays in the folder of the task that it follows.
   const cwd = draft.values.cwd ?? parent?.cwd ?? defaults.cwd ?? scope.baseDir;
   const isPattern = draft.entries.each !== undefined && mentionsItem(cwd);
   if (cwd !== parent?.cwd && !isPattern) scope.files.checkFolder(cwd, () => placeOfKey(draft, "cwd", scope));

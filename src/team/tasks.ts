@@ -15,7 +15,9 @@ import { type Linked, waitGraph } from "./wait-graph.js";
 
 const LONGEST_CYCLE_SHOWN = 12;
 
-/** A run stores its team as one JSON text, in which a shared prompt is repeated for each task. */
+/**
+ * A limit on all prompts together. A run stores its team as one JSON text, which repeats a shared prompt for each task.
+ */
 const ALL_PROMPTS_BYTES = 64 * LIMITS.promptBytes;
 
 function refuseCycle(cycle: readonly Draft[], scope: Scope): void {
@@ -81,7 +83,7 @@ export function finishTasks(
 ): TaskSpec[] {
   const specs = new Map<string, TaskSpec | undefined>(given.map(({ name }) => [name, undefined]));
   const groups = given.flatMap(({ name, item }) => (item?.entries.each ? [name] : []));
-  // Which tasks a group has is known only once it has been finished.
+  // A group's tasks are known only once the group has been finished, so any id GROUP.ITEM is accepted here.
   const ownerOf = (id: string): string | undefined =>
     specs.has(id) ? id : groups.findLast((group) => id.startsWith(`${group}.`));
   let members: KnownMembers | undefined;

@@ -10,9 +10,9 @@ const TEAM_FILE_NAMES: readonly string[] = ["team.yaml", "team.yml", "team.json"
 
 export interface TeamFile {
   path: string;
-  /** As the user would type it, for messages. */
+  /** The path as the user would type it, for messages. */
   label: string;
-  /** The folder that its relative paths start from. */
+  /** The folder that relative paths in the file start from. */
   baseDir: string;
 }
 
@@ -31,14 +31,14 @@ function filesIn(folder: string): string[] {
   }
 }
 
-/** The name of the folder's own team file. `Team.yaml` counts, because it does on macOS. */
+/** The name of the folder's own team file. `Team.yaml` counts everywhere, because macOS would find it anyway. */
 export function teamFileIn(folder: string): string | undefined {
   const isFile = (name: string): boolean => kindOf(join(folder, name)) === "file";
   const isAlike = (name: string): boolean => TEAM_FILE_NAMES.includes(name.toLowerCase()) && isFile(name);
   return TEAM_FILE_NAMES.find(isFile) ?? filesIn(folder).find(isAlike);
 }
 
-/** The nearest team file above `folder`. It is never run unasked, since it may be another project's. */
+/** The nearest team file above `folder`. That file is only suggested, never run, since it may be another project's. */
 function teamFileAbove(folder: string): string | undefined {
   const parent = dirname(folder);
   if (parent === folder) return undefined;
@@ -46,7 +46,7 @@ function teamFileAbove(folder: string): string | undefined {
   return name === undefined ? teamFileAbove(parent) : join(parent, name);
 }
 
-/** The file that `typed` names. A folder, or nothing, stands for the team file in that folder or in `cwd`. */
+/** The team file that `typed` names. A folder stands for the team file in it. With no `typed`, the folder is `cwd`. */
 export function findTeamFile(typed: string | undefined, cwd: string, env: Environment): TeamFile {
   const path = resolvePath(typed ?? ".", resolve(cwd), env);
   const kind = kindOf(path);

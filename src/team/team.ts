@@ -17,7 +17,7 @@ export interface TeamOptions {
   jobProviders?: string[];
   /** True where a team may have no tasks. */
   allowEmpty?: boolean;
-  /** Without it, a follow-up of an earlier run inherits nothing, which is enough to check a team. */
+  /** Without this, a follow-up of an earlier run inherits nothing. That is enough for validating a team. */
   earlierSpec?: EarlierSpec;
 }
 
@@ -52,7 +52,9 @@ function gatherDefaults({ defaults, env, onSurfaceLoss }: TeamKeys["values"]): T
   };
 }
 
-/** They are read again as a task's keys, where a bare number would mean seconds. */
+/**
+ * Stored defaults are read again as a task's keys. Durations get their unit, because a bare number would mean seconds.
+ */
 function storeDefaults({ timeout, grace, ...others }: TaskKeys["values"]): Team["taskDefaults"] {
   return {
     ...others,

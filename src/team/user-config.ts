@@ -13,7 +13,7 @@ export async function readUserConfig(env: Environment): Promise<UserConfig> {
   return readConfigFile(path, env);
 }
 
-/** A team's rules and its user's both hold. */
+/** Adds the user's rules to the team's. Both sets of rules apply. */
 export function withUserRules(team: Team, { allow = [], deny = [] }: UserConfig): Team {
   if (allow.length + deny.length === 0) return team;
   const both = (own: string[] = [], more: string[] = []): string[] => [...new Set([...own, ...more])];

@@ -8,8 +8,8 @@ export interface Linked {
 }
 
 /**
- * What waits for what. A service has a second node, for its end, which waits for the ends of the tasks that need it.
- * `ownerOf` gives the task of the file that an id belongs to, which for a group's task is the group.
+ * The graph of what waits for what. A service has a second node for its end, which waits for the ends of the tasks that
+ * need the service. `ownerOf` maps an id to its task in the team file. For a group's task, that is the group.
  */
 export function waitGraph(
   tasks: readonly Linked[],
@@ -18,7 +18,7 @@ export function waitGraph(
   const ends = new Map(
     tasks
       .filter(({ draft }) => draft.entries.ready)
-      // No task's id holds a slash.
+      // No task's id holds a slash, so this id cannot clash with one.
       .map((task) => [task.draft.id, { ...task, id: `${task.draft.id}/end`, needs: [task.draft.id] }]),
   );
   const endOf = (id: string): string => ends.get(id)?.id ?? id;

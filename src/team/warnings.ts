@@ -30,14 +30,16 @@ function choiceOf({ work }: TaskSpec): { tiers: string[]; model: string | null; 
   return work.kind === "job" ? work.agent : work.kind === "agent" ? work : null;
 }
 
-/** Two accounts of one agent are the same program. */
+/** The program that an agent runs. Two accounts of one agent give the same program. */
 function programOf({ adapter, command }: AgentDefinition): string {
   if ((adapter !== "command" && adapter !== "acp") || command === null) return adapter;
   const words = typeof command === "string" ? command.trim().split(/\s+/) : command;
   return basename(words.find((word) => !/^\w+=/.test(word)) ?? "");
 }
 
-/** The agents that each written value reaches, through tiers, `defaults` and follow-ups. */
+/**
+ * For each place where the setting is written: the agents that get its value, through tiers, `defaults` and follow-ups.
+ */
 function agentsByPlace({ tasks, taskDefaults }: Team, setting: Setting): Map<string, Set<string>> {
   const reached = new Map<string, Set<string>>();
   if (!tasks.some((task) => choiceOf(task)?.[setting]?.length)) return reached;
@@ -78,7 +80,7 @@ export function startsAtHead({ worktree, work, merge }: TaskSpec): boolean {
 }
 
 function workLeftOut({ tasks }: Team): TeamWarning[] {
-  // Work that lands on the branch that is checked out is part of HEAD.
+  // Work that lands on the checked-out branch becomes part of HEAD, so it needs no warning.
   const withWorktree = new Set(
     tasks.filter(({ worktree, merge }) => worktree && merge?.into !== null).map(({ id }) => id),
   );

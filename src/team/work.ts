@@ -29,7 +29,7 @@ function hasPrompt({ entries }: TaskKeys): boolean {
   return entries.prompt !== undefined || entries.promptFile !== undefined;
 }
 
-/** Null where there is none, and undefined after a problem. */
+/** The task's prompt. Null if there is none, and undefined after a problem. */
 function readPrompt(draft: Draft, scope: Scope): string | null | undefined {
   const { values, entries } = hasPrompt(draft) ? draft : scope.defaults;
   if (!entries.promptFile) return entries.prompt ? values.prompt : null;
@@ -39,7 +39,7 @@ function readPrompt(draft: Draft, scope: Scope): string | null | undefined {
   return values.promptFile === undefined ? undefined : scope.files.readPrompt(values.promptFile, place);
 }
 
-/** `base` supplies what the task leaves out: the task that it follows up, or else `defaults`. */
+/** `base` supplies the settings that the task leaves out. It comes from the followed task, or else from `defaults`. */
 function readAgent(draft: Draft, base: Partial<AgentChoice>, scope: Scope): AgentChoice {
   const { values } = draft;
   const place = placeOfKey(draft, "agent", scope);
@@ -72,7 +72,7 @@ function requirePrompt(draft: Draft, scope: Scope): string | undefined {
 
 function agentWork(draft: Draft, parent: AgentWork | undefined, scope: Scope): AgentWork | undefined {
   const base = parent ?? defaultAgent(scope);
-  // A follow-up goes to whichever tier served its parent, which is known only at run time.
+  // A follow-up goes to whichever agent did the followed task, and that is known only at run time.
   const agent = readAgent(draft, draft.entries.followUp ? { ...base, tiers: [] } : base, scope);
   if (agent.tiers.length === 0 && !draft.entries.followUp && !scope.defaults.entries.agent) {
     refuseTask(
@@ -148,8 +148,8 @@ function followUpWork(draft: Draft, parent: Work, scope: Scope): Work | undefine
 }
 
 /**
- * What a task does. Its own keys choose between a command and an agent, and `defaults` fill in only what
- * suits that choice. `parent` is the work of the task that it follows up. Undefined after a problem.
+ * What a task does, or undefined after a problem. The task's own keys choose between a command and an agent, and
+ * `defaults` fill in only what suits that choice. `parent` is the work of the followed task.
  */
 export function readWork(draft: Draft, parent: Work | undefined, scope: Scope): Work | undefined {
   const { values, entries } = draft;

@@ -24,10 +24,10 @@ export function valueAt(data: unknown, ...keys: string[]): unknown {
 export const stringsIn = (list: unknown): string[] =>
   Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
 
-/** A folder of the project. A file that is missing or unreadable says nothing. */
+/** A folder of the project. A file that is missing or unreadable is treated as empty. */
 export class Folder {
   readonly absolute: string;
-  /** From the project's top, which is "" itself. */
+  /** The path from the project's top folder. The top folder's own path is "". */
   readonly path: string;
   readonly parent: Folder | null;
   readonly names: string[];
@@ -64,12 +64,15 @@ export class Folder {
     return new Folder(join(this.absolute, name), join(this.path, name), this);
   }
 
-  /** Itself and those above it, the nearest first. */
+  /** This folder and the folders above it, the nearest first. */
   lineage(): Folder[] {
     return [this, ...(this.parent?.lineage() ?? [])];
   }
 
-  /** Itself and what may hold parts of the project, down to `depth`, each before those in it. Submodules are left out. */
+  /**
+   * This folder and the subfolders that may hold parts of the project, down to `depth`.
+   * Each folder comes before its own subfolders. Submodules are left out.
+   */
   tree(depth: number): Folder[] {
     const inner = (depth > 0 ? this.#subfolders : [])
       .filter((name) => !NOT_THE_PROJECT.test(name))

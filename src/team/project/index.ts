@@ -6,11 +6,11 @@ import { just, make } from "./recipes.js";
 import { type Finding, type Kind, PURPOSES, placeholder } from "./step.js";
 import { TOOLCHAINS } from "./toolchains.js";
 
-/** A task that a project's own files point to. */
+/** A task for the starter team, found from a project's own files. */
 export interface Step {
   id: string;
   run: string;
-  /** Relative to the project's top, which is "". */
+  /** Relative to the project's top folder. "" means the top folder itself. */
   cwd: string;
   needs: string | null;
   watches: boolean;
@@ -23,7 +23,7 @@ interface Found extends Finding {
 
 /** Deep enough for `apps/web`. */
 const DEPTH = 2;
-/** A project's own recipes and scripts come before a language's habits. */
+/** A project's own recipes and scripts take precedence over a language's usual commands. */
 const KINDS = [make, just, node, python, ...TOOLCHAINS];
 
 const hasRecipes = ({ kind }: Found): boolean => kind === make || kind === just;
@@ -41,7 +41,7 @@ function covers(one: Found, other: Found): boolean {
     .split(/[^\w./-]+/)
     .some((word) => `/${word}/`.includes(`/${relative(one.folder.absolute, other.folder.absolute)}/`));
   if (isNamed) return true;
-  // A member of a workspace, or a part of what the recipes above it build.
+  // `other` is covered if it is a member of `one`'s workspace, or a part of what `one`'s recipes build.
   return hasRecipes(one)
     ? hasRecipes(other) || other.kind.find(one.folder).some(({ reaches }) => reaches?.(other.folder))
     : one.kind === other.kind && Boolean(one.reaches?.(other.folder));
@@ -65,7 +65,7 @@ function idFor({ folder, purpose, kind }: Found, taken: Set<string>): string {
   return id;
 }
 
-/** How the project in a folder is checked, built and tested, with each of its parts. */
+/** The steps that check, build and test the project in a folder, and each part of that project. */
 export function findSteps(path: string): Step[] {
   const top = new Folder(path);
   const found = findAll(top);

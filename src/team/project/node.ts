@@ -53,7 +53,7 @@ function membersOf(folder: Folder): Folder[] {
     .map((path) => folder.child(path));
 }
 
-/** The manager's own way to run a script in every member that has it, if it has one. */
+/** The package manager's own command to run a script in every workspace member. Null if it has no such command. */
 function inEveryMember(folder: Folder, manager: string, name: string): string | null {
   if (manager === "pnpm") return `pnpm -r run ${name}`;
   if (manager === "npm") return `npm run ${name} --workspaces --if-present`;
@@ -87,7 +87,7 @@ function findScripts(folder: Folder): Finding[] {
     const having = members.filter(({ scripts }) => nameIn(scripts));
     const [first] = having.map(({ scripts }) => nameIn(scripts));
     if (!first) return [];
-    // The manager would miss a script of another name, and would run one that only fails.
+    // The package manager's own command would miss a script with another name, and would run a stub that only fails.
     const isUniform = members.every(
       ({ scripts }) => (nameIn(scripts) ?? (scripts.has(first) ? null : first)) === first,
     );

@@ -80,7 +80,7 @@ class Settings {
     return name && /^\w[\w.-]*$/.test(name) ? `${flag} ${name} ` : "";
   }
 
-  /** The tool, in the project's own environment. */
+  /** The command that runs the tool in the project's own environment. */
   command(tool: string): string {
     const folder = this.#folder;
     const [, runner] = folder.lineage().flatMap((one) => RUNNERS.filter(([file]) => one.has(file)))[0] ?? [];
@@ -103,7 +103,7 @@ function findTests(folder: Folder, settings: Settings): Finding[] {
     return [{ purpose: "test", run: `${settings.command("python")} manage.py test` }];
   if (folder.has("tox.ini") && settings.keysOf("tox"))
     return [{ purpose: "test", run: settings.command("tox"), reaches: always }];
-  // Before Python 3.12, unittest succeeds where it finds no test, so it is not guessed at.
+  // Before Python 3.12, unittest succeeds when it finds no test. So a placeholder is written instead of a guess.
   return [folder, ...tests].some(({ names }) => names.some((name) => /^test.*\.py$/.test(name)))
     ? [placeholder("test")]
     : [];

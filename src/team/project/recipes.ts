@@ -35,7 +35,7 @@ class Recipes {
     return this.rules.filter(({ names }) => names.includes(name));
   }
 
-  /** `command` gives the way to run a rule that does something, or null if it is not to be run. */
+  /** `command` gives the command line that runs a rule, or null if the rule is not to be run. */
   find(command: (name: string, script: string) => string | null): Finding[] {
     const textOf = (name: string): string =>
       [
@@ -60,11 +60,11 @@ function findTargets(folder: Folder): Finding[] {
   if (!file) return [];
   const recipes = new Recipes(folder.read(file));
   const phony = recipes.named(".PHONY").flatMap(({ needs }) => needs.split(/\s+/));
-  // Beside a folder named `test`, `make test` would find that up to date, and succeed.
+  // If a file or folder is named `test`, `make test` finds it up to date and runs nothing. `-B` forces the rule.
   return recipes.find((name) => `make ${folder.has(name) && !phony.includes(name) ? "-B " : ""}${name}`);
 }
 
-/** Parameters that may be left out. */
+/** Matches a recipe's name and its parameters, if all of them may be left out. */
 const OPTIONAL = /^(@?[\w-]+)(?: +(?:\*\$?[\w-]+|[+*]?\$?[\w-]+=(?:"[^"\n]*"|'[^'\n]*')))+(?= *:)/gm;
 
 function findRecipes(folder: Folder): Finding[] {

@@ -3,22 +3,22 @@ import type { Folder } from "./folder.js";
 export const PURPOSES = ["lint", "typecheck", "check", "build", "test"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
-/** A command that a folder's own files point to. */
+/** A command that was found from a folder's own files. */
 export interface Finding {
   purpose: Purpose;
   run: string;
   /** The text of the script or recipe, in which other parts of the project may be named. */
   script?: string;
-  /** Whether it also does the work of a folder below its own, where that is of the same kind. */
+  /** Whether the command also does the work of a subfolder that holds the same kind of project. */
   reaches?(folder: Folder): boolean;
-  /** On a terminal it would wait for changes and never end, unless `CI` is set. */
+  /** On a terminal the command would wait for changes and never end, unless `CI` is set. */
   watches?: boolean;
 }
 
 /** A kind of project. */
 export interface Kind {
   name: string;
-  /** What a script that runs this kind's tools would say. */
+  /** Matches a script that runs the tools of this kind of project. */
   tools: RegExp;
   find(folder: Folder): Finding[];
 }
@@ -27,7 +27,7 @@ export const always = (): boolean => true;
 
 export const PLACEHOLDER = "echo Put your";
 
-/** It fails, so that a run cannot succeed with nothing tested. */
+/** A command for the user to replace. It fails, so that a run cannot succeed with nothing tested. */
 export const placeholder = (purpose: Purpose): Finding => ({
   purpose,
   run: `${PLACEHOLDER} ${purpose} command here.; exit 1`,
@@ -42,7 +42,7 @@ export function doesNothing(script: string): boolean {
     .every((command) => /^\s*[@-]?(#.*|echo\b[^$`]*|true|false|:|exit( \d+)?)?$/.test(command.trimEnd()));
 }
 
-/** A script's text with that of all which it calls on. `usesOf` gives the names in a text that may be defined. */
+/** A script's text, joined with the text of every script that it uses. `usesOf` lists the names that a text may use. */
 export function withUses(
   name: string,
   textOf: (name: string) => string,

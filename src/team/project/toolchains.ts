@@ -25,7 +25,7 @@ function findCargo(folder: Folder): Finding[] {
   if (!folder.has("Cargo.toml")) return [];
   const manifest = folder.parsed("Cargo.toml");
   const workspace = valueAt(manifest, "workspace");
-  // Left to itself, Cargo takes only the root package, or the default members if the project has chosen some.
+  // Without `--workspace`, Cargo takes only the root package, or the default members if the project has chosen some.
   const scope =
     workspace && stringsIn(valueAt(workspace, "default-members")).length === 0 ? " --workspace" : "";
   const lint = usesClippy(folder, manifest) && `cargo clippy${scope}`;
@@ -85,7 +85,7 @@ export const TOOLCHAINS: Kind[] = [
   { name: "jvm", tools: /\b(mvnw?|gradlew?)\b/, find: findJvm },
   { name: "ruby", tools: /\b(bundle|rspec|rake|rails)\b/, find: findRuby },
   {
-    // A part of the project that paneward cannot test must not be left out unseen.
+    // A part of the project that paneward cannot test gets a placeholder, so that it is not silently left out.
     name: "other",
     tools: /\b(cmake|ctest|meson|mix|composer|phpunit|swift|flutter|dart|sbt|zig|deno|dotnet|cabal)\b/,
     find: ({ names }) => (names.some((name) => UNKNOWN_BUILDS.test(name)) ? [placeholder("test")] : []),

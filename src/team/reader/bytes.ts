@@ -4,11 +4,14 @@ import { usageError } from "../../core/errors.js";
 const CHUNK_BYTES = 64 * 1024;
 
 export interface ReadOptions {
-  /** Refuses a pipe or a device. The runner must: one may keep it waiting, and `/dev/stdin` is not the caller's. */
+  /**
+   * Refuses a pipe or a device.
+   * The runner sets this, because a pipe could keep it waiting, and its `/dev/stdin` is not the caller's.
+   */
   regularOnly?: boolean;
 }
 
-/** Null past the limit. A pipe or a device has no size to check first, so the reads are counted too. */
+/** A file's bytes, or null past the limit. A pipe or a device has no size to check first, so the bytes are counted. */
 export function readToEnd(file: number, limitBytes: number): Buffer | null {
   const chunks: Buffer[] = [];
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -23,7 +26,7 @@ export function readToEnd(file: number, limitBytes: number): Buffer | null {
 
 function openRegular(path: string): number {
   const stats = statSync(path);
-  // Without blocking, since a FIFO may have taken the file's place after that look.
+  // Open without blocking, since a FIFO may have taken the file's place after the `stat`.
   if (stats.isFile() || stats.isDirectory()) return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   throw usageError(
     "file_unreadable",

@@ -3,16 +3,16 @@ export interface DocumentKind {
   noun: string;
   mostBytes: number;
   mostEntries: number;
-  /** What the entries of its largest mapping are. */
+  /** What messages call the entries of the document's largest mapping, such as "tasks". */
   entriesNoun: string;
   remedies: { tooManyEntries: string; tooManyAliases: string };
 }
 
-/** Whoever has a document read, and is told what is wrong with it. */
+/** Receives the problems that are found while a document is read. */
 export interface Reporter {
   readonly kind: DocumentKind;
   add(line: number | null, message: string, remedy: string): undefined;
-  /** For a problem that leaves nothing more to read. */
+  /** Reports a problem after which nothing more can be read, and throws. */
   stop(line: number | null, message: string, remedy: string, code?: string): never;
   suggest(typed: string, known: Iterable<string>): string;
 }

@@ -21,7 +21,7 @@ function isJson(text: string): boolean {
   }
 }
 
-/** JSON is YAML once its comments are gone. They become spaces, so that every line keeps its number. */
+/** JSON is YAML once its comments are gone. The comments become spaces, so that every line keeps its number. */
 function blankJsonComments(text: string, file: string): string {
   const isNamedJson = /\.json[c5]?$/i.test(file);
   if (!isNamedJson && !/^\s*[{/]/.test(text)) return text;
@@ -37,8 +37,9 @@ function parse(text: string): Parsed {
 }
 
 /**
- * People close a list below its key, where strict YAML wants one more space. Only a parse tells such a
- * bracket from one in a script, so all are moved for a trial, and those in scripts are then left alone.
+ * People put a list's closing bracket right below its key, where strict YAML wants one more space.
+ * Only a parse can tell such a bracket from a bracket in a script.
+ * So a trial parse indents all of them, and the real parse indents only the brackets outside scripts.
  */
 function parseWithBracketsMoved(text: string): Parsed {
   const scripts = parse(text.replace(CLOSING_BRACKET, " $&")).events.flatMap((event) => {

@@ -28,7 +28,7 @@ function unreadable(path: string, error: unknown): PanewardError {
   }
 }
 
-/** Without a byte-order mark, UTF-16 shows in the zero halves of its first two characters. */
+/** Without a byte-order mark, UTF-16 is recognised by the zero byte in each of the first two characters. */
 function encodingOf(bytes: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
   const [a, b, c, d] = bytes;
   if (bytes.length % 2 === 1) return "utf-8";
@@ -72,7 +72,7 @@ export function readTextFile(path: string, limitBytes: number, options: ReadOpti
     throw usageError("too_large", message, "Move the long parts to other files, and refer to them by path.");
   }
   const decoded = decode(bytes, path).replace(/^\ufeff+/, "");
-  // Beside line feeds, a lone carriage return is content, such as a pasted progress bar.
+  // In a file that has line feeds, a lone carriage return is content, such as a pasted progress bar.
   const text = decoded.replace(decoded.includes("\n") ? /\r\r?\n/g : /\r/g, "\n");
   if (!text.includes("\0")) return text;
   const line = lineAt(text, text.indexOf("\0"));

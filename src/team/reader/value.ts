@@ -5,14 +5,14 @@ export type Value = Scalar | List | Mapping;
 
 interface Written {
   line: number | null;
-  /** It carries a YAML anchor. */
+  /** The value carries a YAML anchor. */
   anchored?: boolean;
 }
 
 export interface Scalar extends Written {
   kind: "scalar";
   data: string | number | boolean | null;
-  /** As it was typed: `010` and `1.10` are numbers that lose digits. */
+  /** The value as it was typed. Read as numbers, `010` and `1.10` would lose digits. */
   text: string;
 }
 
@@ -31,7 +31,7 @@ export interface Entry {
   key: string;
   line: number | null;
   value: Value;
-  /** It came through a YAML merge key, so it gives way to an entry that is written out. */
+  /** The entry came through a YAML merge key, so an entry that is written out overrides it. */
   merged?: boolean;
 }
 
@@ -52,7 +52,7 @@ export function refuseNesting(line: number | null, problems: Reporter): never {
   return problems.stop(line, message, "Flatten it, or move the data to a file of its own.");
 }
 
-/** Every mapping is held to the limit of the largest, while it is still being read. */
+/** Holds every mapping to the entry limit of the largest mapping. The check can run while a mapping is being read. */
 export function checkEntryCount(count: number, line: number | null, problems: Reporter): void {
   const { noun, mostEntries, entriesNoun, remedies } = problems.kind;
   if (count <= mostEntries) return;
@@ -87,7 +87,7 @@ export function fromObject(input: unknown, problems: Reporter, depth = 0): Value
   };
 }
 
-/** Plain JSON, for what paneward passes on unread. */
+/** A value as plain JSON, for data that paneward passes on without reading it. */
 export function toJson(value: Value, problems: Reporter, depth = 0): unknown {
   if (depth > DEEPEST_NESTING) refuseNesting(value.line, problems);
   const inner = (item: Value): unknown => toJson(item, problems, depth + 1);

@@ -20,7 +20,7 @@ import {
   type Value,
 } from "./value.js";
 
-/** Aliases may add this many times a file's limit. A value counts as its text and a little more. */
+/** Aliases may expand to this many times the file's size limit. A value counts as its text plus `VALUE_BYTES`. */
 const ALIAS_FACTOR = 4;
 const VALUE_BYTES = 16;
 
@@ -28,14 +28,17 @@ const ABSENT = -1;
 const STANDARD_TAG = /^!!(str|int|float|bool|null|map|seq|merge)$/;
 const NUMBER = /^(?:[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/;
 
-/** By the core schema of YAML 1.2, in which `no` and `2026-01-05` are text. */
+/** Types an unquoted scalar by the core schema of YAML 1.2, in which `no` and `2026-01-05` are text. */
 function dataOf(plain: string): Scalar["data"] {
   if (/^(?:|~|null|Null|NULL)$/.test(plain)) return null;
   if (/^(?:true|True|TRUE|false|False|FALSE)$/.test(plain)) return plain.length === "true".length;
   return NUMBER.test(plain) ? Number(plain) : plain;
 }
 
-/** The parser's own loader loses lines, typed digits and the order of numeric keys, so its events are read here. */
+/**
+ * Builds values from the parser's events.
+ * The parser's own loader would lose line numbers, digits as they were typed, and the order of numeric keys.
+ */
 class Converter {
   readonly #events: readonly Event[];
   readonly #text: string;
@@ -90,7 +93,7 @@ class Converter {
     if (event === undefined || !("tagStart" in event)) throw new Error("The YAML parser left out a value.");
     const tag = event.tagStart === ABSENT ? null : this.#text.slice(event.tagStart, event.tagEnd);
     if (tag !== null && !STANDARD_TAG.test(tag)) {
-      // Left alone, `run: ! grep x` would quietly lose its "!".
+      // If the tag were ignored, `run: ! grep x` would quietly lose its "!".
       const message = `YAML takes the ${quoted(tag)} that starts this value for a tag.`;
       this.#problems.add(this.#lineOf(event.tagStart), message, "Put the whole value in quotes.");
     }
