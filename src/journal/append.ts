@@ -8,7 +8,7 @@ export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG", "disk_full"].includes(codeOf(error) ?? "");
 }
 
-/** Whether an error is the run's trouble, and not one task's. */
+/** Whether an error stops the whole run, and not just one task. */
 export function isFatal(error: unknown): boolean {
   return isDiskFull(error) || ["journal_unwritable", "broken_invariant"].includes(codeOf(error) ?? "");
 }
@@ -41,7 +41,7 @@ export function journalLost({ runDir, runId }: RunAddress): PanewardError {
   });
 }
 
-/** The file's size if its last line has no end, and otherwise 0. */
+/** The file's size if its last line has no line break, and otherwise 0. */
 function openEnd(fd: number): number {
   const { size } = fstatSync(fd);
   const last = Buffer.allocUnsafe(1);
@@ -50,7 +50,8 @@ function openEnd(fd: number): number {
 
 function endsInTornLine(fd: number): boolean {
   for (let size = openEnd(fd); size > 0; ) {
-    // Another's write shows page by page, and would look torn. An empty one waits until it is whole.
+    // Another process's write appears page by page, and so can look torn.
+    // Writing zero bytes waits until that write has finished.
     writeSync(fd, Buffer.alloc(0));
     const before = size;
     size = openEnd(fd);
@@ -62,8 +63,8 @@ function endsInTornLine(fd: number): boolean {
 export const openJournal = ({ runDir }: RunAddress): number => openSync(journalFile(runDir), "a+", 0o600);
 
 /**
- * Appends events in one write, so that no other writer's bytes come between them. Without `fd`, the file is
- * opened each time, which costs microseconds and never writes to a file that has since been replaced.
+ * Appends events in one write, so that no other writer's bytes come between them. Without `fd`, the file is opened each
+ * time. That costs microseconds, and never writes to a file that has since been replaced.
  */
 export function appendEvents(
   run: RunAddress,
@@ -77,7 +78,7 @@ export function appendEvents(
   let fd: number | undefined;
   try {
     fd = options.fd ?? openJournal(run);
-    // A line that is torn between this look and the write is dealt with by the reader.
+    // Another writer may still tear a line between this check and the write. The reader copes with that.
     const bytes = Buffer.from(`${endsInTornLine(fd) ? "\n" : ""}${lines.join("\n")}\n`);
     if (writeSync(fd, bytes) < bytes.length) {
       throw Object.assign(new Error("only part of a record was written"), { code: "ENOSPC" });

@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
 import { codeOf } from "../core/errors.js";
 
-/** A flush can hold up the appends that come during it, so a stream of quick tasks shares one. */
+/** A flush can hold up appends while it runs. Flushes are spaced out, so that many quick tasks share one flush. */
 const BETWEEN_FLUSHES_MS = 200;
 
 /** Gets finished work onto the disk soon after it is recorded, without any task waiting for that. */
@@ -11,7 +11,9 @@ export class BackgroundFlush {
   #busy = false;
   #again = false;
 
-  /** The system reports a failed write only once, to whoever flushes first, so `onFailure` must stop the run. */
+  /**
+   * The system reports a failed write only once, to whichever process flushes first. So `onFailure` must stop the run.
+   */
   constructor(path: string, onFailure: (error: unknown) => void) {
     this.#onFailure = onFailure;
     this.#path = path;
@@ -21,7 +23,7 @@ export class BackgroundFlush {
     this.#again = this.#busy;
     if (this.#busy) return;
     this.#busy = true;
-    // A journal that has gone is noticed by its reader.
+    // A missing journal is ignored here, because the journal's reader notices it.
     void this.#flush()
       .catch((error) => codeOf(error) === "ENOENT" || this.#onFailure(error))
       .then(() => setTimeout(() => this.#rested(), BETWEEN_FLUSHES_MS).unref());

@@ -9,25 +9,28 @@ import { checkRunId, findStateFolder, runFolder, runIdsIn, type Whereabouts } fr
 
 export interface RunChoice extends Whereabouts {
   runId?: string | undefined;
-  /** The caller means to change the run, so the latest of several live ones is not guessed at. */
+  /** The caller means to change the run. If several runs are live, the caller must say which one. */
   forChange?: boolean | undefined;
-  /** A live run comes before a later one that has ended. */
+  /** Prefer a live run to a later run that has ended. */
   live?: boolean | undefined;
 }
 
-/** The run of the worker that is calling, unless it has asked for another state folder. */
+/** The run's folder, if the caller is one of its workers and has not asked for another state folder. */
 export function ownRunFolder({ env, stateDir }: Whereabouts): string | undefined {
   const own = stateDir ? undefined : env.PANEWARD_RUN_DIR;
   return own && existsSync(setupFile(own)) ? own : undefined;
 }
 
-/** The runs that have a claim to be meant, beside the latest. */
+/** The live runs that the caller may mean instead of the latest run. */
 function contenders({ live, forChange }: RunChoice, stateDir: string, ids: string[]): string[] {
   if (live) return liveAmong(stateDir, ids);
   return forChange ? ids.filter((id) => lockHolder(runFolder(stateDir, id), "runner")) : [];
 }
 
-/** The folder of the named run; else a worker's own; else the latest, or the latest live one. */
+/**
+ * Finds a run's folder. The named run comes first, then a calling worker's own run, then the latest run.
+ * With `live`, the latest live run is preferred to the latest run.
+ */
 export function findRun(choice: RunChoice): string {
   const { runId } = choice;
   const own = ownRunFolder(choice);

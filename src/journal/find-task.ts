@@ -5,7 +5,7 @@ import { findRun } from "./find-run.js";
 import { findStateFolder, runFolder, runIdsIn, type Whereabouts } from "./state-folder.js";
 import { RunStore } from "./store.js";
 
-/** A run that cannot be read has none, so that it does not hide the others. */
+/** The ids of a run's tasks. A run that cannot be read gives none, so that a search can go on to other runs. */
 export function taskIdsOf(runDir: string): string[] {
   try {
     return [...new RunStore(realpathSync(runDir)).state.tasks.keys()];
@@ -15,7 +15,7 @@ export function taskIdsOf(runDir: string): string[] {
   }
 }
 
-/** The folder of a worker's own run, if that has the task; else of the latest run that has it. */
+/** The folder of a calling worker's own run, if that run has the task. Otherwise, of the latest run with the task. */
 export function findRunWithTask(where: Whereabouts, taskId: string): string {
   const stateDir = findStateFolder(where);
   const candidates = new Set([findRun(where), ...runIdsIn(stateDir).map((id) => runFolder(stateDir, id))]);

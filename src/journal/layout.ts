@@ -3,7 +3,8 @@ import type { AttemptKey, StepKey } from "../core/events/index.js";
 /** The version of the run folder, and the `v` of its events. */
 export const FORMAT = 1;
 
-// Not `join`, whose normalising is felt at some twenty paths a task. A run's folder is a real path already.
+// These helpers avoid `join`, whose normalising is slow at some twenty paths a task.
+// A run's folder is a real path already.
 
 export const journalFile = (runDir: string): string => `${runDir}/events.jsonl`;
 export const setupFile = (runDir: string): string => `${runDir}/team.json`;
@@ -21,7 +22,7 @@ export function attemptFile(runDir: string, key: AttemptKey, ending: string): st
   return `${taskFolder(runDir, key.taskId)}/${key.attempt}.${ending}`;
 }
 
-/** One of a step's files, such as `tasks/build/1.prepare.log`. Its starts share them. */
+/** One of a step's files, such as `tasks/build/1.prepare.log`. All starts of the step share the same files. */
 export function stepFile(runDir: string, key: StepKey, ending: string): string {
   return attemptFile(runDir, key, `${key.step}.${ending}`);
 }

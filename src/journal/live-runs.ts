@@ -7,7 +7,7 @@ import { RunStore } from "./store.js";
 
 const LAST_RECORD_BYTES = 256;
 
-/** A glance that spares reading each of a project's many ended runs. */
+/** Looks only at the journal's last line, which spares reading each of a project's many ended runs in full. */
 export function hasPlainlyEnded(runDir: string): boolean {
   return /"type":"run\.finished".*\n$/.test(readLogEnd(journalFile(runDir), LAST_RECORD_BYTES));
 }
@@ -24,7 +24,10 @@ function isLive(runDir: string, isLatest: boolean): boolean {
   }
 }
 
-/** Of a folder's runs, the latest first: those that have not ended, and have a runner or a keeper or are the latest. */
+/**
+ * The live runs among `runIds`, which must have the latest first.
+ * A run is live if it has not ended, and it has a runner, has a keeper or is the latest run.
+ */
 export function liveAmong(stateDir: string, runIds: string[]): string[] {
   return runIds.filter((id, index) => isLive(runFolder(stateDir, id), index === 0));
 }

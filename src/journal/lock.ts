@@ -17,10 +17,10 @@ import { identify, isAlive, pidSpace } from "../os/identity.js";
 import { parseObject } from "../wire/lines.js";
 import { isDiskFull } from "./append.js";
 
-// The kernel holds each lock, on a folder that every run has. The holder is named in a series of numbered files,
-// of which the highest counts. The name alone is the lock where the file system has no locks, and for the
-// processes of format 1's first release. A file is put in place by a hard link, which fails if the name exists,
-// so of all who find the holder dead, one makes the next.
+// Each lock is a kernel lock on a path that every run has. The holder also writes its name to the next of a series of
+// numbered files, and the highest number counts. That name is the only lock on a file system without locks, and for
+// processes of the first release of format 1. A name file is put in place with a hard link, which fails if the file
+// exists. So when several processes find the holder dead, only one of them takes over.
 
 export type LockName = "runner" | "keeper" | "operator";
 
@@ -48,21 +48,24 @@ function latest(runDir: string, name: LockName): { number: number; named: Holder
   return { number, named: named as Holder | null };
 }
 
-/** The holder may be in another container, where its pid means something else. Check `isAlive` before any signal. */
+/**
+ * Who holds a lock. The holder may be in another container, where its pid means another process, so check `isAlive`
+ * before sending a signal.
+ */
 export function lockHolder(runDir: string, name: LockName): Holder | null {
   const { named } = latest(runDir, name);
   if (named && isAlive(named)) return named;
   return isLocked(join(runDir, LOCKED_PATHS[name])) ? (latest(runDir, name).named ?? NAMELESS) : null;
 }
 
-/** Where a run was when its first runner started, if that is not where it is. */
+/** The run's folder when its first runner started, if the run has been moved or copied since. */
 export function formerPlace(runDir: string): string | null {
   const file = lockFile(runDir, "runner", 1);
   const first = existsSync(file) ? parseObject(readFileSync(file, "utf8"))?.runDir : null;
   return typeof first === "string" && first !== realpathSync(runDir) ? first : null;
 }
 
-/** Refuses a live run whose processes would neither answer here nor be seen from here. */
+/** Refuses a run that is live in another container, machine or folder. Its processes could not be reached from here. */
 export function requireWithinReach({ runDir, runId }: RunAddress): void {
   // Only a holder's name says where it is. A new run has none, and need not wait for the native library to load.
   if (!latest(runDir, "runner").named && !latest(runDir, "keeper").named) return;
@@ -80,7 +83,10 @@ export function requireWithinReach({ runDir, runId }: RunAddress): void {
   );
 }
 
-/** An empty file takes no room, so a lock can be let go on a full disk. One whose folder is gone is free already. */
+/**
+ * Clears the holder's name by writing an empty file as the next in the series.
+ * An empty file takes no room, so this works on a full disk. If the folder is gone, the lock is free already.
+ */
 function unname(nextFile: string): void {
   try {
     writeFileSync(nextFile, "", { mode: 0o600 });
@@ -102,7 +108,7 @@ function writeName(runDir: string, name: LockName): LockResult {
       linkSync(draft, lockFile(runDir, name, number + 1));
       return { release: () => unname(lockFile(runDir, name, number + 2)) };
     } catch (error) {
-      // `cancel` and `gc` must work on a full disk, where the kernel's lock has to do.
+      // `cancel` and `gc` must work on a full disk. The name cannot be written there, so the kernel's lock is enough.
       if (isDiskFull(error)) return { release: () => {} };
       if (codeOf(error) !== "EEXIST") throw error;
     } finally {

@@ -34,12 +34,12 @@ function readPart({ path, start, end }: Part, offset: number, maxBytes: number):
   });
 }
 
-/** Reads a log that may still be growing, through all its parts, saying where bytes were dropped. */
+/** Reads a log that may still be growing, through all its parts. A notice marks where bytes were dropped. */
 export class LogReader {
   readonly #log: string;
   #offset: number;
 
-  /** With `lastBytes`, it starts that far from the present end. */
+  /** With `lastBytes`, reading starts that many bytes before the log's current end. */
   constructor(log: string, lastBytes = Infinity) {
     this.#log = log;
     this.#offset = Math.max(0, (partsOf(log).at(-1)?.end ?? 0) - lastBytes);

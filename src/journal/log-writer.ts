@@ -8,8 +8,8 @@ const RETRY_MS = 500;
 const TAIL_PARTS = 8;
 
 /**
- * An attempt's log. The first half of the limit goes to the file itself. The rest goes to parts named for
- * the offset at which they start, such as `1.log.134217728`, of which the oldest is removed at the limit.
+ * An attempt's log. The first half of the size limit goes to the log file itself. Later output goes to parts that are
+ * named for their starting offset, such as `1.log.134217728`. At the limit, the oldest part is removed.
  */
 export class LogWriter {
   readonly #path: string;
@@ -31,7 +31,7 @@ export class LogWriter {
     this.#onRoom = onRoom;
   }
 
-  /** Gives false when the disk took less than all. The rest is kept, and `onRoom` tells when it is written. */
+  /** Gives false if not all bytes could be written. The rest is kept, and `onRoom` is called once it is written. */
   write(bytes: Buffer): boolean {
     const rest = this.#backlog.length > 0 ? bytes : this.#store(bytes);
     if (rest.length === 0) return true;
@@ -50,7 +50,7 @@ export class LogWriter {
     return length;
   }
 
-  /** Gives null if all is written, and otherwise a promise of that. */
+  /** Gives null if everything is written. Otherwise gives a promise that resolves once everything is. */
   close(): Promise<void> | null {
     if (this.#backlog.length === 0) {
       this.#closeFile();
@@ -92,8 +92,9 @@ export class LogWriter {
         if (count === room) this.#closeFile();
       }
     } catch (error) {
-      // The caller holds the worker back until a retry succeeds, so nothing is lost. No wait would mend
-      // any other fault, such as a folder that has been removed.
+      // A full disk or a lack of file descriptors may pass.
+      // The caller holds the worker back until a retry succeeds, so nothing is lost.
+      // Waiting would not mend any other fault, such as a removed folder, so the bytes are then dropped.
       if (!isDiskFull(error) && !["EMFILE", "ENFILE"].includes(codeOf(error) ?? "")) done = bytes.length;
       else this.obstacle = error;
     }

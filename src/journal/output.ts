@@ -6,7 +6,7 @@ import { attemptFile } from "./layout.js";
 import { readLogEnd } from "./log-reader.js";
 import type { RunStore } from "./store.js";
 
-/** What a task gives those who wait for it: its result, or for a command that reported none, its output. */
+/** What a task gives to those who wait for it: its result. A command that reported no result gives its output. */
 export function resultOrOutput(store: RunStore, task: Task): string {
   const attempt = task.attempts.at(-1);
   const result = resultOf(task);

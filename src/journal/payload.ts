@@ -31,7 +31,7 @@ export function spill(runDir: string, draft: Draft): Draft {
 
 export function readPayload(runDir: string, { text, file }: Payload): string {
   if (file === null) return text;
-  // A worker may have written the event, so the path is not taken on trust.
+  // A worker may have written the event, so the path is checked before it is read.
   const path = resolve(runDir, file);
   const stats = path.startsWith(`${runDir}/`) ? statSync(path, { throwIfNoEntry: false }) : undefined;
   if (stats?.isFile() && stats.size <= LIMITS.resultBytes) return readFileSync(path, "utf8");

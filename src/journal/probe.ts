@@ -22,7 +22,7 @@ export type ProbeResult =
 
 function verdictOf(record: JsonObject, { runId, taskId, attempt }: ProbeOptions): ProbeResult | null {
   if (record.runId !== runId || record.taskId !== taskId || record.attempt !== attempt) return null;
-  // After either of these, no completion can come that would count.
+  // After either of these events, a later completion would not count.
   if (record.type === "token.revoked" || record.type === "worker.ended") return { completed: false };
   const { exitCode, signal } = (record.data ?? {}) as JsonObject;
   if (record.type !== "worker.completed" || (exitCode !== null && !Number.isInteger(exitCode))) return null;

@@ -7,13 +7,14 @@ import { writeWhole } from "../os/files.js";
 import { userStateFolder } from "../os/user-state.js";
 import { FOLDER_NAME, findStateFolder, runIdsIn, type Whereabouts } from "./state-folder.js";
 
-// A file for each state folder, which holds its path. Runs that start at once then need no lock.
+// A project in the user's index. The index has one file for each state folder, which holds that folder's path.
+// Runs that start at the same time therefore need no lock.
 
 export interface Project {
   /** The folder that holds `.paneward`, or a state folder of another name. */
   project: string;
   stateDir: string;
-  /** The latest first. */
+  /** The project's runs, the latest first. */
   runIds: string[];
 }
 
@@ -22,7 +23,7 @@ function indexFolder(env: Environment): string | null {
   return state && join(state, "projects");
 }
 
-/** The index is a convenience, so what is missing, unreadable or read-only stops nothing. */
+/** The index is only a convenience, so errors from missing, unreadable or read-only files are ignored. */
 function ifPossible<T>(work: () => T[]): T[] {
   try {
     return work();

@@ -14,7 +14,7 @@ export function newerFormat(runDir: string, format: number): Error {
   return usageError("newer_format", message, "Upgrade paneward to open it. Nothing has been changed.");
 }
 
-/** Each task is left unchecked, which would add a third to the time of `status` on a run of 10,000. */
+/** Checks only the outline. Checking each task would add a third to the time of `status` on a run of 10,000 tasks. */
 function checkOutline(setup: unknown): void {
   const outline = z.object({
     runId: z.string(),
@@ -45,7 +45,7 @@ export function readSetup(runDir: string): RunSetup {
   return setup;
 }
 
-/** Where socket folders go: somewhere short, and the same whatever a shell has set TMPDIR to. */
+/** Where socket folders go. The path must be short, and must not depend on a shell's TMPDIR. */
 export function socketRoot(): string {
   try {
     accessSync("/tmp", constants.W_OK);
@@ -55,12 +55,15 @@ export function socketRoot(): string {
   }
 }
 
-/** A socket's path holds about 104 bytes, so it cannot be in the run's folder. A copied run gets its own. */
+/**
+ * A socket's path is limited to about 104 bytes, so sockets cannot be in the run's folder.
+ * A copy of a run gets a socket folder of its own.
+ */
 export function socketFolderOf(runDir: string, { nonce }: Pick<RunSetup, "nonce">): string {
   return join(socketRoot(), SOCKET_FOLDER_PREFIX + sha256(`${nonce}${realpathSync(runDir)}`).slice(0, 20));
 }
 
-/** What every process of one worker, or of one step, carries. It is no secret. */
+/** The marker that every process of one worker, or of one step, carries. A marker is not a secret. */
 export function markerOf(socketFolder: string, key: AttemptKey | StepKey): string {
   const step = "step" in key ? `\0${key.step}\0${key.start}` : "";
   return `pw${sha256(`${socketFolder}\0${key.taskId}\0${key.attempt}${step}`).slice(0, 24)}`;

@@ -6,7 +6,7 @@ import { writeWhole } from "../os/files.js";
 import { journalFile, manifestFile } from "./layout.js";
 import { type Position, positionAt } from "./tail.js";
 
-/** Raise it whenever the state's shape or the fold's meaning changes. Other snapshots are rebuilt. */
+/** Raise this whenever the state's shape or the fold's meaning changes. Snapshots of other versions are rebuilt. */
 const SNAPSHOT_VERSION = 5;
 
 /** The manifest starts with the checksum of the rest of its text. */
@@ -24,7 +24,7 @@ function fingerprint(runDir: string, position: Position): string {
   return sha256(Buffer.concat([head.seam, position.seam]));
 }
 
-/** Gives the size of what it wrote. */
+/** Writes a snapshot of the state, and gives the snapshot's size. */
 export function saveSnapshot(runDir: string, state: RunState, offset: number): number {
   const { tasks, accounts, index: _derived, runDir: _place, ...facts } = state;
   const manifest: Manifest = {
@@ -39,7 +39,7 @@ export function saveSnapshot(runDir: string, state: RunState, offset: number): n
   return rest.length;
 }
 
-/** Gives null unless the manifest is whole, of this version, and made from the journal that is there. */
+/** Gives null unless the manifest is intact, has this version, and was made from the current journal. */
 export function loadSnapshot(runDir: string): { state: RunState; position: Position } | null {
   let text: string;
   try {

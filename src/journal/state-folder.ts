@@ -42,7 +42,10 @@ export function stateFolderFor(where: Whereabouts): string {
   return chosenFolder(where) ?? resolve(where.cwd, FOLDER_NAME);
 }
 
-/** Where earlier runs are: the chosen folder, else the nearest `.paneward` upward, else that of the run whose worktree this is. */
+/**
+ * Where earlier runs are. A chosen folder comes first. Otherwise the search goes upward from `cwd`, to the nearest
+ * `.paneward` or to a worktree, which stands for the state folder of its run.
+ */
 export function findStateFolder(where: Whereabouts): string {
   const chosen = chosenFolder(where);
   for (let folder = resolve(where.cwd); !chosen; folder = dirname(folder)) {
@@ -98,7 +101,7 @@ export function createRunFolder(
   };
   let draft: string | undefined;
   try {
-    // A folder that was there already may be the user's own, of which only `runs` is ours to hide from git.
+    // A folder that existed already may hold the user's own files. In that case only `runs` is hidden from git.
     const ours =
       mkdirSync(stateDir, { recursive: true, mode: 0o700 }) !== undefined ||
       stateDir.endsWith(`/${FOLDER_NAME}`);

@@ -13,7 +13,7 @@ import { newerFormat, readSetup, socketFolderOf } from "./setup.js";
 import { loadSnapshot, saveSnapshot } from "./snapshot.js";
 import { JournalTail } from "./tail.js";
 
-/** Events that stand for something which cannot be repeated, or asked for again. */
+/** These events are flushed to disk at once. Each stands for something that cannot be repeated or asked for again. */
 const FSYNCED: readonly EventType[] = [
   "approval.claimed",
   "approval.executed",
@@ -25,7 +25,7 @@ const FSYNCED: readonly EventType[] = [
 
 const SNAPSHOT_EVERY_BYTES = 256 * 1024;
 
-/** A run's folder, with its state kept up with its journal. */
+/** A run's folder, and the run's state as folded from its journal. */
 export class RunStore {
   readonly runDir: string;
   readonly runId: string;
@@ -39,7 +39,7 @@ export class RunStore {
   readonly #parse: ReturnType<typeof createEventParser>;
   #snapshotDueAt: number;
 
-  /** With `replay`, the snapshot is not used, as befits whoever is going to act on the state. */
+  /** With `replay`, the whole journal is folded and the snapshot is ignored. Use that before acting on the state. */
   constructor(runDir: string, options: { replay?: boolean } = {}) {
     this.runDir = runDir;
     this.setup = readSetup(runDir);
@@ -59,7 +59,7 @@ export class RunStore {
     return journalFile(this.runDir);
   }
 
-  /** How much of the journal the state stands for. */
+  /** How many bytes of the journal have been folded into the state. */
   get offset(): number {
     return this.#tail.offset;
   }
@@ -77,14 +77,14 @@ export class RunStore {
     }
   }
 
-  /** Takes in what has been appended since. Gives whether there was anything. */
+  /** Folds in the events that were appended since the last call. Gives whether there were any. */
   sync(): boolean {
     const before = this.offset;
     this.#fold();
     return this.offset !== before;
   }
 
-  /** The state changes by reading the events back, so it is always the fold of the file's own order. */
+  /** Appends events and reads them back, so that the state always follows the order of events in the file. */
   append(drafts: readonly Draft[]): void {
     if (drafts.length === 0) return;
     let events: Draft[];
@@ -97,14 +97,17 @@ export class RunStore {
     this.sync();
   }
 
-  /** Unless forced, a snapshot waits for as many new bytes as its own size, so a large run's cost stays linear. */
+  /**
+   * Unless forced, a snapshot waits until the journal has grown by at least the last snapshot's size.
+   * That keeps the cost linear in a large run.
+   */
   saveSnapshot(force: boolean): void {
     if (!force && this.offset < this.#snapshotDueAt) return;
     let bytes = 0;
     try {
       bytes = saveSnapshot(this.runDir, this.state, this.offset);
     } catch (error) {
-      // A snapshot only saves time. A full or read-only disk stops only whoever has to append.
+      // A snapshot only saves time, so a full or read-only disk need not stop a caller that only reads.
       this.onSnapshotFailure?.(error);
     }
     this.#snapshotDueAt = this.offset + Math.max(SNAPSHOT_EVERY_BYTES, bytes);
@@ -113,7 +116,7 @@ export class RunStore {
   readonly read = (payload: Payload): string => readPayload(this.runDir, payload);
 
   status({ withTasks = true } = {}): RunStatus {
-    // The lock is looked at first: a runner that has let go of it has written all it had to.
+    // Check the lock before reading the journal. A runner that has released the lock has written all its events.
     const runner = lockHolder(this.runDir, "runner");
     this.sync();
     return runStatus(withTasks ? this.state : { ...this.state, tasks: new Map() }, {

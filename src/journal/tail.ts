@@ -7,13 +7,13 @@ const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 const SEAM_BYTES = 256;
 const RECORD_START = /\{\s*"v"\s*:/g;
 
-/** Where a reader stands. The bytes just before it tell whether the file is still the same one. */
+/** A reader's position. `seam` holds the bytes just before it, which show whether the file has been replaced. */
 export interface Position {
   offset: number;
   seam: Buffer;
 }
 
-/** The record on a line. It may follow another writer's torn record, or garbage, with no line break between. */
+/** The record on a line. The record may follow garbage or another writer's torn record, with no line break between. */
 export function recordOn(line: string): JsonObject | null {
   const whole = parseObject(line);
   if (whole) return whole;
@@ -102,8 +102,8 @@ export class JournalTail {
 }
 
 /**
- * Gives a function that hands `take` each JSON line that another program's file has gained since the last call.
- * It never goes back, since `take` may be counting.
+ * Follows another program's file of JSON lines. Each call of the returned function passes the new lines to `take`.
+ * A truncated file is never read again from its start, since `take` may be counting.
  */
 export function tailEntries(
   file: string,

@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 /** A link to the folder that holds the run's worktrees, or that folder itself. */
 export const worktreesFolder = (runDir: string): string => join(runDir, "worktrees");
 
-/** Stands beside a run's worktrees, and holds the path of the run's folder. No task's folder starts with a dot. */
+/** A file beside a run's worktrees that holds the path of the run's folder. No worktree's name starts with a dot. */
 export const OWNER_FILE = ".paneward-run";
 
-/** The run whose worktrees a folder holds, or null. */
+/** If a folder holds a run's worktrees, gives that run's folder. Otherwise null. */
 export function ownerOf(folder: string): string | null {
   const file = join(folder, OWNER_FILE);
   try {
