@@ -5,7 +5,9 @@ import { watchChanges } from "../os/watch.js";
 import { tolerateErrors } from "./messages.js";
 import { makeSocketFolder } from "./socket-folder.js";
 
-/** Whoever is removing the folder would fail if a socket came back before they had finished. */
+/**
+ * Wait before making the socket again. A program that is removing the folder would fail if the socket came back early.
+ */
 const RESTORE_AFTER_MS = 100;
 
 export interface ListenerHooks {
@@ -14,7 +16,10 @@ export interface ListenerHooks {
   onError(error: unknown): void;
 }
 
-/** Listens at a path, and again if a cleaner of /tmp removes it. The caller must hold the lock that owns the path. */
+/**
+ * Listens on a socket, and makes the socket again if a cleaner of /tmp removes it.
+ * The caller must hold the lock that owns the path.
+ */
 export class Listener {
   readonly #path: string;
   readonly #hooks: ListenerHooks;
@@ -50,7 +55,7 @@ export class Listener {
     this.#hooks.onRestored?.();
   }
 
-  /** Takes no more connections, and leaves those that are open. */
+  /** Takes no more connections. Open connections stay open. */
   close(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

@@ -3,12 +3,12 @@ import { messageOf, PanewardError, type Problem } from "../core/errors.js";
 import { formatBytes } from "../core/limits.js";
 import { type JsonObject, LineSplitter, parseObject } from "./lines.js";
 
-/** Room for the largest prompt, even where JSON spells each of its bytes with six. */
+/** Room for the largest prompt, even if JSON escapes each of its bytes as six characters. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 const UNHURRIED_MS = 100;
 
-/** An unhurried message is not worth waking the peer for. It goes with the next one, or shortly. */
+/** An unhurried message is not worth waking the peer for. It is sent with the next message, or after a short delay. */
 export function send(socket: Socket, message: object, { unhurried = false } = {}): void {
   if (!socket.writable) return;
   if (unhurried && !socket.writableCorked) {
@@ -35,7 +35,7 @@ export function errorFrom(problem: unknown): PanewardError {
   return new PanewardError(code, { message, remedy, kind: kind === "usage" ? "usage" : "refused" });
 }
 
-/** Reads one JSON object a line. Anything else gets an error, and ends this connection and no other. */
+/** Reads one JSON object from each line. Any other input gets an error reply, and ends only this connection. */
 export function onMessages(
   socket: Socket,
   handle: (message: JsonObject) => void,

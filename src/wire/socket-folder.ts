@@ -7,7 +7,10 @@ export const SOCKET_FOLDER_PREFIX = "paneward-";
 export const brokerSocket = (folder: string): string => join(folder, "broker.sock");
 export const keeperSocket = (folder: string): string => join(folder, "keeper.sock");
 
-/** Whether the folder exists. It throws if it does but is not ours alone, since then its sockets may be anyone's. */
+/**
+ * Whether the folder exists.
+ * Throws if it exists and is not private to this user, since its sockets could then be anyone's.
+ */
 export function checkSocketFolder(folder: string): boolean {
   const stats = lstatSync(folder, { throwIfNoEntry: false });
   if (!stats) return false;
