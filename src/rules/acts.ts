@@ -6,7 +6,7 @@ import { ownProgram } from "../os/own-programs.js";
 import { absolutePath, editOf, type Place } from "./edits.js";
 import type { Reading, readCommand } from "./shell/reader.js";
 
-/** A longer command is not read, and so counts as one that may do anything. */
+/** A longer command is not parsed, and is treated as able to do anything. */
 const LONGEST_COMMAND = 256 * 1024;
 
 /** Each `cd` may double the folders that a line can be in. After this many, its folder counts as unknown. */
@@ -56,7 +56,7 @@ export function actsOfCommands(
   return acts;
 }
 
-/** What a tool does that edits files, or that does nothing which rules know of. */
+/** The acts of a tool that edits `files`. With no files, the tool does nothing that rules can describe. */
 export function actsOfEdits(tool: string, files: string[], place: Place): Acts {
   // An agent may drop a leading `@` or `file://`, and may take `..` out of a path before it follows the links.
   const meant = files.flatMap((file) => {

@@ -4,9 +4,9 @@ import type { FileEdit } from "../core/rules/acts.js";
 
 /** Where a call is made. */
 export interface Place {
-  /** What relative paths in the call start from. */
+  /** The folder that relative paths in the call start from. */
   cwd: string;
-  /** What relative globs start from. */
+  /** The folder that relative globs in rules start from. */
   taskFolder: string;
   home: string | undefined;
   /** The names of files and folders that can make a program run, or change what is allowed. */
@@ -23,7 +23,7 @@ function isLink(path: string): boolean {
   }
 }
 
-/** Where a write to an absolute path lands, though its end need not exist. Null for a circle of links. */
+/** Follows the symbolic links in an absolute path, whose last parts need not exist. Null for a loop of links. */
 function followed(path: string): string | null {
   const left = path.split("/").reverse();
   let [reached, links] = ["/", 0];
@@ -46,7 +46,7 @@ function within(folder: string, path: string): string[] {
   return [inner.startsWith("~") ? `./${inner}` : inner];
 }
 
-/** The folders above one, up to the top of its repository. None if it is in no repository. */
+/** The folders above `folder`, up to the top of its repository. Empty if the folder is in no repository. */
 function foldersAbove(folder: string): string[] {
   const above: string[] = [];
   for (let at = folder; !existsSync(join(at, ".git")); at = dirname(at)) {
@@ -66,7 +66,7 @@ export function absolutePath(file: string, { cwd, home }: Pick<Place, "cwd" | "h
 export function editOf(file: string, place: Place): FileEdit | null {
   const written = absolutePath(file, place);
   const real = followed(written);
-  // These lead elsewhere for each process.
+  // Paths under /proc, /dev/fd and /dev/std* lead to a different file for each process.
   if (real === null || /^\/(proc|dev\/(fd|std))/.test(resolve(written))) return null;
   const folder = followed(place.taskFolder) ?? place.taskFolder;
   const home = place.home && followed(place.home);
@@ -79,7 +79,7 @@ export function editOf(file: string, place: Place): FileEdit | null {
   const aliases = [real, resolve(written)].flatMap((path) => [
     ...pathsTo(path),
     ...[place.taskFolder, ...foldersAbove(folder)].flatMap((base) => within(base, path)),
-    // A glob that starts with `**` means such a file anywhere.
+    // This alias lets a glob that starts with `**` match a file outside the task's folder too.
     ...(within(folder, path).length === 0 ? [`\0${path}`] : []),
   ]);
   return {

@@ -2,12 +2,17 @@ import type { Command, SyntaxNode } from "unbash";
 
 // The parser reads bash. An agent's shell may be zsh, and `sh` may be dash.
 
-/** No program reads such a variable, unless someone has exported it. zsh ties `path` and its like to `PATH`. */
+/**
+ * Whether a variable is the script's own: no program reads a lower-case name, unless someone has exported it.
+ * Names that end in `path` are excluded, because zsh ties `path` to `PATH`, and others likewise.
+ */
 export function isScriptVariable(name: string): boolean {
   return /^[a-z][a-z\d]*$/.test(name) && !name.endsWith("path");
 }
 
-/** Whether the construct can run or change more than its commands show, as arithmetic on a variable's text can. */
+/**
+ * Whether the construct can run or change more than its commands show. Arithmetic on a variable's text is an example.
+ */
 export function isOpaque(node: SyntaxNode): boolean {
   switch (node.type) {
     case "Function":
@@ -41,14 +46,14 @@ export function isOpaque(node: SyntaxNode): boolean {
   }
 }
 
-/** dash ends a command at the `&` of `&>`, and takes the words after it for another. */
+/** dash ends a command at the `&` of `&>`, and runs the words after it as another command. */
 function hasWordsAfterBothStreams({ prefix, name, suffix }: Command): boolean {
   const parts = [...prefix, ...(name ? [name] : []), ...suffix];
   const at = parts.findIndex((part) => part.type === "Redirect" && part.operator.startsWith("&"));
   return at !== -1 && parts.slice(at).some(({ type }) => type === "Word");
 }
 
-/** Whether the shell may run commands there that the parser has not seen. */
+/** Whether the shell may run commands in this node that the parser has not seen. */
 export function hidesCommands(node: SyntaxNode, isPosix: boolean): boolean {
   switch (node.type) {
     case "Script":

@@ -10,9 +10,9 @@ export type Launch =
   | { is: "unknown" };
 
 export interface Launcher {
-  /** It adds nothing to what it starts, and so needs no allow rule. */
+  /** The program adds nothing to the command that it starts, and so needs no allow rule. */
   passesOn: boolean;
-  /** What it starts may have another working folder. */
+  /** The program may change the working folder, for itself or for the command that it starts. */
   moves?: boolean;
   launches: Launch[];
 }
@@ -23,7 +23,10 @@ const UNKNOWN: Launcher = { passesOn: false, launches: [{ is: "unknown" }] };
 const NOTHING: Launcher = { passesOn: false, launches: [] };
 
 interface Syntax {
-  /** Options with no value, and those that take one. Any other hides where the command starts. */
+  /**
+   * `flags` matches options with no value, and `valued` those that take one.
+   * After any other option, it is unknown where the command starts.
+   */
   flags?: RegExp;
   valued?: RegExp;
   /** How many arguments come between the options and the command. */
@@ -47,7 +50,10 @@ function split(args: string[], { flags, valued, operands = 0, takesSettings }: S
   return { options, settings, words: args.slice(at) };
 }
 
-/** A program whose last arguments are a command. `plain` has the options with which it only passes that on. */
+/**
+ * Reads a program whose last arguments are a command. The program only passes the command on if all its options match
+ * `plain`. `moving` matches the options that change the working folder.
+ */
 function prefix(syntax: Syntax, plain: RegExp | null, moving?: RegExp): Reader {
   return (args) => {
     const { options = [], settings = [], words } = split(args, syntax) ?? {};
@@ -186,6 +192,6 @@ const READERS = new Map<string, Reader>([
 /** What a command starts, for the programs that are known to start others. */
 export function launcherOf([program = "", ...args]: string[]): Launcher {
   const launcher = READERS.get(program.slice(program.lastIndexOf("/") + 1))?.(args) ?? NOTHING;
-  // A file of the project may have any name.
+  // A file in the project can have a launcher's name, so only a bare name or a path in /bin or /usr/bin is trusted.
   return /^((\/usr)?\/bin\/)?[^/]+$/.test(program) ? launcher : { ...launcher, passesOn: false };
 }

@@ -1,4 +1,4 @@
-// A bundle of its own, with the parser.
+// This file is built as a bundle of its own, together with the shell parser.
 
 import { type Command, forEachChild, parse, type Redirect, type SyntaxNode, type Word } from "unbash";
 import { anyCommand, isKnown, literal, type SimpleCommand } from "../../core/rules/acts.js";
@@ -10,9 +10,9 @@ import { textOf, textOfArgument } from "./words.js";
 /** All that a shell command may do, on any of its branches. */
 export interface Reading {
   commands: SimpleCommand[];
-  /** The targets of its redirections, as they are written. Null for one that is not known. */
+  /** The files that its redirections write to, as typed. Null for a file that is not known. */
   writes: (string | null)[];
-  /** The folders that it changes to, in their order. Null for one that is not known. */
+  /** The folders that the command changes to, in order. Null for a folder that is not known. */
   moves: (string | null)[];
   opaque: boolean;
 }
@@ -20,7 +20,7 @@ export interface Reading {
 interface Scope {
   reading: Reading;
   isPosix: boolean;
-  /** How many commands have led to this one. */
+  /** How many launchers, such as `env` or `sh -c`, this command is nested in. */
   depth: number;
 }
 
@@ -88,7 +88,7 @@ function addLaunch(
         scope.reading.commands.push({ settings: starter.settings, words: [] });
       if (text === null) addUnknown(scope);
       else addScript(text, { ...scope, isPosix: scope.isPosix || (launch.isPosix ?? false) });
-      // A command of the script could read a part of it, and the shell would go on from the middle of a line.
+      // A command in the script could itself read from stdin, and the shell would then go on from the middle of a line.
       if (launch.is === "stdin") scope.reading.opaque = true;
       break;
     }
@@ -124,7 +124,7 @@ function addSimpleCommand(node: Command, scope: Scope): void {
 function visit(node: SyntaxNode, scope: Scope, level = 0): void {
   if (level > DEEPEST_SYNTAX) throw new RangeError("The command is nested too deeply.");
   if (hidesCommands(node, scope.isPosix)) addUnknown(scope);
-  // Nothing says which shell an agent has, so only what all of them read alike is allowed.
+  // The agent's shell is not known, so only syntax that every shell reads alike can be allowed.
   if (isOpaque(node) || hidesCommands(node, true)) scope.reading.opaque = true;
   if (node.type === "Command") addSimpleCommand(node, scope);
   if (node.type === "Redirect") addRedirect(node, scope);
@@ -135,7 +135,7 @@ function addScript(text: string, scope: Scope): void {
   try {
     visit(parse(text), scope);
   } catch (error) {
-    // The parser's own recursion ends in the same error.
+    // A stack overflow in the parser is a RangeError too.
     if (!(error instanceof RangeError)) throw error;
     addUnknown(scope);
   }
@@ -149,7 +149,7 @@ export function readCommand(command: ShellCommand): Reading {
     depth: 0,
   };
   if (typeof command !== "string") addCommand({ settings: [], words: command.map(literal) }, null, scope);
-  // bash drops a NUL from its input, which joins what is on either side.
+  // bash drops a NUL from its input, which joins the text on either side.
   else if (command.includes("\0")) addUnknown(scope);
   else addScript(command, scope);
   return scope.reading;

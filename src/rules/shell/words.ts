@@ -11,7 +11,7 @@ function textOfPart(part: WordPart, isQuoted: boolean): string {
     case "Glob":
     case "ProcessSubstitution":
     case "ArithmeticExpansion":
-    // Shells differ on these two.
+    // Shells differ on `$'…'` and `$"…"`.
     case "AnsiCQuoted":
     case "LocaleString":
       return SOME_TEXT;
@@ -23,7 +23,7 @@ function textOfPart(part: WordPart, isQuoted: boolean): string {
   }
 }
 
-/** A word as its program gets it, with marks for what is known only then. A leading `~` stays. */
+/** A word as the program will get it, with marks for the parts that are known only at run time. A leading `~` stays. */
 export function textOf(word: Word): string {
   return word.parts?.map((part) => textOfPart(part, false)).join("") ?? literal(word.value);
 }
