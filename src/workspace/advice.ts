@@ -8,7 +8,7 @@ import { gitWith } from "./worktrees.js";
 
 const MOST_NAMED = 3;
 
-/** Warns of a checkout's uncommitted changes, which no worktree will have. An edit to `teamFile` is not missed there. */
+/** Warns of a checkout's uncommitted changes, which no worktree will have. Changes to `teamFile` are ignored. */
 export async function changesLeftOut(
   tasks: readonly TaskSpec[],
   teamFile: string | null,
@@ -19,7 +19,7 @@ export async function changesLeftOut(
   const origins = new Set<string>();
   const warnings: TeamWarning[] = [];
   for (const cwd of new Set(tasks.filter(startsAtHead).map((task) => task.cwd))) {
-    // Where git fails, the task will say why.
+    // If git fails here, the task will fail too and report why.
     const origin = await git(cwd, "rev-parse", "--show-toplevel").catch(() => null);
     if (origin === null || origins.has(origin)) continue;
     origins.add(origin);

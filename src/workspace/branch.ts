@@ -2,7 +2,7 @@ import { sha256 } from "../core/digest.js";
 import { refusal } from "../core/errors.js";
 import type { Git } from "./worktrees.js";
 
-/** Where tasks' branches go. The second is for a repository in which a branch has the name of such a folder. */
+/** The prefixes of tasks' branches. The second is used if an existing branch has the name that the first would need. */
 export const BRANCH_FOLDERS = ["paneward", "paneward-tasks"] as const;
 
 export interface BranchOrder {
@@ -13,7 +13,7 @@ export interface BranchOrder {
   branch: string | null;
 }
 
-/** A name that git takes as part of a branch, and that no other id turns into. */
+/** Turns an id into a name that git accepts as part of a branch. Different ids give different names. */
 export function slug(id: string): string {
   const plain = id.replace(/[^\w-]+/g, "-").replace(/^-+|-+$/g, "");
   return plain === id ? id : `${plain.slice(0, 40) || "task"}-${sha256(id).slice(0, 6)}`;
@@ -21,12 +21,15 @@ export function slug(id: string): string {
 
 export async function tipOf(git: Git, origin: string, branch: string): Promise<string> {
   const ref = `refs/heads/${branch}`;
-  // The pattern also matches the branches below that name.
+  // The pattern also matches branches below that name, such as `NAME/other`.
   const listed = await git(origin, "for-each-ref", "--format=%(refname) %(objectname)", ref);
   return listed.startsWith(`${ref} `) ? listed.slice(ref.length + 1) : "";
 }
 
-/** A branch that is there already is not ours to move, unless it is at `ownTip`, where a cut-short making left it. */
+/**
+ * Chooses the task's branch. An existing branch must not be moved, so its name counts as taken.
+ * The exception is a branch at `ownTip`, which this task left when making its worktree was cut short.
+ */
 export async function chooseBranch(
   git: Git,
   origin: string,

@@ -6,7 +6,7 @@ import { withoutRepository } from "./git.js";
 import { snapshotOf } from "./snapshot.js";
 import { gitWith, type Worktree } from "./worktrees.js";
 
-/** Two commits between which lies all of a task's work, and a folder in which git knows both. */
+/** All of a task's work lies between `base` and `commit`. `cwd` is a folder in which git knows both commits. */
 export interface WorkRange {
   cwd: string;
   base: string;
@@ -20,21 +20,21 @@ export interface ChangedFile {
   deletions: number | null;
 }
 
-/** Where the work has taken in its target's later commits, those are no changes of its own. */
+/** The commit to compare the work with. Commits that the work has merged from its target are not its own changes. */
 async function baseOf({ origin, base, target }: Worktree, commit: string, env: Environment): Promise<string> {
   if (!target) return base;
   const list = (...args: string[]): Promise<string> => gitWith(env)(origin, "rev-list", ...args, "--");
   const merges = await list("--first-parent", "--merges", "--parents", commit, `^${base}`);
   for (const [, , merged] of merges.split("\n").map((line) => line.split(" "))) {
     if (!merged) continue;
-    // The target's own line, since it has all that the work has merged once the work has landed.
+    // Follow only the target's first parents. After a landing, its full history has all that the work has merged.
     const line = await list("--first-parent", "--ignore-missing", `refs/heads/${target}`, `^${base}`);
     if (line.includes(merged) && !(await list("-1", base, `^${merged}`))) return merged;
   }
   return base;
 }
 
-/** `lastBranch` stands for a worktree whose folder is gone. */
+/** The range of a task's work. If the worktree's folder is gone, the work is taken from `lastBranch`. */
 export async function rangeOf(
   worktree: Worktree,
   { taskId, lastBranch }: { taskId: string; lastBranch: string | null },
@@ -91,6 +91,6 @@ export async function showDiff(
     reject: false,
   });
   if (code) throw refusal("worktree_failed", `git could not be started (${code}).`, "Put git on your PATH.");
-  // A reader may leave before the end, and a person may press Ctrl-C in the pager.
+  // A program that reads the diff may exit before the end, and a person may press Ctrl-C in the pager.
   return !failed || signal === "SIGPIPE" || signal === "SIGINT";
 }

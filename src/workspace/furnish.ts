@@ -12,11 +12,11 @@ export interface Furnishing {
   copy: string[];
   /** The checkout or worktree whose submodules are cloned. */
   source: string;
-  /** Where hooks print to, if not to stderr. */
+  /** The descriptor that hooks print to. The default is stderr. */
   outputFd?: number;
 }
 
-/** Folders that are repositories of their own, and paneward's runs, are left out. */
+/** The checkout's untracked files that match `filters`. Nested repositories and paneward's runs are left out. */
 async function untracked(git: Git, origin: string, ...filters: string[]): Promise<string[]> {
   const listed = await git(origin, "ls-files", "-z", "--others", "--ignored", ...filters);
   return listed.split("\0").filter((file) => !/^$|\/$|(^|\/)\.paneward\//.test(file));
@@ -30,7 +30,7 @@ async function included(git: Git, origin: string): Promise<string[]> {
   );
 }
 
-/** Those of a worktree's untracked `files` that `copy` has brought from the checkout. They are no part of the work. */
+/** Which of a worktree's untracked `files` were brought from the checkout by `copy`. They are no part of the work. */
 export async function copiesAmong(
   git: Git,
   origin: string,
@@ -48,7 +48,9 @@ function bring({ origin, path }: Worktree, files: string[]): void {
   for (const file of new Set(files)) cpSync(join(origin, file), join(path, file), options);
 }
 
-/** A relative `core.hooksPath` is looked for in each worktree, where what git ignores is missing. */
+/**
+ * git resolves a relative `core.hooksPath` in each worktree. Ignored hook files are missing there, so they are copied.
+ */
 async function bringHooks(git: Git, worktree: Worktree): Promise<void> {
   const { origin, path } = worktree;
   const hooks = await git(origin, "config", "--type=path", "--default=", "core.hooksPath");
@@ -59,7 +61,7 @@ async function bringHooks(git: Git, worktree: Worktree): Promise<void> {
     throw new Error(`Its commits run no hooks, since core.hooksPath (${hooks}) is missing in it.`);
 }
 
-/** As `git worktree add` runs it, which goes on whatever the hook says. */
+/** Runs the post-checkout hook as `git worktree add` does. The worktree stays even if the hook fails. */
 async function runCheckoutHook(
   git: Git,
   { origin, path }: Worktree,
@@ -73,7 +75,7 @@ async function runCheckoutHook(
   if (failure) throw new Error(`The post-checkout hook failed (${failure}).`);
 }
 
-/** Fills a worktree that was added with no checkout. Gives warnings of what it has to do without. */
+/** Fills a worktree that was added with `--no-checkout`. Gives warnings about anything that could not be set up. */
 export async function furnish(
   worktree: Worktree,
   { copy, source, outputFd = 2 }: Furnishing,

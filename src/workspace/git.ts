@@ -6,7 +6,10 @@ const GIT_DEADLINE_MS = 10 * 60_000;
 
 const REPOSITORY_VARIABLES = /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX)$/;
 
-/** A caller inside a git hook has variables that would point every command at its own checkout and index. */
+/**
+ * Removes the variables that git sets inside a hook.
+ * They would point every git command at the caller's own checkout and index.
+ */
 export function withoutRepository(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
@@ -30,9 +33,9 @@ export class GitFailure extends PanewardError {
 interface GitOptions {
   cwd: string;
   env: Environment;
-  /** What git and its hooks say also goes to this process's stderr. */
+  /** Also copy the error output of git and its hooks to this process's stderr. */
   showsErrors: boolean;
-  /** Stands in for the worktree's own index. */
+  /** An index file to use in place of the worktree's own. */
   indexFile?: string;
   input?: string;
 }

@@ -23,16 +23,19 @@ export interface HomeOrder {
 }
 
 /**
- * The run's link leads to a folder of links, one for each worktree. The worktrees lie in a folder of the same name with
- * this ending. Vitest's search follows links, but takes one whose target begins like the one before it for a loop. So it
- * stops at these, and does not find each test again in every worktree.
+ * The run's `worktrees` link leads to a folder of links, one for each worktree. The worktrees themselves lie in a
+ * folder with the same name plus this ending. The reason is Vitest, whose search follows links. It takes a link for a
+ * loop if the link's target begins like the previous link's target. So it stops at these links, and does not find each
+ * test again in every worktree.
  */
 const ENDING = ".trees";
 
 const linksOf = (home: string): string | null =>
   home.endsWith(ENDING) ? home.slice(0, -ENDING.length) : null;
 
-/** The folder with a run's worktrees, or null if it has none. A copied run's link leads to another run's. */
+/**
+ * The folder with a run's worktrees, or null if it has none. A copied run has none: its link leads to the original's.
+ */
 export function homeOf(runDir: string): string | null {
   const link = worktreesFolder(runDir);
   if (lstatSync(link, { throwIfNoEntry: false })?.isDirectory()) return link;
@@ -56,7 +59,7 @@ function makeIn(parent: string, { runDir, nonce }: HomeOrder, origin: string): s
   return links;
 }
 
-/** Makes or removes a worktree's link, by whether the worktree is there. */
+/** Makes the link to a worktree if the worktree exists, and otherwise removes the link. */
 export function relink(path: string): void {
   const links = linksOf(dirname(path));
   if (!links) return;
@@ -66,7 +69,7 @@ export function relink(path: string): void {
   symlinkSync(path, join(links, basename(path)));
 }
 
-/** Makes the folder for a run's worktrees. For a user with no state folder to write in, that is in the run's. */
+/** Makes the folder for a run's worktrees. If the user has no writable state folder, it goes in the run's folder. */
 export function makeHome(order: HomeOrder, origin: string, env: Environment): string {
   const { runDir, worktreeDir } = order;
   const known = homeOf(runDir);
@@ -98,7 +101,10 @@ export function removeIfEmpty(home: string): void {
   for (const folder of [linksOf(home), home]) if (folder) rmSync(folder, { recursive: true, force: true });
 }
 
-/** Without this, git takes a worktree that has lost its `.git` for a part of any repository above it. */
+/**
+ * Stops git's search for a repository at `home`.
+ * Otherwise git takes a worktree that has lost its `.git` for a part of any repository above it.
+ */
 export function withCeiling(env: Environment, home: string): Environment {
   return { ...env, GIT_CEILING_DIRECTORIES: [home, env.GIT_CEILING_DIRECTORIES].filter(Boolean).join(":") };
 }

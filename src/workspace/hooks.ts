@@ -19,7 +19,7 @@ export function findHook(hooksFolder: string, name: string): string | null {
   }
 }
 
-/** Runs a hook as git does. Gives how it failed, or null. */
+/** Runs a hook as git does. Gives a description of the failure, or null on success. */
 export async function runHook(
   hook: string,
   args: string[],
@@ -27,7 +27,7 @@ export async function runHook(
 ): Promise<string | null> {
   const { failed, exitCode, signal, code } = await loadExeca()(hook, args, {
     ...{ cwd, env: withoutRepository(env), extendEnv: false },
-    // The types know of no descriptor above 9.
+    // The cast is needed because execa's types allow no descriptor above 9.
     stdio: ["ignore", outputFd as 2, outputFd as 2],
     reject: false,
   });

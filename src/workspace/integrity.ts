@@ -24,7 +24,7 @@ export function intactGitDir(path: string): string | null {
   return gitDir !== null && belongsTo(gitDir, path) ? gitDir : null;
 }
 
-/** A worktree's own folder in the repository. Throws unless the two point at each other. */
+/** The worktree's own git folder in the repository. Throws unless that folder and the worktree point at each other. */
 export function requireGitDir({ path }: Pick<Worktree, "path">): string {
   const gitDir = intactGitDir(path);
   if (gitDir) return gitDir;
@@ -39,7 +39,9 @@ export async function commonDirOf(git: Git, folder: string): Promise<string> {
   return resolve(folder, await git(folder, "rev-parse", "--git-common-dir"));
 }
 
-/** Puts a lost `.git` file back. Not by `git worktree repair`, which also rewrites those of the user's worktrees. */
+/**
+ * Puts a lost `.git` file back. `git worktree repair` is not used, because it also rewrites the user's own worktrees.
+ */
 export async function repair(git: Git, worktree: Worktree): Promise<void> {
   const { path, origin } = worktree;
   const pointer = join(path, ".git");
@@ -66,7 +68,9 @@ export async function otherCheckoutOf(
     .find((folder) => folder !== path);
 }
 
-/** A branch that is checked out twice moves under whoever has the other checkout. */
+/**
+ * Refuses a branch that is checked out elsewhere. The task's commits would move the branch under that other checkout.
+ */
 export async function requireBranchFree(git: Git, worktree: Worktree, branch: string): Promise<void> {
   const other = await otherCheckoutOf(git, worktree, branch);
   if (other === undefined) return;
@@ -77,7 +81,9 @@ export async function requireBranchFree(git: Git, worktree: Worktree, branch: st
   );
 }
 
-/** Clears the locks of a git that was killed. One that was taken after `goneAtMs` is somebody else's. */
+/**
+ * Removes the lock files of a git process that was killed. A lock taken after `goneAtMs` belongs to another process.
+ */
 export async function clearLocks(
   git: Git,
   worktree: Worktree,

@@ -16,7 +16,7 @@ import { branchBehind } from "./landing/target.js";
 import { snapshotOf } from "./snapshot.js";
 import { type Git, gitWith, saveWorktree, type Worktree, worktreeOf } from "./worktrees.js";
 
-/** A worker may have switched to a branch of its own, or to none. `lastBranch` is where it was last seen. */
+/** A worker may have switched to a branch of its own, or to none. `lastBranch` is where the worktree was last seen. */
 interface TaskBranch {
   taskId: string;
   lastBranch: string | null;
@@ -26,14 +26,14 @@ export interface WorktreeOrder extends RunAddress, TaskBranch, BranchOrder, Home
   cwd: string;
   /** The task whose work this one starts from. */
   from: (TaskBranch & { discarded?: boolean }) | null;
-  /** The revision that it starts from otherwise. */
+  /** The revision to start from, if there is no `from`. */
   base: string | null;
   copy: string[];
-  /** For a retry, before which the task that this one starts from may have been put right. */
+  /** Set for a retry: bring the worktree up to date, since the `from` task may have been redone meanwhile. */
   catchUp: boolean;
-  /** When the last process that worked in it was seen gone. Null if one may be left. */
+  /** When the last process that worked in the worktree was seen to be gone. Null if a process may be left. */
   emptyAtMs: number | null;
-  /** The branch that the task is to land on, if it names one. With no other choice, it also starts from that. */
+  /** The branch that the task lands on, if it names one. Without `from` or `base`, the worktree also starts there. */
   into?: string | null;
   handBack?: HandBack | null;
 }
@@ -89,7 +89,7 @@ async function catchUp(preparation: Preparation, kept: Worktree): Promise<void> 
   const { path, origin, base } = kept;
   const tip = await startingPoint(preparation, origin);
   if (tip === base) return;
-  // `--keep` keeps uncommitted work, and refuses where that is in the way.
+  // `--keep` keeps uncommitted changes, and refuses the reset if they are in the way.
   if ((await git(path, "rev-parse", "HEAD")) === base) await git(path, "reset", "--keep", tip);
   else if (await git(path, "rev-list", "-1", tip, "^HEAD", "--")) {
     throw refusal(
@@ -101,7 +101,7 @@ async function catchUp(preparation: Preparation, kept: Worktree): Promise<void> 
   saveWorktree(order, { ...kept, base: tip });
 }
 
-/** Adds a worktree in a place where no worker has left anything, and records it once it is whole. */
+/** Adds a worktree at a path where no worker has left anything. The record is saved once the worktree is complete. */
 async function add(
   { git, env, order }: Preparation,
   worktree: Worktree,
@@ -109,11 +109,11 @@ async function add(
 ): Promise<Worktree> {
   const { path, cwd, branch, base, origin, target } = worktree;
   removeTree(path);
-  // A landing adds a worktree too, and git trips over an entry that is half made.
+  // A landing adds a worktree too, and git can fail on another worktree's half-made entry.
   await whileLocked(await commonDirOf(git, origin), env, async () => {
-    // It fails where git has no entry for this path, which is the usual case.
+    // This fails if git has no entry for the path, which is the usual case.
     await gitWith(env)(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
-    // The folder shows a later start that the branch is this task's own.
+    // If this step is cut short, the folder shows its next start that the branch is this task's own.
     mkdirSync(path, { recursive: true });
     await git(origin, "worktree", "add", "--quiet", "--no-checkout", path, ...checkout).catch((error) => {
       removeTree(path);

@@ -17,19 +17,19 @@ import { type Git, gitWith, recordFile, type Worktree, worktreeOf } from "./work
 export interface WorktreeVerdict {
   path: string;
   branch: string | null;
-  /** Why it stays, or null if it has gone or would go. */
+  /** Why the worktree is kept. Null if it was removed, or would be in a dry run. */
   keptFor: string | null;
-  /** It was to go, and could not be removed. */
+  /** The worktree was to be removed, and the removal failed. */
   failed?: true;
 }
 
-/** Why a worktree may not go, whatever is to become of the work in it. */
+/** Why a worktree must not be removed, even if its work may be thrown away. */
 export async function obstacleTo(git: Git, worktree: Worktree, runDir: string): Promise<string | null> {
   const { path, cwd, branch } = worktree;
   if (!isOwn(path, worktree.madeBy ?? runDir)) return "its run has been copied or moved";
   const gitDir = intactGitDir(path);
   if (gitDir && existsSync(join(gitDir, "locked"))) return "it is locked";
-  // git ignores a state folder, so it would not object to removing the work in it.
+  // git ignores a `.paneward` folder, so git would remove the runs in it without objecting.
   if ([path, cwd].some((folder) => existsSync(join(folder, ".paneward")))) return "it holds runs of its own";
   if (trailsIn(await repositoryOf(git, worktree)).some((trail) => trail.worktree.path === path))
     return "its work is being landed";
@@ -48,7 +48,8 @@ export async function discard(
   const { path, origin, branch } = worktree;
   const listed = (await git(origin, "worktree", "list", "--porcelain")).split("\n");
   (force ? removeTree : unlockFolders)(path);
-  // Without --force, git itself refuses one that has changed meanwhile, but also any with submodules.
+  // Without --force, git refuses a worktree that has changed meanwhile, which is wanted.
+  // It also refuses any worktree with submodules, so only those get the flag.
   const flags = existsSync(path) && existsSync(join(requireGitDir(worktree), "modules")) ? ["--force"] : [];
   // Another git that lists the worktrees could trip over a half-removed entry.
   await whileLocked(repository, env, async () => {
@@ -60,7 +61,10 @@ export async function discard(
   rmSync(recordFile(runDir, taskId));
 }
 
-/** Once the folder of worktrees has been deleted, nothing says whose it was, and only branches are left to judge. */
+/**
+ * Whether a worktree's path belongs to this run. Once the folder of worktrees has been deleted, nothing records its
+ * owner. The path then counts as the run's, since only the branch is left to judge.
+ */
 function isOwn(path: string, runDir: string): boolean {
   const link = worktreesFolder(runDir);
   return (
@@ -70,9 +74,11 @@ function isOwn(path: string, runDir: string): boolean {
   );
 }
 
-/** Clears up after each `paneward merge` of the run's tasks that was killed, and ends the checks that they left. */
+/**
+ * Clears up after every killed `paneward merge` of the run's tasks, and ends the checks that those merges left running.
+ */
 export async function mendLandings({ runDir, runId, state }: RunStore, env: Environment): Promise<void> {
-  // The sweep keeps a worktree that cannot be read or mended, and gives the reason.
+  // Errors are ignored here. The sweep keeps a worktree that cannot be read or mended, and gives the reason.
   for (const { plan } of state.tasks.values())
     await mendLanding({ runDir, runId, taskId: plan.id, isGone: false }, env).catch(() => {});
 }

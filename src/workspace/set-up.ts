@@ -10,7 +10,7 @@ export interface SetUpOrder extends RunAddress {
   log: string;
 }
 
-/** Runs a worktree's set-up command, unless that has once succeeded in it. */
+/** Runs a worktree's set-up command, unless the command has already succeeded in that worktree. */
 export async function setUpWorktree(order: SetUpOrder, env: Environment): Promise<void> {
   const worktree = worktreeOf(order.runDir, order.taskId);
   if (!worktree || worktree.isSetUp) return;

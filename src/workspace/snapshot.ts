@@ -10,8 +10,8 @@ import { type Worktree, workIn } from "./worktrees.js";
 export const NOBODY = ["-c", "user.name=paneward", "-c", "user.email=paneward@localhost"];
 
 /**
- * A commit with all of a worktree's work, committed or not. Its files, index and branch stay as they are.
- * The same work gives the same commit, so that a retry can tell whether it has changed.
+ * Makes a commit with all of a worktree's work, committed or not. The worktree's files, index and branch are unchanged.
+ * The same work gives the same commit, so a retry can tell whether the work has changed.
  */
 export async function snapshotOf(worktree: Worktree, taskId: string, env: Environment): Promise<string> {
   const { path } = worktree;
@@ -21,7 +21,7 @@ export async function snapshotOf(worktree: Worktree, taskId: string, env: Enviro
   const options = { cwd: path, env, indexFile, showsErrors: false };
   const git = (...args: string[]): Promise<string> => runGit(args, options);
   try {
-    // By the index's own time, git knows which files may have changed just as it was written.
+    // Keep the index's timestamp. git uses it to find files that may have changed just as the index was written.
     if (existsSync(index)) cpSync(index, indexFile, { preserveTimestamps: true });
     const overlooked = await overlookedFiles(git, path);
     for (const flag of overlooked.length > 0 ? ["--no-assume-unchanged", "--no-skip-worktree"] : [])

@@ -8,7 +8,7 @@ import type { Worktree } from "./worktrees.js";
 /** Some file systems keep times in whole seconds. */
 const SLACK_MS = 2000;
 
-/** The ids of the loose objects that `isNew` takes. */
+/** The ids of the loose objects whose files pass `isNew`. */
 function looseObjects(objects: string, isNew: (path: string) => boolean): string[] {
   return readdirSync(objects)
     .filter((prefix) => /^[0-9a-f]{2}$/.test(prefix) && isNew(join(objects, prefix)))
@@ -33,7 +33,7 @@ export async function hasStashed(
   const common = resolve(gitDir, readFileSync(join(gitDir, "commondir"), "utf8").trimEnd());
   const isNew = (path: string): boolean =>
     (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= sinceMs - SLACK_MS;
-  // Hardly anything but the stash changes this folder, which spares most tasks the search.
+  // Hardly anything but a stash changes the `refs` folder itself, so this test spares most tasks the search.
   if (!isNew(join(common, "refs")) && !existsSync(join(common, "reftable"))) return false;
   const git = (ids: string[], ...args: string[]): Promise<string> =>
     runGit(args, { cwd: worktree.path, env, showsErrors: false, input: ids.map((id) => `${id}\n`).join("") });
@@ -41,7 +41,7 @@ export async function hasStashed(
   const commits = typed.match(/^\w+(?= commit )/gm);
   if (!commits) return false;
   const subjects = (await git(commits, "rev-list", "--no-walk", "--stdin", "--format=%s")).split("\n");
-  // Before version 2.36, git gave only the last part of the name.
+  // Before version 2.36, git put only the last part of the branch's name in the subject.
   const starts = branches.flatMap((name) => [name, basename(name)]).map((name) => `index on ${name}: `);
   return subjects.some((subject) => starts.some((start) => subject.startsWith(start)));
 }

@@ -17,7 +17,10 @@ async function submodulesOf(git: Git, folder: string): Promise<{ name: string; p
   }));
 }
 
-/** Each is cloned from its checkout in `source` if there is one: that needs no network, and has unpushed commits. */
+/**
+ * Checks out a folder's submodules. Each is cloned from its checkout in `source`, if there is one.
+ * That needs no network, and brings along unpushed commits.
+ */
 export async function checkOutSubmodules(git: Git, folder: string, source: string): Promise<void> {
   for (const { name, path } of await submodulesOf(git, folder)) {
     const [own, theirs] = [join(folder, path), join(source, path)];
@@ -39,7 +42,10 @@ export async function checkOutSubmodules(git: Git, folder: string, source: strin
   }
 }
 
-/** A worktree's submodules are repositories of its own, and go with it. Names one whose commits would be lost. */
+/**
+ * Names a submodule whose commits would be lost with the worktree.
+ * A worktree's submodules are repositories of their own, and are removed with it.
+ */
 export async function submoduleWithWork(git: Git, folder: string, origin: string): Promise<string | null> {
   const links = (await git(folder, "ls-files", "-z", "--stage")).split("\0");
   for (const path of links
@@ -63,8 +69,8 @@ export async function submoduleWithWork(git: Git, folder: string, origin: string
 }
 
 /**
- * Moves a folder's submodules to the commits that `changes` give them, which may exist only in the worktree `source`.
- * One that its user has moved stays. Gives warnings.
+ * Moves a folder's submodules to the commits in `changes`, which may exist only in the worktree `source`.
+ * A submodule that the user has moved stays where it is. Gives warnings.
  */
 export async function followSubmodules(
   git: Git,

@@ -9,7 +9,10 @@ import { overlookedFiles, snapshotOf } from "./snapshot.js";
 import { submoduleWithWork } from "./submodules.js";
 import { type Git, gitWith, type Worktree } from "./worktrees.js";
 
-/** Another task's branch may be removed next, and a detached HEAD may move on, so neither counts. */
+/**
+ * Arguments that make `rev-list` select the user's branches.
+ * Tasks' branches are left out, since they may be removed next. So is a detached HEAD, which may move on.
+ */
 const usersBranches = ({ branch }: Worktree): string[] => [
   ...[...BRANCH_FOLDERS.map((folder) => `${folder}/*`), branch].map((name) => `--exclude=${name}`),
   "--branches",
@@ -23,7 +26,7 @@ function landingsAround({ tasks, index }: RunState, taskId: string): Landing[] {
   return [...new Set([...before, ...after])].flatMap((id) => tasks.get(id)?.landings ?? []);
 }
 
-/** A landing counts only while a branch still has it: its user may have reset that branch since. */
+/** A landing counts only while one of the user's branches still has it. The user may have reset the branch since. */
 async function stillLanded(git: Git, worktree: Worktree, landings: Landing[]): Promise<Landing[]> {
   const standing: Landing[] = [];
   for (const landing of landings) {
@@ -41,7 +44,10 @@ async function stillLanded(git: Git, worktree: Worktree, landings: Landing[]): P
   return standing;
 }
 
-/** An untracked file that the checkout has too, as `copy` brings them. A landing leaves those behind. */
+/**
+ * Whether a status entry is an untracked file that is identical in the checkout, as a file from `copy` is.
+ * A landing leaves such files behind.
+ */
 function isCopy({ path, origin }: Worktree, entry: string): boolean {
   const [own, theirs] = [join(path, entry.slice(2)), join(origin, entry.slice(2))];
   const isFile = (file: string): boolean => lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
@@ -53,7 +59,7 @@ function isCopy({ path, origin }: Worktree, entry: string): boolean {
 export interface Assessment {
   /** What would be lost with the worktree and its branch, or null. */
   unlanded: string | null;
-  /** It has uncommitted changes, for which git would not remove it. They may all have landed. */
+  /** The worktree has uncommitted changes, so git would refuse to remove it. The changes may all have landed. */
   isDirty: boolean;
 }
 
@@ -66,13 +72,13 @@ export async function assess(
   const { path, origin, branch, base, handedOn } = worktree;
   const landed = await stillLanded(git, worktree, landingsAround(state, taskId));
 
-  /** Whether a commit has anything that no branch of the user's has, as it is or squashed. */
+  /** Whether a commit has work that is on none of the user's branches, either as it is or squashed. */
   async function hasNews(commit: string, ...known: string[]): Promise<boolean> {
     const others = [...known, ...landed.map(({ work }) => work), ...usersBranches(worktree)];
     const [, tree] = (
       await git(origin, "rev-list", "-1", "--format=%T", "--ignore-missing", commit, "--not", ...others, "--")
     ).split("\n");
-    // Uncommitted work is handed on as one commit, and lands as another.
+    // Compare trees too, because uncommitted work is handed on as one commit and lands as another.
     return tree !== undefined && !landed.some((landing) => landing.tree === tree);
   }
 
@@ -93,7 +99,7 @@ export async function assess(
     const entries = (await git(path, ...status)).split("\0").filter(Boolean);
     const changes = entries.filter((entry) => !(landed.length > 0 && isCopy(worktree, entry)));
     isDirty = entries.length > 0;
-    // A task that started from this one may have landed them. It had none of what is inside a submodule.
+    // A task that started from this one may have landed these changes. It never got changes inside a submodule.
     const mayHaveLanded = landed.length > 0 && !changes.some((entry) => /^[1u] .. S/.test(entry));
     if (changes.length > 0 && (!mayHaveLanded || (await hasNews(await snapshotOf(worktree, taskId, env)))))
       return lost("it has uncommitted changes");

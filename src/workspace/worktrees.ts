@@ -7,29 +7,32 @@ import { writeWhole } from "../os/files.js";
 import { runGit } from "./git.js";
 import { requireGitDir } from "./integrity.js";
 
-/** Stored in the task's folder once its worktree is whole. */
+/** The record of a worktree. It is stored in the task's folder once the worktree is complete. */
 export interface Worktree {
   path: string;
-  /** Where the task's `cwd` is within it. */
+  /** The task's `cwd` inside the worktree. */
   cwd: string;
   branch: string;
   base: string;
-  /** The checkout that it was made from. */
+  /** The checkout that the worktree was made from. */
   origin: string;
   /** Whether `base` is another task's work. */
   handedOn?: boolean;
-  /** The branch that it started from, and so lands on unless another is named. */
+  /** The branch that the worktree started from. The work lands there unless another branch is named. */
   target?: string | undefined;
-  /** The target has been merged into it after that attempt's landing failed, or with `merging` that has begun. */
+  /**
+   * The target was merged into the worktree after the landing of `attempt` failed.
+   * `merging` is set while that merge is under way.
+   */
   handedBack?: { attempt: number; merging: { head: string; tip: string } | null };
   /** The files that this merge left in conflict. */
   conflicts?: string[];
-  /** The folder of the run that made it, where a later run has reused its task. */
+  /** The folder of the run that made the worktree. Set when a later run has reused the task. */
   madeBy?: string;
-  /** It was lost, and making it again has begun. */
+  /** The worktree was lost, and is not yet fully made again. */
   unfinished?: true;
   isSetUp?: true;
-  /** What it has to do without. */
+  /** What could not be set up in the worktree. */
   warnings?: string[];
 }
 
@@ -51,12 +54,15 @@ export function saveWorktree(
 /** Runs git in a folder, and gives what it prints. */
 export type Git = (folder: string, ...args: string[]) => Promise<string>;
 
-/** A look must not take a lock that the worker's own git may want. */
+/** Runs git without optional locks. Reading a worktree must not take a lock that the worker's own git may need. */
 export function gitWith(env: Environment, showsErrors = false): Git {
   return (cwd, ...args) => runGit(args, { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: "0" }, showsErrors });
 }
 
-/** What is checked out, unless the worker has left that for a look at the past, and its commits behind. */
+/**
+ * The revision that holds the work, which is usually HEAD.
+ * It is the task's branch if only that has new commits, as when the worker has checked out an old commit to look at.
+ */
 export async function workIn(run: Git, { path, branch, base }: Worktree): Promise<string> {
   const hasNews = (revision: string): Promise<string> =>
     run(path, "rev-list", "-1", "--ignore-missing", revision, `^${base}`, "--");
@@ -64,7 +70,10 @@ export async function workIn(run: Git, { path, branch, base }: Worktree): Promis
   return !(await hasNews("HEAD")) && (await hasNews(own)) ? own : "HEAD";
 }
 
-/** What has changed since the starting point, committed or not. With no branch checked out, it names the commit. */
+/**
+ * What has changed since the worktree's starting point, committed or not.
+ * With no branch checked out, `branch` is the commit's id.
+ */
 export async function reportOn(run: Git, worktree: Worktree): Promise<WorktreeReport> {
   const { path, base, warnings = [] } = worktree;
   requireGitDir(worktree);

@@ -9,15 +9,16 @@ export async function isAncestor(git: Git, folder: string, commit: string, of: s
     await git(folder, "merge-base", "--is-ancestor", commit, of);
     return true;
   } catch (error) {
-    // That includes a commit which git has since thrown away.
+    // Any exit code means no. That includes the case of a commit that git has since thrown away.
     if (error instanceof GitFailure && error.exitCode !== undefined) return false;
     throw error;
   }
 }
 
 /**
- * Commits in the work's history whose changes the branch has, though not the commits themselves: work that was
- * squashed, and uncommitted work that was handed on. Unless git is told, it finds conflicts between the two copies.
+ * Commits in the work's history whose changes are on the branch, although the commits themselves are not.
+ * They are squashed work, or uncommitted work that was handed on.
+ * Unless told of them, git finds conflicts between the two copies.
  */
 export async function absorbedCommits(
   { git, worktree, into }: Lander,

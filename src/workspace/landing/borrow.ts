@@ -16,13 +16,13 @@ import type { Git } from "../worktrees.js";
 const NAMES_ITS_PLACE = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
 const LARGEST_SCRIPT_BYTES = 256 * 1024;
 
-/** Tools mark a folder so if they can make it again. uv also marks its environments. */
+/** Tools put CACHEDIR.TAG in a folder that they can make again. uv also puts it in environments, which are needed. */
 const isCache = (folder: string): boolean =>
   existsSync(join(folder, "CACHEDIR.TAG")) && !existsSync(join(folder, "pyvenv.cfg"));
 
 /**
- * Copies a worktree's ignored files, such as installed packages, to another. What leads back to the first by its
- * absolute path is made to lead to the second, or a check there would test the wrong code.
+ * Copies a worktree's ignored files, such as installed packages, to another worktree. Links and scripts that name the
+ * first worktree's absolute path are changed to name the second. Otherwise a check there would test the wrong code.
  */
 export async function borrowIgnored(git: Git, from: string, to: string): Promise<void> {
   const moved = (text: string): string =>
@@ -52,7 +52,7 @@ export async function borrowIgnored(git: Git, from: string, to: string): Promise
     "--exclude-standard",
     "--directory",
   );
-  // With their own times, built files are older than the sources that were just checked out, and are built again.
+  // Keep the timestamps. Built files are then older than the freshly checked-out sources, and are built again.
   const options = { recursive: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE, filter };
   for (const file of listed.split("\0").filter(Boolean)) cpSync(join(from, file), join(to, file), options);
 }

@@ -17,7 +17,7 @@ import { runGit } from "../git.js";
 import { ABSENT, type Change, parseChanges, parseStatus, STATUS, SUBMODULE } from "./changes.js";
 import type { Checkout, Landed } from "./trail.js";
 
-/** An editor's git holds the index for a moment now and then. */
+/** An editor's git locks the index for a moment now and then, so a lock is waited for. */
 const LOCK_PATIENCE_MS = 5000;
 const LOCK_POLL_MS = 25;
 const PAGE_BYTES = 4096;
@@ -32,15 +32,15 @@ function look(path: string): Stats | "missing" | "blocked" {
 }
 
 /**
- * Takes a checkout from a branch's previous tip to its next. git's lock on the index is held throughout, so that
- * nobody commits the half-way state. git works on a copy of the index, which at the end replaces it in one step.
+ * Updates a checkout from a branch's previous tip to its new tip. git's lock on the index is held throughout, so that
+ * nobody commits the half-way state. git works on a copy of the index, and the copy replaces the index in one step.
  */
 export class CheckoutUpdate {
   readonly #checkout: Checkout;
   readonly #landed: Landed;
   readonly #env: Environment;
   readonly #files: { index: string; lock: string; copy: string };
-  /** Tells our lock from any other git's, and tells a person what to do about it. */
+  /** The text of our lock file. It tells our lock from another git's, and tells a person what to do about it. */
   readonly #claim: string;
   #changes: Promise<Change[]> | undefined;
 
@@ -94,7 +94,7 @@ export class CheckoutUpdate {
       }
     }
     this.#dropCopy();
-    // By the index's own time, git knows which files may have changed just as it was written.
+    // Keep the index's timestamp. git uses it to find files that may have changed just as the index was written.
     if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
     return true;
   }
@@ -123,7 +123,7 @@ export class CheckoutUpdate {
     return [...new Set(found)];
   }
 
-  /** Throws what git has against the update, and changes nothing. */
+  /** A dry run. Throws if git would refuse the update, and changes nothing. */
   async rehearse(): Promise<void> {
     await this.#readTree("--dry-run");
   }
@@ -133,7 +133,7 @@ export class CheckoutUpdate {
     renameSync(this.#files.copy, this.#files.index);
   }
 
-  /** Whether a file holds the start of its new content, as a git that was killed while writing it leaves it. */
+  /** Whether a file holds only the start of its new content, as when git was killed while writing it. */
   async #isHalfWritten({ path, id, mode }: Change, found: Stats): Promise<boolean> {
     if (mode === ABSENT || !found.isFile() || found.size % PAGE_BYTES !== 0) return false;
     const whole = await this.#git(["cat-file", "--filters", `--path=${path}`, id]);
@@ -179,6 +179,6 @@ function removeEmptyFolders(root: string, first: string): void {
   try {
     for (let folder = first; folder !== "."; folder = dirname(folder)) rmdirSync(join(root, folder));
   } catch {
-    // It holds other files.
+    // The folder holds other files, so it stays.
   }
 }

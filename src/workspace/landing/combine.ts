@@ -18,7 +18,7 @@ import { combinationFolder } from "./trail.js";
 export interface Parts {
   tip: string;
   work: string;
-  /** The work goes on from the tip, and can be the branch's next tip as it is. */
+  /** The work descends directly from the tip, so the branch can be fast-forwarded to it. */
   isAhead: boolean;
   /** Commits that count as merged already. */
   absorbed: string[];
@@ -31,7 +31,7 @@ export async function removeCombination(git: Git, worktree: Worktree): Promise<v
   if (!existsSync(path)) return;
   const remove = (): Promise<string> =>
     git(worktree.origin, "worktree", "remove", "--force", "--force", path);
-  // git gives up on read-only folders, and on a worktree that is half made. It may then have no entry left.
+  // git fails on read-only folders and on a half-made worktree. The second try fails if git has no entry left.
   await remove().catch(() => {
     removeTree(path);
     return remove().catch(() => {});
@@ -66,7 +66,9 @@ function mendInWorktree({ worktree, into }: Lander, what: string): string {
   return `Run ${quoteCommand(["git", "-C", worktree.path, "merge", into])} and ${what}`;
 }
 
-/** Gives the combination what the task's own worktree has beside its tracked files. */
+/**
+ * Gives the combination the untracked files that it needs. They come from `setup`, or else from the task's worktree.
+ */
 async function makeReady(lander: Lander, { path, cwd }: Worktree): Promise<void> {
   const { git, order, worktree, into } = lander;
   if (!order.setup) return existsSync(worktree.path) ? borrowIgnored(git, worktree.path, path) : undefined;
@@ -117,7 +119,7 @@ async function commitMerge(lander: Lander, parts: Parts): Promise<Worktree | nul
   const { git, env, order, worktree, outputFd } = lander;
   const { tip, absorbed } = parts;
   const parents = [tip, ...new Set(absorbed)].flatMap((parent) => ["-p", parent]);
-  // git finds the merge's base through this commit, which is then left behind.
+  // This temporary commit has the absorbed commits as parents, so that git finds the right merge base.
   const start =
     absorbed.length > 0
       ? await git(worktree.origin, ...NOBODY, "commit-tree", ...parents, "-m", "Base", `${tip}^{tree}`)
@@ -150,7 +152,7 @@ async function requireGreen(lander: Lander, { cwd }: Worktree): Promise<void> {
   throw notLanded(lander, "check_failed", message, mendInWorktree(lander, "mend the cause"));
 }
 
-/** Combines the work with the tip in a worktree of its own, and checks that. Gives the branch's next tip. */
+/** Combines the work with the tip in a separate worktree, and checks the combination. Gives the branch's next tip. */
 export async function combine(lander: Lander, parts: Parts): Promise<string> {
   const { git, order, worktree } = lander;
   if (parts.isAhead && !order.squash) {

@@ -13,7 +13,10 @@ export async function endMarked(marker: string, leader: ProcessIdentity | null =
   await new ProcessTree(systemTable(), roots, isSurfaceServer).end(GRACE_MS);
 }
 
-/** Runs a set-up or a check, and ends whatever that leaves. Gives how it failed, as the end of a sentence, or null. */
+/**
+ * Runs a set-up or a check, and ends any processes that it leaves.
+ * Gives null on success, and otherwise the failure as the end of a sentence.
+ */
 export async function runToEnd(
   { env, trail, outputFd, signal }: Lander,
   { argv: [program = "", ...args], timeoutMs }: TimedCommand,

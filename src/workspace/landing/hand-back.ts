@@ -7,13 +7,16 @@ import { unmergedIn } from "./combine.js";
 import { NO_HOUSEKEEPING } from "./commit.js";
 import { operationIn, targetOf } from "./target.js";
 
-/** The attempt whose work could not land, and the branch that it was for. */
+/** The attempt whose work could not land, and the branch that the work was to land on. */
 export interface HandBack {
   attempt: number;
   into: string | null;
 }
 
-/** Merges the branch into a task's worktree, once, so that its agent finds there what kept the work from landing. */
+/**
+ * Merges the target branch into a task's worktree, once for each failed landing.
+ * The agent then finds the conflict or the failure in its own worktree.
+ */
 export async function handBack(
   git: Git,
   order: RunAddress & { taskId: string },
@@ -26,7 +29,8 @@ export async function handBack(
   const done = { ...worktree, handedBack: { attempt, merging: null } };
   if (cutShort) {
     await clearLocks(git, worktree, branch, Date.now());
-    // The worktree was clean. The first reset takes in the files that the merge had added, so that the second removes them.
+    // Undo a merge that was cut short. The worktree was clean before it.
+    // The first reset makes git track the files that the merge had added, so that the second reset removes them.
     for (const commit of [cutShort.tip, cutShort.head]) await git(path, "reset", "--quiet", "--hard", commit);
   } else if (operationIn(requireGitDir(worktree)) || (await git(path, ...STATUS, "--untracked-files=no"))) {
     return saveWorktree(order, done);
@@ -43,6 +47,7 @@ export async function handBack(
   if (failure && !operationIn(requireGitDir(worktree))) throw failure;
   const conflicts = failure ? await unmergedIn(git, path) : [];
   const { isSetUp, ...merged } = { ...done, base: tip, handedOn: false, conflicts };
-  // The branch may need other packages. A set-up would stumble over conflict markers.
+  // The merged branch may need other packages, so the set-up runs again.
+  // The exception is a merge with conflicts, whose markers could break the set-up.
   saveWorktree(order, conflicts.length > 0 && isSetUp ? { ...merged, isSetUp } : merged);
 }

@@ -18,14 +18,14 @@ import { targetOf } from "./target.js";
 import { dropTrail, enter, type Landed, newMarker, queueFile, type Trail, trailOn } from "./trail.js";
 import { commitWork } from "./work.js";
 
-/** How often the work is combined, when somebody else moves the branch each time. */
+/** The most times that the work is combined with the branch, if somebody else moves the branch each time. */
 const MAX_TRIES = 10;
 
 export interface LandOptions {
   store: RunStore;
   env: Environment;
   outputFd: number;
-  /** Throws if the task may no longer land. It is asked when the turn comes, and before the branch moves. */
+  /** Throws if the task may no longer land. Called when the landing's turn comes, and again before the branch moves. */
   requireLandable(): void;
   signal?: AbortSignal | undefined;
 }
@@ -57,7 +57,8 @@ async function landInTurn(lander: Lander, { store, requireLandable }: LandOption
       git(worktree.origin, "rev-list", "--first-parent", "--parents", work, `^${tip}`, "--"),
       absorbedCommits(lander, store.state, task, { tip, work }),
     ]);
-    // Work that has merged the branch in gets a merge commit too, which keeps the branch's first parents its own.
+    // Work that has merged the branch into itself is not fast-forwarded.
+    // A merge commit keeps the branch's own commits as its first parents.
     const isAhead = line.split("\n").at(-1)?.split(" ")[1] === tip;
     const commit = line === "" ? tip : await combine(lander, { tip, work, isAhead, absorbed });
     const squashed = line !== "" && (order.squash || commit === tip);
@@ -83,8 +84,8 @@ async function landInTurn(lander: Lander, { store, requireLandable }: LandOption
 }
 
 /**
- * Lands a task's work, when its turn on the branch has come. It may be killed at any point and called again: the
- * work lands once.
+ * Lands a task's work once its turn on the branch has come.
+ * The process may be killed at any point and this function called again. The work still lands only once.
  */
 export async function land(order: LandOrder, options: LandOptions): Promise<Landed> {
   const { runDir, runId, taskId, attempt } = order;
@@ -119,7 +120,7 @@ export async function land(order: LandOrder, options: LandOptions): Promise<Land
     try {
       return await landInTurn({ order, worktree, into, trail, git, env, outputFd, say, signal }, options);
     } finally {
-      // A move that could not be settled is left for the next landing to finish.
+      // If a move of the branch could not be settled, its trail stays, so that the next landing finishes the move.
       if (trail.stage.is !== "moving")
         await whileLocked(commonDir, env, async () => {
           await removeCombination(git, worktree);

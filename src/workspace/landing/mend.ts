@@ -11,7 +11,7 @@ import { endMarked } from "./command.js";
 import { settleMove } from "./move.js";
 import { dropTrail, queueFile, type Trail, trailsIn } from "./trail.js";
 
-/** Where a worktree's repository is. It is told without starting git, where that can be done. */
+/** The git folder of a worktree's repository. An intact worktree gives the answer without starting git. */
 export async function repositoryOf(git: Git, { path, origin }: Worktree): Promise<string> {
   const gitDir = intactGitDir(path);
   return gitDir ? dirname(dirname(gitDir)) : commonDirOf(git, origin);
@@ -34,11 +34,14 @@ export async function mendTrail(trail: Trail, env: Environment): Promise<void> {
 
 export interface MendOrder extends RunAddress {
   taskId: string;
-  /** The caller knows that the task's landing has no process left. Another may then have the branch's turn. */
+  /**
+   * The caller knows that the task's landing has no process left.
+   * It is then mended even if another landing holds the branch's turn.
+   */
   isGone: boolean;
 }
 
-/** Clears up after a task's landing that was cut short. Afterwards, the journal says whether it has landed. */
+/** Clears up after a task's landing that was cut short. Afterwards, the journal says whether the work has landed. */
 export async function mendLanding({ runDir, taskId, isGone }: MendOrder, env: Environment): Promise<void> {
   const worktree = worktreeOf(runDir, taskId);
   if (!worktree || !existsSync(worktree.origin)) return;

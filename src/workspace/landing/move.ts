@@ -50,7 +50,9 @@ async function requireRoom(
   });
 }
 
-/** The locks of an `update-ref` that was killed. It writes nothing into them but the commit. */
+/**
+ * Removes the lock files of a killed `update-ref`. They are recognised by being empty or holding the landing's commit.
+ */
 function clearRefLocks({ commonDir, into }: Trail, { landed, checkout, sinceMs }: Moving): void {
   const refs = [join(commonDir, "refs/heads", into), join(checkout?.gitDir ?? commonDir, "HEAD")];
   for (const lock of refs.map((ref) => `${ref}.lock`).filter(existsSync)) {
@@ -62,8 +64,9 @@ function clearRefLocks({ commonDir, into }: Trail, { landed, checkout, sinceMs }
 type Moving = Extract<Trail["stage"], { is: "moving" }>;
 
 /**
- * Finishes a move that went wrong or was cut short. The branch alone says whether the work has landed: if so, the
- * checkout and the journal are brought up to it, and if not, nothing has changed. Call it with the repository locked.
+ * Finishes a move of the branch that went wrong or was cut short. Only the branch says whether the work has landed.
+ * If it has, the checkout and the journal are brought up to date. If not, nothing has changed.
+ * Call this with the repository locked.
  */
 export async function settleMove(trail: Trail, env: Environment, wasKilled: boolean): Promise<boolean> {
   const { stage, worktree, commonDir, into } = trail;
@@ -93,8 +96,8 @@ export async function settleMove(trail: Trail, env: Environment, wasKilled: bool
 }
 
 /**
- * Moves the branch, and the checkout that has it, unless the branch is no longer where it was: then it gives null.
- * Call it with the repository locked.
+ * Moves the branch, and updates the checkout that has it. Gives null if somebody else has moved the branch meanwhile.
+ * Call this with the repository locked.
  */
 export async function moveBranch(
   lander: Lander,
@@ -129,7 +132,7 @@ export async function moveBranch(
   return { checkout };
 }
 
-/** As after `git merge`, which goes on whatever the hook says. */
+/** Runs the post-merge hook as `git merge` does. A failure of the hook does not undo the landing. */
 export async function runMergeHook({ git, env, outputFd, say }: Lander, { path }: Checkout): Promise<void> {
   const hook = findHook(await hooksFolderOf(git, path), "post-merge");
   const failure = hook && (await runHook(hook, ["0"], { cwd: path, env: { ...env, PWD: path }, outputFd }));

@@ -12,7 +12,7 @@ export interface TimedCommand {
   timeoutMs: number | null;
 }
 
-/** What to land, and where. It is plain JSON, since the keeper passes it to a process. */
+/** What to land, and where. The order is plain JSON, since the keeper passes it to a process. */
 export interface LandOrder extends RunAddress {
   taskId: string;
   attempt: number;
@@ -21,14 +21,14 @@ export interface LandOrder extends RunAddress {
   squash: boolean;
   /** The user's message for the commits that the landing makes. */
   message: string | null;
-  /** What such a commit is called otherwise. */
+  /** The message for such a commit, if the user gives none. */
   title: string;
   copy: string[];
   setup: TimedCommand | null;
   check: TimedCommand | null;
 }
 
-/** One landing, while it has its turn. */
+/** What one landing works with, while it has its turn on the branch. */
 export interface Lander {
   order: LandOrder;
   worktree: Worktree;
@@ -52,7 +52,7 @@ export function mergeCommand(order: LandOrder, into: string): string {
   return commandFor(order, "merge", order.taskId, "--into", into, ...(order.squash ? ["--squash"] : []));
 }
 
-/** Nothing has landed. `first` is what must be done before another try. */
+/** The error for a landing that has landed nothing. `first` is what must be done before another try. */
 export function notLanded({ order, into }: Lander, code: string, message: string, first: string): Error {
   return refusal(code, message, `${first}, then: ${mergeCommand(order, into)}`);
 }

@@ -6,7 +6,10 @@ import { tipOf } from "../branch.js";
 import type { Git, Worktree } from "../worktrees.js";
 import type { Checkout } from "./trail.js";
 
-/** The branch that a revision stands for: itself, or a remote branch's local namesake. Else the one checked out. */
+/**
+ * The local branch that a revision stands for. A remote branch stands for the local branch of the same name.
+ * Any other revision stands for the branch that is checked out.
+ */
 export async function branchBehind(
   git: Git,
   origin: string,
@@ -33,7 +36,7 @@ export async function targetOf(
   );
 }
 
-/** A branch's tip, which is "" if there is no such branch, and where it is checked out. */
+/** A branch's tip, and the checkout that has the branch. The tip is "" if there is no such branch. */
 export async function findBranch(
   git: Git,
   { origin, commonDir, into }: { origin: string; commonDir: string; into: string },
@@ -47,7 +50,7 @@ export async function findBranch(
   );
   const [name, tip = "", place = ""] = listed.split("\0");
   if (name !== ref) return { tip: "", checkout: null };
-  // Where the repository lies apart from its checkout, as a submodule's does, git names the repository.
+  // If the git folder lies apart from its checkout, as a submodule's does, git names the git folder instead.
   const path = place === commonDir ? origin : place;
   if (path === "" || !existsSync(join(path, ".git"))) return { tip, checkout: null };
   const found = await git(path, "rev-parse", "--absolute-git-dir", "--symbolic-full-name", "HEAD");
@@ -55,7 +58,7 @@ export async function findBranch(
   return { tip, checkout: head === ref ? { path, gitDir } : null };
 }
 
-/** During a rebase the branch is not checked out, and yet it must stay where it is. */
+/** During a rebase git does not show the branch as checked out, but the branch still must not be moved. */
 export function isBeingRebased(commonDir: string, into: string): boolean {
   const entries = join(commonDir, "worktrees");
   return [commonDir, ...(existsSync(entries) ? readdirSync(entries) : []).map((name) => join(entries, name))]
@@ -71,7 +74,7 @@ const OPERATIONS = {
   "rebase-apply": "rebase",
 };
 
-/** What git has been left in the middle of in a checkout, if anything. */
+/** The operation, such as a merge or a rebase, that is unfinished in a checkout. */
 export function operationIn(gitDir: string): string | undefined {
   return Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
 }

@@ -17,8 +17,8 @@ export interface Checkout {
 export type Landed = EventData<"task.landed">;
 
 /**
- * What a landing has begun, written down before it does so. It is kept in the repository, so that the next landing
- * on the branch finds it, whichever run that belongs to.
+ * A record of what a landing is about to do, written before each stage.
+ * The trail is kept in the repository, so that the next landing on the branch finds it, from whichever run.
  */
 export interface Trail extends RunAddress {
   commonDir: string;
@@ -26,7 +26,7 @@ export interface Trail extends RunAddress {
   taskId: string;
   attempt: number;
   worktree: Worktree;
-  /** What git's processes carry, and those of the set-up and the check. */
+  /** The process markers: one for git, and one for the set-up and the check. */
   markers: { git: string; commands: string };
   stage:
     | { is: "committing"; branch: string }
@@ -43,7 +43,7 @@ export const newMarker = (): string => `pw${randomBytes(12).toString("hex")}`;
 /** Where a task's work is combined with the branch. No task's own folder has a dot in its name. */
 export const combinationFolder = ({ path }: Worktree): string => `${path}.landing`;
 
-/** The file whose lock is the turn to land on a branch. */
+/** A landing has its turn on a branch while it holds the lock on this file. */
 export function queueFile(commonDir: string, into: string): string {
   const file = join(folderOf(commonDir), `${slug(into)}.queue`);
   mkdirSync(folderOf(commonDir), { recursive: true });
@@ -52,7 +52,7 @@ export function queueFile(commonDir: string, into: string): string {
 }
 
 function readTrail(file: string): Trail | null {
-  // Only a trail that matters after a power cut is flushed, so another may be empty.
+  // A trail is flushed only in the `moving` stage, so after a power cut any other trail may be empty.
   return existsSync(file) ? (parseObject(readFileSync(file, "utf8")) as Trail | null) : null;
 }
 

@@ -27,8 +27,8 @@ function hasMarkers(file: string): boolean {
 }
 
 /**
- * An agent may not be allowed to run `git add`, so a conflict counts as resolved once its file has been changed and
- * has no markers. One that was committed with its markers does not.
+ * An agent may not be allowed to run `git add`. So a conflict counts as resolved once its file has been changed and has
+ * no conflict markers. A file that was committed with its markers is not resolved.
  */
 function requireResolved(lander: Lander, gitDir: string, unmerged: string[]): void {
   const { path, conflicts = [] } = lander.worktree;
