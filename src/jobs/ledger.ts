@@ -8,9 +8,9 @@ import { fsyncPath } from "../os/files.js";
 import { parseObject } from "../wire/lines.js";
 
 /**
- * A second record of each request, in the task's folder. The journal's readers skip a damaged line, which
- * alone would make a request that was sent look unsent. Each fact goes to the journal first, so a crash
- * never leaves the ledger knowing more.
+ * A second record of each job request, in the task's folder.
+ * The journal's readers skip a damaged line, so without the ledger a request that was sent could look unsent.
+ * Each fact goes to the journal first, so after a crash the ledger never knows more than the journal.
  */
 export class Ledger {
   readonly #runDir: string;
@@ -43,7 +43,7 @@ export class Ledger {
     appendFileSync(this.#file(send), `\n${JSON.stringify({ jobId })}\n`, { mode: 0o600 });
   }
 
-  /** What it holds that the journal does not, or holds otherwise. */
+  /** Describes a fact that the ledger holds and that the journal lacks or contradicts. Null if they agree. */
   disagreement({ request, jobId }: JobRun): string | null {
     const send = request?.send ?? 0;
     if (existsSync(this.#file(send + 1))) return `the journal lacks the request in ${this.#file(send + 1)}`;

@@ -3,11 +3,11 @@ import { withDeadline } from "../os/timer.js";
 import type { JobProvider } from "./provider.js";
 import { reasonOf } from "./replies.js";
 
-/** How long providers are waited for. A start has no limit but its task's timeout. */
+/** How long calls to a provider may take. A job's start is limited only by its task's timeout. */
 export const PATIENCE = {
   callMs: 30_000,
   cancelMs: 30_000,
-  /** For each answer that is still wanted when a task's time is up, or it is cancelled. */
+  /** The wait for each answer that is still needed after a task has timed out or been cancelled. */
   overtimeMs: 5000,
   findTries: 5,
 } as const;
@@ -16,10 +16,10 @@ const SHORTEST_POLL_MS = 100;
 const LONGEST_POLL_MS = 5000;
 const LONGEST_BACKOFF_MS = 60_000;
 
-/** However many jobs a run follows, it asks about no more than this many a second. */
+/** A run polls at most this many jobs a second, however many jobs it follows. */
 const POLLS_PER_SECOND = 200;
 
-/** A tenth of the job's age, so that a short job is seen to end soon and a long one is seldom asked about. */
+/** The delay is a tenth of the job's age, so a short job's end is noticed soon and a long job is seldom polled. */
 export function pollDelayMs(ageMs: number, jobsFollowed: number): number {
   const byAge = Math.min(LONGEST_POLL_MS, Math.max(SHORTEST_POLL_MS, ageMs / 10));
   return Math.max(byAge, (jobsFollowed * 1000) / POLLS_PER_SECOND);
@@ -34,7 +34,7 @@ export function pause(delayMs: number, signal: AbortSignal): Promise<void> {
   return setTimeout(delayMs, undefined, { signal }).catch(() => {});
 }
 
-/** Gives null once the provider has stopped the job, and otherwise why it has not. */
+/** Gives null once the provider has stopped the job, and otherwise the reason why it has not. */
 export async function cancelJob(
   provider: JobProvider,
   jobId: string,

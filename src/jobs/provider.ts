@@ -13,7 +13,7 @@ export type { JobState };
 type Reply<T> = T | Promise<T>;
 
 export interface JobRequest {
-  /** The same for one attempt across restarts, and for no other. Store it with the job, for `find`. */
+  /** Unique to one attempt, and the same across restarts. Store this id with the job, so that `find` can look it up. */
   requestId: string;
   runId: string;
   taskId: string;
@@ -29,15 +29,15 @@ export interface JobRequest {
   options: Record<string, unknown>;
   /** The task's `agent` and its settings, for a provider that runs agents elsewhere. */
   agent: JobWork["agent"];
-  /** The team's definitions of those agents. */
+  /** The team's definitions of the agents that `agent` names. */
   agents: Record<string, AgentDefinition>;
-  /** The variables that the team gives the task. The caller's own are not among them. */
+  /** The variables that the team gives the task. The caller's own environment is not included. */
   env: Environment;
   timeoutMs: number | null;
   worktree: TaskSpec["worktree"];
-  /** A follow-up's `cwd` is its own choice, and not just where the task that it follows began. */
+  /** True if a follow-up sets its own `cwd`, instead of inheriting the folder of the task that it follows. */
   ownCwd: boolean;
-  /** `approvalMode` is the one that holds for the task, or null where nobody has chosen one. */
+  /** `approvalMode` is the mode that applies to the task, or null if nobody has chosen a mode. */
   settings: Pick<
     TaskSpec,
     | "visible"
@@ -51,7 +51,7 @@ export interface JobRequest {
     | "graceMs"
     | "result"
   >;
-  /** The team's, for a provider that recovers from API errors and holds calls elsewhere. */
+  /** The team's policy, for a provider that recovers from API errors and holds calls elsewhere. */
   policy?: {
     recovery: RecoveryPolicy;
     expireAfterMs: number;
@@ -81,11 +81,11 @@ export interface JobResult extends JobHandle {
   output?: string | undefined;
 }
 
-/** What is read of an error that `start` or `followUp` throws. */
+/** The fields that paneward reads from an error that `start` or `followUp` throws. */
 export interface StartError extends Error {
-  /** True if a job may have started, and false if it is certain that none has. Left out, `code` decides. */
+  /** True if a job may have started, and false if it is certain that none has. If this is unset, `code` decides. */
   inDoubt?: boolean;
-  /** A certain refusal, unless it means that no clear answer came, as `timeout` and `504` do. */
+  /** Any code counts as a certain refusal, except a code such as `timeout` or `504` that means no clear answer came. */
   code?: string;
   remedy?: string;
   /** With the code `capacity`: the job that is in the way. */
@@ -94,16 +94,16 @@ export interface StartError extends Error {
 
 /** Runs tasks somewhere else. */
 export interface JobProvider {
-  /** It may throw a `StartError`, which says whether a job may have started all the same. */
+  /** May throw a `StartError`, which says whether a job may have started despite the error. */
   start(request: JobRequest): Reply<JobHandle>;
   status(jobId: string): Reply<JobHandle>;
-  /** Called in place of `status` by a runner that did not start the job. It must start nothing. */
+  /** Called in place of `status` by a runner that did not start the job. This method must not start anything. */
   reattach(jobId: string): Reply<JobHandle>;
   result(jobId: string): Reply<JobResult>;
   followUp?(request: JobRequest & { parentJobId: string }): Reply<JobHandle>;
   /**
-   * Settles a start whose reply was lost. Nothing means that the request started no job, and never will. A
-   * provider that forgets old jobs must throw for a request that is as old.
+   * Looks up the job of a start whose reply was lost. Null or undefined means that the request started no job, and
+   * never will. A provider that forgets old jobs must throw if the request is old enough to have been forgotten.
    */
   find?(requestId: string, request: { sentAtMs: number }): Reply<JobHandle | undefined | null>;
   /** Returns once the job is sure to stop, and throws otherwise. */
@@ -114,7 +114,7 @@ export interface BuiltInProvider extends JobProvider {
   close(): Promise<void>;
 }
 
-/** A provider that comes with paneward. It is made once for each set of `job.options`. */
+/** The module of a provider that comes with paneward. One provider is made for each set of `job.options`. */
 export interface BuiltInModule {
   default(options: Record<string, unknown>, env: Environment): BuiltInProvider;
 }

@@ -10,7 +10,7 @@ const LONGEST_LINK = 2048;
 const MOST_LINKS = 32;
 const LONGEST_MESSAGE = 2000;
 
-/** A detail that is malformed is dropped: it must not cost the job's id. */
+/** A malformed optional field is dropped. Refusing the whole reply would lose the job's id. */
 const detail = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
 
 const link = z.string().check(z.minLength(1), z.maxLength(LONGEST_LINK));
@@ -49,7 +49,7 @@ function check<T extends { jobId: string }>(
   if (!parsed.success) {
     const field = parsed.error.issues[0]?.path[0];
     const fault = field === undefined ? "is no object" : `has no valid ${String(field)}`;
-    // Where this leaves a start in doubt, whoever settles it needs the id.
+    // A bad reply can leave a start in doubt. The person who settles that needs the job's id, so the message has it.
     const named = jobId === undefined && link.safeParse((reply as { jobId?: unknown } | null)?.jobId).data;
     throw new Error(`The reply to ${method}() ${named ? `names job ${named}, but ` : ""}${fault}`);
   }
@@ -59,7 +59,7 @@ function check<T extends { jobId: string }>(
   return parsed.data;
 }
 
-/** Throws unless the reply is a handle, and, given `jobId`, that job's. */
+/** Throws unless the reply is a valid handle. With `jobId`, the handle must be for that job. */
 export function checkHandle(method: string, reply: unknown, jobId?: string): JobHandle {
   return check(handle, method, reply, jobId);
 }

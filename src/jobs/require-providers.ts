@@ -12,7 +12,7 @@ export function notPassed(name: string): Error {
   );
 }
 
-/** Refuses to drive a run that still has work for a provider which only another program holds. */
+/** Refuses to drive a run with unfinished tasks whose job provider was passed to the library by another program. */
 export function requireJobProviders(
   { setup: { team }, state }: RunStore,
   passed: Record<string, JobProvider> = {},

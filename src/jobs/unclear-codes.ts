@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 
-/** Each is matched against a code's words, in lower case and with spaces between them. */
+/** Each pattern is matched against a code's words, in lower case and with spaces between them. */
 const NO_CLEAR_ANSWER = [
   /\b(in ?doubt|uncertain|unclear|ambiguous|indeterminate)\b/,
   /^unknown$|\bunknown (error|outcome|result|state|status)\b|\b(outcome|result|state|status) unknown\b/,
@@ -13,12 +13,12 @@ const NO_CLEAR_ANSWER = [
   /\b(no|lost|empty|bad|invalid|malformed) (answer|reply|response)\b/,
 ];
 
-/** Node and its HTTP clients put codes on errors too, and a reset connection says nothing of the request. */
+/** Node and its HTTP clients put codes on errors too. A reset connection does not show whether the request arrived. */
 function isTransportCode(code: string): boolean {
   return code in constants.errno || /^(ERR_|UND_ERR|EAI_|ABORT_ERR$|ENOTFOUND$|ESOCKETTIMEDOUT$)/.test(code);
 }
 
-/** Whether an error with this code leaves open what came of the request. */
+/** Whether an error with this code leaves it unknown what came of the request. */
 export function meansNoClearAnswer(code: string): boolean {
   const words = (code.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).join(" ").toLowerCase();
   return isTransportCode(code) || NO_CLEAR_ANSWER.some((pattern) => pattern.test(words));
