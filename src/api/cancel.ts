@@ -23,7 +23,7 @@ const RUNNER_DEADLINE_MS = 10_000;
 const KEEPER_DEADLINE_MS = 3000;
 const POLL_MS = 50;
 
-/** Gives false on a full disk. */
+/** Returns false if the disk is full. */
 function tryToAppend(store: RunStore, events: Draft[]): boolean {
   try {
     store.append(events);
@@ -37,13 +37,14 @@ function tryToAppend(store: RunStore, events: Draft[]): boolean {
 async function endTrees(store: RunStore, attempt: Attempt, isKeeperTold: boolean): Promise<void> {
   const graceMs = store.state.tasks.get(attempt.taskId)?.plan.graceMs ?? GRACE_MS;
   const trees = treesOf(store, attempt);
-  // A second SIGTERM would cut a worker's clean-up short, so the keeper has its grace first.
+  // A second SIGTERM would cut a worker's clean-up short. So if the keeper has been told to stop the worker, the keeper
+  // gets the whole grace period first.
   const endMs = performance.now() + (isKeeperTold ? graceMs + GRACE_MS : 0);
   while (performance.now() < endMs && trees.some((tree) => tree.members().length > 0)) await pause(POLL_MS);
   await Promise.all(trees.map((tree) => tree.end(graceMs)));
 }
 
-/** Ends the workers with no runner's help, and in a runner's order: first the record, and then the processes. */
+/** Ends the workers without a runner's help. Like a runner, it records the cancel before it ends the processes. */
 async function stopWorkers(store: RunStore, env: Environment, taskId: string | null): Promise<void> {
   store.sync();
   const { state } = store;
@@ -91,14 +92,14 @@ async function cancelByRunner(store: RunStore, env: Environment, taskId: string 
   try {
     await (await drive(store, env, { detached: true, windingDown: true })).done;
   } catch (error) {
-    // Another runner has come meanwhile, and reads the request in the journal.
+    // Another runner has started meanwhile, and will read the cancel request from the journal.
     if (codeOf(error) !== "run_locked") throw error;
   }
 }
 
 /**
- * Cancels one task with its children, or the whole run. Gives null if a runner sees to that. Otherwise the
- * workers are gone when it returns, and it says what is left to do.
+ * Cancels one task with its children, or the whole run. Returns null if a runner handles the cancel. Otherwise this
+ * function ends the workers itself, and returns a message that says what is left to do.
  */
 export async function cancelWork(
   store: RunStore,

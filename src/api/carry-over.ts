@@ -9,7 +9,10 @@ import { taskFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import { saveWorktree, worktreeOf } from "../workspace/worktrees.js";
 
-/** Whether all that a task which has succeeded stands for is still there. */
+/**
+ * Whether a task's success can be reused. Its required children must have succeeded too, and any work in a worktree
+ * must still exist or have landed.
+ */
 export function canCarryOver({ state, runDir }: RunStore, task: Task): boolean {
   const { plan, landings, discarded } = task;
   if (familyOf(state, task).some((one) => one.phase !== "succeeded" && !one.plan.optional)) return false;
@@ -18,7 +21,7 @@ export function canCarryOver({ state, runDir }: RunStore, task: Task): boolean {
   return !discarded && (worktree ? existsSync(worktree.path) : landings.length > 0);
 }
 
-/** Copies the logs of the task's last attempt, as those of a first. */
+/** Copies the logs of the task's last attempt into the new run, where they become the logs of attempt 1. */
 function copyFiles(from: RunStore, { plan, attempts }: Task, to: RunStore): void {
   const [source, target] = [taskFolder(from.runDir, plan.id), taskFolder(to.runDir, plan.id)];
   const prefix = `${attempts.length}.`;

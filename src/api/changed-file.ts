@@ -18,13 +18,13 @@ function digestsOf(path: string, { tasks }: Team): { text: string; prompts: stri
   return { text: sha256(readFileSync(path)), prompts: sha256([...prompts].map(sha256).join()) };
 }
 
-/** What a run keeps of its team's file. One that came through a pipe cannot be read again. */
+/** The path and digests of a run's team file. Undefined if the team came through a pipe, which cannot be reread. */
 export function fileRecordOf(path: string, team: Team): RunSetup["teamFile"] {
   const isFile = !path.startsWith("/dev/") && statSync(path, { throwIfNoEntry: false })?.isFile();
   return isFile ? { path, ...digestsOf(path, team) } : undefined;
 }
 
-/** Says so if the run's team file, or a prompt file, is not what it was when the run began. */
+/** Returns a warning if the run's team file or a prompt file has changed since the run began. */
 export async function changedFile(store: RunStore, env: Environment): Promise<TeamWarning | null> {
   const { runDir, runId, setup } = store;
   const { path = "", text, prompts } = setup.teamFile ?? {};
@@ -37,7 +37,8 @@ export async function changedFile(store: RunStore, env: Environment): Promise<Te
   try {
     team = loadTeamFile(path, { cwd: "/", env, jobProviders, earlierSpec });
   } catch (error) {
-    // The text alone then tells. A team that is sound may fail to load, as when a task has removed a folder.
+    // A valid team may fail to load, for example when a task has removed a folder. Only the text of the team file is
+    // compared then.
     if (!(error instanceof PanewardError)) throw error;
   }
   const found = digestsOf(path, team);

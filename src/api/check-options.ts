@@ -1,7 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
 
-/** What a value must be, and its test. Null where the value is checked as it is used. */
+/** A description of a valid value, and a test for it. Null for an option that is checked where it is used. */
 type Rule = [wanted: string, fits: (value: unknown) => boolean] | null;
 export type Rules = Readonly<Record<string, Rule>>;
 
@@ -81,7 +81,10 @@ export const PROBE_OPTIONS: Rules = {
   signal: SIGNAL,
 };
 
-/** Most options have a default, so an untyped caller's slip would start `team.yaml` or open the latest run. */
+/**
+ * Refuses unknown, mistyped and missing options. Most options have a default, so an untyped caller's mistake would
+ * otherwise start `team.yaml` or open the latest run.
+ */
 export function checkOptions(caller: string, options: unknown, rules: Rules, required: string[] = []): void {
   const known = Object.keys(rules);
   const remedy = `Give an object with any of: ${known.join(", ")}.`;

@@ -23,14 +23,14 @@ export interface WorkerInput
   run: string | string[];
 }
 
-/** How an attempt ended. Its processes are gone by then. */
+/** How an attempt ended. The attempt's processes are gone by the time the caller gets this. */
 export interface WorkerOutcome
   extends Pick<AttemptStatus, "attempt" | "surface" | "exitCode" | "signal" | "headlessReason" | "lostTo"> {
   id: string;
   outcome: AttemptOutcome;
   /** What the worker gave to `paneward done`. */
   result: string | null;
-  /** Why it did not succeed. */
+  /** Why the attempt did not succeed. */
   error: Problem | null;
 }
 
@@ -41,7 +41,7 @@ export interface DegradedAttempt {
   cause: NonNullable<AttemptStatus["lostTo"]>;
   /** Markdown: the cause, the worker's notes and its last output. */
   resumeNote: string;
-  /** The folder that the next attempt gets too. */
+  /** The attempt's scratch folder. The next attempt gets the same folder. */
   scratch: string;
 }
 
@@ -51,7 +51,7 @@ export interface ControllerSnapshot {
   runDir: string;
   /** For each worker, the last attempt whose outcome the caller has been given. */
   told: [id: string, attempt: number][];
-  /** For each worker, the last attempt that has been drained. */
+  /** For each worker, the last attempt that `drainDegraded` has returned. */
   drained: [id: string, attempt: number][];
 }
 
@@ -60,8 +60,9 @@ export interface SurfaceController {
   /** The run that holds the workers, for their events, logs and status. */
   readonly run: Run;
   /**
-   * Starts a worker, and gives its outcome. For a known id it joins a live attempt, repeats a success or an
-   * outcome that the caller has not heard, and otherwise starts the next attempt.
+   * Starts a worker, and returns its outcome. For an id that was spawned before, the last attempt decides. A live
+   * attempt is waited for. A success, or an outcome that the caller has not been given yet, is returned as it is.
+   * Otherwise the next attempt starts.
    */
   spawn(worker: WorkerInput): Promise<WorkerOutcome>;
   /** How many panes live workers have, or are being given. */
@@ -69,11 +70,11 @@ export interface SurfaceController {
   /** Whether a visible worker, or the next attempt of worker `id`, would be given a pane at this moment. */
   wouldTryPane(id?: string): boolean;
   lockout(): Lockout | null;
-  /** The lost attempts that have been neither drained nor spawned again. */
+  /** Returns the lost attempts that no earlier call has returned, and whose workers have not been spawned again. */
   drainDegraded(): DegradedAttempt[];
   snapshot(): ControllerSnapshot;
   /** Cancels the live workers, closes the panes and ends the run. */
   close(): Promise<void>;
-  /** Lets go of the run, and leaves the workers going for a controller with its snapshot. */
+  /** Lets go of the run while its workers keep running. A new controller can take them over from a snapshot. */
   leave(): Promise<void>;
 }

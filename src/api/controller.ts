@@ -32,7 +32,7 @@ async function takeUp({ snapshot, surface }: ControllerOptions, env: Environment
   if (!store.setup.open) {
     throw usageError("bad_snapshot", `Run ${store.runId} is no controller's.`, "Open it with openRun.");
   }
-  // With a runner alive the run is somebody else's, and `resume` says so.
+  // If a runner is alive, the run belongs to another process, and `resume` refuses it below.
   if ((!open || cancelling) && !lockHolder(store.runDir, "runner"))
     store.append([runEvent("run.reopened", {})]);
   const run = new Run(store.runDir, env);

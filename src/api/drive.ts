@@ -36,7 +36,7 @@ export function checkDriveOptions({ detached, surface, jobProviders = {} }: Driv
   );
 }
 
-/** Starts a runner for a run's folder, here or in a process of its own. */
+/** Starts a runner for a run's folder, either in this process or in a process of its own. */
 export async function drive(
   store: RunStore,
   env: Environment,

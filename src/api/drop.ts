@@ -25,7 +25,7 @@ export interface DroppedWorktree {
   taskId: string;
   path: string;
   branch: string;
-  /** A commit with the unlanded work that was discarded, which git keeps for some weeks. Null if there is none. */
+  /** A commit that holds the discarded, unlanded work, or null if there is none. Git keeps it for some weeks. */
   discarded: string | null;
 }
 
@@ -35,7 +35,7 @@ interface Doomed extends Assessment {
   worktree: Worktree;
 }
 
-/** The tasks that work in a task's worktree, or are yet to start from it. */
+/** The unended tasks that need this task's worktree: they work in it, or have yet to start from it. */
 function usersOf(store: RunStore, task: Task, { path }: Worktree): Task[] {
   const run = { store, specs: new Specs(store) };
   const isUser = ({ plan }: Task): boolean => {
@@ -76,7 +76,7 @@ async function examine(
   const { id } = task.plan;
   const worktree = task.plan.worktree ? worktreeOf(store.runDir, id) : null;
   if (!worktree) throw noWorktree(store, task);
-  // A retry that comes after the look at the state finds this lock, and keeps out of the worktree.
+  // A retry may begin after the state is checked below. Such a retry finds this lock, and keeps out of the worktree.
   const lock = tryLock(taskFolder(store.runDir, id));
   if (!lock)
     throw refusal(
@@ -106,11 +106,12 @@ async function drop(
   const { runId, runDir } = store;
   const { path, branch } = worktree;
   const taskId = task.plan.id;
-  // A worktree that git cannot read any more must still be able to go.
+  // A worktree that git cannot read any more must still be removable.
   const work = unlanded
     ? await rangeOf(worktree, { taskId, lastBranch: branch }, env).catch(() => null)
     : null;
-  // On record first: were this process killed, a task that starts from this one must not take HEAD for its work.
+  // The drop is recorded before the removal, in case this process is killed between the two. Otherwise a task that
+  // starts from the dropped task could mistake HEAD for the dropped work.
   store.append([attemptEvent(keyOf(task), "worktree.dropped", { unlanded: unlanded !== null })]);
   await discard(worktree, { runDir, taskId, force: unlanded !== null || isDirty }, env);
   return { runId, taskId, path, branch, discarded: work?.commit ?? null };

@@ -12,7 +12,7 @@ import { openAttempts, treesOf } from "./live-workers.js";
 
 const MOST_NAMED = 5;
 
-/** A run that cannot be read must not keep every new one from starting. */
+/** Returns null for a run that cannot be read, so that a damaged run does not keep new runs from starting. */
 export function ifReadable(open: () => RunStore | null): RunStore | null {
   try {
     return open();

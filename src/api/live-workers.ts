@@ -6,7 +6,7 @@ import { systemTable } from "../os/identity.js";
 import { ProcessTree } from "../os/tree.js";
 import { isSurfaceServer } from "../surface/servers.js";
 
-/** An attempt's processes, as seen by someone who did not start them. */
+/** The process trees of an attempt's worker and running steps, for use by a process that did not start them. */
 export function treesOf({ socketFolder }: RunStore, attempt: Attempt): ProcessTree[] {
   const key = { taskId: attempt.taskId, attempt: attempt.attempt };
   const steps = attempt.steps.flatMap(({ stage, ...step }) =>

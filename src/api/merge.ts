@@ -40,7 +40,10 @@ function requireMergeable(store: RunStore, taskId: string, env: Environment, for
   if (!worktreeOf(store.runDir, task.plan.id)) throw noWorktree(store, task);
 }
 
-/** The tasks that a name stands for, which may be a group's. Throws if one cannot land, as far as is known without git. */
+/**
+ * The ids of the tasks to merge for a task's or a group's name. Throws if one of the tasks cannot land, as far as that
+ * is known without asking git.
+ */
 export function tasksToMerge(store: RunStore, name: string, env: Environment, force: boolean): string[] {
   store.sync();
   const ids = membersOrSelf(store.state, requireTask(store.state, name)).map(({ plan }) => plan.id);
@@ -48,7 +51,7 @@ export function tasksToMerge(store: RunStore, name: string, env: Environment, fo
   return ids;
 }
 
-/** Lands an ended task's work from this process. Without `outputFd`, what its check prints goes to a log. */
+/** Lands an ended task's work from this process. Without `outputFd`, the output of the task's check goes to a log. */
 export async function mergeTask(
   store: RunStore,
   taskId: string,
@@ -63,7 +66,8 @@ export async function mergeTask(
   const specs = new Specs(store);
   const subject = { task, attempt, spec: specs.of(task.plan.id) };
   const context = { store, specs, env: () => inheritedEnv(callerEnv), binFolder: join(store.runDir, "bin") };
-  // These processes are the caller's: they may ask for a passphrase on its terminal, and are no leftovers of the attempt.
+  // The landing's processes belong to the caller, so they get the caller's markers and `GPG_TTY`. They may ask for a
+  // passphrase on the caller's terminal, and must not be taken for leftovers of the attempt.
   const { [MARKERS_VARIABLE]: _markers, ...own } = checkSetting(context, subject).env;
   const env = { ...own, ...pickVariables(callerEnv, new RegExp(`^(GPG_TTY|${MARKERS_VARIABLE})$`)) };
   const usual = landOrderOf(store, subject);

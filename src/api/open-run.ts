@@ -29,7 +29,7 @@ export interface RunSummary {
   error: Problem | null;
 }
 
-/** Opens a run, live or ended. That starts nothing. */
+/** Opens a run, live or ended. Opening a run starts no process. */
 export function openRun(options: OpenOptions = {}): Run {
   checkOptions("openRun", options, OPEN_OPTIONS);
   const where = whereaboutsOf(options);

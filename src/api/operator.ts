@@ -12,7 +12,10 @@ import { brokerSocket, checkSocketFolder } from "../wire/socket-folder.js";
 const WAKE_AFTER_MS = 2000;
 const ANSWER_DEADLINE_MS = 60_000;
 
-/** Continues a runner or a keeper that has been stopped. A library user's process is that user's own affair. */
+/**
+ * Sends SIGCONT to the run's runner and keeper, in case they are stopped. A runner inside a library user's own process
+ * is left alone.
+ */
 export function wakeOwnProcesses({ runDir }: RunStore): void {
   const table = systemTable();
   for (const name of ["runner", "keeper"] as const) {
@@ -40,7 +43,10 @@ function tooOld(store: RunStore): Error {
   );
 }
 
-/** Puts an operator's request to a run. A worker's token goes along, so that its own run can refuse it. */
+/**
+ * Sends an operator's request to a run. If the caller is a worker, its token is sent too, so that the worker's own run
+ * can refuse the request.
+ */
 export async function askAsOperator<M extends OperatorMethod>(
   store: RunStore,
   env: Environment,

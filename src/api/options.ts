@@ -7,7 +7,7 @@ import type { TeamInput } from "../team/input.js";
 export interface CallerOptions {
   /** The default is this process's folder. */
   cwd?: string | undefined;
-  /** What workers inherit, and what tells which multiplexer the caller is in. The default is `process.env`. */
+  /** The variables that workers inherit. They also show the caller's multiplexer. The default is `process.env`. */
   env?: Record<string, string | undefined> | undefined;
   /** Where runs are stored. The default is `PANEWARD_STATE_DIR`, else `.paneward`. */
   stateDir?: string | undefined;
@@ -15,28 +15,31 @@ export interface CallerOptions {
 
 /** How a run is driven. */
 export interface DriveOptions {
-  /** In place of the team's `surface`. A provider of your own needs the runner in this process. */
+  /** Overrides the team's `surface`. A provider of your own works only if the runner is in this process. */
   surface?: SurfaceChoice | SurfaceProvider | undefined;
-  /** Job providers by name, beside the team's. They need the runner in this process, also on `resume`. */
+  /**
+   * Job providers by name, in addition to the team's. They work only if the runner is in this process, which also
+   * applies to `resume`.
+   */
   jobProviders?: Record<string, JobProvider> | undefined;
   /** Drive the run from a process of its own, which outlives this one. The default is false. */
   detached?: boolean | undefined;
   /** Until the run ends, deny what would wait for a person. */
   unattended?: boolean | undefined;
-  /** Aborting it cancels the run. */
+  /** Aborting this signal cancels the run. */
   signal?: AbortSignal | undefined;
 }
 
 export interface StartOptions extends CallerOptions, DriveOptions {
   /** The team as an object, whose paths are relative to `cwd`. */
   team?: TeamInput | undefined;
-  /** The team as a file. With neither, it is `team.yaml`. */
+  /** The path of a team file. If neither `team` nor `file` is given, `team.yaml` is read. */
   file?: string | undefined;
   runId?: string | undefined;
   concurrency?: number | undefined;
   /** Run only these tasks and what they need. */
   only?: string[] | undefined;
-  /** Keep the unchanged successes of the run with this id, or with `true` of the team's latest run. */
+  /** Keep the successes of an earlier run's unchanged tasks. Give the run's id, or `true` for the team's latest run. */
   reuse?: string | boolean | undefined;
   /** Keep the run going when it has no tasks left, until `seal()` is called. */
   keepOpen?: boolean | undefined;
@@ -56,7 +59,7 @@ export interface OpenOptions extends CallerOptions {
   taskId?: string | undefined;
   /** Refuse to guess among several live runs. */
   forChange?: boolean | undefined;
-  /** Take a live run before a later one that has ended. */
+  /** Prefer a live run to a later run that has ended. */
   live?: boolean | undefined;
 }
 
@@ -69,6 +72,6 @@ export interface MergeOptions {
   message?: string | undefined;
   /** Also land a task that is stale, or that did not finish its work. Its check must still pass. */
   force?: boolean | undefined;
-  /** Gives up, unless the branch has begun to move. */
+  /** Aborting this signal stops the landing, unless the branch has already begun to move. */
   signal?: AbortSignal | undefined;
 }

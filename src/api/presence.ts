@@ -6,7 +6,10 @@ import { brokerSocket, keeperSocket } from "../wire/socket-folder.js";
 
 const SOCKETS = { runner: brokerSocket, keeper: keeperSocket };
 
-/** Settles once none of the run's named processes is alive. A held connection tells of each one's end. */
+/**
+ * Settles once none of the run's named processes is alive. A connection is held open to each process in turn, and its
+ * closing shows that the process has ended.
+ */
 export async function untilGone(
   store: RunStore,
   names: ("runner" | "keeper")[],
@@ -19,13 +22,13 @@ export async function untilGone(
     const hangUp = (): void => void socket?.destroy();
     if (signal?.aborted) hangUp();
     signal?.addEventListener("abort", hangUp);
-    // Without a socket, it is just starting or just ending.
+    // A process that holds its lock but has no socket is just starting or just ending.
     await (socket ? new Promise((resolve) => socket.resume().once("close", resolve)) : pause(10));
     signal?.removeEventListener("abort", hangUp);
   }
 }
 
-/** A signal that aborts once neither a runner nor a keeper is left to write anything, or when `outer` does. */
+/** A signal that aborts once the run has neither a runner nor a keeper, or when `outer` aborts. */
 export function whileAlive(
   store: RunStore,
   outer: AbortSignal | undefined,

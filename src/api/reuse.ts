@@ -13,7 +13,7 @@ import { orderByNeeds } from "../team/graph.js";
 import { canCarryOver, carryOver } from "./carry-over.js";
 import { ifReadable, isSameTeam } from "./earlier-runs.js";
 
-/** These say how patiently and where a task is run. They have no part in what it has made. */
+/** These keys set a task's limits and where it is shown. Changing them does not affect what the task has produced. */
 const BESIDE_THE_WORK = new Set([
   "timeoutMs",
   "graceMs",
@@ -25,7 +25,7 @@ const BESIDE_THE_WORK = new Set([
   "budget",
 ]);
 
-/** The run that is named, or with `true` the team's latest. Null if the team has had none. */
+/** Opens the run with the given id, or for `true` the team's latest run. Null if the team has had no run. */
 export function runToReuse(
   choice: string | true,
   team: Team,
@@ -47,7 +47,10 @@ function definitionOf(specs: StoredSpecs, id: string): unknown {
   return [Object.fromEntries(own), tiers.map((name) => specs.store.setup.team.agents[name])];
 }
 
-/** Keeps, in a run that has not begun, the successes of an earlier run whose definitions and inputs are the same. */
+/**
+ * Copies an earlier run's successes into a run that has not begun. A success is copied only if the task's definition
+ * and inputs are unchanged.
+ */
 export function reuseSuccesses(store: RunStore, earlier: RunStore): void {
   const { state } = store;
   const [now, then] = [new StoredSpecs(store), new StoredSpecs(earlier)];
@@ -69,7 +72,10 @@ export function reuseSuccesses(store: RunStore, earlier: RunStore): void {
     else if (!group) carryOver(earlier, old, store);
   }
 
-  /** Items that are found during a run can be found already, if nothing that comes before them is to run. */
+  /**
+   * A group normally lists its items during the run. If no task before the group has to run again, the items can be
+   * listed at once.
+   */
   function expand(group: Task): void {
     const { needs, after = [], group: { pairs = [] } = {} } = group.plan;
     const isSettled = (id: string): boolean =>

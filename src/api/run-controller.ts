@@ -22,7 +22,7 @@ import { degradedOf, outcomeOf } from "./worker-outcome.js";
 
 const KEYS = ["id", "run", "cwd", "env", "timeout", "visible", "tty", "keepChildren", "onSurfaceLoss"];
 
-/** The values are checked with the task. */
+/** Checks only the names of the keys. Their values are checked when the task is added. */
 function checkKeys(worker: WorkerInput): void {
   const remedy = `Give an object with id and run. It may have: ${KEYS.slice(2).join(", ")}.`;
   if (typeof worker?.id !== "string") throw usageError("bad_worker", "A worker needs an id.", remedy);
@@ -36,7 +36,7 @@ function closed(): Error {
   return refusal("controller_closed", "The controller has let go of its run.", remedy);
 }
 
-/** A controller over an open run, whose tasks are never run again unasked. */
+/** A controller over a run that is kept open. A task of that run is run again only when the caller asks. */
 export class RunController implements SurfaceController {
   readonly run: Run;
   readonly #env: Environment;
@@ -82,7 +82,7 @@ export class RunController implements SurfaceController {
     this.#admitted = admitted.catch(() => {});
     try {
       const task = await admitted;
-      // An operator's retry may follow the ending at once.
+      // An operator may retry the task right after it ends. The wait then goes on.
       do await this.#endings.of(task);
       while (!hasEnded(task));
       this.#told.set(worker.id, task.attempts.length);
@@ -121,7 +121,8 @@ export class RunController implements SurfaceController {
   }
 
   drainDegraded(): DegradedAttempt[] {
-    // A spawn of an id that is still pending would join the lost attempt, so that one waits for the next batch.
+    // A worker whose spawn is still pending is left for the next batch. Spawning its id again at this point would only
+    // join the lost attempt.
     const batch = [...this.#state.tasks]
       .filter(([id, task]) => !this.#pending.has(id) && this.#drained.get(id) !== task.attempts.length)
       .flatMap(([, task]) => degradedOf(this.#store, task) ?? []);

@@ -53,9 +53,9 @@ interface RetryOptions {
 }
 
 interface ApproveOptions {
-  /** Give the call's task the mode that lets such calls through. */
+  /** Also switch the call's task to the approval mode that lets such calls through. */
   always?: boolean | undefined;
-  /** Allow rules to add to the run. */
+  /** The allow rules to add to the run. */
   like?: string | string[] | undefined;
 }
 
@@ -99,13 +99,13 @@ export class Run {
     return { ...status, approvals: status.approvals.map((call) => withDiff(this.#store, call)) };
   }
 
-  /** What in the run's team is allowed, and is probably not what was meant. */
+  /** Warnings about settings of the run's team that are valid, but probably not what was meant. */
   warnings(): TeamWarning[] {
     const { setup, state } = this.#store;
     return [...warningsOf(setup.team), ...reachWarnings(setup.team, state.rules.deny)];
   }
 
-  /** Says so if the team's file has changed since the run began, which `retry` takes no notice of. */
+  /** Returns a warning if the team file has changed since the run began. `retry` ignores such changes. */
   changedFile(): Promise<TeamWarning | null> {
     return changedFile(this.#store, this.#env);
   }
@@ -114,7 +114,7 @@ export class Run {
   async wait(): Promise<RunStatus> {
     await (this.#runner?.done ?? requireWithinReach(this.#store));
     await untilGone(this.#store, ["runner"]);
-    // The snapshot that the runner left is quicker to read than all that happened meanwhile.
+    // Loading the runner's last snapshot is quicker than reading every event that was written during the wait.
     this.#store = new RunStore(this.dir);
     return this.status();
   }
@@ -130,7 +130,7 @@ export class Run {
     return streamLogs(this.#store, taskId, options);
   }
 
-  /** A task's whole result, which is null while it has none. A group's is that of all its tasks. */
+  /** A task's whole result, or null while the task has none. A group's result combines the results of its tasks. */
   result(taskId: string): TaskResult {
     const { state, read } = this.#store;
     this.#store.sync();
@@ -146,7 +146,7 @@ export class Run {
     return (await import("./task-diff.js")).diffOf(this.#store, taskId, options.stat ?? false, this.#env);
   }
 
-  /** Lands ended tasks' work in turn, from this process. It throws at the first that cannot land. */
+  /** Lands the work of ended tasks one by one, from this process. Throws at the first task that cannot land. */
   async merge(taskIds: string | string[], options: MergeOptions = {}): Promise<MergedTask[]> {
     checkOptions("merge", options, MERGE_OPTIONS);
     const { mergeTask, tasksToMerge } = await import("./merge.js");
@@ -158,7 +158,7 @@ export class Run {
     return merged;
   }
 
-  /** Removes ended tasks' worktrees and branches. Work that has not landed goes only with `force`. */
+  /** Removes ended tasks' worktrees and branches. Work that has not landed is discarded only with `force`. */
   async drop(
     taskIds: string | string[],
     options: { force?: boolean | undefined } = {},
@@ -175,7 +175,7 @@ export class Run {
     return attempt ? latestOutput(this.#store, attempt, lines) : [];
   }
 
-  /** Held calls and questions, oldest first. A task's children's count as its own. */
+  /** Held calls and questions, oldest first. Filtering by a task includes the task's children. */
   inbox(filter: { taskId?: string | undefined; status?: string | undefined } = {}): {
     approvals: ApprovalStatus[];
     questions: QuestionStatus[];
@@ -205,7 +205,7 @@ export class Run {
     if (options.unattended && !lockHolder(this.dir, "runner")) await this.#ask("unattended", {});
     const runner = await drive(this.#store, this.#env, { ...options, spareRunner: this.#spareRunner });
     this.#runner = runner;
-    // A run that ends by itself in that moment has nothing left to cancel.
+    // The cancel fails if the run has just ended by itself, and then there is nothing left to cancel.
     const cancel = (): void => void this.cancel().catch(() => {});
     const forget = (): void => signal?.removeEventListener("abort", cancel);
     if (signal?.aborted) cancel();
@@ -214,7 +214,7 @@ export class Run {
     return { missingVariables: runner.missingVariables };
   }
 
-  /** Lets this process exit. A detached runner goes on; one in this process leaves the run `interrupted`. */
+  /** Lets this process exit. A detached runner goes on. A runner in this process leaves the run `interrupted`. */
   leave(): void {
     this.#runner?.leave();
     this.#runner = null;
@@ -228,7 +228,7 @@ export class Run {
     return (await this.#ask("add-task", { id, task: keys })).created;
   }
 
-  /** Lets a run that was started with `keepOpen` end once its tasks have. Gives whether it was open. */
+  /** Lets a run that was started with `keepOpen` end once its tasks have ended. Returns whether the run was open. */
   async seal(): Promise<boolean> {
     this.#store.sync();
     const { open } = this.#store.state;
@@ -242,8 +242,8 @@ export class Run {
   }
 
   /**
-   * Queues tasks and their skipped dependants again, and with `dependants` whatever ran on their old work.
-   * If the run then has no runner, call `resume`.
+   * Queues tasks again, together with their skipped dependants. With `dependants`, it also queues the tasks that ran on
+   * the old work. If the run then has no runner, call `resume`.
    */
   async retry(taskIds: string | string[], options: RetryOptions = {}): Promise<void> {
     const { force = false, dependants = false } = options;
@@ -294,7 +294,7 @@ export class Run {
     const ids = [named].flat();
     const [id] = ids;
     if (id === undefined) throw usageError("bad_option", "No call is named.", 'Give an id, such as "a1".');
-    // A runner of an earlier version knows only the first of these.
+    // A runner of an earlier version knows `decide` but not `decide-calls`, so `decide` is used where it is enough.
     const replies =
       ids.length === 1 && like.length === 0
         ? [await this.#ask("decide", { id, ...verdict })]
@@ -323,14 +323,14 @@ export class Run {
     return this.#decide(ids, { approve: false, reason: reason ?? null, like: [] });
   }
 
-  /** Sets the approval mode of the run or of one task, or with null clears it. Gives the mode that then holds. */
+  /** Sets the approval mode of the run or of one task. Null clears the mode. Returns the mode that then applies. */
   async setMode(mode: ApprovalMode | null, taskId?: string): Promise<ApprovalMode> {
     return (await this.#ask("mode", { mode, task: taskId ?? null })).mode;
   }
 
   /**
-   * Changes the limits that are given, of the run or of one task. Null lifts a limit. Gives the tasks that the budget
-   * had stopped, and that are queued to go on. If the run then has no runner, call `resume`.
+   * Changes the given limits of the run's budget, or of one task's. Null lifts a limit. Returns the tasks that the
+   * budget had stopped and that are queued again. If the run then has no runner, call `resume`.
    */
   async setBudget(
     { cost, tokens }: { cost?: number | null | undefined; tokens?: number | null | undefined },

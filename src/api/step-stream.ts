@@ -6,7 +6,7 @@ import { type LoggedStep, stepHeading, stepLog } from "../journal/step-log.js";
 import type { RunStore } from "../journal/store.js";
 import { changesOf, Wakeup, watchChanges } from "../os/watch.js";
 
-/** A landing that fails says why in its own output. */
+/** The last line of a successful landing's output. A failed landing needs none, since its own output says why. */
 function closingOfLanding({ landings }: Task, attempt: Attempt): string {
   const landing = landOf(attempt) && landings.find((one) => one.attempt === attempt.attempt);
   return landing
@@ -22,7 +22,9 @@ function closingOfCheck(task: Task, attempt: Attempt): string {
   return `[paneward: the check ${fault ? describeFault(task, fault) : other}]\n`;
 }
 
-/** The output of an attempt's check or landing. With `alive` it is followed, until the task has moved on from that. */
+/**
+ * The output of an attempt's check or landing. With `alive`, new output is followed until the task is past the step.
+ */
 export async function* streamStep(
   store: RunStore,
   task: Task,

@@ -20,12 +20,15 @@ export interface EventOptions {
   follow?: boolean | undefined;
   /** Leave out what is in the journal already. */
   onlyNew?: boolean | undefined;
-  /** Ends the iteration, once what has been written so far is given. It does not cancel the run. */
+  /** Aborting this signal ends the iteration, after the events written so far. It does not cancel the run. */
   signal?: AbortSignal | undefined;
 }
 
 export interface LogOptions {
-  /** The default is the latest with the rounds that led to it, and with `follow` the later ones too. */
+  /**
+   * Which attempt to show. The default is the latest attempt, together with the rounds that led to it. With `follow`,
+   * the default includes later attempts too.
+   */
   attempt?: number | undefined;
   follow?: boolean | undefined;
   /** Give the bytes that an agent printed, in place of its conversation. */
@@ -86,14 +89,14 @@ async function* streamAttempt(
       for await (const _ of changesOf(store.journal, alive, wakeup)) {
         store.sync();
         if (remainsOf(attempt)) break;
-        // Only once an agent has started is it known whether that is in a pane.
+        // Whether an agent runs in a pane is known only once the agent has started.
         if (attempt.agent && !attempt.process) continue;
         log ??= open();
         yield* log.read();
         for (const file of [attemptFile(store.runDir, attempt, "log"), ...log.files()]) {
           if (watches.has(file)) continue;
           watches.set(file, watchChanges(file, wakeup.wake));
-          // It may have changed between the reading and the watch.
+          // The file may have changed after it was read and before the watch began.
           wakeup.wake();
         }
       }

@@ -30,14 +30,16 @@ export function noWorktree(store: RunStore, { plan, attempts, phase }: Task): Er
   return refusal("no_worktree", `Task ${plan.id} of run ${store.runId} ${reason}.`, remedy);
 }
 
-/** The ids that a name stands for: those of a group's tasks that have a worktree, or else the name itself. */
+/** For a group, the ids of its tasks that have a worktree. If there are no such tasks, just `taskId`. */
 export function withWorktrees({ state }: RunStore, taskId: string): string[] {
   const task = requireTask(state, taskId);
   const members = hasMembers(task) ? needsOf(state, task).filter(({ worktree }) => worktree) : [];
   return members.length > 0 ? members.map(({ plan }) => plan.id) : [taskId];
 }
 
-/** A follow-up's work is all that is in the worktree which it continues. */
+/**
+ * The range of commits with a task's work. For a follow-up, this covers everything in the worktree that it continues.
+ */
 export function workOf(store: RunStore, taskId: string, env: Environment): Promise<WorkRange> {
   store.sync();
   const task = requireOneTask(store.state, taskId, "diff");

@@ -31,7 +31,7 @@ export class TaskEndings {
     await new Promise<void>((resolve, reject) => this.#waiting.set(task, { resolve, reject }));
   }
 
-  /** Fails the waits for tasks that have not ended. The first reason holds. */
+  /** Rejects the waits for tasks that have not ended. If this is called twice, the first reason is kept. */
   stop(reason: unknown): void {
     this.#stopped.abort(reason);
     for (const { reject } of this.#waiting.values()) reject(this.#stopped.signal.reason);

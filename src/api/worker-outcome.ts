@@ -6,7 +6,7 @@ import { scratchFolder } from "../journal/layout.js";
 import type { RunStore } from "../journal/store.js";
 import type { DegradedAttempt, WorkerOutcome } from "./controller-types.js";
 
-/** The outcome of a task that has ended. One that was cancelled in the queue may have had no attempt. */
+/** The outcome of a task that has ended. A task that was cancelled while queued may have no attempt. */
 export function outcomeOf(store: RunStore, { plan, phase, attempts, error }: Task): WorkerOutcome {
   const last = attempts.at(-1);
   const verdict = verdictOf(last);
