@@ -6,7 +6,7 @@ import type { RunStore } from "../journal/store.js";
 
 const MAX_ASKINGS = 64;
 
-/** Decides a request and records what follows from it. Gives the reply, or undefined if it has to wait. */
+/** Decides a request and records the resulting events. Returns the reply, or undefined if the request has to wait. */
 export function answerInJournal(
   store: Pick<RunStore, "state" | "append">,
   request: Request,

@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import type { Request } from "../core/requests/schema.js";
 import { dial, errorFrom, onMessages, send } from "../wire/messages.js";
 
-/** Gives null when there is no runner to answer, or it went away first. */
+/** Returns null if there is no runner, or if the runner goes away before it answers. */
 export async function askRunner(
   path: string,
   request: Request,

@@ -45,7 +45,7 @@ export async function ask<M extends Method>(
   const request = { method, params, requestId, token: address.token, user: loginName() } as Request;
   const answered = await askRunner(address.socket, request, options.signal);
   if (answered) return answered.reply as Reply<M>;
-  // Loaded on use: it brings all of the core with it, and `paneward note` has to be quick.
+  // Loaded on use, because this module imports all of the core, and `paneward note` has to be quick.
   const { askWithoutRunner } = await import("./offline.js");
   return (await askWithoutRunner(address, request, options)) as Reply<M>;
 }

@@ -3,7 +3,10 @@ import type { HeldCall, Params, Reply } from "../core/requests/schema.js";
 import type { Acts } from "../core/rules/acts.js";
 import { type AskOptions, ask, type BrokerAddress } from "./client.js";
 
-/** A call to hold. What it does is worked out only if the run asks, since that may take a shell parser. */
+/**
+ * A call to hold. `readActs` works out what the call does. It is called only if the run asks, since it may have to load
+ * a shell parser.
+ */
 export type CallToHold = Omit<Params<"hold">, "acts" | "readable"> & {
   readActs?: (() => Acts | Promise<Acts>) | undefined;
 };
@@ -29,7 +32,10 @@ export async function holdCall(
   throw brokenInvariant(`A held call was left ${reply.status}`);
 }
 
-/** Holds a call that nobody has asked about, unless no deny rule is against it. */
+/**
+ * Checks a call that the agent did not ask permission for. Returns null if no deny rule is against the call. Otherwise
+ * the call is held.
+ */
 export async function screenCall(address: BrokerAddress, call: CallToHold): Promise<HeldCall | null> {
   const reply = await submitCall(address, { ...call, unasked: true });
   if ("id" in reply) return reply;

@@ -23,10 +23,10 @@ import { answerInJournal } from "./answer.js";
 import { askRunner } from "./ask-runner.js";
 import type { AskOptions, BrokerAddress } from "./client.js";
 
-// With no runner, a request is decided here by the same code, and its events are appended to the journal.
-// The fold takes the first of any two records that race, so this is safe even if a runner is just starting.
+// With no runner, a request is decided here by the code that a runner uses, and its events are appended to the journal.
+// Of two records that race, the fold takes the first. So this is safe even if a runner is just starting.
 
-/** These give out ids or store files, which only one process may do. */
+/** These requests give out ids or store files, which only one process at a time may do. */
 const NEED_A_RUNNER: readonly Method[] = ["hold", "ask", "ask-in-dialog", "add-child", "add-task"];
 
 const RUNNER_WAIT_MS = 10 * 60_000;
@@ -56,8 +56,8 @@ function decide(store: RunStore, request: Request): unknown {
 }
 
 /**
- * A call or a question that a rule settles, or the lack of a person, does not wait for a runner. It takes an id, so it
- * is recorded under the lock that a runner waits out before it reads the journal.
+ * Settles a call or a question without a runner, if a rule decides it or the run is unattended. Recording it gives out
+ * an id, so that is done under the operator's lock. A new runner waits for that lock before it reads the journal.
  */
 async function decideByRule(store: RunStore, request: Request, signal: AbortSignal): Promise<unknown> {
   if (request.method === "add-child") return undefined;
@@ -85,7 +85,7 @@ function isRuling({ type, data }: Draft): boolean {
   return type === "question.answered";
 }
 
-/** Where the keeper is out of reach too, the next runner does it. */
+/** Sends the keeper one message. If the keeper cannot be reached, the next runner does this work instead. */
 async function tellKeeper<Op extends KeeperOp>(
   store: RunStore,
   op: Op,
@@ -105,7 +105,7 @@ async function stopClock(store: RunStore, { taskId, attempt }: AttemptKey): Prom
   return socket;
 }
 
-/** Does what a runner would: completes a finished turn, and has the worker ended or its timeout go on. */
+/** Does what a runner would do: completes a finished turn, then has the keeper end the worker or resume its timeout. */
 async function tendWorker(
   store: RunStore,
   { task, attempt }: ReturnType<typeof requireWorker>,
@@ -188,7 +188,7 @@ async function asOperator(
     performance.now() < deadline;
     await pause(10, null, { signal })
   ) {
-    // A runner that holds its lock and does not listen is just starting, or just ending.
+    // If a runner holds its lock but does not listen, it is just starting or just ending.
     if (lockHolder(store.runDir, "runner")) {
       const answered = await askRunner(address.socket, request, signal);
       if (answered) return answered.reply;

@@ -5,7 +5,7 @@ import { onMessages, problemOf, send } from "../wire/messages.js";
 
 const WAITER_CONNECTS_MS = 2000;
 
-/** Gives the reply, or undefined to be asked again later. It throws to refuse. */
+/** Returns the reply, or undefined if the request should be tried again later. Throws to refuse the request. */
 export type HandleRequest = (request: Request) => unknown;
 
 interface Pending {
@@ -13,7 +13,10 @@ interface Pending {
   request: Request;
 }
 
-/** A parent whose wait was killed is at work again, and must count against the run's concurrency. */
+/**
+ * Handles a request whose caller has gone. A parent whose wait was killed is at work again, and must count against the
+ * run's concurrency.
+ */
 function abandon(request: Request, handle: HandleRequest): null {
   if (request.method === "await-child" || request.method === "end-turn") {
     handle({ ...request, method: "stop-waiting", params: {} });
@@ -57,7 +60,7 @@ export class Broker {
     await this.#listener.start();
   }
 
-  /** Counts a call or a question as awaited for the moment that its waiter needs to connect. */
+  /** Counts a call or a question as awaited for a short time, so that its waiter has time to connect. */
   expectWaiter(id: string): void {
     clearTimeout(this.#expected.get(id));
     const giveUp = (): void => void (this.#expected.delete(id) && this.#onRequest());
@@ -68,8 +71,10 @@ export class Broker {
     this.#expected.has(id) ||
     [...this.#pending].some(({ socket, request }) => socket.writable && awaitedBy(request) === id);
 
-  /** Puts each waiting request to `handle`, and gives how many still wait.
- What `isFatal` accepts is thrown on, and the request left unanswered. */
+  /**
+   * Passes each waiting request to `handle`, and returns how many still wait. An error for which `isFatal` is true is
+   * thrown again, and its request is left unanswered.
+   */
   serve(handle: HandleRequest, isFatal: (error: unknown) => boolean): number {
     for (const pending of this.#pending) {
       const { socket, request } = pending;
@@ -89,7 +94,10 @@ export class Broker {
     return this.#pending.size;
   }
 
-  /** Stops taking requests. Connections stay open until `close`, whose end tells watchers that the runner has gone. */
+  /**
+   * Stops taking requests. Existing connections stay open until `close`, because watchers take a closed connection to
+   * mean that the runner has gone.
+   */
   stopListening(): void {
     this.#listener?.close();
   }

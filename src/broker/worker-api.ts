@@ -4,7 +4,7 @@ import type { Acts } from "../core/rules/acts.js";
 
 export type CallEffect = "edit" | "external";
 
-/** What a question is told in an unattended run. */
+/** The reply that a question gets in an unattended run. */
 export const NOBODY_ANSWERS = {
   message: "Nobody is there to answer: the run is unattended.",
   remedy: "Decide for yourself if that is safe. Otherwise stop, and say what you need.",
@@ -17,7 +17,7 @@ export interface HoldRequest {
   summary: string;
   /** The exact call, as the operator will see it. For an agent: the tool's name and its input. */
   input: string;
-  /** What it does, for a run whose rules have to know. */
+  /** Works out what the call does. Called only if the run's rules need to know. */
   readActs?(): Acts;
 }
 
@@ -25,7 +25,7 @@ export interface HoldOutcome {
   id: string;
   status: "approved" | "denied" | "expired" | "cancelled" | "superseded";
   reason: string | null;
-  /** Comes with a denial that is no person's. */
+  /** What denied the call, if it was not a person. */
   by?: string;
 }
 
@@ -37,9 +37,9 @@ export interface HookApi {
   /** Works with no runner alive. Ignored when `sessionId` is not the attempt's own session. */
   signal(sessionId: string | null, signal: AgentSignal): Promise<void>;
   /**
-   * Reports the end of a turn, and waits while the task has live children. When it gives a text (steering
-   * messages, children's results), the agent must take that as its next turn. Otherwise, in a pane, the task
-   * completes unless something is pending or the end is `provisional`. Works with no runner alive.
+   * Reports the end of a turn, and waits while the task has live children. If a text is returned (steering messages,
+   * children's results), the agent must take the text as its next turn. Otherwise a task in a pane completes, unless
+   * something is pending or the end is `provisional`. Works with no runner alive.
    */
   endTurn(sessionId: string | null, turn: Answer & { provisional?: boolean }): Promise<string | null>;
   /** Whether the budgets allow the agent's next move. If not, the attempt is being ended. Works with no runner alive. */
@@ -48,7 +48,7 @@ export interface HookApi {
   inbox(): Promise<string[]>;
   /** Waits until the call is decided. */
   hold(request: HoldRequest): Promise<HoldOutcome>;
-  /** The same for a call that the agent does not ask about. Null means that no deny rule is against it. */
+  /** Like `hold`, for a call that the agent does not ask permission for. Null if no deny rule is against the call. */
   screen(request: HoldRequest): Promise<HoldOutcome | null>;
   /** Gives whether the run is unattended, and if so records that nobody answered this question. */
   askInDialog(text: string): Promise<boolean>;

@@ -41,7 +41,7 @@ export class WorkerClient {
     return { id, answer };
   }
 
-  /** The kind of the worker's own task. */
+  /** Whether the worker's own task is an agent task. */
   async ownTask(): Promise<{ isAgent: boolean }> {
     // Loaded on use, because they bring all of the core with them.
     const [{ RunStore }, { requireWorker }] = await Promise.all([
