@@ -43,8 +43,8 @@ function greeting(socket: Socket, noWorker: Error): Promise<{ attempt: number; h
 }
 
 /**
- * Shows a live worker in this terminal until it ends or the person leaves, and puts the terminal back.
- * An `interruption` counts as its end.
+ * Shows a live worker in this terminal until the worker ends or the person leaves, and then restores the terminal. An
+ * abort of `interruption` is reported as "ended".
  */
 export async function attachTerminal(
   runDir: string,
@@ -82,7 +82,7 @@ export async function attachTerminal(
   const readable = attempt ? readableOutput(store, attempt) : (chunk: Buffer) => chunk;
   const [decoder, filter] = [new StringDecoder(), createColourFilter()];
   const borrowed = hasPty && screen.isTTY ? new BorrowedTerminal(screen) : null;
-  // A worker without a terminal of its own gets no say over this one.
+  // A worker that has no terminal of its own may print only text and colours on this terminal.
   const shown = (bytes: Buffer): Buffer | string =>
     borrowed?.admit(bytes) ?? (screen.isTTY ? filter(decoder.write(bytes)) : bytes);
   const raw = hasPty && stdin.isTTY;
@@ -120,7 +120,7 @@ export async function attachTerminal(
   });
   if (interruption) addAbortListener(interruption, () => socket.destroy());
   await new Promise((resolve) => socket.resume().once("close", resolve));
-  // The rest of what was meant for the worker would go to the shell or the dashboard.
+  // Wait until the person stops typing. Otherwise keys meant for the worker would go to the shell or the dashboard.
   while (performance.now() - keyAtMs < TYPING_PAUSE_MS)
     await pause(keyAtMs + TYPING_PAUSE_MS - performance.now());
 

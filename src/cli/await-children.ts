@@ -13,7 +13,9 @@ import { operatorCommand, tell } from "./own-worker.js";
 /** A child that has not ended, and the questions for which its parent stopped waiting. */
 type Unfinished = { id: string; status: "running"; questions: ChildQuestion[] };
 
-/** Gives the questions that cut an agent's wait short, or none once the child has ended. */
+/**
+ * Waits for a child. Returns the questions that cut an agent's wait short, or an empty list once the child has ended.
+ */
 async function untilEnded(
   invocation: Invocation,
   worker: WorkerClient,
@@ -21,7 +23,7 @@ async function untilEnded(
 ): Promise<ChildQuestion[]> {
   for (;;) {
     const { questions } = await worker.request("await-child", { id });
-    // An agent sees a command's output only once it has ended.
+    // An agent sees a command's output only once the command has ended, so its wait must end to show a question.
     if (questions.length === 0 || (await worker.ownTask()).isAgent) return questions;
     for (const question of questions) {
       const remedy = operatorCommand(invocation, "answer", question.id, "YOUR ANSWER");

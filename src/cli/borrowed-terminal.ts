@@ -3,10 +3,13 @@ import { WholeSequences } from "../keeper/terminal/whole-sequences.js";
 import { TO_LAST_ROW } from "../keeper/terminal-codes.js";
 
 const [PUSH_TITLE, POP_TITLE] = ["\x1b[22;0t", "\x1b[23;0t"];
-/** A viewer comes or goes between a worker's push and its pop, and the wrong title would come back. */
+/**
+ * A worker's pushes and pops of the title are dropped. A viewer may come or go between a push and its pop, and the
+ * wrong title would then come back.
+ */
 const TITLE_STACK = /\x1b\[2[23][\d;]*t/g;
 
-/** A person's terminal while a worker draws on it. What the worker switches on is noted, to be switched off. */
+/** A person's terminal while a worker draws on it. Modes that the worker switches on are switched off afterwards. */
 export class BorrowedTerminal {
   readonly #screen: NodeJS.WriteStream;
   readonly #modes = new Modes();

@@ -1,7 +1,10 @@
 import type { Environment, TaskSpec } from "../core/team.js";
 import type { TeamWarning } from "../team/warnings.js";
 
-/** Asks git only for a team that has worktrees. `teamFile` gives the file whose own edits do not count. */
+/**
+ * Warns of changes in the checkout that worktrees will not have. Git is asked only if the team has worktrees. Changes
+ * to the file that `teamFile` returns do not count.
+ */
 export async function checkoutWarnings(
   tasks: readonly TaskSpec[],
   teamFile: () => string | null,

@@ -5,7 +5,7 @@ import { currentAmong } from "../journal/live-runs.js";
 import { findStateFolder, runIdsIn } from "../journal/state-folder.js";
 import type { Invocation } from "./invocation.js";
 
-/** Which run a command takes when none is named. Those that change a run do not guess among several live ones. */
+/** Which run a command takes when none is named. A command that changes a run never guesses among several live runs. */
 const PURPOSES = {
   read: {},
   change: { forChange: true },
@@ -17,7 +17,7 @@ export function chosenRun({ cwd, env, options }: Invocation, purpose: keyof type
   return openRun({ cwd, env, stateDir: options.stateDir, runId: options.run, ...PURPOSES[purpose] });
 }
 
-/** The live runs that reading `chosen` alone would hide. Whoever names a run, or works in one, means only that one. */
+/** The live runs other than `chosen`. Empty if the caller named a run or is a worker, since only that run is meant. */
 export function otherLiveRuns({ cwd, env, options }: Invocation, chosen: Run): Run[] {
   const where = { cwd, env, stateDir: options.stateDir };
   if (options.run !== undefined || ownRunFolder(where)) return [];

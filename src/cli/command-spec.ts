@@ -15,13 +15,16 @@ export interface CommandSpec {
   summary: string;
   examples: string[];
   options?: OptionSpec[];
-  /** What to say of an option that may be meant for a command among the arguments. */
+  /** The hint to show for an unknown option, which may have been meant for a command among the arguments. */
   strayOption?: string;
-  /** Its arguments or its variables are passed on to other programs. */
+  /** The command passes its arguments or its variables on to other programs. */
   startsCommands?: true;
-  /** `run` takes `--run` and `--state-dir`, as does `task`, which finds its run by the task; `folder` takes `--state-dir`. */
+  /**
+   * Which shared options the command takes. `run` and `task` take `--run` and `--state-dir`, and `folder` takes only
+   * `--state-dir`. A `task` command finds its run by the task's name.
+   */
   scope?: "run" | "task" | "folder";
-  /** With no `--run`, it takes a live run before a later one that has ended. */
+  /** With no `--run`, the command prefers a live run to a later run that has ended. */
   prefersLive?: true;
   /** Each command is loaded on use, so none pays for another's imports. */
   load(): Promise<CommandModule>;

@@ -18,7 +18,7 @@ export function requireExactArguments(args: string[]): void {
   );
 }
 
-/** The variables that this process was given in other bytes than it can pass on. */
+/** The names of the variables that were not valid UTF-8, and so cannot be passed on unchanged. */
 export function changedVariables(env: Environment): string[] {
   const isIntact = (name: string): boolean => systemTable().carries(process.pid, `${name}=${env[name]}\0`);
   return Object.keys(env).filter((name) => mayBeChanged(env[name] ?? "") && !isIntact(name));

@@ -74,7 +74,7 @@ export async function withPlainProgress(
   });
 }
 
-/** The same with the tasks' own output, as `--output` asks for it. */
+/** Like `withPlainProgress`, but also prints the tasks' own output, for `--output`. */
 async function withOutput(
   run: Run,
   invocation: Invocation,
@@ -94,7 +94,7 @@ async function withOutput(
     if (lines.length > 0 && mayNeedPerson(event.type)) ring(invocation);
     return lines;
   };
-  // A retried task may have ended before its run is followed.
+  // Output counts from this process's start, because a retried task may end before we begin to follow the run.
   const sinceMs = joined ? performance.timeOrigin : 0;
   const coloured = takesColour(stream, env) || (onActions && !env.NO_COLOR);
   const over = new AbortController();
@@ -133,10 +133,10 @@ export function summaryLines(run: Run, invocation: Invocation, status: RunStatus
   });
 }
 
-/** Prints a run's summary, or with `--json` its status as well, and rings for its end. */
+/** Prints a run's summary and rings the bell. With `--json`, it also prints the run's status. */
 export function sumUp(run: Run, invocation: Invocation, status: RunStatus): void {
   say(invocation, "", summaryLines(run, invocation, status).join("\n"));
-  // Whoever cancelled it knows already.
+  // No bell for a cancelled run: whoever cancelled it knows already.
   if (status.status !== "cancelled") ring(invocation);
   if (invocation.options.json) printJson(status);
 }

@@ -49,7 +49,7 @@ class Tee {
     this.#file = openSync(path, "w", 0o600);
     this.#path = path;
     this.#sink = sink;
-    // A reader that goes away, as after `| head`, must not end us before the outcome is on record.
+    // A reader may go away, as after `| head`. That must not end this process before the outcome is recorded.
     sink.removeAllListeners("error").on("error", () => {});
     this.#stream = new Socket({ fd: this.#reader, writable: false }).on("data", (chunk) => this.#take(chunk));
   }
@@ -83,7 +83,7 @@ class Tee {
 
   finish(): void {
     if (!this.#stream.destroyed && this.#drain()) {
-      // What the command left in the background would die of SIGPIPE without a reader.
+      // Processes that the command left in the background would die of SIGPIPE without a reader, so `cat` reads on.
       spawn("cat", { stdio: [this.#reader, this.#sink.fd, "ignore"] })
         .on("error", () => {})
         .unref();
@@ -95,7 +95,9 @@ class Tee {
   }
 }
 
-/** One held call's command. Its output and its first process are kept in files whose names start with `stem`. */
+/**
+ * One held call's command. Files whose names start with `stem` keep its output and the identity of its first process.
+ */
 export interface HeldCommand {
   stem: string;
   marker: string;
@@ -109,15 +111,16 @@ function exitOf(
   return new Promise<number>((resolve, reject) => {
     const env = withMarker(process.env as Environment, marker);
     let child: ChildProcess | undefined;
-    // Whoever stops `hold` means the command too. Its outcome is then unknown, so none is recorded.
+    // SIGTERM for `hold` is meant for the command too. The command's outcome is then unknown, so none is recorded.
     const passOn = (): void => {
       child?.kill("SIGTERM");
       process.kill(process.pid, "SIGTERM");
     };
-    // First, since the command may be well under way by the time that `spawn` returns.
+    // The handler is set first, since the command may be well under way by the time that `spawn` returns.
     process.once("SIGTERM", passOn);
     child = whileMarking(marker, () => spawn(program, args, { env, stdio: ["inherit", ...outputs] }));
-    // Where the system shows no marker, this is how the command is found. Its failure must not break the command off.
+    // This file lets the command be found where the system shows no marker. A failure to write the file must not break
+    // the command off.
     if (child.pid)
       writeFile(`${stem}.process`, JSON.stringify(identify(child.pid)), { mode: 0o600 }, () => {});
 
@@ -175,7 +178,7 @@ export async function replayOutput(stem: string, sinks: Sinks): Promise<void> {
     try {
       if (kept) await pipeline(createReadStream(path), sink, { end: false });
     } catch (error) {
-      // A reader that has had enough changes nothing about the outcome.
+      // A reader that closes the pipe early changes nothing about the outcome.
       if (codeOf(error) !== "EPIPE") throw error;
     }
     if (kept && !existsSync(`${path}.cut`)) continue;

@@ -12,7 +12,9 @@ export interface CommonOptions {
   stateDir?: string;
 }
 
-/** One use of a command. Each file in commands/ exports a function of it that gives the exit code. */
+/**
+ * One use of a command. Each file in commands/ exports a function that takes an invocation and returns the exit code.
+ */
 export interface Invocation<Options = object> {
   args: string[];
   /** How many of `args` came after `--`. */
@@ -21,7 +23,7 @@ export interface Invocation<Options = object> {
   cwd: string;
   env: Environment;
   spareRunner?: SpareRunner | undefined;
-  /** Every command, where the command line was parsed in full. */
+  /** The specs of all commands. Absent for a quick command, which skips the parser. */
   commands?: CommandSpec[];
 }
 
@@ -51,7 +53,7 @@ export function report(invocation: Invocation, document: unknown, ...lines: stri
   return EXIT.success;
 }
 
-/** Writes to stdout no faster than its reader takes it, and exits if the reader has had enough. */
+/** Writes to stdout no faster than the reader reads. Exits the process if the reader has closed the pipe. */
 export async function pour(bytes: Uint8Array | string): Promise<void> {
   const error = await new Promise((resolve) => process.stdout.write(bytes, resolve));
   if (codeOf(error) === "EPIPE") process.exit(EXIT.success);

@@ -8,10 +8,11 @@ const [name, ...args] = words;
 const env = { ...process.env } as Environment;
 let exitCode: number | undefined;
 
-// A worker reports completion also after its pane has gone.
+// A worker must be able to report completion even after its pane has gone.
 if (name === "done") process.on("SIGHUP", () => {});
 
-// A reader may leave, as `head` does, and the command still owes its exit code. `pour` stops what only prints.
+// A reader may close the pipe early, as `head` does, and the command must still finish and give its exit code. Commands
+// that only print use `pour`, which exits at that point.
 process.stderr.on("error", () => {});
 process.stdout.on("error", (error) => {
   if (codeOf(error) === "EPIPE") return;
@@ -20,7 +21,7 @@ process.stdout.on("error", (error) => {
   process.exit(codeOf(error) === "EIO" ? (exitCode ?? EXIT.failed) : EXIT.failed);
 });
 
-/** Workers call these all the time, so where there is nothing to parse, the parser is not loaded. */
+/** Workers call these commands all the time. So if there are no options to parse, the parser is not loaded. */
 function quickCommand(): Promise<{ default(invocation: Invocation): Promise<number> }> | null {
   if (name === "hook") return import("./commands/hook.js");
   if (name === "acp") return import("./commands/acp.js");
@@ -54,7 +55,7 @@ async function main(): Promise<number> {
   }
 }
 
-// If nothing is left that could end the command's wait, Node exits, and that is no success.
+// Node exits if the command waits for something that can no longer happen. Such an exit must count as a failure.
 process.exitCode = EXIT.failed;
 void main().then((code) => {
   exitCode = process.exitCode = code;

@@ -8,7 +8,10 @@ import { RunStore } from "../journal/store.js";
 import type { TaskInput } from "../team/input.js";
 import { addressOf } from "./run-address.js";
 
-/** Unlike a resumed worker, a person who gives an id again means new work, which must not be dropped unsaid. */
+/**
+ * Adds a task, and refuses an id that exists. A resumed worker may repeat an id harmlessly. A person who repeats an id
+ * means new work, which must not be dropped silently.
+ */
 export async function addNewTask(run: Run, id: string, task: TaskInput): Promise<void> {
   const created = await run.add(id, task).catch((error: unknown) => {
     if (codeOf(error) !== "run_ended") throw error;

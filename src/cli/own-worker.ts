@@ -4,7 +4,7 @@ import { harmless } from "../core/plain-text.js";
 import { commandFor } from "../core/quote.js";
 import { type Invocation, warn } from "./invocation.js";
 
-/** Says why nothing is happening, on stderr, which leaves stdout to the worker's script. */
+/** Tells the worker why it is waiting. The text goes to stderr, which leaves stdout to the worker's script. */
 export function tell(text: string): void {
   warn(`paneward: ${harmless(text)}`);
 }

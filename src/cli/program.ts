@@ -12,7 +12,7 @@ const FIRST_STEPS = `
 New here? Try \`paneward agent claude\` or \`paneward demo\`, and then \`paneward init\` in a project.
 \`paneward COMMAND --help\` has a command's options and an example.`;
 
-/** What other tools call a command. */
+/** For each command, the names that other tools use for it. */
 const SYNONYMS = {
   run: ["start", "up"],
   cancel: ["stop", "kill", "down", "abort"],
@@ -46,7 +46,10 @@ function badUsage({ code, message }: CommanderError, spec: CommandSpec | undefin
   return usageError("bad_usage", sentences.join(" "), `paneward ${spec ? `${nameOf(spec)} ` : ""}--help`);
 }
 
-/** No flag holds a space, so `- an item` is text. A NUL, which no argument can hold, hides its dash from the parser. */
+/**
+ * No flag holds a space, so `- an item` is text. A NUL in front hides its dash from the parser. No real argument can
+ * hold a NUL.
+ */
 const hideDash = (word: string): string => word.replace(/^(?=-[^=\s]*\s)/, "\0");
 const unhide = (word: string): string => word.replace("\0", "");
 
@@ -96,7 +99,7 @@ export async function runProgram(
     .helpOption("-h, --help", "show this help")
     .helpCommand(false)
     .addHelpText("after", FIRST_STEPS)
-    // Or `exec node --version` would print ours.
+    // Without this, `exec node --version` would print paneward's version.
     .enablePositionalOptions()
     .exitOverride()
     .configureHelp({

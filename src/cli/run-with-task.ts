@@ -4,7 +4,10 @@ import { chosenRun } from "./chosen-run.js";
 import type { Invocation } from "./invocation.js";
 import { meantTask } from "./meant-task.js";
 
-/** The run that `--run` names; else a worker's own, if it has the task; else the latest run that has it. */
+/**
+ * Opens the run that `--run` names. Without `--run`, opens a worker's own run if that has the task, and otherwise the
+ * latest run that has the task.
+ */
 export async function runWithTask(
   invocation: Invocation,
   typed: string,

@@ -12,7 +12,9 @@ import { dieBy } from "./terminal.js";
 
 export const MAX_SELF_RESUMES = 3;
 
-/** Ctrl-C or SIGTERM cancels the run, and a second one stops waiting for that. A hang-up ends only this process. */
+/**
+ * Ctrl-C or SIGTERM cancels the run. A second signal stops waiting for the cancel. A hang-up ends only this process.
+ */
 export function cancelOnSignals(): AbortSignal {
   const abort = new AbortController();
   const onTerminal = isatty(1);
@@ -26,7 +28,7 @@ export function cancelOnSignals(): AbortSignal {
   return abort.signal;
 }
 
-/** Gives the run a detached runner, and says which variables its workers have lost. */
+/** Gives the run a detached runner, and warns of variables that the run began with but that are not set here. */
 export async function resumeRun(
   run: Run,
   { surface, unattended }: Pick<DriveOptions, "surface" | "unattended">,

@@ -3,7 +3,7 @@ import type { Invocation } from "./invocation.js";
 
 export const BELL = "\x07";
 
-/** A background job that takes the keyboard is stopped by the system. */
+/** Whether this process may read the keyboard. The system stops a background job that tries. */
 export function isInForeground(): boolean {
   const own = systemTable().get(process.pid);
   return !own?.foregroundGroup || own.group === own.foregroundGroup;
@@ -17,7 +17,7 @@ export function hasScreen({ options, env }: Invocation): boolean {
 
 /** Ends this process as an unhandled signal would, at once: no later signal gets a say. */
 export function dieBy(signal: NodeJS.Signals): void {
-  // A death by signal would skip what is to be undone on exit.
+  // A death by signal skips the `exit` handlers, so they are run here.
   process.emit("exit", 1);
   process.removeAllListeners(signal).kill(process.pid, signal);
 }
@@ -29,7 +29,7 @@ export function restoreOnExit(restore: () => void): () => void {
     try {
       restore();
     } catch {
-      // A terminal that has hung up refuses everything, and needs nothing.
+      // A terminal that has hung up refuses every call, and does not need restoring.
     }
   };
   // The last to take the terminal is the first to give it back.

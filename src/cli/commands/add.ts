@@ -29,7 +29,7 @@ interface AddOptions {
   approvalMode?: ApprovalMode;
 }
 
-/** The task, with the keys that it would have in a team file. Whoever adds it checks them. */
+/** The task, with the keys that it would have in a team file. The keys are checked later, when the task is added. */
 async function keysOf(
   invocation: Invocation<AddOptions>,
   worker: WorkerClient | null,
@@ -50,7 +50,7 @@ async function keysOf(
   }
   if (prompt !== undefined && promptFile !== undefined)
     throw usageError("bad_usage", "The prompt is given twice.", "Give --prompt or --prompt-file, not both.");
-  // A parent's later attempt finds its child again, although the file may have gone.
+  // A parent's later attempt must find its existing child again, even if the prompt file has gone.
   const known = promptFile === undefined || !worker ? null : await ownChild(worker.address, name);
   const readsFile =
     promptFile !== undefined &&
@@ -86,7 +86,7 @@ async function addAsOperator(invocation: Invocation<AddOptions>): Promise<number
   return report(invocation, { id, created: true, runId: run.id }, harmlessLine(line));
 }
 
-/** A worker that names another run is that run's operator. */
+/** Whether the caller is a worker that adds a child. A worker that names another run acts as that run's operator. */
 function isParent({ env, options: { run, stateDir } }: Invocation): boolean {
   return Boolean(env.PANEWARD_TOKEN) && !stateDir && (run === undefined || run === env.PANEWARD_RUN_ID);
 }

@@ -14,7 +14,7 @@ interface Flags {
   detach?: boolean;
 }
 
-/** No run of the project has it, so that `open` needs no `--run`. */
+/** A task id that no run of the project has used, so that `open` needs no `--run`. */
 function freeId(name: string, stateDir: string): string {
   const taken = taskIdsIn(stateDir);
   const stem = name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}._-]*/u)?.[0] ?? "agent";
@@ -29,7 +29,7 @@ export default async function agent(invocation: Invocation<Flags>): Promise<numb
   const own = Math.max(1, args.length - afterDashes);
   const [name = "", ...words] = args.slice(0, own);
   const where = { cwd, env, stateDir };
-  // No file is read unasked: a repository's team.yaml could make the name mean any program.
+  // A team file is read only with `--team`. A repository's team.yaml could make the agent's name mean any program.
   const base = { ...(await baseTeam(options.team, where)), taskDefaults: {} };
   const prompt = words.join(" ").trim() === "" ? undefined : words.join(" ");
   const keys = { agent: name, prompt, model, worktree, check, args: args.slice(own), cwd, interactive: true };

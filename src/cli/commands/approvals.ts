@@ -12,7 +12,7 @@ import { addressOf } from "../run-address.js";
 
 type Listing = Invocation<{ task?: string; status?: string; limit?: number; cursor?: string }>;
 
-/** With `--task`, the runs that have no such task are left out, unless that is all of them. */
+/** With `--task`, runs that lack the task are left out. If every run lacks the task, that is an error. */
 async function inboxesOf(invocation: Listing, runs: Run[]): Promise<RunInbox[]> {
   const { task, status } = invocation.options;
   const inboxes: RunInbox[] = [];

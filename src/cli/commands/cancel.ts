@@ -32,7 +32,10 @@ async function untilStopped(run: Run, taskId: string): Promise<void> {
   }
 }
 
-/** Returns once the processes are gone, so that a script can rely on that, or says what could not be stopped. */
+/**
+ * Returns only once the processes are gone, so that a script can rely on it. Reports anything that could not be
+ * stopped.
+ */
 export default async function cancel(invocation: Invocation): Promise<number> {
   const [typed] = invocation.args;
   const run = chosenRun(invocation, "change live");

@@ -25,7 +25,7 @@ export default async function diff(invocation: Diff): Promise<number> {
     for (const id of ids) tasks.push(await run.diff(id, { stat: options.stat }));
     return report(invocation, (!isGroup && tasks[0]) || { runId: run.id, group: taskId, tasks });
   }
-  // Ctrl-C is the pager's, and the shell must not get the terminal back before that has left.
+  // Ctrl-C is for the pager. The shell must not get the terminal back before the pager has exited.
   if (process.stdout.isTTY) process.on("SIGINT", () => {});
   for (const id of ids) {
     if (isGroup) await pour(`[paneward: ${harmlessLine(id)}]\n`);

@@ -8,7 +8,7 @@ function print(outcome: DispatchOutcome): number {
   return outcome.exitCode;
 }
 
-/** Callers parse one shape whatever happens, so even a bad command line is told in it. */
+/** Prints an error as a dispatch outcome. Callers always parse that one JSON shape, even after a bad command line. */
 export function printRefusal(error: unknown): number {
   const known = error instanceof PanewardError ? error : null;
   const output = [messageOf(error), known?.remedy].filter(Boolean).join("\n");
@@ -17,7 +17,7 @@ export function printRefusal(error: unknown): number {
 
 export default async function run({ options, cwd, env }: Invocation<DispatchRequest>): Promise<number> {
   const abort = new AbortController();
-  // A hang-up too: nobody is left to read the answer, and the agent must not work on unwatched.
+  // A hang-up aborts too: nobody is left to read the answer, and the agent must not go on working unwatched.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => abort.abort());
   return print(await dispatch(options, { cwd, env, stateDir: options.stateDir }, abort.signal));
 }

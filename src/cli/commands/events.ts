@@ -5,7 +5,7 @@ import { EXIT, type Invocation, pour } from "../invocation.js";
 export default async function events(invocation: Invocation<{ follow?: boolean }>): Promise<number> {
   const { json, follow = false } = invocation.options;
   const run = chosenRun(invocation, "read");
-  // JSON leaves some control characters as they are.
+  // `JSON.stringify` leaves some control characters unescaped, and a terminal would act on them.
   const show = process.stdout.isTTY && !json ? harmless : (line: string): string => line;
   let separator = "\n";
   if (json) await pour('{"events": [');

@@ -18,14 +18,17 @@ const CLAIMER_POLL_MS = 100;
 
 type Hold = Invocation<{ key?: string; effect?: CallEffect; summary?: string }>;
 
-/** Waits out a claimer that is alive. One that is still "taken" has died without recording an outcome. */
+/**
+ * Claims an approved call, and waits while another live process has claimed it. A reply that is still "taken" means
+ * that the other process died without recording an outcome.
+ */
 async function claim(worker: WorkerClient, id: string): Promise<Reply<"claim">> {
   const request = () => worker.request("claim", { id, claimer: identify(process.pid) });
   let reply = await request();
   if (reply.state === "taken" && isAlive(reply.claimer))
     tell(`Process ${reply.claimer.pid} is running call ${id}. Waiting for its outcome.`);
   while (reply.state === "taken") {
-    // It is looked at before the request, so that an outcome recorded just before its exit is seen.
+    // The claimer is checked before the request, so that an outcome that it recorded just before its exit is seen.
     const alive = isAlive(reply.claimer);
     if (alive) await pause(CLAIMER_POLL_MS);
     reply = await request();
@@ -34,7 +37,10 @@ async function claim(worker: WorkerClient, id: string): Promise<Reply<"claim">> 
   return reply;
 }
 
-/** Runs an approved command, or replays its outcome. Null means that nobody knows the outcome, and that nothing of the command is left. */
+/**
+ * Runs an approved command, or replays its recorded outcome. Null means that an earlier start has an unknown outcome.
+ * Any processes left from that start have then been ended.
+ */
 async function runOnce(
   { args, env, options }: Hold,
   worker: WorkerClient,

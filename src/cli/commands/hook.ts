@@ -4,7 +4,7 @@ import { workerAddress } from "../../broker/client.js";
 import { createHookApi } from "../../broker/hook-api.js";
 import { EXIT, type Invocation, pour } from "../invocation.js";
 
-/** What agents' hooks run. It is in no help text, since nobody else has a use for it. */
+/** The command that agents' hooks run. It is left out of the help, since nobody else has a use for it. */
 export default async function hook({ env }: Invocation): Promise<number> {
   await pour(await runHook(await text(process.stdin), createHookApi(workerAddress(env)), env));
   return EXIT.success;

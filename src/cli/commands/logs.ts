@@ -13,7 +13,7 @@ export default async function logs(
   const chunks = run.logs(taskId, options);
   const decoder = new StringDecoder();
   if (options.json) {
-    // The opening waits for the first chunk, since an unknown task must give an error document alone.
+    // The start of the JSON is held back until the first chunk, so that an unknown task prints only an error document.
     let opening = `{"taskId": ${JSON.stringify(taskId)}, "output": "`;
     for await (const chunk of chunks) {
       await pour(opening + JSON.stringify(decoder.write(Buffer.from(chunk))).slice(1, -1));

@@ -15,8 +15,9 @@ import { EXIT, type Invocation, warn } from "../invocation.js";
 import { tellOfNoRunner } from "../own-worker.js";
 
 /**
- * An agent may call its model again and again with no hook in between, as Codex does when it polls a command. This
- * process lives as long as the agent does, so it can see to the budget then, also while there is no runner.
+ * Enforces the budget between hooks. An agent may call its model again and again with no hook in between, as Codex does
+ * when it polls a command. The MCP server lives as long as the agent, so it can watch the spending during such calls,
+ * even while there is no runner.
  */
 async function watchSpending({ env }: Invocation, plan: Plan, signal: AbortSignal): Promise<void> {
   const { Spending } = await import("../../agents/spending.js");

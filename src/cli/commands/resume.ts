@@ -7,7 +7,7 @@ export default async function resume(invocation: Invocation<ForegroundOptions>):
   const latest = chosenRun(invocation, "change");
   const run = latest.status().endedAt ? chosenRun(invocation, "change live") : latest;
   const cancelled = cancelOnSignals();
-  // The program that kept the run open for more tasks is not the one that drives it from here on.
+  // The run is sealed, because the program that kept it open for more tasks no longer drives it.
   if (run.status().status === "interrupted" && (await run.seal()))
     warn("paneward: the run was kept open for more tasks. It takes no more once these have ended.");
   await resumeRun(run, invocation.options);

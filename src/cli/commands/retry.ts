@@ -21,7 +21,7 @@ export default async function retry(invocation: Retry): Promise<number> {
   const caller = { runDir: run.dir, token: env.PANEWARD_TOKEN ?? null };
   const children = await Promise.all(args.map((name) => ownChildId(caller, name)));
   const ids = [...new Set(args.map((typed, index) => children[index] ?? typed))];
-  // Told first, since it may also be why the retry is refused.
+  // The warning comes before the retry, since the changed file may also be why the retry is refused.
   const change = children.some(Boolean) ? null : await run.changedFile();
   for (const line of warningLines(change ? [change] : [])) warn(line);
   await run.retry(ids, options);

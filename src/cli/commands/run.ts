@@ -52,7 +52,7 @@ export default function run(
 ): Promise<number> {
   const [file] = invocation.args;
   const { only, reuse } = invocation.options;
-  // In `run --reuse ci.yaml`, the parser takes the file for the run.
+  // In `run --reuse ci.yaml`, the parser takes the file's name for the value of `--reuse`.
   const isFile = file === undefined && typeof reuse === "string" && /\/|\.(ya?ml|json)$/i.test(reuse);
   return startAndFollow(invocation, isFile ? { file: reuse, only, reuse: true } : { file, only, reuse });
 }

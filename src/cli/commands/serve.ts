@@ -53,7 +53,7 @@ export default async function serve(invocation: Invocation<ServeFlags>): Promise
       const line = `Serving ${taskQueue} at ${address} (namespace ${namespace}) as ${machine}, in ${cwd}.`;
       report(invocation, serving, harmlessLine(line));
     },
-    // Not on stdout: losing its reader ends the process.
+    // These lines go to stderr, because an error in writing to stdout can end the process.
     tell: (line) => warn(harmlessLine(line)),
   });
   return halt.aborted ? EXIT.cancelled : EXIT.success;

@@ -13,7 +13,7 @@ const PROGRAMS: Record<string, () => Promise<Program>> = {
   mend: async () => (await import("../../workspace/landing/mend.js")).mendLanding,
 };
 
-/** What the keeper runs for the steps that are paneward's own. It is in no help text, since nobody else has a use for it. */
+/** The command that the keeper runs for paneward's own steps. It is left out of the help, since nobody else uses it. */
 export default async function step({
   args: [name = "", problemFile = "", order = ""],
   env,

@@ -74,7 +74,7 @@ function showGraph(invocation: Invocation, file: string, team: Team, leftOut: Te
   );
 }
 
-/** Other commands cut a long list short and send the user here, so this one tells all. */
+/** Lists every problem. Other commands cut a long list short, and send the user to `validate` for the rest. */
 function showProblems({ options }: Invocation, file: string, error: TeamError): number {
   const { problems } = error;
   if (options.json) {

@@ -7,7 +7,7 @@ import { EXIT, type Invocation } from "../invocation.js";
 import { hasScreen } from "../terminal.js";
 import list from "./list.js";
 
-/** It stays when the run ends, since that is when logs are read and tasks retried. */
+/** The dashboard stays open after the run ends, since that is when people read logs and retry tasks. */
 async function showUntilLeft(subject: Run | Whereabouts, { env }: Invocation): Promise<void> {
   const { Dashboard } = await import("../dashboard/dashboard.js");
   const signalled = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));

@@ -7,7 +7,7 @@ import { type CommandSpec, nameOf, type OptionSpec, optionsOf } from "../command
 import type { Candidate, Line } from "./line.js";
 import { SCRIPTS } from "./scripts.js";
 
-/** These may also come before the command. */
+/** The shared options, which may also come before the command. */
 const SHARED = optionsOf({ scope: "run" } as CommandSpec);
 
 /** Tab must answer at once, so it reads no more runs than this. */
@@ -26,7 +26,7 @@ interface Reading {
 const longFlag = ({ flags }: OptionSpec): string => /--[\w-]+/.exec(flags)?.[0] ?? flags;
 const plain = (words: Iterable<string>): Candidate[] => [...words].map((word) => ({ word, help: "" }));
 
-/** An option whose value may be left out takes no other option for it. */
+/** An option whose value is optional does not take a following option as its value. */
 const isValueOf = ({ flags }: OptionSpec, word: string): boolean =>
   !flags.includes("[") || !word.startsWith("-");
 
@@ -123,7 +123,7 @@ export async function candidatesFor(
       .map(({ word, help }) => ({ word: prefix + word, help }))
       .filter(({ word }) => word.startsWith(current));
   } catch (error) {
-    // No run or no team file: there is nothing to offer, and a prompt is no place to say so.
+    // With no run or no team file there is nothing to offer, and an error message would disturb the shell's prompt.
     if (error instanceof PanewardError) return [];
     throw error;
   }

@@ -6,7 +6,9 @@ export interface Line {
   words: string[];
   current: string;
   openQuote: string | null;
-  /** How much of `current` bash leaves in place: it takes ":", "=" and an open quote to begin a word. */
+  /**
+   * How many characters of `current` bash leaves in place. To bash, a new word starts after ":", "=" or an open quote.
+   */
   settled: number;
 }
 
@@ -43,7 +45,7 @@ export function parseLine(text: string): Line {
   };
 }
 
-/** bash inserts a candidate as it is, so a task's id has to be quoted here. zsh and fish do their own. */
+/** bash inserts a candidate as it is, so a task's id has to be quoted here. zsh and fish do their own quoting. */
 function forBash(word: string, { openQuote, settled }: Line): string {
   const rest = word.slice(settled);
   if (openQuote === "'") return rest.replaceAll("'", "'\\''");

@@ -18,7 +18,7 @@ export interface Desk extends Shown {
   screen: Screen;
   viewpoint: Viewpoint;
   open(dialog: Dialog): void;
-  /** Does some work, and then shows the sentence that it gives, or its error. */
+  /** Runs `work`, and then shows the sentence that it returns, or its error. */
   perform(work: () => Promise<string> | string): void;
 }
 
@@ -36,7 +36,7 @@ export function attach(desk: Desk, task: Task): void {
   desk.perform(() => (liveAttempt(task) ? attachTo(desk, task) : `${task.plan.id} has no live worker.`));
 }
 
-/** To the task's pane, else its terminal, else its log. */
+/** Goes to the task's pane. If no pane is in reach, attaches to its live worker, or else shows its log. */
 export function goTo(desk: Desk, task: Task): void {
   const pane = paneInReach(task, desk.board.reaches);
   if (pane) desk.perform(async () => ((await desk.viewpoint.focus(pane)) ? "" : attachTo(desk, task)));
@@ -48,7 +48,7 @@ function request(desk: Desk, send: () => Promise<unknown>, sentence: string): vo
   desk.perform(() => send().then(() => sentence));
 }
 
-/** The selected task's own, else the one that has waited longest. */
+/** The selected task's first call or question. If the task has none, the call or question that has waited longest. */
 function firstOf<T extends { taskId: string }>(asks: T[], task: Task): T | undefined {
   return asks.find(({ taskId }) => taskId === task.plan.id) ?? asks[0];
 }
@@ -65,7 +65,7 @@ export function deny(desk: Desk, task: Task): void {
   else desk.perform(() => "No call is waiting for approval.");
 }
 
-/** Puts each suggested rule before the person, who may change it, and then approves the call with them all. */
+/** Shows each suggested rule for the person to edit, and then approves the call with all of the rules. */
 function approveLike(desk: Desk, call: ApprovalStatus, like: string[] = []): void {
   const { id, suggestedRules } = call;
   const draft = suggestedRules[like.length];
@@ -113,7 +113,9 @@ export function steer(desk: Desk, task: Task): void {
     );
 }
 
-/** Gives the run a runner if it needs one, and says which variables its workers have lost. */
+/**
+ * Gives the run a runner if it needs one. Returns `sentence`, plus any of the run's variables that are not set here.
+ */
 export async function drive({ run, board }: Desk, sentence: string): Promise<string> {
   board.refresh();
   if (board.run.status !== "interrupted") return sentence;

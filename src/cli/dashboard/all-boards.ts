@@ -40,7 +40,7 @@ export class AllBoards {
     }
   }
 
-  /** The run `kept` stays although it has ended and is not the latest. */
+  /** Reads the runs again. The run `kept` stays in the list even if it has ended and is not the latest. */
   refresh(kept: Shown | undefined): void {
     this.runs = knownProjects(this.#where)
       .flatMap(({ project, stateDir, runIds }) => {

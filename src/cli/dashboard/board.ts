@@ -9,7 +9,7 @@ import { RunStore } from "../../journal/store.js";
 import { widthOf } from "../render/width.js";
 import { Outputs } from "./outputs.js";
 
-/** Reads a run, and gives the dashboard's model what it is made from. */
+/** Reads a run, and supplies the data from which the dashboard's model is built. */
 export class Board {
   readonly store: RunStore;
   readonly outputs: Outputs;
@@ -39,7 +39,9 @@ export class Board {
     return survey;
   }
 
-  /** A task's name for a narrow place, still unlike the others'. Working it out takes a look at every task. */
+  /**
+   * A short form of a task's name that still differs from the other names. Cached, since finding it reads every name.
+   */
   shortName(name: string, width: number): string {
     const key = `${width} ${name}`;
     const short =

@@ -23,18 +23,21 @@ import type { Line } from "./text.js";
 import { bellsOf, type View } from "./view.js";
 
 const BETWEEN_FRAMES_MS = 100;
-/** After a frame comes a rest this many times as long, so a busy run keeps nearly all of the machine. */
+/**
+ * After a frame, the dashboard rests this many times as long as the frame took. That leaves a busy run nearly all of
+ * the CPU.
+ */
 const REST_FACTOR = 15;
 const LONGEST_REST_MS = 1000;
 const MESSAGE_MS = 5000;
 
 export interface DashboardOptions {
   env: Environment;
-  /** Ctrl-C is then the signal, which cancels the run. Otherwise it only leaves. */
+  /** If true, Ctrl-C sends SIGINT, which cancels the run. If false, Ctrl-C only leaves the dashboard. */
   ownsRun: boolean;
 }
 
-/** A run, or the runs of every project that is known from a place, on the whole terminal until `close`. */
+/** Shows one run, or the runs of every known project, on the whole terminal until `close`. */
 export class Dashboard {
   readonly screen: Screen;
   readonly viewpoint: Viewpoint;
@@ -79,7 +82,7 @@ export class Dashboard {
     const startedAt = performance.now();
     let restMs = BETWEEN_FRAMES_MS;
     let timer: NodeJS.Timeout | undefined;
-    // One change is enough to know: while it rests, this process is not woken for the others.
+    // The first change schedules the next frame and ends the watches, so further changes do not wake this process.
     const onChange = (): void => {
       this.#stopWaiting();
       timer = setTimeout(this.#refresh, Math.max(1, startedAt + restMs - performance.now()));
@@ -131,7 +134,9 @@ export class Dashboard {
     }
   }
 
-  /** It stays with the run that is selected at this moment, whatever happens while a dialog is open. */
+  /**
+   * The desk is tied to the run that is selected at this moment, even if the selection moves while a dialog is open.
+   */
   #desk(): Desk | undefined {
     const { screen, viewpoint } = this;
     const { current } = this.#view;
@@ -170,7 +175,7 @@ export class Dashboard {
     else if (key.name === "ctrl-l") this.screen.repaint();
     else if (!dialog) this.#onListKey(key);
     else if (key.name === "escape" || key.name === "ctrl-c") this.#dialog = null;
-    // A dialog may have opened the next one.
+    // A dialog may have opened another dialog, which must stay open.
     else if (dialog.onKey(key) && this.#dialog === dialog) this.#dialog = null;
     this.#draw();
   }

@@ -3,12 +3,12 @@ import { charactersOf, widthOf } from "../render/width.js";
 import type { Key } from "./keys.js";
 import { clip, hints, type Line, lineWidth, spread } from "./text.js";
 
-/** Something that has the keys until it closes. Escape and Ctrl-C close any of them. */
+/** A page or a prompt that receives all keys until it closes. Escape and Ctrl-C close any dialog. */
 export interface Dialog {
-  /** In place of the task list. */
+  /** The lines to show in place of the task list. */
   body?(width: number, height: number): Line[];
   footer(width: number): Line;
-  /** Gives true to close. */
+  /** Returns true to close the dialog. */
   onKey(key: Key): boolean;
 }
 

@@ -49,7 +49,7 @@ function noticeLine(notice: Notice, gap: string, width: number): Line {
 export function headerLines(header: Header, width: number): Line[] {
   const { needs, moreNeeds, notices, attachCommand } = header;
   const more = spread([[`  and ${moreNeeds} more`, "yellow"]], hints([["tab", "next"]]), width);
-  // A command that is cut short is of no use.
+  // The command is wrapped and not clipped, since a command that is cut short is of no use.
   const command = attachCommand ? wrap(`Panes: ${attachCommand}`, width, true) : [];
   return [
     titleLine(header, width),

@@ -20,7 +20,7 @@ const NAMES: Record<string, string> = {
   "\x1a": "ctrl-z",
 };
 
-/** By what follows `ESC [` or `ESC O`. */
+/** The names of keys, by the characters that follow `ESC [` or `ESC O`. */
 const SEQUENCE_NAMES: Record<string, string> = {
   A: "up",
   B: "down",
@@ -52,7 +52,10 @@ function keyOf(token: string): Key {
   return /\p{Cc}/u.test(token) ? { name: NAMES[token] ?? "unknown", text: "" } : { name: token, text: token };
 }
 
-/** Gives a function that turns a terminal's bytes into keys. A paste is one key, so its letters are no commands. */
+/**
+ * Returns a function that turns a terminal's bytes into keys. A paste counts as one key, so that its letters are not
+ * taken for commands.
+ */
 export function createKeyReader(): (bytes: Buffer) => Key[] {
   const decoder = new StringDecoder();
   let held = "";
@@ -65,7 +68,7 @@ export function createKeyReader(): (bytes: Buffer) => Key[] {
   };
 }
 
-/** Where a key moves a position in a list, or null if it is no such key. */
+/** The position in a list after a key is pressed, or null if the key is not a movement key. */
 export function moved({ name }: Key, from: number, page: number, last: number): number | null {
   const targets: Record<string, number> = {
     up: from - 1,

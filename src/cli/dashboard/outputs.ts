@@ -27,7 +27,7 @@ export class Outputs {
     return attemptFile(this.#store.runDir, attempt, "log");
   }
 
-  /** A number that changes when the attempt's output may have. */
+  /** A number that changes whenever the attempt's output may have changed. */
   versionOf(attempt: Attempt): number {
     const shown = stepInView(attempt);
     const log = shown && stepLog(this.#store.runDir, attempt, shown.step);
@@ -38,7 +38,7 @@ export class Outputs {
     if (remainsOf(attempt)) return -1;
     const screen = statSync(attemptFile(this.#store.runDir, attempt, "screen"), { throwIfNoEntry: false });
     const size = statSync(this.#log(attempt), { throwIfNoEntry: false })?.size ?? 0;
-    // Near its limit, a log goes on in other files.
+    // Near its limit, a log goes on in other files, so its size shows no change. The clock is used instead.
     const ofLog = size < LIMITS.logBytes / 4 ? size : Math.floor(Date.now() / 1000);
     return ofLog + (screen?.mtimeMs ?? 0);
   }
@@ -54,7 +54,7 @@ export class Outputs {
     return lines;
   }
 
-  /** As much as is worth scrolling through, and whether there is more before it. */
+  /** The end of an attempt's output, for the pager. `cut` says whether earlier output was left out. */
   longEnd(attempt: Attempt): { text: string; cut: boolean } {
     const bytes = Buffer.from(readLogEnd(this.#log(attempt), PAGER_BYTES));
     const cut = bytes.length >= PAGER_BYTES;

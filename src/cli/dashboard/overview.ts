@@ -107,7 +107,10 @@ export class Overview implements View {
     return next !== undefined;
   }
 
-  /** The entries from the first in sight, each run's line above its own, for as many as have room. */
+  /**
+   * The lines of the entries that are in view, with a heading above each run's entries. At most `room` lines follow the
+   * table's header.
+   */
   #listLines(width: number, room: number): Line[] {
     const layout = {
       longestName: Math.max(...this.runs.map(({ board }) => board.longestName)),

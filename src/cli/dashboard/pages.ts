@@ -22,12 +22,12 @@ function prose(text: string, width: number, ...tones: Tone[]): Line[] {
   return wrap(text, width - 2, true).map((row) => [[`  ${row}`, ...tones]]);
 }
 
-/** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
+/** Puts a margin before a worker's text, so that none of its lines can pass for a line of paneward's. */
 function quotation(text: string, width: number, atSpaces: boolean): Line[] {
   return wrap(text, width - 4, atSpaces).map((row) => [MARGIN, [row]]);
 }
 
-/** Wrapping a long text is too slow to do again for each key. */
+/** Caches the lines until the width changes. Wrapping a long text again for each key would be too slow. */
 function perWidth(build: (width: number) => Line[]): (width: number) => Line[] {
   let built: { width: number; lines: Line[] } | undefined;
   return (width) => {
@@ -86,10 +86,10 @@ export function logPage({ outputs, run }: Board, task: Task): Dialog {
   };
 }
 
-/** More would take seconds to lay out. */
+/** A longer diff would take seconds to lay out. */
 const LONGEST_DIFF = 512 * 1024;
 
-/** A task's changes. `decide` is called with the key for what is to become of them. */
+/** Shows a task's changes. `decide` is called with the key that the person chose: revise (e), merge (m) or drop (x). */
 export function diffPage(
   { run }: Board,
   task: Task,
@@ -137,7 +137,7 @@ export function diffPage(
   };
 }
 
-/** The exact call, or an edit's diff. It cannot be approved before its end has been on the screen. */
+/** Shows the exact call, or an edit's diff. The call cannot be approved until the person has scrolled to the end. */
 export function approvalPage(
   call: ApprovalStatus,
   place: string | undefined,

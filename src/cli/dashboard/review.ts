@@ -24,7 +24,7 @@ export function showDiff(desk: Desk, task: Task): void {
   const text = Promise.resolve()
     .then(() => workOf(new RunStore(run.dir), id, env))
     .then((work) => readableDiff(work, env));
-  // The page opens at once, so that no key which is meant for it goes to the list.
+  // The page opens before the diff is ready, so that keys meant for the page do not go to the task list.
   const page = diffPage(desk.board, task, (key) => next[key](desk, task));
   desk.open(page);
   desk.perform(() => page.fill(text).then(() => ""));
@@ -39,7 +39,10 @@ export function revise(desk: Desk, task: Task): void {
     desk.perform(() => (hasEnded(task) ? `${id} has no conversation.` : `${id} has not ended. s steers it.`));
 }
 
-/** A landing takes as long as its check, so it has a process of its own, which goes on if the person leaves. */
+/**
+ * Runs `paneward merge` in a process of its own, which goes on if the person leaves. A landing takes as long as its
+ * check.
+ */
 async function land({ run, env }: Desk, task: Task): Promise<string> {
   const log = attemptFile(run.dir, keyOf(task), "merge.log");
   const words = ["merge", "--json", "--run", run.id, "--state-dir", dirname(dirname(run.dir)), task.plan.id];

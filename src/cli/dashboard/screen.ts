@@ -6,7 +6,10 @@ import { clip, type Line } from "./text.js";
 const ALTERNATE_SCREEN = "\x1b[?1049h";
 const NORMAL_SCREEN = "\x1b[?1049l";
 const CLEAR = "\x1b[H\x1b[2J";
-/** No cursor, marked pastes, and no wrapping: a terminal that measures a character otherwise spoils one line only. */
+/**
+ * Hides the cursor, marks pastes, and turns wrapping off. Without wrapping, a terminal that disagrees with us about a
+ * character's width spoils only one line.
+ */
 const OWN_MODES = "\x1b[?25l\x1b[?2004h\x1b[?7l";
 const USUAL_MODES = "\x1b[0m\x1b[?25h\x1b[?2004l\x1b[?7h";
 
@@ -14,14 +17,14 @@ const PUSH_TITLE = "\x1b[22;2t";
 const POP_TITLE = "\x1b[23;2t";
 
 export interface ScreenHost {
-  /** For a terminal that is known to keep a stack of titles. */
+  /** The title to set. Null unless the terminal is known to keep a stack of titles. */
   title: string | null;
   onKey(key: Key): void;
-  /** The screen is blank, or has another size. */
+  /** Called when the screen has been cleared or resized. */
   redraw(): void;
 }
 
-/** The terminal, from its taking to its return. Only lines that have changed are written. */
+/** Takes over the terminal, draws on it, and gives it back. Only lines that have changed are written. */
 export class Screen {
   readonly #paint: Paint;
   readonly #host: ScreenHost;
@@ -112,17 +115,18 @@ export class Screen {
     try {
       return await use();
     } finally {
-      // The borrower may have left either screen on. Going by the normal one brings its cursor back.
+      // The borrower may have left the normal or the alternate screen on. Switching to the normal screen first restores
+      // that screen's cursor.
       this.#giveBack();
       if (!this.#closed) this.#take();
     }
   }
 
-  /** Ctrl-Z, which a raw terminal does not act on by itself. */
+  /** Handles Ctrl-Z, which a terminal in raw mode does not act on by itself. */
   suspend(): void {
     this.#giveBack();
     process.kill(0, "SIGTSTP");
-    // Without a shell's job control, the signal is dropped and nothing continues us.
+    // Without a shell's job control, SIGTSTP is dropped and no SIGCONT follows. So the screen is taken back here.
     this.#onContinue();
   }
 

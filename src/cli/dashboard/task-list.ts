@@ -17,7 +17,7 @@ export class TaskList implements View {
   readonly runs: Shown[];
   readonly #board: Board;
   #chosen: Task | null = null;
-  /** As last drawn, since keys are about what the person sees. */
+  /** The tasks in the order in which they were last drawn, since keys act on what the person sees. */
   #order: Task[] = [];
   #page = 1;
   #top = 0;
@@ -41,7 +41,7 @@ export class TaskList implements View {
     this.choose(null);
   }
 
-  /** With null, the selection follows the work again. */
+  /** Selects a task. With null, the selection is automatic again, and follows the task that `foremost` picks. */
   choose(task: Task | null): void {
     this.#chosen = task;
     this.selected = task ?? foremost(this.#board.store.state, this.#board.survey);

@@ -3,7 +3,7 @@ import { harmlessLine } from "../../core/plain-text.js";
 import type { Tone } from "../render/style.js";
 import { head, widthOf } from "../render/width.js";
 
-/** Text and how it looks. Styles stay apart from text up to the screen, so no text can bring its own. */
+/** A piece of text and its styles. Styles are kept apart until drawing, so that no text can bring styles of its own. */
 export type Span = [text: string, ...tones: Tone[]];
 export type Line = Span[];
 
@@ -17,7 +17,7 @@ export function lineWidth(line: Line): number {
   return line.reduce((sum, [text]) => sum + widthOf(harmlessLine(text)), 0);
 }
 
-/** Makes a line and cuts it to a width with an ellipsis. */
+/** Makes a line harmless, and cuts it to a width with an ellipsis. */
 export function clip(line: Line, width: number): Line {
   const clipped: Line = [];
   let left = width;
@@ -39,7 +39,7 @@ export function cell(line: Line, width: number): Line {
   return [...clipped, [" ".repeat(Math.max(0, width - lineWidth(clipped)))]];
 }
 
-/** One part at each edge. The left one gives way. */
+/** Puts one part at each edge of the line. The left part is cut if both do not fit. */
 export function spread(left: Line, right: Line, width: number): Line {
   return [...cell(left, width - lineWidth(right) - 2), ["  "], ...right];
 }

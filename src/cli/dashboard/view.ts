@@ -9,7 +9,7 @@ import type { Line } from "./text.js";
 export interface Shown {
   run: Run;
   board: Board;
-  /** Which run it is, in words, where others are shown too. */
+  /** The project and id of the run, in words. Set only when several runs can be shown. */
   place?: string;
 }
 
@@ -19,18 +19,21 @@ export interface View {
   /** The run that keys act on. */
   readonly current: Shown | undefined;
   readonly selected: Task | undefined;
-  /** Whether something can change that no journal tells of. */
+  /** Whether the view can change without a new journal event, and so must be redrawn every second. */
   readonly ticks: boolean;
   refresh(): void;
   lines(width: number, height: number): Line[];
   move(key: Key): void;
-  /** Lets the selection follow the work again. */
+  /** Drops the person's choice of task, so that the selection is automatic again. */
   release(): void;
   /** Selects the next task that needs a person or has failed. Gives false if there is none. */
   chooseNextInTrouble(): boolean;
 }
 
-/** A name for each thing that the bell rings for, once. A run's owner rings for its end itself. */
+/**
+ * A name for each reason to ring the bell, so that the bell rings only once for each. With `ownsRun`, the run's end is
+ * left out, because the command that owns the run rings for that.
+ */
 export function bellsOf({ runs }: View, ownsRun: boolean): string[] {
   return runs.flatMap(({ board: { run, survey, store } }) =>
     [

@@ -4,7 +4,7 @@ import type { RunEvent } from "../../core/events/index.js";
 import type { Stage } from "./stage.js";
 import { CUES, VICTIM, WORKERS } from "./team.js";
 
-/** Each fits one line of an 80-column terminal. */
+/** The caption for an event, if it has one. Each caption fits one line of an 80-column terminal. */
 function captionFor(event: RunEvent): string | null {
   if (event.type === "run.finished")
     return event.data.status === "succeeded" ? "All done: a pane was lost, but no work." : null;
@@ -18,7 +18,7 @@ function captionFor(event: RunEvent): string | null {
 }
 
 export interface Audience {
-  /** The workers are in their panes, and the dashboard has a place. */
+  /** Called once the workers are in their panes. `arrange` adds the dashboard to their window. */
   onReady(arrange: () => Promise<void>): Promise<void>;
   onEvent(event: RunEvent): void;
   onCaption(text: string): Promise<void>;
@@ -40,7 +40,7 @@ export async function direct(run: Run, stage: Stage, audience: Audience): Promis
     if (!pane) continue;
     const caption = captionFor(event);
     if (caption) await audience.onCaption(caption);
-    // The person may have closed it first.
+    // The person may have closed the pane already.
     if (event.type === "worker.noted" && event.attempt === 1 && event.data.text.startsWith(CUES.loss))
       await stage.closePane(pane).catch(() => {});
   }

@@ -50,7 +50,7 @@ async function showOnStage({ invocation, paint, run, stop }: Show, stage: Stage)
       });
     },
     onEvent(event) {
-      // A lockout's line holds a command for a run that is about to be removed.
+      // The lockout's line is skipped, because it suggests a command for a run that is about to be removed.
       if (!onScreen && !stop.signal.aborted && event.type !== "surface.locked_out")
         say(invocation, ...tell(event));
     },
@@ -84,7 +84,7 @@ function moralOf({ tasks }: RunStatus, whyHeadless: string | null): string[] {
 export async function playDemo(invocation: Invocation, paint: Paint): Promise<DemoOutcome> {
   const stop = new AbortController();
   for (const signal of STOP_SIGNALS) process.on(signal, () => stop.abort());
-  // Not TMPDIR, which may be too long for the server's socket.
+  // The folder is not in TMPDIR, whose path may be too long for the server's socket.
   const folder = mkdtempSync(join(socketRoot(), "paneward_demo-"));
   const stateDir = join(folder, "state");
   const env: Environment = {
@@ -94,7 +94,7 @@ export async function playDemo(invocation: Invocation, paint: Paint): Promise<De
   };
   const stage = new Stage(folder, env);
   let live = false;
-  // It does not wait for the event loop, so it also serves an exit that comes of a closed pipe.
+  // The clean-up is synchronous, so that it also works in an `exit` handler, as after a closed pipe.
   const cleanUp = (): void => {
     const [node, cli] = ownProgram("paneward.cjs");
     if (live)
@@ -120,7 +120,7 @@ export async function playDemo(invocation: Invocation, paint: Paint): Promise<De
       env: { ...env, ...place },
       detached: true,
     });
-    // A run that has just ended refuses, and needs no cancelling.
+    // A run that has just ended refuses the cancel, and needs none.
     const cancel = (): void => void run.cancel().catch(() => {});
     if (stop.signal.aborted) cancel();
     stop.signal.addEventListener("abort", cancel);

@@ -51,7 +51,7 @@ export class Stage {
     return { TMUX: `${this.#socket},${pid},0`, TMUX_PANE: pane };
   }
 
-  /** Puts the dashboard above the workers, in the window that has `pane`. Leaving it detaches. */
+  /** Puts the dashboard above the workers, in the window that has `pane`. Leaving the dashboard detaches the client. */
   async arrange(pane: string, stateDir: string): Promise<void> {
     const colour = this.#env.NO_COLOR ? ["-e", "NO_COLOR=1"] : [];
     const watch = [...ownProgram("paneward.cjs"), "watch", "--state-dir", stateDir];

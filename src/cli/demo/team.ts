@@ -6,7 +6,7 @@ export const VICTIM = "migrate";
 /** The tasks that start at once, each in a pane. */
 export const WORKERS = ["build", VICTIM, "test"];
 
-/** The victim's notes upon which the loss is announced, and then brought about. */
+/** The victim's notes that serve as cues: the first to announce the loss of its pane, the second to close the pane. */
 export const CUES = { warning: "copied 2000 ", loss: "copied 4000 " };
 
 // A line of output fits a third of an 80-column terminal.

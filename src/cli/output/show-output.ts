@@ -11,7 +11,7 @@ import { TaskOutputs } from "./task-output.js";
 export interface OutputOptions {
   mode: "stream" | "grouped";
   coloured: boolean;
-  /** What ended before this time is left out. */
+  /** Tasks that ended before this time are left out. */
   sinceMs: number;
   /** The lines that tell of an event. */
   tell(event: RunEvent): string[];
@@ -36,7 +36,7 @@ export async function showOutput(
     return prefixFor(outlet, taskId, (task && store.state.index.ordinals.get(task)) ?? 0);
   }
 
-  /** `ending` is how the task has ended, if it has. */
+  /** `ending` is the task's final status, or undefined while the task has not ended. */
   async function flush(taskId: string, ending: string | undefined): Promise<void> {
     if (mode === "stream") {
       for (const part of outputs.take(taskId, ending !== undefined))
@@ -61,7 +61,7 @@ export async function showOutput(
     }
   }
 
-  /** Each task gets a chunk in turn, so that a flood holds up no other. */
+  /** Each task gets one chunk in turn, so that one task's flood of output does not hold up the others. */
   async function takeLiveOutput(): Promise<void> {
     for (const taskId of [...outputs.parts.keys()]) {
       await flush(taskId, undefined);
@@ -79,7 +79,7 @@ export async function showOutput(
     for await (const _ of changesOf(store.journal, over, wakeup)) {
       await takeEvents();
       if (mode === "stream") await takeLiveOutput();
-      // A write to a file or a pipe is done at once, and Ctrl-C would never be heard.
+      // Writes to a file or a pipe are synchronous. Without this turn of the event loop, Ctrl-C would never be handled.
       await new Promise(setImmediate);
     }
     await takeEvents();

@@ -11,7 +11,7 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
 function withColours(line: string): string {
   const plain = plainOutput(line);
   const coloured = createColourFilter()(line.slice(line.lastIndexOf("\r") + 1));
-  // A line that was drawn over in some other way is known only as plain text.
+  // A line that was redrawn by other means than a carriage return is shown as plain text.
   return coloured.includes("\x1b") && plainOutput(coloured) === plain ? coloured + RESET : plain;
 }
 

@@ -10,14 +10,14 @@ import { warn } from "../invocation.js";
 import { detailOf } from "../render/status.js";
 import { LOOKS } from "../render/style.js";
 
-// GitHub drops a step's summary that is over 1 MiB. With these limits, the longest is well under that.
+// GitHub drops a step's summary that is over 1 MiB. These limits keep a summary well under that size.
 const MOST_ROWS = 200;
 const MOST_FAILURES = 20;
 const LONGEST_TEXT = 300;
 
 const cut = (text: string): string => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
 
-/** Text that makes no link, picture, tag or table cell. */
+/** Escapes text, so that Markdown makes no link, picture, tag or table cell of it. */
 const plain = (text: string): string =>
   cut(harmlessLine(text)).replace(/[\\`*_[\]<>|&~$#@]|:(?=\/\/)|(?<=www)\./g, "\\$&");
 
@@ -51,7 +51,7 @@ export function stepSummary(run: RunStatus, lastOutput: (taskId: string) => stri
   return `\n${blocks.join("\n\n")}\n`;
 }
 
-/** The run's outcome does not depend on its summary. */
+/** A failure to write the summary is only a warning, since the run's outcome does not depend on the summary. */
 export function writeStepSummary(
   file: string,
   run: RunStatus,

@@ -10,7 +10,7 @@ import { createLineMaker } from "./shown-lines.js";
 /** The log of an attempt's work, or of one of its other steps. */
 class Part {
   readonly file: string;
-  /** What it is, where a task's output has several parts. */
+  /** The heading that is shown when a task's output has several parts. */
   readonly title: string;
   isOver = false;
   readonly #open: () => ReadableLog;
@@ -46,7 +46,7 @@ class Part {
     for (const file of [this.file, ...(this.#log?.files() ?? [])]) {
       if (this.#watches.has(file)) continue;
       this.#watches.set(file, watchChanges(file, wake));
-      // It may have changed between the reading and the watch.
+      // The file may have changed after it was read and before the watch began.
       wake();
     }
   }
@@ -67,7 +67,9 @@ function stepLog(file: string): ReadableLog {
 /** The logs that each task has written and that are yet to be shown in full, in their order. */
 export class TaskOutputs {
   readonly parts = new Map<string, Part[]>();
-  /** By task and file. The starts of a step share one log, which is read on from where it was. */
+  /**
+   * The parts so far, by task and file. A restarted step writes to the same log, so reading goes on where it stopped.
+   */
   readonly #seen = new Map<string, Map<string, Part>>();
   readonly #store: RunStore;
   readonly #coloured: boolean;
@@ -115,7 +117,7 @@ export class TaskOutputs {
     }
   }
 
-  /** Takes a task's parts that are over, or with `all` every one. */
+  /** Removes and returns a task's finished parts, or with `all` every part. */
   take(taskId: string, all: boolean): Part[] {
     const parts = this.parts.get(taskId) ?? [];
     const left = all ? [] : parts.filter(({ isOver }) => !isOver);

@@ -8,7 +8,7 @@ import { wrap } from "./width.js";
 
 const MARGIN_WIDTH = 6;
 
-/** Sets a worker's text off from ours, so that none of its lines can pass for one of them. */
+/** Puts a margin before a worker's text, so that none of its lines can pass for a line of paneward's. */
 export function quoted(text: string, paint: Paint, width?: number): string[] {
   const lines = width ? wrap(text, width - MARGIN_WIDTH) : harmless(text).split("\n");
   return lines.map((line) => `    ${paint("dim", "│")} ${line}`);

@@ -17,7 +17,7 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
-/** Plain text after a start that may be painted. Given a width, a long text goes on under itself. */
+/** Puts plain `text` after `start`, which may be coloured. Given a width, a long text wraps with a hanging indent. */
 export function hanging(
   start: string,
   text: string,
@@ -33,7 +33,7 @@ export function hanging(
 
 /** Lines up rows whose last cell is a plain remark. */
 export function columnsWithRemarks(rows: string[][], paint: Paint, width?: number): string[] {
-  // A mark in place of each remark keeps the padding before it.
+  // A dot stands in for each remark, so that `columns` does not trim the padding before the remark.
   const starts = columns(rows.map((row) => [...row.slice(0, -1), "."])).map((line) => line.slice(0, -1));
   return starts.flatMap((start, index) =>
     hanging(start, rows[index]?.at(-1) ?? "", width, (part) => paint("dim", part)),

@@ -3,7 +3,7 @@ import { wrap } from "./width.js";
 
 const TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", "*": "bold" };
 
-/** A diff's harmless rows. The rest of a long line is indented, so that it cannot pass for a line of its own. */
+/** A diff as rows that are safe to print. The rest of a wrapped line is marked, so it cannot pass for a new line. */
 export function diffRows(diff: string, width = Infinity): [text: string, ...tones: Tone[]][] {
   const headerLines = diff.startsWith("--- ") ? 2 : 0;
   return diff.split("\n").flatMap((line, index) => {

@@ -16,7 +16,7 @@ function startOf(result: string, count: number): { lines: string[]; isWhole: boo
   return { lines, isWhole: first.every((line, index) => line === lines[index]) };
 }
 
-/** What a task's row has room for. */
+/** The start of a result, short enough for the task's row. */
 export function firstLineOf(result: string): string {
   const {
     lines: [line = ""],

@@ -8,7 +8,7 @@ import { LOOKS, painterFor } from "./style.js";
 
 const LONGEST_NEED = 120;
 
-/** What a person is needed for in a run, or else how its tasks stand. It is not yet harmless. */
+/** What a person is needed for in a run, or else how its tasks stand. The caller must make the text harmless. */
 export function gistOf({ needsPerson: [first, ...more], tasks, error }: RunSummary): string {
   if (!first) return error?.message ?? describeCounts(tasks);
   const message =
@@ -33,7 +33,7 @@ export function runListLines(runs: RunSummary[], env: Environment, withProjects:
       harmlessLine(withProjects ? gistOf(run) : (error?.message ?? describeCounts(tasks))),
     ];
   });
-  // A script that takes the first line gets the first run.
+  // Only a terminal gets the header, so that a script that takes the first line gets the first run.
   if (process.stdout.isTTY && rows.length > 0)
     rows.unshift(["RUN", "STATE", "STARTED", withProjects ? "PROJECT" : "TEAM", "TASKS"]);
   return columnsWithRemarks(rows, paint, process.stdout.columns);

@@ -121,7 +121,9 @@ interface StatusOptions {
   summary: boolean;
   lastOutput: (taskId: string) => string[];
   paint: Paint;
-  /** A terminal's, which would otherwise break lines inside words and under the margin. */
+  /**
+   * The terminal's width. Without wrapping to it, the terminal would break lines inside words and ignore the margin.
+   */
   width?: number | undefined;
 }
 
@@ -186,7 +188,7 @@ export function statusLines(run: RunStatus, options: StatusOptions): string[] {
     staleLines(run, options),
     noticeLines(run, nowMs, paint),
   ];
-  // A summary ends with its verdict, which is then what stays in sight.
+  // A summary ends with its headline, so that the run's outcome stays in sight.
   const ordered = options.summary
     ? [...sections, [headline(run, nowMs, paint)]]
     : [[headline(run, nowMs, paint)], ...sections];

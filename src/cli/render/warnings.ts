@@ -1,6 +1,6 @@
 import type { TeamWarning } from "../../team/warnings.js";
 
-/** Past `most` warnings, the rest are only counted. */
+/** Shows the first `most` warnings, and only counts the rest. */
 export function warningLines(warnings: TeamWarning[], most = Infinity): string[] {
   const lines = warnings.slice(0, most).map(({ message, remedy }) => `Warning: ${message}\n  Fix: ${remedy}`);
   const more = warnings.length - lines.length;

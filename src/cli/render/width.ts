@@ -4,7 +4,7 @@ import { harmless } from "../../core/plain-text.js";
 const NARROW = /^[\x20-\x7e·…›←-↓─-▟▸✓✗❯⊘]*$/;
 const COLOURS = /\x1b\[[\d;]*m/g;
 
-// Intl.Segmenter takes quadratic time on a long line.
+// Matches one visible character. Intl.Segmenter is not used, because it takes quadratic time on a long line.
 const CHARACTERS = /\p{RI}{2}|.(?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic}?)*/gsu;
 
 export function widthOf(text: string): number {

@@ -16,7 +16,7 @@ import { chat } from "./chat.js";
 import { putToPerson } from "./put-to-person.js";
 import type { Stay, TaskWatch } from "./task-watch.js";
 
-/** What the agent waits for and its own UI does not show. */
+/** The call or question that the agent is waiting on, if the agent's own UI does not show it. */
 function hiddenAsk({ store, task }: TaskWatch, attempt: Attempt): Call | Question | undefined {
   const agent = builtInAgentOf(store, task);
   const asksItself = agent !== null && AGENTS[agent].asksInOwnUi && hasOwnUi(attempt);
@@ -34,7 +34,7 @@ async function show(run: Run, invocation: Invocation, watch: TaskWatch, attempt:
     const goesOn = (): boolean => isHeard(attempt) && !hiddenAsk(watch, attempt);
     return watch.during(goesOn, (over) => chat(run, attempt, over));
   }
-  // It is not cut off at its verdict: the keeper has its last words to show.
+  // The attachment goes on after the attempt's verdict, because the keeper still has the last output to show.
   const attach = async (over: AbortSignal): Promise<Stay> => {
     const ending = await attachTerminal(run.dir, attempt.taskId, process.stdout, over).catch((error) => {
       if (codeOf(error) !== "no_live_worker") throw error;

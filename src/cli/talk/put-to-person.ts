@@ -8,7 +8,7 @@ import { addressOf } from "../run-address.js";
 import { readLines } from "./lines.js";
 import type { Stay } from "./task-watch.js";
 
-/** Null for a line that decides nothing, such as the rest of what was being typed to the agent. */
+/** Approves or denies a call by the typed line. Null if the line is no decision, such as text meant for the agent. */
 function decide(run: Run, id: string, line: string): Promise<unknown> | null {
   if (/^(y|yes|a|always)$/i.test(line)) return run.approve(id, { always: /^a/i.test(line) });
   const denial = /^no?(?:[\s,:]+(.+))?$/i.exec(line);

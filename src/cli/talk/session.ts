@@ -28,7 +28,7 @@ export function requireTerminal(invocation: Invocation, command: string): void {
   );
 }
 
-/** Throws why a reopened task's agent did not get to work. The task then stands as it did. */
+/** Throws if a reopened task's agent failed before it got to work. The task then keeps its earlier state. */
 export function requireReopened(task: Task): void {
   const failure = isUntouched(task) && verdictOf(attemptsSinceReopening(task).at(-1))?.failure;
   if (!failure) return;

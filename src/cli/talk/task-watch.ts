@@ -52,7 +52,7 @@ export class TaskWatch {
     if (!giveUp) signal.throwIfAborted();
   }
 
-  /** Runs `part`, whose signal aborts once `holds` does not. */
+  /** Runs `part`, and aborts its signal once `holds` returns false. */
   async during(holds: () => boolean, part: (over: AbortSignal) => Promise<Stay>): Promise<Stay> {
     const over = new AbortController();
     const watching = this.until(() => !holds(), over.signal).finally(() => over.abort());
