@@ -26,7 +26,7 @@ const TASK = "prompt";
 
 const NOBODY = "Nobody is watching this dispatch.";
 
-/** A team of one task that moves on from a failing agent at once, and waits for nothing. */
+/** A team of one task that moves to the next tier as soon as an agent fails, without retries or waits. */
 async function teamFor(
   request: DispatchRequest,
   tiers: string[],
@@ -42,7 +42,10 @@ async function teamFor(
   return { ...base, name: "dispatch", notify: null, recovery, tasks: [task] };
 }
 
-/** A dispatch prints nothing while it works, so a worker that waited for a person would wait unseen. */
+/**
+ * Denies held calls and answers questions at once. A dispatch prints nothing while it works, so a worker that waited
+ * for a person would wait unseen.
+ */
 async function declineToWait(run: Run): Promise<void> {
   const settled = (error: unknown): void => {
     if (!["already_decided", "already_answered", "task_ended"].includes(codeOf(error) ?? "")) throw error;
@@ -58,7 +61,7 @@ async function declineToWait(run: Run): Promise<void> {
 }
 
 async function serve(team: Team, where: Whereabouts, signal: AbortSignal): Promise<DispatchOutcome> {
-  // A folder of their own, so that a dispatch is never "the latest run".
+  // Dispatches have a state folder of their own, so that a dispatch is never "the latest run".
   const stateDir = join(findStateFolder(where), "dispatch");
   const run = await startTeam(team, {
     ...where,
@@ -74,7 +77,7 @@ async function serve(team: Team, where: Whereabouts, signal: AbortSignal): Promi
   return outcomeOf(task, run.lastOutput(TASK, 40).join("\n"));
 }
 
-/** Puts one prompt through the tiers. Bad configuration is thrown. */
+/** Tries one prompt on each tier until one serves it. Throws on bad configuration. */
 export async function dispatch(
   request: DispatchRequest,
   where: Whereabouts,

@@ -9,7 +9,7 @@ export interface TierAttempt {
   reason: TierReason | null;
 }
 
-/** What `paneward dispatch` prints. `exitCode` is the command's own. */
+/** What `paneward dispatch` prints. `exitCode` is the exit code of that command. */
 export interface DispatchOutcome {
   ok: boolean;
   /** The tier that served the prompt, whether or not the work succeeded. */
@@ -30,7 +30,7 @@ function tierAttempt({ agent = "", outcome, errorClass }: AttemptStatus): TierAt
 }
 
 export function outcomeOf(task: TaskStatus, lastOutput: string): DispatchOutcome {
-  // A tier that was interrupted and resumed is one entry, with the way that it ended.
+  // A tier that was interrupted and resumed gets one entry, which shows how its last attempt ended.
   const attempts = task.attempts
     .filter(({ agent }, index) => agent !== task.attempts[index + 1]?.agent)
     .map(tierAttempt);
