@@ -62,12 +62,12 @@ export class AgentEffects {
     };
   }
 
-  /** Gives false, with the attempt's failure on record, if the agent is not fit to start. */
+  /** Runs the agent's preflight. If the agent is not fit to start, records the attempt's failure and returns false. */
   async check(subject: Subject, setting: Setting): Promise<boolean> {
-    // Whoever asks for a retry may have mended what a remembered preflight found.
+    // Whoever asked for a retry may have fixed the problem, so a preflight result from before the retry is not reused.
     const askedAtMs = subject.task.attempts.findLast(({ cause }) => cause === "asked")?.startedAtMs;
     const described = this.#describe(subject, setting);
-    // A task that was added, or that follows another, was not wholly known at the run's start.
+    // The price is checked again here, because added tasks and follow-ups were not fully known at the run's start.
     if (limitedMeasures(this.#context.store.state, subject.task).includes("cost"))
       await requirePrice(subject.spec.id, described.name, described, this.#pricing);
     const failure = await this.#host.check(described, askedAtMs);
@@ -117,14 +117,14 @@ export class AgentEffects {
         try {
           if (isHeard(attempt) && !signal.aborted) this.#context.record(signalEvents(attempt, report));
         } catch {
-          // The runner has been told that the journal failed, and is leaving.
+          // The journal could not be written. The runner already knows that, and is leaving.
         }
       },
       signal,
     );
   }
 
-  /** The verdict on an agent that exited by itself, and what any attempt used. */
+  /** Reads what an agent left: its usage and session, and a verdict if the attempt has none yet. */
   async conclude(
     subject: Subject,
     setting: Setting,

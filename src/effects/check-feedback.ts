@@ -45,7 +45,10 @@ function landingFeedback({ check, worktree }: TaskSpec, { code, message }: Probl
   ];
 }
 
-/** What an agent is told of the check or the landing that its work has failed. `isHeard` means that it has since replied. */
+/**
+ * The text that tells an agent why its work failed the check or the landing. `isHeard` means that the agent has replied
+ * since that failure.
+ */
 export function checkFeedback(
   { runDir }: RunStore,
   { task, attempt, spec }: Omit<Subject, "signal">,

@@ -12,10 +12,10 @@ export interface RunnerContext {
   specs: Specs;
   /** The caller's environment, as workers inherit it. */
   env(): Environment;
-  /** The argv of `paneward`, for as long as the run lasts. */
+  /** The argv that starts `paneward`. It stays valid for as long as the run lasts. */
   paneward: string[];
   binFolder: string;
-  /** The time to hold against those in the state. */
+  /** The current time, for comparing with the times in the state. */
   now(): number;
   /** The job providers that were passed to the library. */
   jobProviders: Record<string, JobProvider>;
@@ -25,7 +25,7 @@ export interface RunnerContext {
   warn(message: string, error: unknown): void;
 }
 
-/** The attempt that an effect is about. Its signal aborts when the state no longer calls for the effect. */
+/** The attempt that an effect is about. `signal` aborts when the state no longer calls for the effect. */
 export interface Subject {
   task: Task;
   attempt: Attempt;

@@ -4,10 +4,10 @@ import { taskFolder } from "../journal/layout.js";
 import type { RunnerContext, Subject } from "./context.js";
 import { readConversation } from "./follow-up.js";
 
-/** The kernel cannot be asked to tell when a lock is free, short of a wait that nothing could call off. */
+/** The lock is polled, because the kernel offers only a blocking wait that cannot be cancelled. */
 const RETRY_MS = 250;
 
-/** Waits until no process of any run is in the attempt's conversation, and has the keeper hold it from then on. */
+/** Waits until no process of any run uses the attempt's conversation. The keeper then holds the conversation's lock. */
 export async function claimConversation(
   context: RunnerContext,
   { attempt, spec, signal }: Subject,

@@ -25,7 +25,10 @@ export class EarlierTasks {
     return run;
   }
 
-  /** A run that cannot be opened is left for `admit` to refuse, because `--only` may leave its follow-up out. */
+  /**
+   * Returns undefined for a run that cannot be opened. `admit` refuses such a run later, unless `--only` has left out
+   * the task that follows it up.
+   */
   readonly specOf = (runId: string, taskId: string): TaskSpec | undefined => {
     try {
       const run = this.#open(runId);
@@ -36,7 +39,9 @@ export class EarlierTasks {
     }
   };
 
-  /** Checks a follow-up against what the earlier task left, and puts the agent that has the conversation first. */
+  /**
+   * Checks a follow-up against what the earlier task left. The agent that has the conversation becomes the first tier.
+   */
   admit(spec: TaskSpec, team: Pick<Team, "agents">): TaskSpec {
     const { followUp, work, id } = spec;
     if (!followUp?.runId) return spec;

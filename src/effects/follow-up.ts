@@ -15,7 +15,7 @@ import { requireGitDir } from "../workspace/integrity.js";
 import { type Worktree, worktreeOf } from "../workspace/worktrees.js";
 import { Specs } from "./specs.js";
 
-/** A task's conversation, followed into earlier runs. `storeOf` gives the folder of any run that it names. */
+/** A task's conversation, traced back into earlier runs. `storeOf` returns the store of any run in the conversation. */
 export function readConversation(
   store: RunStore,
   { id, followUp }: TaskSpec,
@@ -29,7 +29,7 @@ export function readConversation(
     return earlier.state;
   };
   const task = requireTask(store.state, id);
-  // The plan of an added task may be from before plans named an earlier run.
+  // An added task's plan may come from an older release that did not store `followsEarlier`, so it is filled in here.
   const plan = followUp?.runId
     ? { ...task.plan, followsEarlier: `${followUp.runId}/${followUp.taskId}` }
     : task.plan;
@@ -42,7 +42,10 @@ interface Workplace {
   worktree: Worktree | null;
 }
 
-/** Keeps git within the worktree. That is told by the folder, since a child task works in its parent's and has none of its own. */
+/**
+ * The variables that keep git within the worktree. For a task with no worktree of its own, the task's folder decides,
+ * since a child task works in its parent's worktree.
+ */
 export function workplaceEnv(runDir: string, { cwd, worktree }: Workplace, env: Environment): Environment {
   const home = worktree ? dirname(worktree.path) : homeAround(cwd, dirname(runDir));
   if (!home) return env;
@@ -52,14 +55,14 @@ export function workplaceEnv(runDir: string, { cwd, worktree }: Workplace, env: 
   };
 }
 
-/** A folder of the checkout stands for the same one in the worktree. */
+/** Maps a folder of the checkout to the same folder in the worktree. */
 function within(worktree: Worktree, cwd: string): Workplace {
   const inner = relative(worktree.origin, realpathSync(cwd));
   const isOutside = /^\.\.(\/|$)/.test(inner) || realpathSync(cwd).startsWith(dirname(worktree.path));
   return isOutside ? { cwd, worktree: null } : { cwd: join(worktree.path, inner), worktree };
 }
 
-/** Throws if a task works in a worktree that git would not take for one. */
+/** Throws if a task works in a worktree that git no longer recognises as a worktree. */
 export function requireSoundWorkplace(run: { store: RunStore; specs: Specs }, spec: TaskSpec): void {
   const { worktree } = workplaceOf(run, spec);
   if (worktree) requireGitDir(worktree);

@@ -29,8 +29,8 @@ export function resumeNoteOf(
 }
 
 /**
- * The results of the tasks that this one needs or comes after, by their ids. A model is given a command's output where
- * it reported nothing, and not the answer that it gave itself before a follow-up.
+ * The results of the tasks that this task needs or comes after, by their ids. With `for-a-model`, a command that
+ * reported no result gives its output instead. A follow-up's model is also not given its own earlier answer.
  */
 export function resultsFor(
   store: RunStore,
@@ -45,7 +45,7 @@ export function resultsFor(
     isForModel ? resultOrOutput(store, other) : (resultText(state, other, read) ?? ""),
   ];
   const known = isForModel && followUp?.runId === null ? followUp.taskId : null;
-  // A group's task has its own item, and each would otherwise be handed the whole list.
+  // A group's task is not given the result that its item came from, or every task would get the whole list of items.
   const own = [...needsOf(state, task), ...forerunnersOf(state, task)]
     .filter(({ plan }) => plan.id !== known && plan.id !== member?.from && !plan.service)
     .map((other) => counterpartIn(state, other, task))

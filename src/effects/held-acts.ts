@@ -18,11 +18,11 @@ async function taskFolderOf({ runDir, token }: BrokerAddress): Promise<string> {
   return workplaceOf({ store, specs }, specs.of(id)).cwd;
 }
 
-/** What the commands of a worker's own `hold` do. One with no command is a call of the tool `hold`. */
+/** What the commands of a worker's own `hold` do. A `hold` with no command counts as a call of the tool `hold`. */
 export async function actsOfHeld(address: BrokerAddress, commands: Command[], cwd: string): Promise<Acts> {
   const from = (taskFolder: string): Acts =>
     actsOfCommands(commands.length > 0 ? null : "hold", commands, placeOfCall(cwd, taskFolder));
   const acts = from(cwd);
-  // The script may have left its task's folder, which matters only to globs.
+  // The script may have left its task's folder. That matters only when edited files are matched against globs.
   return acts.edits.some(Boolean) ? from(await taskFolderOf(address)) : acts;
 }

@@ -18,7 +18,7 @@ const SURELY_WHOLE_BYTES = LIMITS.resultBytes - 1024;
 
 function linesOf({ store: { state, read } }: StoredSpecs, from: string): string[] {
   const text = resultText(state, requireTask(state, from), read);
-  // To take that for no items would be a false success.
+  // Treating a missing result as an empty list of items would be a false success.
   if (text === null) {
     const remedy = `Give ${from} result: stdout, or have it call paneward done. Then: paneward run --reuse`;
     throw refusal("no_result", `Its items are the lines of the result of ${from}, which has none.`, remedy);
@@ -33,13 +33,13 @@ function linesOf({ store: { state, read } }: StoredSpecs, from: string): string[
 function itemsOf(specs: StoredSpecs, { source }: Each, pairing: Pairing): string[] {
   if ("list" in source) return source.list;
   if ("from" in source) return linesOf(specs, source.from);
-  // The files may have changed since the group that this one is paired with found them.
+  // A paired group with the same glob supplies the items, since the files may have changed after that group found them.
   for (const [id, ids] of pairing)
     if (JSON.stringify(specs.of(id).each?.source) === JSON.stringify(source)) return [...ids.keys()];
   return globItems(source.glob, specs.store.setup.team.baseDir);
 }
 
-/** Finds a group's items. It gives the event that records them, or the one that fails the group. */
+/** Finds a group's items. Returns the event that records the items, or the event that fails the group. */
 export function listItems(specs: StoredSpecs, group: Task): Draft {
   const { state } = specs.store;
   const { id, each } = specs.of(group.plan.id);

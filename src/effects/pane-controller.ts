@@ -20,13 +20,13 @@ import type { Surfaces } from "../surface/surfaces.js";
 import { keeperSocket } from "../wire/socket-folder.js";
 
 const OPEN_DEADLINE_MS = 5000;
-/** Added for each pane that is still opening, since providers open one at a time. */
+/** Added to the deadline for each pane that is still opening, since providers open one pane at a time. */
 const QUEUED_OPEN_MS = 250;
 const INSPECT_DEADLINE_MS = 500;
 const FOCUS_DEADLINE_MS = 1000;
 const CALL_DEADLINE_MS = 2000;
 
-/** A multiplexer's server may have these from long ago, and they slow or break a view's start. */
+/** A multiplexer's server may hold old values of these variables, which can slow or break a view's start. */
 const VIEW_PREFIX = ["/usr/bin/env", "-u", "NODE_OPTIONS", "-u", "NODE_EXTRA_CA_CERTS"];
 
 export interface ControllerHost {
@@ -69,7 +69,7 @@ export class Controller {
     });
   }
 
-  /** Calls a pane's provider. If it throws or hangs, that is noted and the answer is undefined. */
+  /** Calls a pane's provider. If the call throws or hangs, a warning is logged and the answer is undefined. */
   async #call<T>(
     { provider: name }: PaneRef,
     what: string,
@@ -92,14 +92,17 @@ export class Controller {
     void closing.then(() => this.#closing.delete(closing));
   }
 
-  /** Takes over the panes of a keeper that has just been reached. Those of an earlier keeper are dead. */
+  /** Takes over the panes of a keeper that has just been connected. The panes of an earlier keeper are dead. */
   adopt(views: ViewRecord[]): void {
     for (const viewId of this.#pool.views.keys()) this.viewClosed(viewId);
     for (const view of views) this.#pool.views.set(view.viewId, view);
     this.reintroduce();
   }
 
-  /** Tells the providers, which may be new, of the live panes. Their labels follow, as some may have been missed. */
+  /**
+   * Tells the providers about the live panes, since a provider may be new. Labels are sent again, since some may have
+   * been missed.
+   */
   reintroduce(): void {
     for (const view of this.#pool.views.values()) {
       void this.#call(view, "adopt", (provider) => provider.adopt?.(view.pane));
@@ -107,7 +110,7 @@ export class Controller {
     }
   }
 
-  /** Where the multiplexer keeps dead panes on show, ours is closed. */
+  /** Closes the pane of a view that has gone, since some multiplexers keep dead panes on show. */
   viewClosed(viewId: string): void {
     const view = this.#pool.views.get(viewId);
     this.#pool.views.delete(viewId);
@@ -149,7 +152,7 @@ export class Controller {
       this.#labeller.opened(view, label);
       return view;
     } catch (error) {
-      // The pane may be there, or come yet. Its view is turned away, and the pane closed.
+      // The pane may have opened, or may still open. The keeper turns its view away, and the pane is closed.
       opened?.then(
         (ref) => this.#closePane(ref),
         () => {},
@@ -161,7 +164,7 @@ export class Controller {
     }
   }
 
-  /** Finds the attempt a pane if it should have one, and calls `use` with it, or with null for headless. */
+  /** Finds the attempt a pane if it should have one. Calls `use` with the pane's view, or with null for headless. */
   async place(
     attempt: Attempt,
     use: (view: ViewRecord | null) => Promise<{ viewGone: boolean }>,
@@ -187,7 +190,7 @@ export class Controller {
       ]);
       if (!(await use(view)).viewGone) return;
       this.viewClosed(view.viewId);
-      // Losing an idle pane is no loss, and another is tried.
+      // If an idle pane had closed, that is no failure, and the loop tries another pane.
       if (!idle) fail("the pane closed before its worker started");
     }
     if (!signal.aborted) await use(null);
@@ -202,7 +205,7 @@ export class Controller {
       (provider, options) => provider.inspect(pane, options),
       INSPECT_DEADLINE_MS,
     );
-    // A pane that is still listed has lost its view, which comes to the same.
+    // A pane that is still listed has lost its view, which counts the same as a closed pane.
     return fate === "mux-dead"
       ? fate
       : fate === "alive" || fate === "pane-closed"
@@ -229,7 +232,7 @@ export class Controller {
       });
     }
     const known = await cause;
-    // Whatever the probe saw is in the state by now, and a completion leaves nothing to record.
+    // After this sync, the state has whatever the probe saw. If the worker completed, no loss is recorded.
     store.sync();
     if (!signal.aborted) record(onPaneLost(attempt, known));
   }
@@ -251,7 +254,7 @@ export class Controller {
     this.#pool.views.clear();
   }
 
-  /** Closes the run's panes, wherever the server answers. */
+  /** Closes the run's panes, as far as their servers answer. Panes that are kept for a person to read stay open. */
   async close(): Promise<void> {
     const views = [...this.#pool.views.values()];
     const kept = views.filter((view) => this.#pool.lingers(view));

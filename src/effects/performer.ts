@@ -31,7 +31,7 @@ function failure(error: unknown): EventData<"worker.completed"> {
   return { exitCode: null, error: known ?? { code: "start_failed", message: messageOf(error), remedy: "" } };
 }
 
-/** Carries out the core's effects. What comes of each is told to the core as events. */
+/** Carries out the core's effects, and records the outcome of each as events. */
 export class Performer {
   /** When the keeper was last known to be alive, if this runner has seen one die. */
   keeperLostAtMs = -Infinity;
@@ -59,7 +59,10 @@ export class Performer {
     return this.#jobs;
   }
 
-  /** Loads the files that effects would load on use, since they may be gone by then. A runner's own bundle is whole. */
+  /**
+   * Loads the modules that effects would load on use, since their files may be gone by then. A bundled runner already
+   * holds those modules.
+   */
   async loadAhead(isBundled: boolean): Promise<void> {
     const { team } = this.#context.store.setup;
     if (!isBundled) await Promise.all([this.#agentEffects(), this.#jobEffects()]);
@@ -161,7 +164,7 @@ export class Performer {
             !(agents && store.setup.team.agents[attempt.agent?.name ?? ""]?.adapter !== "command")),
         stdinFile,
         stdoutFile,
-        // A limit that was set for unattended work is not one on a person's time.
+        // A timeout that was set for unattended work does not apply while a person is with the agent.
         timeoutMs: attended && !subject.task.plan.interactive ? null : spec.timeoutMs,
         onSurfaceLoss: attended ? "continue" : spec.onSurfaceLoss,
         classifyWindowMs: store.state.policy.classifyWindowMs,

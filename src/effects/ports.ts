@@ -10,15 +10,16 @@ import type { RunStore } from "../journal/store.js";
 import { tryLock } from "../os/file-lock.js";
 import { userStateFolder } from "../os/user-state.js";
 
-// A run takes its ports a block at a time. A file for each block, in the user's state folder, names the run that
-// took it last, and counts while that run is live. A file in the run's folder says which block it took.
+// A run takes its ports a block at a time. Each block has a file in the user's state folder, which names the run that
+// took the block last. That claim holds while the run is live. A file in the run's folder says which block the run
+// took, if that was not its usual block.
 
 const PORTS_A_TASK = 10;
 const TASKS_A_BLOCK = 10;
 /** The range ends below the ports that Linux and macOS give to outgoing connections. */
 const FIRST_PORT = 12_000;
 const BLOCKS = 200;
-/** One large run leaves room for others. */
+/** A limit on one run's blocks, so that a large run leaves room for others. */
 const BLOCKS_A_RUN = 100;
 
 const textOf = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
@@ -27,7 +28,7 @@ function isLive(runDir: string): boolean {
   return runDir !== "" && Boolean(lockHolder(runDir, "runner") ?? lockHolder(runDir, "keeper"));
 }
 
-/** Takes a block for the run's `share`th tasks, unless a live run has it. */
+/** Takes a block for the run's `share`th set of tasks. Returns false if a live run has the block. */
 function take(file: string, runDir: string, share: number): boolean {
   const own = `${share} ${runDir}`;
   if (textOf(file) === own) return true;
@@ -65,13 +66,13 @@ export function portOf({ state, setup, runDir }: RunStore, taskId: string, env: 
   try {
     if (folder) block = reserve(join(folder, "ports"), runDir, share, block);
   } catch (error) {
-    // With nowhere to write, the run still has a place of its own, at which runs seldom meet.
+    // If the claim cannot be written, the run uses the block that its nonce picks. Two runs seldom pick the same block.
     if (codeOf(error) === undefined) throw error;
   }
   return FIRST_PORT + (block * TASKS_A_BLOCK + (ordinal % TASKS_A_BLOCK)) * PORTS_A_TASK;
 }
 
-/** The task's own first port, and that of each service that it needs. */
+/** The variables with the task's own first port, and with the first port of each service that the task needs. */
 export function portVariables(store: RunStore, taskId: string, env: Environment): Environment {
   const variables: Environment = { PANEWARD_PORT: String(portOf(store, taskId, env)) };
   for (const { plan } of servicesOf(store.state, requireTask(store.state, taskId)))

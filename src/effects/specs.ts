@@ -34,7 +34,9 @@ export class Specs extends StoredSpecs {
     return planOf(spec);
   }
 
-  /** A child's defaults are the team's, with its parent's folder and variables. It lands nothing by itself. */
+  /**
+   * The team as a child of `parent` sees it. A child defaults to its parent's folder and variables, and to no merge.
+   */
   #teamUnder(parent: Task | null): Team {
     const { team } = this.store.setup;
     if (!parent) return team;
@@ -42,7 +44,7 @@ export class Specs extends StoredSpecs {
     return { ...team, taskDefaults: { ...team.taskDefaults, cwd, env, interactive: false, merge: false } };
   }
 
-  /** A task that is defined anew does not clash with itself. */
+  /** The run's tasks except `id`, so that a task that is defined again does not clash with its old definition. */
   #allBut(id: string): KnownTasks {
     const { tasks } = this.store.state;
     const hasTask = (other: string): boolean => other !== id && tasks.has(other);

@@ -1,6 +1,6 @@
 import type { Environment } from "../core/team.js";
 
-/** What names the caller's own terminal, window or terminal program, or leads to them. */
+/** Variables that name or lead to the caller's own terminal, window or terminal program. */
 const CALLERS_TERMINAL = new RegExp(
   `^(${[
     "(GPG_|SSH_|SUDO_|_P9K_|_P9K_SSH_)?TTY|WINDOWID|TERMCAP|TERM_(PROGRAM(_VERSION)?|SESSION_ID|FEATURES)",
@@ -17,14 +17,14 @@ const PAGERS = ["", "GIT_", "GH_", "MAN", "SYSTEMD_", "AWS_", "PSQL_", "BAT_", "
   (program) => `${program}PAGER`,
 );
 
-/** A worker's variables: the caller's, fitted to a terminal that nobody may be watching, under the task's `own`. */
+/** A worker's variables: the caller's, adjusted for a terminal that nobody may be watching. The task's `own` win. */
 export function fitToTerminal(inherited: Environment, own: Environment, tty: boolean): Environment {
   const isCallers = (name: string): boolean =>
     CALLERS_TERMINAL.test(name) || (name === "WINDOW" && "STY" in inherited);
   return {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !isCallers(name))),
     ...Object.fromEntries(PAGERS.map((name) => [name, own.PAGER ?? "cat"])),
-    // In a pane, the keeper puts the pane's type in its place.
+    // In a pane, the keeper replaces this with the pane's own `TERM`.
     ...(tty ? { TERM: "xterm-256color" } : {}),
     ...own,
   };

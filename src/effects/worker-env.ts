@@ -12,10 +12,10 @@ import { withMarker } from "../os/marks.js";
 import { describesPane } from "../surface/variables.js";
 import { brokerSocket } from "../wire/socket-folder.js";
 
-/** What describes the caller's own terminal or shell. */
+/** Variables that describe the caller's own terminal or shell. */
 const SHELL_VARIABLES = /^(COLUMNS|LINES|_|OLDPWD|PWD|SHLVL)$/;
 
-/** What an outer run has told one of its tasks. */
+/** Variables that an outer run has given to one of its tasks. */
 const TASK_VARIABLES = /^PANEWARD_(ITEM|OUTCOMES?|PORT_\w+)$/;
 
 export function inheritedEnv(callerEnv: Environment): Environment {

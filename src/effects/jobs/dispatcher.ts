@@ -21,7 +21,7 @@ const SLICE_MS = 50;
 export class Dispatcher {
   readonly #context: RunnerContext;
   readonly #providers: Providers;
-  /** Calls that have not returned. They outlive their effects, since the answer is wanted however late. */
+  /** Provider calls that have not returned. A call outlives its effect, since even a late answer must be recorded. */
   readonly #calls = new Map<Attempt, Promise<void>>();
   #sliceEndsAtMs = 0;
   #nextSlice: Promise<void> | null = null;
@@ -49,9 +49,10 @@ export class Dispatcher {
       const problem = error instanceof PanewardError ? error.toJSON() : unknown;
       return signal.aborted ? undefined : record([failJob(attempt, problem)]);
     }
-    // Each request waits for the disk. Hundreds in a row would hold up the first ones' connections past their deadlines.
+    // Each request blocks on a write to the disk. Hundreds in a row would keep the first requests' connections waiting
+    // past their deadlines.
     while (performance.now() > this.#sliceEndsAtMs) await this.#yield();
-    // From this look to the call nothing is awaited, so a cancel comes either before it or after the request.
+    // Nothing is awaited from this check to the call, so a cancel comes either before the check or after the request.
     if (signal.aborted || !maySend(job) || !this.#isStillWanted(subject)) return;
     const { requestId, promptDigest } = identityOf(store, subject);
     const { provider, parentJobId } = ready;
@@ -75,7 +76,7 @@ export class Dispatcher {
     return this.#nextSlice;
   }
 
-  /** The runner acts on a cancel or a timeout at its next step, which may come after this one. */
+  /** Checks for a cancel or a timeout directly, because the runner's loop may not have acted on it yet. */
   #isStillWanted({ task, attempt }: JobSubject): boolean {
     const overdue = this.#context.now() >= attempt.startedAtMs + (task.plan.timeoutMs ?? Infinity);
     return !verdictOf(attempt) && task.stop === null && !this.#context.store.state.cancelling && !overdue;
@@ -92,7 +93,8 @@ export class Dispatcher {
         "To start a new job, remove followUp from the task.",
       );
     }
-    // Only `retry` gets here past a job that may be alive. Whoever asked has been told of it.
+    // The earlier attempt's job can still be alive only after a `retry`. Whoever asked for the retry was told of that
+    // job.
     const earlier = task.attempts[attempt.attempt - 2];
     if (earlier) await this.#stopStray(provider, earlier);
     return { provider, parentJobId };
@@ -120,20 +122,23 @@ export class Dispatcher {
     if (remainsOf(attempt)) await this.#stopStray(provider, attempt);
   }
 
-  /** Records the job that a request has come to. */
+  /** Records the job that a request has started. */
   adopt({ attempt, job }: JobSubject, { jobId, state, url, links }: JobHandle): void {
     if (job.jobId !== null) return;
     this.#recordLate([attemptEvent(attempt, "job.started", { jobId, state, url, links })]);
     new Ledger(this.#context.store.runDir, attempt).noteJob(job.request?.send ?? 1, jobId);
   }
 
-  /** A runner that is leaving drops what it is told, and the answer to a start must not be dropped. */
+  /**
+   * Appends to the journal directly. `record` drops events while the runner is leaving, and the answer to a start must
+   * not be dropped.
+   */
   #recordLate(events: Draft[]): void {
     this.#context.store.append(events);
     this.#context.record([]);
   }
 
-  /** Stops a job whose attempt has ended without it. */
+  /** Stops a job that is still running although its attempt has ended. */
   async #stopStray(provider: JobProvider, attempt: Attempt): Promise<void> {
     const { job } = attempt;
     if (!job?.jobId || isOver(job.state)) return;

@@ -48,7 +48,9 @@ export class JobEffects {
     return this.#providers.close();
   }
 
-  /** What is wrong with the journal's record, judged by the task's definition and by the ledger. */
+  /**
+   * Compares the journal's record of a job with the task's definition and the ledger. Returns what is wrong, or null.
+   */
   #faultOf(subject: JobSubject): string | null {
     const { store } = this.#context;
     const { request } = subject.job;
@@ -88,13 +90,13 @@ export class JobEffects {
     else record([attemptEvent(attempt, "job.ruled_out", {})]);
   }
 
-  /** Gives an outstanding start a little longer, and then looks for its job. */
+  /** Waits a little longer for an unanswered `start`, and then searches for the job that it may have made. */
   async #settleRequest(subject: JobSubject): Promise<void> {
     const { attempt, job, signal } = subject;
     const call = () => this.#dispatcher.outstanding(attempt);
     await withDeadline("start()", PATIENCE.overtimeMs, call, signal).catch(() => {});
     if (!isUnanswered(job)) return;
-    // While the call is out, a job that is not there yet may still come.
+    // While the call is unanswered, a job that is not found may still appear later.
     const mayStillCome = call() !== undefined;
     const search = await this.#search(subject, 1, PATIENCE.overtimeMs);
     if (signal.aborted || "unknown" in search) return;
@@ -102,7 +104,7 @@ export class JobEffects {
     else if (!mayStillCome) this.#context.record([attemptEvent(attempt, "job.ruled_out", {})]);
   }
 
-  /** Gives null once nothing of the attempt can be running, and otherwise what may be. */
+  /** Tries to stop the attempt's job. Returns null if nothing can still be running, and otherwise a warning. */
   async #leftRunning(subject: JobSubject): Promise<string | null> {
     const { attempt, job, work } = subject;
     const fault = this.#faultOf(subject);

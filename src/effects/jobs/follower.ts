@@ -17,7 +17,7 @@ import { JobLog } from "./job-log.js";
 import type { Providers } from "./providers.js";
 import type { JobSubject } from "./request.js";
 
-/** What one round of calls came to. A `handle` beside an `error` means that only the result is missing. */
+/** The outcome of one round of calls. If both `handle` and `error` are set, only the job's result is missing. */
 type Sighting = { handle?: JobResult; error?: unknown; failed: boolean };
 
 function failureOf(job: JobRun, { state, message }: JobHandle): Failure | null {

@@ -9,7 +9,7 @@ import { writeWhole } from "../../os/files.js";
 /** Joins the overlapping ends of a job's output into its attempt's log, and says where some was missed. */
 export class JobLog {
   readonly #writer: LogWriter;
-  /** Holds `#copied`, for a later runner. */
+  /** The file that stores `#copied` for a later runner. */
   readonly #mark: string;
   #copied: number;
 

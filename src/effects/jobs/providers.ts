@@ -44,7 +44,8 @@ export class Providers {
   constructor(context: RunnerContext) {
     this.#context = context;
     const { setup, state } = context.store;
-    // A provider's module may be gone by the time that its task starts. If loading fails, that task is told.
+    // Providers are loaded early, because a module may be gone by the time that its task starts. A failure to load is
+    // reported when the task starts.
     for (const { id, work } of setup.team.tasks) {
       const task = state.tasks.get(id);
       if (work.kind === "job" && task && !hasEnded(task)) this.get(work).catch(() => {});
@@ -58,7 +59,7 @@ export class Providers {
       return this.#once([name], async () => checkProvider(name, jobProviders[name]));
     const path = Object.hasOwn(modules, name) ? modules[name] : undefined;
     if (path) return this.#once([name], async () => checkProvider(name, await importProvider(name, path)));
-    // `status` and `find` are given no options, and the options say which cluster to ask.
+    // Each set of options gets its own provider. The options name the cluster, and `status` and `find` get no options.
     if (name === "temporal") return this.#once([name, options], () => this.#loadTemporal(options));
     return Promise.reject(notPassed(name));
   }
@@ -70,7 +71,7 @@ export class Providers {
   }
 
   async #loadTemporal(options: JobWork["options"]): Promise<JobProvider> {
-    // It is a module of its own, as a team's providers are, so that nothing here depends on the code that it needs.
+    // The Temporal provider is loaded as a separate module, so that this code does not depend on Temporal's SDK.
     const env = this.#context.env();
     const url = pathToFileURL(ownProgram("temporal-provider.js", env)[1]).href;
     const module: BuiltInModule = await withSdk("run", () => import(url));

@@ -15,7 +15,10 @@ export interface JobSubject extends Subject {
   work: JobWork;
 }
 
-/** It comes out the same for a later runner. The nonce keeps apart two projects' runs of one name. */
+/**
+ * A request's id and prompt digest, which a later runner computes the same. The nonce keeps apart runs that have the
+ * same id in two projects.
+ */
 export function identityOf(
   { setup }: RunStore,
   { attempt, work }: JobSubject,

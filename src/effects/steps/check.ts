@@ -9,7 +9,7 @@ import { writeHandover } from "../handover.js";
 import { type SettingContext, settingOf } from "../setting.js";
 import type { StepCommand } from "./command.js";
 
-/** A check gets what a headless command would, and so none of the variables of an agent's account. */
+/** A check gets the folder and variables of a headless command, and so none of the variables of an agent's account. */
 export function checkSetting(context: SettingContext, subject: Omit<Subject, "signal">): Setting {
   const { store } = context;
   const { task, attempt, spec } = subject;

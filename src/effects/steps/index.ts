@@ -26,7 +26,7 @@ const COMMANDS: Record<string, StepCommand> = { prepare, setup, ready, check, la
 /** Has the keeper run the steps beside the work. */
 export class StepEffects {
   readonly #context: RunnerContext;
-  /** Stands in for a keeper of format 1's first release, which knows no steps. */
+  /** Runs steps in this process if the keeper is too old to know steps, as in format 1's first release. */
   #own: Steps | undefined;
 
   constructor(context: RunnerContext) {

@@ -9,7 +9,7 @@ import type { StepCommand } from "./command.js";
 
 const LONGEST_TITLE = 72;
 
-/** The message of a commit of work that has none of its own. */
+/** The commit message for work that the task left uncommitted. */
 function titleOf({ id, work }: TaskSpec): string {
   const [line = ""] = work.kind === "agent" ? work.prompt.trim().split(/\n|(?<=\w)\.(?:\s|$)/) : [];
   const letters = [...harmlessLine(line.replace(/^#+\s*/, ""))];
@@ -18,7 +18,7 @@ function titleOf({ id, work }: TaskSpec): string {
   return `${letters.length > LONGEST_TITLE ? `${subject}…` : letters.join("")}\n\nWork of task ${id}.`;
 }
 
-/** What landing a task takes, as its keys have it. */
+/** The order to land a task, built from the task's keys. */
 export function landOrderOf(
   { runDir, runId }: RunAddress,
   { attempt, spec }: Omit<Subject, "signal">,
@@ -46,7 +46,7 @@ export const land: StepCommand = (context, subject, problemFile) => ({
   ],
   cwd: "/",
   env: checkSetting(context, subject).env,
-  // The wait for its turn has no limit. The set-up and the check each have their own.
+  // A landing may wait for its turn without limit. The set-up and the check each have their own timeout.
   timeoutMs: null,
 });
 

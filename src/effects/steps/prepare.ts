@@ -4,7 +4,10 @@ import type { RunState, Task } from "../../core/state.js";
 import type { WorktreeOrder } from "../../workspace/prepare.js";
 import type { StepCommand } from "./command.js";
 
-/** When the task's earlier attempts were seen gone, unless they, a child or a follow-up may still be at work. */
+/**
+ * The time at which the task's previous attempt was seen to have no process left. Null if that attempt, a child or a
+ * follow-up may still be at work in the worktree.
+ */
 function emptyAtMs(state: RunState, { plan, attempts }: Task): number | null {
   const mayShare = (other: Task): boolean =>
     !other.plan.worktree && (other.parent !== null || other.plan.follows !== null);
