@@ -37,7 +37,10 @@ function* leftoversIn(stateDir: string, flags: string): Generator<Leftover> {
     yield { kind: "half-run", detail: `${path} is part of a run.`, remedy: gc };
 }
 
-/** Asks the caller's multiplexer, since its variables outlive it. Any other may hold leftovers too. */
+/**
+ * Examines the server of each kind of multiplexer, since any may hold leftovers. A failure counts as a fault only for
+ * the caller's own multiplexer, whose variables can outlive its server.
+ */
 async function askServers(
   inside: SurfaceName | null,
   env: Environment,

@@ -33,7 +33,10 @@ export interface GcItem {
 
 export interface GcReport {
   removed: GcItem[];
-  /** What is old enough to go and may not. Recent runs are not listed. With `failed`, removing it went wrong. */
+  /**
+   * Items that are old enough to remove but must stay. Recent runs are not listed. `failed` means that a removal went
+   * wrong.
+   */
   kept: (GcItem & { reason: string; failed?: true })[];
 }
 
@@ -48,7 +51,7 @@ class Collector {
   readonly report: GcReport = { removed: [], kept: [] };
   readonly #options: GcOptions;
   readonly #table = systemTable();
-  /** Of any run. `keepChildren` lets them outlive theirs. */
+  /** The live workers of all runs. With `keepChildren`, a worker's processes can outlive their run. */
   readonly #workers = this.#table.all().filter(({ pid }) => this.#table.carries(pid, "PANEWARD_SOCKET="));
 
   constructor(options: GcOptions) {
@@ -72,7 +75,7 @@ class Collector {
     const nowMs = Date.now();
     for (const path of halfRuns(stateDir, nowMs)) this.#remove({ kind: "half-run", path, runId: null });
     let place = 0;
-    // The latest runs come first, so each is met before those that it follows up.
+    // The latest runs come first, so each run is seen before the runs that it follows up.
     const followed = new Set<string | null | undefined>();
     for (const run of surveyRuns(stateDir)) {
       const { state, setup } = run.store ?? {};
@@ -90,11 +93,14 @@ class Collector {
     }
   }
 
-  /** Removes what has served its purpose, and `old` too. Gives the reason if that has to stay. */
+  /**
+   * Removes an ended run's spent sockets and worktrees. With `old`, it also removes the run's folder. Returns the
+   * reason if the run has to stay.
+   */
   async #collectEnded(run: SurveyedRun, store: RunStore, old: GcItem | null): Promise<string | null> {
     const { runId, runDir } = run;
     const sockets = staleSocketFolder(run);
-    // A retry of a recent run's unfinished tasks starts from its worktrees and branches.
+    // A recent run that did not succeed keeps its worktrees and branches, because a retry starts from them.
     const sweeps =
       old !== null ||
       (store.state.finished?.status === "succeeded" &&

@@ -13,7 +13,7 @@ import { CHECK_DEADLINE_MS, type Check, check } from "./check.js";
 
 interface Program {
   name: string;
-  /** What there is none of without it. */
+  /** The feature that is unavailable without this program. */
   gives: string;
   flag?: string;
   oldest?: string;
@@ -39,7 +39,8 @@ async function checkProgram(program: Program, { cwd, env }: Whereabouts): Promis
   const execa = loadExeca();
   const child = execa(path, [flag], { ...options, timeout: CHECK_DEADLINE_MS });
   try {
-    // A child that it leaves behind would hold its output open past the time-out.
+    // A second deadline, because a child that the program leaves behind would hold its output open past execa's
+    // timeout.
     const { stdout, stderr } = await withDeadline(name, CHECK_DEADLINE_MS, () => child);
     const [version = ""] = (stdout || stderr).trim().split("\n");
     const detail = `${version} (${path})`;

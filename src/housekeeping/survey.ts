@@ -8,7 +8,7 @@ import { checkSocketFolder } from "../wire/socket-folder.js";
 
 /** A run's folder is renamed to this before it is removed, so that half a run is never taken for a run. */
 export const REMOVING_PREFIX = ".removing-";
-/** A run's folder is made under another name in a moment. One this old was left by a process that died. */
+/** A new run's folder has a draft name for only a moment. A draft this old was left by a process that died. */
 const ABANDONED_DRAFT_MS = 60 * 60_000;
 
 export type SurveyedRun = { runId: string; runDir: string } & (
@@ -23,7 +23,7 @@ export function stateFoldersIn(stateDir: string): string[] {
 
 function survey(runId: string, runDir: string): SurveyedRun {
   try {
-    // The locks come first: a process that has let go of its lock has written all it had to.
+    // The locks are read before the journal, because a process that has released its lock has finished writing.
     const [runner, keeper] = [lockHolder(runDir, "runner"), lockHolder(runDir, "keeper")];
     const store = new RunStore(runDir);
     const { finished } = store.state;
@@ -41,8 +41,8 @@ export function* surveyRuns(stateDir: string): Generator<SurveyedRun> {
 }
 
 /**
- * An ended run's socket folder, if it is still there. Its name comes from the run's own nonce and path, and
- * the run's locks are free, which proves it ours and dead. Of other socket folders nothing can be proved.
+ * An ended run's socket folder, if it is still there. The folder is provably ours, since its name comes from the run's
+ * nonce and path. It is provably unused, since the run's locks are free. No other socket folder can be proved stale.
  */
 export function staleSocketFolder({ standing, store }: SurveyedRun): string | null {
   try {
