@@ -45,7 +45,10 @@ type Commands = {
   cwd: string;
 };
 
-/** Agents may call these tools unasked, so a child's command would be a way round their held shell calls. */
+/**
+ * Holds a child's commands for approval. An agent may call these tools without permission, so it could otherwise use a
+ * child to get round the approval of its shell calls.
+ */
 async function clearCommands(worker: WorkerClient, id: string, { run, check, cwd }: Commands): Promise<void> {
   const written = (command: Command): string =>
     typeof command === "string" ? command : quoteCommand(command);
@@ -67,7 +70,8 @@ async function clearCommands(worker: WorkerClient, id: string, { run, check, cwd
 
 async function add(worker: WorkerClient, id: string, task: Commands): Promise<string> {
   const known = await ownChild(worker.address, id);
-  // The request is not sent for a child that only has to be found: it could fail meanwhile, and take the work unheld.
+  // No request is sent for a child that only has to be found. The child could fail meanwhile, and the request would
+  // then start the new work without approval.
   const starts = !known || takesNewWork(known, task);
   if (starts) await clearCommands(worker, id, task);
   const added = starts

@@ -12,7 +12,9 @@ const TOO_LARGE = {
   message: `A request may hold ${formatBytes(REQUEST_BYTES)}. Write the text to a file, and give the file's path instead.`,
 };
 
-/** The SDK's transport closes on a request that is too large. This one answers it with an error, and goes on. */
+/**
+ * A stdio transport that answers an oversized request with an error and goes on. The SDK's own transport would close.
+ */
 export function boundedStdio(): StdioServerTransport {
   const fitting = new PassThrough();
   const transport = new StdioServerTransport(fitting, process.stdout, { maxBufferSize: Infinity });
