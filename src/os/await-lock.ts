@@ -9,8 +9,9 @@ interface Patience {
 }
 
 /**
- * Calls `use` with a file or folder locked, once its holder has let go. A thread that waits for a lock cannot be
- * stopped, and would keep this process from exiting. So a child waits, on a descriptor that the two share.
+ * Waits for the lock on a file or folder, and calls `use` while holding it. A thread that waits for a lock cannot be
+ * stopped, and would keep this process from exiting. So a child process does the waiting, on a descriptor that it
+ * shares with this process.
  */
 export async function whileLocked<T>(
   path: string,
@@ -26,7 +27,7 @@ export async function whileLocked<T>(
       const [node, program] = ownProgram("paneward.cjs", env);
       await loadExeca()(node, [program, "step", "lock"], {
         ...{ cwd: "/", env: bareEnv(env), extendEnv: false },
-        // The types know of no descriptor above 9.
+        // The cast is needed because execa's types allow no descriptor above 9.
         stdin: lock.fd as 0,
         ...(signal && { cancelSignal: signal }),
       });

@@ -26,8 +26,8 @@ export class Children {
   #adopts = false;
 
   /**
-   * Makes this process the parent of every descendant whose own parent dies, so that ending its tree finds
-   * them all. From then on it waits for any child, and so must start none through Node.
+   * Makes this process the parent of every descendant whose own parent dies, so that ending this process's tree finds
+   * them all. From then on this process reaps every child, and so must not start any through Node's `child_process`.
    */
   adoptOrphans(): void {
     this.#adopts = true;
@@ -36,14 +36,14 @@ export class Children {
   }
 
   spawn(request: SpawnRequest, onExit: (exit: Exit) => void, platform?: Platform): number {
-    // Before the start, or a quick exit would go unheard.
+    // The handler is set before the start, or a quick exit would be missed.
     if (!process.listeners("SIGCHLD").includes(this.reap)) process.on("SIGCHLD", this.reap);
     const pid = spawnProcess(request, platform);
     this.#waiting.set(pid, onExit);
     return pid;
   }
 
-  /** Tells of every exit so far. */
+  /** Reaps the processes that have exited so far, and calls the `onExit` of each. */
   readonly reap = (): void => {
     const status = new Int32Array(1);
     for (const wanted of this.#adopts ? [ANY_CHILD] : [...this.#waiting.keys()]) {

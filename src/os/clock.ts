@@ -3,7 +3,7 @@ import { libc } from "./libc.js";
 import { IS_LINUX } from "./platform.js";
 
 const CLOCK_UPTIME_RAW = 8;
-/** Less than this is the system's own correcting, or the coarseness of its uptime. */
+/** A smaller difference comes from the system correcting its clock, or from the coarseness of its uptime. */
 const SMALLEST_JUMP_MS = 2000;
 
 const darwinClock = libc<[number], number | bigint>("uint64_t clock_gettime_nsec_np(int clock)");
@@ -13,7 +13,9 @@ export function awakeMs(): number {
   return IS_LINUX ? performance.now() : Number(darwinClock(CLOCK_UPTIME_RAW)) / 1e6;
 }
 
-/** Gives a function that tells how far the wall clock has been set since its last call. Sleep is no jump. */
+/**
+ * Returns a function that tells how far the wall clock has jumped since its last call. Sleep does not count as a jump.
+ */
 export function watchWallClock(): () => number {
   const bootedAtMs = (): number => Date.now() - uptime() * 1000;
   let knownMs = bootedAtMs();

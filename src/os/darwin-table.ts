@@ -2,7 +2,7 @@ import { libc } from "./libc.js";
 import { once } from "./once.js";
 import { type ProcessInfo, type ProcessTable, wordsOf } from "./table.js";
 
-// macOS's process table, asked of the kernel. Its `ps` is setuid, so agents' sandboxes refuse to start that.
+// macOS's process table, read from the kernel. macOS's `ps` is setuid, so agents' sandboxes refuse to start it.
 
 const [CTL_KERN, KERN_PROC, KERN_PROC_ALL, KERN_PROC_PID, KERN_PROCARGS2] = [1, 14, 0, 1, 49];
 const ZOMBIE = 5;
@@ -35,7 +35,7 @@ const KERNEL: DarwinCalls = {
     const ask = (answer: Buffer | null): boolean =>
       sysctl(Int32Array.from(name), name.length, answer, size, null, 0) === 0;
     if (!ask(null)) return Buffer.alloc(0);
-    // Processes may start between the two calls.
+    // The buffer has room to spare, since processes may start between the two calls.
     const answer = Buffer.alloc(Number(size[0]) + 256 * ROW.bytes);
     size[0] = BigInt(answer.length);
     return answer.subarray(0, ask(answer) ? Number(size[0]) : 0);
@@ -43,7 +43,7 @@ const KERNEL: DarwinCalls = {
   getsid: libc<[number]>("int getsid(int pid)"),
 };
 
-/** As `ps` words it, which is how stored runs name their processes: "Sat Jan  3 09:05:00 2026", in UTC. */
+/** A start time in the format of `ps`, which stored runs use to name processes: "Sat Jan  3 09:05:00 2026", in UTC. */
 function startTimeOf(seconds: bigint): string {
   const [weekday = "", day, month, year, time] = new Date(Number(seconds) * 1000).toUTCString().split(" ");
   return `${weekday.slice(0, 3)} ${month} ${String(Number(day)).padStart(2)} ${time} ${year}`;

@@ -25,10 +25,10 @@ export function isLocked(path: string): boolean {
   return withFile(path, false, (fd) => attempt(fd, LOCK_SH) === "busy");
 }
 
-/** Locks a file or a folder, or gives null if another holds it. */
+/** Locks a file or a folder. Returns null if the lock is already held. */
 export function tryLock(path: string, flags: "r" | "a" = "r"): FileLock | null {
   const fd = openSync(path, flags, 0o600);
-  // `isLocked` shares the lock for a moment, and that is no holder.
+  // `isLocked` takes a shared lock for a moment. That does not count as a holder, so the lock is tried again.
   for (const endMs = performance.now() + LOOKERS_PATIENCE_MS; attempt(fd, LOCK_EX) === "busy"; ) {
     if (!isLocked(path) && performance.now() < endMs) continue;
     closeSync(fd);

@@ -11,7 +11,7 @@ export function fsyncPath(path: string): void {
   }
 }
 
-/** Replaces a file so that a reader sees the old one or the new one, never a part. Gives its path. */
+/** Replaces a file so that a reader sees the old content or the new, never a part. Returns the file's path. */
 export function writeWhole(
   path: string,
   content: string | Uint8Array,

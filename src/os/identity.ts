@@ -19,12 +19,12 @@ export function isAlive(identity: ProcessIdentity | null, table: ProcessTable = 
   return identity?.boot === table.boot() && table.get(identity.pid)?.startTime === identity.startTime;
 }
 
-/** Signals a process, or with a negative pid a group. One that has gone or is not ours to signal is let be. */
+/** Signals a process, or with a negative pid a group. A target that has gone or is not ours to signal is ignored. */
 export function signalQuietly(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // Whoever needs it gone looks at the process table afterwards.
+    // A caller that needs the process gone checks the process table afterwards.
   }
 }
 

@@ -53,7 +53,9 @@ ${HOOK_LINE_CLIENT}
 exec "$paneward_node" "$0.cjs" "$@"
 `;
 
-/** Temporal's SDK is too large to copy, and only a run that a worker starts would look for it here. */
+/**
+ * Links Temporal's SDK into the copy, because it is too large to copy. Only a run that a worker starts needs it here.
+ */
 function linkPeers(modules: string): void {
   const places = createRequire(import.meta.url).resolve.paths("@temporalio/client") ?? [];
   const peers = places.map((place) => join(place, "@temporalio")).find(existsSync);
@@ -70,7 +72,7 @@ function makeCopy(folder: string): void {
   }
   const draft = mkdtempSync(`${folder}-`);
   try {
-    // The native library could not be loaded from a disk that is mounted to run nothing.
+    // Fails early on a disk that is mounted `noexec`, from which the native library could not be loaded.
     writeFileSync(join(draft, "paneward"), COMMAND_SCRIPT, { mode: 0o700 });
     accessSync(join(draft, "paneward"), constants.X_OK);
     for (const name of readdirSync(INSTALL))
@@ -102,7 +104,7 @@ export function lastingFolder(env: Environment): string {
     if (existsSync(folder)) utimesSync(folder, new Date(), new Date());
     else makeCopy(folder);
   } catch {
-    // Another process may have made it first. If not, the run lasts as long as the install does.
+    // Another process may have made the copy first. If not, the run works for only as long as the install stays.
   }
   return existsSync(folder) ? folder : INSTALL;
 }

@@ -33,7 +33,7 @@ function memoryOf(pid: number, address: bigint, length: number): Buffer {
   return bytes;
 }
 
-/** The descriptors that a call waits to read from, unless it has a time limit. */
+/** The descriptors that a system call is waiting to read from. Empty if the call has a time limit. */
 function awaitedBy(pid: number, call: Call | undefined, args: bigint[]): number[] {
   const [first = 0n, second = 0n, third = 0n, fourth = 0n, fifth = 0n] = args;
   const isEndless = (timeoutMs: bigint): boolean => BigInt.asIntN(32, timeoutMs) < 0n;
@@ -77,7 +77,7 @@ function awaitsTerminal(pid: number, path: string): boolean {
   });
   if (waits.length === 0) return false;
   if (threads.length === 1 && waits[0] === "read") return true;
-  // A server, or a relay such as ssh, listens for keys all the while that it or another process works.
+  // A server, or a relay such as ssh, listens for keys even while it or another process works. That is not waiting.
   const hasSocket = readdirSync(`/proc/${pid}/fd`).some((fd) => fileAt(fd).startsWith("socket:"));
   return !hasSocket && childrenOf(pid).length === 0 && threads.every(([number]) => number !== "running");
 }
@@ -97,7 +97,8 @@ export function whoAwaitsKeys(
     try {
       return awaitsTerminal(pid, terminal.path);
     } catch (error) {
-      // The system keeps its silence about a program such as sudo. Any other failure means that things moved on.
+      // The system hides the system calls of a program such as sudo, so only a password prompt can be detected. Any
+      // other error means that the process has changed meanwhile.
       return ["EACCES", "EPERM"].includes(codeOf(error) ?? "") && asksForPassword();
     }
   };

@@ -14,11 +14,12 @@ if (save && command === "mcp") saveSoon(save);
 else if (save) {
   process.once("exit", (code) => {
     if (code === EXIT_USAGE) return;
-    // `paneward done` has its own worker ended just now, which would leave half a file each time.
+    // `paneward done` causes its own worker to be ended at this moment. SIGTERM would leave half a cache file each
+    // time.
     process.on("SIGTERM", () => {});
     save();
   });
 }
 
-// Cached code cannot use `import()`, so the build has it call this one.
+// Cached code cannot use `import()`, so the build makes the bundle call the function that is passed here.
 script.runInThisContext()(require, __filename, (specifier: string) => import(specifier));

@@ -10,13 +10,13 @@ export function libc<Args extends unknown[], Result = number>(prototype: string)
   return (...args) => bound()(...args);
 }
 
-/** An error shaped like Node's own. Without a number, it is that of the call which has just failed. */
+/** An error shaped like Node's own. `errno` defaults to that of the call which has just failed. */
 export function systemError(call: string, errno: number = native().koffi.errno()): NodeJS.ErrnoException {
   const [code, text] = getSystemErrorMap().get(-errno) ?? [`E${errno}`, "unknown error"];
   return Object.assign(new Error(`${code}: ${text}, ${call}`), { code });
 }
 
-/** Gives a call's result, and throws if that is the -1 of a failure. */
+/** Returns a call's result. Throws if the result is -1, which means failure. */
 export function checked(call: string, result: number): number {
   if (result === -1) throw systemError(call);
   return result;

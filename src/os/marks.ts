@@ -13,7 +13,7 @@ const PART_BITS = 16n;
 const getrlimit = libc<[number, BigUint64Array]>("int getrlimit(int resource, void *limit)");
 const setrlimit = libc<[number, BigUint64Array]>("int setrlimit(int resource, void *limit)");
 
-/** The marker of a tree within a tree. The outer one owns its processes too. */
+/** The marker of a tree within another tree. The outer tree owns the inner tree's processes too. */
 export function partOf(marker: string, part: number): string {
   return `${marker}.${part}.`;
 }
@@ -37,12 +37,12 @@ export function withMarker(env: Environment, marker: string): Environment {
   return { ...env, [MARKERS_VARIABLE]: [env[MARKERS_VARIABLE], marker].filter(Boolean).join(" ") };
 }
 
-/** The marker of the innermost tree that this environment belongs to, and that is no part of another. */
+/** The marker of the innermost tree that this environment belongs to, ignoring markers made by `partOf`. */
 export function markerIn(env: Environment): string | undefined {
   return env[MARKERS_VARIABLE]?.split(" ").findLast((marker) => !isPart(marker));
 }
 
-/** Marks whatever `start` starts. Under a hard limit on locks, only the variable is left to go by. */
+/** Marks the processes that `start` starts. If a hard limit on locks prevents that, only the variable marks them. */
 export function whileMarking<T>(marker: string | null, start: () => T): T {
   const own = new BigUint64Array(2);
   if (marker === null || !IS_LINUX || getrlimit(RLIMIT_LOCKS, own) !== 0) return start();

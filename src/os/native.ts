@@ -4,8 +4,9 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { once } from "./once.js";
 
-// koffi's loader takes several times as long to find its native file as that takes to load, in each of a run's
-// processes. So a link beside the programs remembers the file. Its calls are those of the one pinned version.
+// koffi's loader takes several times as long to find its native file as the file takes to load. Each of a run's
+// processes would pay for that, so a link beside the programs remembers the file. The native file is called directly,
+// which is why koffi's version is pinned.
 
 type Koffi = Pick<typeof import("koffi").default, "load" | "errno">;
 

@@ -5,7 +5,7 @@ import { MARKERS_VARIABLE } from "../core/worker-variables.js";
 import { findProgram } from "./find-program.js";
 import { INSTALL, installIsIntact, lastingFolder } from "./install.js";
 
-/** An upgrade of Node may have removed the one that runs this process. */
+/** The path of Node. An upgrade may have removed the binary that runs this process. */
 function nodeProgram(env: Environment): string {
   return existsSync(process.execPath)
     ? process.execPath
@@ -41,12 +41,12 @@ export function pickVariables(env: Environment, names: RegExp): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
 }
 
-/** Enough to start Node, and the markers by which an outer run ends this one. */
+/** The variables needed to start Node, and the markers by which an outer run finds and ends this run's processes. */
 export function bareEnv(env: Environment): Environment {
   return pickVariables(env, new RegExp(`^(PATH|TMPDIR|LD_LIBRARY_PATH|${MARKERS_VARIABLE})$`));
 }
 
-/** Finds the system's own tools, whatever this process was given. */
+/** A `PATH` that finds the system's own tools, whatever `PATH` this process was given. */
 export function systemEnv(): { PATH: string } {
   return { PATH: `${process.env.PATH}:/usr/bin:/bin` };
 }

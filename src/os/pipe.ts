@@ -18,7 +18,7 @@ export function openPipe(): { readFd: number; writeFd: number } {
   return { readFd, writeFd };
 }
 
-/** Node reads without waiting, and a program that is handed such a descriptor would fail on it. */
+/** Node makes the descriptors that it reads non-blocking, and another program that is handed one would fail on it. */
 export function makeBlocking(fd: number): void {
   checked("fcntl", fcntl(fd, F_SETFL, "int", 0));
 }

@@ -8,7 +8,7 @@ export interface Platform {
   setSizeRequest: number;
   /** The input mode in which Ctrl-S stops a terminal's output. */
   flowControlMode: number;
-  /** Where `struct termios` has the local modes, and the one in which input is read by the line. */
+  /** The offset of the local modes in `struct termios`, and the flag for reading input by the line (ICANON). */
   localModes: { offset: number; byLine: number };
 }
 

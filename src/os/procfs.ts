@@ -5,7 +5,7 @@ import { type ProcessInfo, type ProcessTable, wordsOf } from "./table.js";
 const FEW_PIDS = 96;
 /** A fork has its pid a moment before /proc lists it, so this many of the latest pids are looked at twice. */
 const PIDS_IN_MID_FORK = 32;
-/** A machine that gives out this many pids during one look is not waited for. */
+/** A scan of /proc stops following new pids once this many have been given out during it. */
 const MOST_PIDS_CHASED = 4096;
 
 function readWhole(path: string): Buffer {
@@ -33,7 +33,7 @@ export function createProcfsTable(): ProcessTable {
   }
 
   function get(pid: number): ProcessInfo | null {
-    // Asking first is ten times cheaper than the exception for a pid that is not there.
+    // Checking first is ten times cheaper than catching the exception for a pid that is not there.
     const stat = existsSync(`/proc/${pid}`) ? readShort(`/proc/${pid}/stat`) : "";
     // The name may hold spaces and brackets, so the fields are counted from the last bracket.
     const nameEnd = stat.lastIndexOf(")");
@@ -76,7 +76,7 @@ export function createProcfsTable(): ProcessTable {
       if (last - before > MOST_PIDS_CHASED) return false;
       while (next <= last) look(next++);
     }
-    // The pids may have started again from the lowest, and some sandboxes do not count them at all.
+    // The scan is unproven if pids have wrapped round to the lowest, or if a sandbox does not report the latest pid.
     return before > 0 && lastPid() >= next - 1;
   }
 

@@ -1,7 +1,10 @@
 import { chmodSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
-/** Nothing can be removed from a read-only folder, such as those of Go's module cache. Links are not followed. */
+/**
+ * Makes a tree's folders writable, without following links. Nothing can be removed from a read-only folder, such as
+ * those of Go's module cache.
+ */
 export function unlockFolders(path: string): void {
   const found = lstatSync(path, { throwIfNoEntry: false });
   if (!found?.isDirectory()) return;

@@ -7,7 +7,7 @@ import { whileMarking } from "./marks.js";
 import { PLATFORM, type Platform } from "./platform.js";
 
 const [SET_DEFAULT_SIGNALS, SET_SIGNAL_MASK] = [0x4, 0x8];
-/** More than any C library's spawn attributes, file actions or set of signals. */
+/** Enough room for any C library's spawn attributes, file actions or set of signals. */
 const OPAQUE_BYTES = 512;
 
 type Words = (string | null)[];
@@ -35,9 +35,9 @@ export interface SpawnRequest {
   argv: string[];
   cwd: string;
   env: Environment;
-  /** The child's descriptors, by their numbers there. It gets no others. */
+  /** The descriptors to give the child, keyed by their numbers in the child. The child gets no others. */
   fds: Record<number, number | undefined>;
-  /** The path of its controlling terminal, which is also its standard error. */
+  /** The path of the child's controlling terminal, which is also its standard error. */
   terminal?: string | undefined;
   marker?: string | undefined;
 }
@@ -80,13 +80,15 @@ function spawnHere({ argv, cwd, env, fds, terminal }: SpawnRequest, platform: Pl
 /** Starts a process in a session of its own, and gives its pid. The caller must wait for it: see `Children`. */
 export function spawnProcess(request: SpawnRequest, platform: Platform = PLATFORM): number {
   const { argv, terminal, marker = null } = request;
-  // The first terminal that a session's leader opens becomes its own.
+  // If `posix_spawn` cannot give the child its terminal, a shell opens the terminal. The first terminal that a
+  // session's leader opens becomes the session's controlling terminal.
   const byShell =
     terminal && !platform.spawnTakesTerminal
       ? { argv: ["/bin/sh", "-c", 'exec "$@" 2<>"$0"', terminal, ...argv], terminal: undefined }
       : {};
   const start = (): number => whileMarking(marker, () => spawnHere({ ...request, ...byShell }, platform));
-  // The file action that changes the folder is missing from the oldest C library that Node runs on.
+  // This process changes its own folder for the spawn. The oldest C library that Node runs on has no file action for
+  // changing the child's folder.
   const before = process.cwd();
   process.chdir(request.cwd);
   try {

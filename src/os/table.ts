@@ -16,8 +16,8 @@ export interface ProcessTable {
   get(pid: number): ProcessInfo | null;
   all(): ProcessInfo[];
   /**
-   * Shows `see` each process, at once. With `firstPid` it may leave out those that started before that one.
-   * Gives whether it is sure that no process slipped past by forking and exiting meanwhile.
+   * Calls `see` for each process as soon as it is read. With `firstPid`, processes that started before that pid may be
+   * left out. Returns true if it is certain that no process slipped past by forking and exiting meanwhile.
    */
   visit(firstPid: number | null, see: (info: ProcessInfo) => void): boolean;
   /** Whether a process's environment holds the text. The system hides some processes' environment. */

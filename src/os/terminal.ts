@@ -6,7 +6,7 @@ const { O_RDWR, O_NOCTTY, O_NONBLOCK } = constants;
 /** BRKINT, IXANY, IMAXBEL and IUTF8, which have the same values on Linux and macOS. */
 const USUAL_INPUT_MODES = 0x2 | 0x800 | 0x2000 | 0x4000;
 const ECHO = 0x8;
-/** More than any system's `struct termios`, which starts with the input modes. */
+/** Enough room for any system's `struct termios`, which starts with the input modes. */
 const TERMIOS_BYTES = 256;
 
 const grantpt = libc<[number]>("int grantpt(int fd)");
@@ -38,14 +38,14 @@ export function hasFlowControl(fd: number): boolean {
   return tcgetattr(fd, termios) === 0 && (termios.readUInt32LE() & PLATFORM.flowControlMode) !== 0;
 }
 
-/** Whether it reads a line without showing it, as for a password. */
+/** Whether the terminal is reading a line without showing it, as for a password. */
 export function hidesTyping(fd: number): boolean {
   const termios = Buffer.alloc(TERMIOS_BYTES);
   const { offset, byLine } = PLATFORM.localModes;
   return tcgetattr(fd, termios) === 0 && (termios.readUInt32LE(offset) & (byLine | ECHO)) === byLine;
 }
 
-/** The process group that gets the keys. It is not above zero if there is none. */
+/** The process group that gets the terminal's keys. Zero or less if there is none. */
 export function foregroundGroupOf(masterFd: number): number {
   return tcgetpgrp(masterFd);
 }

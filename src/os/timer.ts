@@ -1,6 +1,6 @@
 import { awakeMs } from "./clock.js";
 
-/** Node fires a longer timer at once. */
+/** The longest delay that Node's timers take. A timer with a longer delay fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Calls back once the machine has been awake for a delay of any length, unless the returned function is called first. */
@@ -41,8 +41,8 @@ export class Countdown {
 export class DeadlineError extends Error {}
 
 /**
- * Runs a call that may throw or hang. Past the deadline, or when `outer` aborts, its signal is aborted and
- * it is no longer awaited.
+ * Runs a call that may throw or hang. Past the deadline, or when `outer` aborts, the call's signal is aborted and the
+ * call is no longer awaited.
  */
 export function withDeadline<T>(
   what: string,

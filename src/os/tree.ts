@@ -4,26 +4,29 @@ import { isAlive, signalQuietly } from "./identity.js";
 import { isMarkOf, isPart } from "./marks.js";
 import type { ProcessInfo, ProcessTable } from "./table.js";
 
-/** Pids cannot go all the way round in this time, so a young tree is among the pids given out since. */
+/** Pids cannot wrap round in this time. So every process of a younger tree has a pid given out since the tree began. */
 const YOUNG_MS = 500;
 const GIVE_UP_AFTER_KILL_MS = 20_000;
 const LONGEST_POLL_MS = 50;
-/** Where the system cannot prove that a look missed nothing, this many in a row must find nothing. */
+/** Where the system cannot prove that a scan missed nothing, this many scans in a row must find nothing. */
 const UNPROVEN_LOOKS = 3;
-/** From SIGTERM to SIGKILL. */
+/** The time from SIGTERM to SIGKILL. */
 export const GRACE_MS = 2000;
 
 export interface TreeRoots {
   marker: string;
   leader: ProcessIdentity | null;
   /**
-   * `started` by us just now; `watched` by a keeper until a moment ago; or `stale`, in which case the
-   * leader's pid may since have named somebody else's session.
+   * How far the leader's pid can be trusted. `started`: this process has just started the leader. `watched`: a keeper
+   * watched the leader until a moment ago. `stale`: the pid may since have named somebody else's session.
    */
   trust: "started" | "watched" | "stale";
 }
 
-/** Picks the processes that are no part of a tree, with their own sessions and descendants. The leader always is. */
+/**
+ * Picks the processes to leave out of a tree, along with their sessions and descendants. The tree's leader is never
+ * left out.
+ */
 export type Spares = (info: ProcessInfo, table: ProcessTable) => boolean;
 
 /** A process's session, whatever carries its marker, and all their descendants. */
@@ -32,9 +35,9 @@ export class ProcessTree {
   readonly #roots: TreeRoots;
   readonly #spares: Spares;
   readonly #bornMs = performance.now();
-  /** The start time of each member ever seen: it stays one after its parent has died. */
+  /** The start time of each member ever seen, by pid. A process stays a member after its parent has died. */
   readonly #known = new Map<number, string>();
-  /** The sessions that were wholly its own at the last look. */
+  /** The sessions that belonged wholly to this tree at the last scan. */
   #sessions = new Set<number>();
 
   constructor(table: ProcessTable, roots: TreeRoots, spares: Spares) {
@@ -44,7 +47,7 @@ export class ProcessTree {
     if (roots.leader?.boot === table.boot()) this.#known.set(roots.leader.pid, roots.leader.startTime);
   }
 
-  /** A young tree's members are found at a glance, and any other's by a look at every process. */
+  /** A young tree's members are found among the latest pids. An older tree needs a scan of every process. */
   get isYoung(): boolean {
     return this.#roots.trust === "started" && performance.now() - this.#bornMs < YOUNG_MS;
   }
@@ -53,7 +56,7 @@ export class ProcessTree {
     return this.#known.get(pid) === startTime;
   }
 
-  /** Asks each process at once, since one that has exited shows no marker. */
+  /** Checks each process for the marker as soon as it is seen, since a process that has exited shows no marker. */
   #look(): {
     all: ProcessInfo[];
     members: Map<number, ProcessInfo>;
@@ -62,7 +65,7 @@ export class ProcessTree {
   } {
     const { leader, marker } = this.#roots;
     const [all, members, sessions] = [[] as ProcessInfo[], new Map<number, ProcessInfo>(), new Set<number>()];
-    // Where start times are numbers, they spare a look into every process that is older than the tree.
+    // Where start times are numbers, processes that are older than the tree can be skipped.
     const firstStart = leader?.boot === this.#table.boot() ? Number(leader.startTime) : 0;
     const isWhole = this.#table.visit(leader && this.isYoung ? leader.pid : null, (info) => {
       if (info.pid === process.pid) return;
@@ -72,7 +75,8 @@ export class ProcessTree {
       const isMarked = limit !== null && isMarkOf(marker, limit);
       if (isMarked || this.#isKnown(info) || this.#table.carries(info.pid, marker))
         members.set(info.pid, info);
-      // Only a descendant can have the mark, and it has it in no session but one that a descendant began.
+      // Only a descendant can have the mark in its limit, and its session was begun within the tree. So the whole
+      // session belongs to the tree.
       if (isMarked && !isPart(marker)) sessions.add(info.session);
     });
     return { all, members, sessions, isWhole };
@@ -127,12 +131,12 @@ export class ProcessTree {
     }
   }
 
-  /** Sends SIGTERM, and SIGKILL after the grace. Gives the processes that nothing could end. */
+  /** Sends SIGTERM, and SIGKILL after the grace period. Returns the processes that could not be ended. */
   async end(graceMs: number, onFound?: (members: ProcessInfo[]) => void): Promise<ProcessInfo[]> {
     const first = this.members();
     if (first.length === 0) return first;
     onFound?.(first);
-    // A process that keeps forking and exiting outruns a signal to its pid, and not one to its group.
+    // A process that keeps forking and exiting can outrun a signal to its pid, but not a signal to its group.
     const targetsOf = ({ pid, group, session }: ProcessInfo): number[] =>
       this.#sessions.has(session) && group > 1 ? [-group, pid] : [pid];
     const looks = [first];
@@ -151,7 +155,7 @@ async function endAll<T extends { pid: number }>(
     const alive = look();
     const overdueMs = performance.now() - killAtMs;
     if (alive.length === 0 || overdueMs > GIVE_UP_AFTER_KILL_MS) return alive;
-    // Only those that were there at first get the warning: later ones may be their clean-up.
+    // Only the processes found at first get SIGTERM. Later processes may be doing the clean-up for those.
     if (overdueMs >= 0) for (const target of alive.flatMap(targetsOf)) signalQuietly(target, "SIGKILL");
     else if (pollMs === 1)
       for (const { pid } of alive)

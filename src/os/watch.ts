@@ -4,7 +4,7 @@ import { setTimeout as pause } from "node:timers/promises";
 
 const FALLBACK_POLL_MS = 25;
 const BETWEEN_BATCHES_MS = 50;
-/** An agent's files are watched for hours, and nobody waits on each change. */
+/** A slow poll is enough for an agent's files: they are watched for hours, and nobody waits on each change. */
 const LASTING_POLL_MS = 1000;
 
 type Stop = () => void;
@@ -13,7 +13,7 @@ type OnName = (name: string | null) => void;
 function watchExisting(path: string, onName: OnName, pollMs: number): Stop {
   let watcher: FSWatcher | undefined;
   let timer: NodeJS.Timeout | undefined;
-  // Only where the system has run out of watches.
+  // Polling is the fallback for when the system has run out of watches.
   const poll = (): void => {
     timer ??= setInterval(onName, pollMs, null);
   };
@@ -54,7 +54,7 @@ function watchNames(folder: string, onName: OnName, pollMs: number): Stop {
 export function watchChanges(path: string, onChange: () => void, pollMs = FALLBACK_POLL_MS): Stop {
   const own = basename(path);
   let stopOwn: Stop | undefined;
-  // On macOS a folder's changes come late and in batches, and a file's at once.
+  // On macOS a folder's changes come late and in batches, while a file's come at once. So the file is watched too.
   const watchItself = (): void => {
     if (process.platform === "darwin" && existsSync(path)) stopOwn ??= watchExisting(path, onName, pollMs);
   };
@@ -124,8 +124,9 @@ export async function* changesOf(
 }
 
 /**
- * Like `changesOf`, for those who only look on. A lone change comes at once, and a stream of them in batches,
- * between which the process is not even woken: that would take a third of what a run of quick tasks costs.
+ * Like `changesOf`, for a process that only watches a run. A lone change comes at once, and a stream of changes comes
+ * in batches. Between batches the process is not woken at all, since waking for every change would take a third of what
+ * a run of quick tasks costs.
  */
 export async function* batchedChangesOf(path: string, signal: AbortSignal): AsyncGenerator<void> {
   while (!signal.aborted) {
