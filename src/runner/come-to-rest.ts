@@ -3,12 +3,12 @@ import { brokenInvariant } from "../core/errors.js";
 import type { Draft } from "../core/events/index.js";
 import type { RunStore } from "../journal/store.js";
 
-/** A task may move through several tiers at one go, but never through this many. */
+/** A task may rightly repeat an event as it moves through several tiers at one go, but never this often. */
 const MAX_REPEATS = 64;
 
 export interface Deciding {
   decide(): Decision;
-  /** Puts the waiting requests to the state, which may append too. Gives how many of them still wait. */
+  /** Tries to answer the waiting requests, which may append events too. Returns how many requests still wait. */
   serve(): number;
 }
 

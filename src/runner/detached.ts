@@ -19,7 +19,7 @@ export function spawnRunner(
   const hasJobs = Object.keys(jobProviders).length > 0 || tasks.some(({ work }) => work.kind === "job");
   if (hasJobs) spare?.dismiss();
   const child = spare?.take() ?? startRunnerProcess(options.env, hasJobs);
-  // Starting Node is most of what a new run waits for, so its two processes start side by side.
+  // Starting Node is most of what a new run waits for, so the runner and the keeper start side by side.
   const keeper = store.state.keeper === null ? spawnKeeper(store, options.env) : null;
   child.stdin.end(JSON.stringify({ runDir, options: { ...options, keeper } }));
   // While those two start. Following the run needs it, and by then the install may have gone.

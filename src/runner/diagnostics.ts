@@ -39,8 +39,9 @@ export function createDiagnostics(
 }
 
 /**
- * For a runner that has a process to itself. A job provider's module shares that process, and a promise that it
- * drops must not put every other start in doubt.
+ * Logs uncaught errors, for a runner that has a process to itself. A job provider's module shares that process. A
+ * rejected promise that the module leaves unhandled must not kill the runner, which would put every unanswered job
+ * start in doubt.
  */
 export function logStrayErrors(warn: (message: string, error: unknown) => void, hasProviders: boolean): void {
   process.on("uncaughtExceptionMonitor", (error) => warn("The runner died of an uncaught error.", error));

@@ -1,6 +1,6 @@
 import type { Effect } from "../core/decide/decision.js";
 
-/** The effects that are under way: each is begun when it first appears, and aborted when it no longer does. */
+/** The effects under way. An effect is begun when it first appears in `update`, and aborted when it stops appearing. */
 export class EffectSet {
   readonly #perform: (effect: Effect, signal: AbortSignal) => void;
   #underWay = new Map<string, AbortController>();
@@ -19,7 +19,7 @@ export class EffectSet {
       if (!before.delete(key)) begun.push([effect, abort.signal]);
       this.#underWay.set(key, abort);
     }
-    // With a reason given, no exception has to be made for each.
+    // Giving a reason saves `abort` from creating an exception for each effect.
     for (const abort of before.values()) abort.abort("no longer called for");
     for (const [effect, signal] of begun) this.#perform(effect, signal);
   }

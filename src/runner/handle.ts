@@ -1,6 +1,6 @@
 /** A runner that this process started, here or in a process of its own. */
 export interface RunnerHandle {
-  /** Settles when the runner has gone, however it went. It rejects with the reason of one that gave up. */
+  /** Settles when the runner has gone, for whatever cause. If the runner gave up, this rejects with the reason. */
   done: Promise<void>;
   /** Variables that the run began with and that its workers no longer get. */
   missingVariables: string[];

@@ -16,7 +16,7 @@ import { errorFrom } from "../wire/messages.js";
 const HELLO_DEADLINE_MS = 20_000;
 const SHUTDOWN_DEADLINE_MS = 5000;
 
-/** Keepers that die this often, this close together, are not started again. */
+/** After this many deaths of keepers within `DEATHS_WINDOW_MS`, no new keeper is started. */
 const MAX_DEATHS = 10;
 const DEATHS_WINDOW_MS = 5000;
 
@@ -54,7 +54,7 @@ export class KeeperLink {
     this.#deathsAtMs = [...this.#deathsAtMs.filter((atMs) => nowMs - atMs < DEATHS_WINDOW_MS), nowMs];
   }
 
-  /** Gives the keeper's live views. */
+  /** Connects to the keeper, starting one if needed. Returns the keeper's live views. */
   async connect(hooks: {
     onViewClosed: (viewId: string) => void;
     onDiskFull: (error: Error) => void;
@@ -101,7 +101,7 @@ export class KeeperLink {
     const { runDir } = this.#store;
     const client = this.#client;
     this.#client = null;
-    // It answers by exiting, which fails the call.
+    // The keeper answers by exiting, which makes the call fail.
     await withDeadline("The keeper", SHUTDOWN_DEADLINE_MS, () => client?.call("shutdown", {})).catch(
       () => {},
     );

@@ -20,7 +20,7 @@ function tell(message: object): void {
 process.on("SIGHUP", () => {});
 
 async function obey(): Promise<void> {
-  // While the command is still reading the team.
+  // Load the native library early, while the command that started this runner is still reading the team.
   native();
   const orders = parseObject(readFileSync(0, "utf8")) as { runDir: string; options: RunnerOptions } | null;
   if (!orders) return;

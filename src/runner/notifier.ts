@@ -13,7 +13,7 @@ import { Children } from "../os/children.js";
 import { withDeadline } from "../os/timer.js";
 
 const LONGEST_NOTICE = 200;
-/** A foreground `run` replaces a runner that has died within this time, and then nobody is needed. */
+/** A foreground `run` replaces a dead runner within this time, and then nobody needs to be notified. */
 const SELF_RESUME_MS = 2000;
 const KEEPER_DEADLINE_MS = 2000;
 
@@ -36,7 +36,10 @@ export class Notifier {
     if (mayNeedPerson(event.type)) this.#events.push(event);
   }
 
-  /** Called once the state is at rest, so that a call which its mode lets through disturbs nobody. */
+  /**
+   * Sends the notices for the events seen so far. Called once the state is at rest, so that nobody is notified of a
+   * call that its approval mode lets through.
+   */
   flush(): void {
     const told = this.#events.splice(0).flatMap((event) => {
       const notice = noticeOf(this.#context.store.state, event, Date.now());
@@ -88,11 +91,11 @@ export class Notifier {
     if (this.#context.store.setup.team.notify === null) return;
     const notice = text && this.#noticeWith(this.#aboutRun("run.interrupted", {}, text));
     const call = () => this.#context.keeper().callIfKnown("last-words", { notice, delayMs: SELF_RESUME_MS });
-    // The runner meets a lost keeper in its own way, and leaves word with the next.
+    // A failure is ignored: the runner's loop handles a lost keeper, and gives the next keeper this notice again.
     await withDeadline("The keeper", KEEPER_DEADLINE_MS, call).catch(() => {});
   }
 
-  /** Has the keeper tell of it, should this runner be killed. */
+  /** Has the keeper send a notice if this runner is killed. */
   guard(): Promise<void> {
     return this.#leaveWord(this.#interruption());
   }

@@ -6,10 +6,10 @@ import { bareEnv, ownProgram, pickVariables } from "../os/own-programs.js";
 /** Node reads these only as it starts. They slow it, and only a job provider's own connections need them. */
 const NODE_START_VARIABLES = /^(NODE_EXTRA_CA_CERTS|NODE_OPTIONS|SSL_CERT_(FILE|DIR))$/;
 
-/** It waits for its orders on stdin, and exits if none come. */
+/** A runner's process. It waits for its orders on stdin, and exits if stdin closes without any. */
 export type RunnerProcess = ChildProcessByStdio<Writable, Readable, null>;
 
-/** In a process session of its own, so that it outlives this process and its terminal. */
+/** Starts a runner in a process session of its own, so that it outlives this process and its terminal. */
 export function startRunnerProcess(callerEnv: Environment, forJobs: boolean): RunnerProcess {
   const env = { ...bareEnv(callerEnv), ...(forJobs ? pickVariables(callerEnv, NODE_START_VARIABLES) : {}) };
   const [node, script] = ownProgram("runner.cjs", callerEnv);
@@ -26,7 +26,7 @@ export class SpareRunner {
     this.#child = startRunnerProcess(callerEnv, false).on("error", () => {});
   }
 
-  /** Gives it once, unless it has died. */
+  /** Hands over the spare process. Returns null if it has died or was already taken. */
   take(): RunnerProcess | null {
     const child = this.#child;
     this.#child = null;

@@ -33,14 +33,14 @@ import { KeeperLink } from "./keeper-link.js";
 import { Notifier } from "./notifier.js";
 
 export interface RunnerOptions extends CallerPlace {
-  /** In place of the team's own choice. */
+  /** Overrides the team's own choice of surface. */
   surface?: SurfaceChoice | SurfaceProvider | undefined;
   jobProviders?: Record<string, JobProvider> | undefined;
   /** Only stop what is to be stopped, and then leave the run as it is. */
   windingDown?: boolean | undefined;
   /** A keeper that is starting beside this runner. */
   keeper?: ProcessIdentity | null;
-  /** False in a library user's process, whose errors are its own affair. */
+  /** False in a library user's process, where the runner must leave uncaught errors to that user. */
   ownsProcess?: boolean;
 }
 
@@ -112,7 +112,10 @@ export class Runner {
     this.#wakeup.wake();
   }
 
-  /** The time, to be held against the state's. If the clock has been set, those are moved along first. */
+  /**
+   * The current time, for comparing with the state's times. If the wall clock has jumped, the jump is recorded first,
+   * which shifts the state's times.
+   */
   #now(): number {
     const byMs = this.#clockJump();
     if (byMs !== 0)
@@ -155,7 +158,8 @@ export class Runner {
         ? this.#store.state.surface.provider
         : (this.#surfaces.current?.name ?? null);
       this.#store.append([runEvent("runner.started", { ...identify(process.pid), provider })]);
-      // Node starts its pool of threads at the first use, and aborts if by then the workers have taken all processes.
+      // This flush starts Node's thread pool early. Node aborts if the pool is first needed after the workers have used
+      // up the limit on processes.
       this.#flusher.request();
       await this.#connect();
       if (!this.#options.windingDown) await this.#performer.loadAhead(this.#options.ownsProcess ?? false);
@@ -190,11 +194,11 @@ export class Runner {
   async #connect(): Promise<void> {
     const views = await this.#link.connect({
       onViewClosed: (viewId) => this.#controller.viewClosed(viewId),
-      // Only stopping is left to a runner that winds down, and that makes room.
+      // A full disk does not fail a runner that is only stopping workers, since stopping them makes room.
       onDiskFull: (error) => this.#options.windingDown || this.#store.state.cancelling || this.#fail(error),
       onLost: () => {
         this.#performer.keeperLostAtMs = performance.now();
-        // Whatever is still called for is begun again with the next keeper.
+        // Aborts all effects. Those that are still called for begin again with the next keeper.
         this.#effects.update([]);
         this.#wakeup.wake();
       },
@@ -263,7 +267,7 @@ export class Runner {
 
   /** Cleans up before `run.finished` is written, so that whoever sees it finds nothing left behind. */
   async #finish(status: FinalStatus): Promise<void> {
-    // The notices go by way of a pane and of the keeper, so those go after them.
+    // Notices are sent through a pane and through the keeper, so the panes and the keeper are closed afterwards.
     await this.#notifier.finished(status);
     await this.#controller.close();
     await this.#link.shutDown();

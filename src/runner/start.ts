@@ -10,7 +10,10 @@ import { Runner, type RunnerOptions } from "./runner.js";
 
 const LOCK_POLL_MS = 10;
 
-/** With no runner, a worker may be giving out an id. One that comes later sees this runner's lock, and does not. */
+/**
+ * Waits for a worker that holds the operator's lock to give out an id, as it may while there is no runner. A worker
+ * that comes later sees this runner's lock, and gives out no id.
+ */
 async function outwaitWorker(runDir: string): Promise<void> {
   while (lockHolder(runDir, "operator")) await pause(LOCK_POLL_MS);
 }
