@@ -22,15 +22,18 @@ export interface Machine extends Workplace {
   tell(line: string): void;
 }
 
-/** Temporal hands a task out once. Should it not, the run's folder refuses to be made twice. */
+/**
+ * The run's id follows from the workflow's id. So if Temporal ever delivers a task twice, making the run's folder fails
+ * the second time.
+ */
 function runIdFor(taskId: string, workflowId: string): string {
   const readable = taskId.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-|-$/g, "");
   return `${readable.slice(0, 30) || "task"}-${sha256(workflowId).slice(0, 12)}`;
 }
 
 /**
- * Gives null once the server has a heartbeat of this delivery, and otherwise the ending of a task that was not
- * run. The context's own heartbeats are not acknowledged.
+ * Sends a heartbeat that the server acknowledges, which the context's own heartbeats are not. Returns null once the
+ * server has it. Otherwise returns the ending of a task that was not run.
  */
 async function claim(machine: Machine, progress: Progress, withinMs: number): Promise<Ending | null> {
   const { taskToken } = Context.current().info;

@@ -4,7 +4,10 @@ import { buildTeam } from "../team/build.js";
 import { readUserApprovalMode } from "../team/user-config.js";
 import type { Workplace } from "./local-team.js";
 
-/** Throws what would fail every task on this machine. Only storing a run shows that one can be stored. */
+/**
+ * Throws if this machine has a problem that would fail every task. It stores a trial run and removes it, since nothing
+ * else shows that runs can be stored.
+ */
 export async function checkWorkplace(place: Workplace): Promise<void> {
   const runDir = createRunFolder(place.stateDir, {
     runId: newRunId(),

@@ -11,7 +11,7 @@ export interface Cluster {
   connection: Loaded["connectionOptions"] & { address: string };
 }
 
-/** Temporal's own settings, as its CLI reads them, under those that were given to paneward. */
+/** Temporal's own settings, as its CLI reads them. An address or a namespace given to paneward overrides them. */
 export function clusterOf({ address, namespace }: Whereto, env: Environment): Cluster {
   let loaded: Loaded;
   try {

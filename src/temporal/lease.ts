@@ -10,7 +10,7 @@ const PATIENT_SHARE = 2 / 3;
 export interface Lease {
   silenceMs: number;
   beat(): void;
-  /** Gives a mark of the last heartbeat that the server has, which differs for each. */
+  /** Returns a value that identifies the last heartbeat that the server has received. */
   lastHeard(): Promise<string | null>;
   onLost(): void;
 }

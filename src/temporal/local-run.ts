@@ -11,7 +11,7 @@ import type { SurfaceChoice } from "../surface/registry.js";
 import { localTeam, type Workplace } from "./local-team.js";
 import { type Ending, fitted, type Home, type Order, type Progress } from "./messages.js";
 
-/** How much of the output's end each heartbeat carries, and how much the ending does. */
+/** How many of the output's last characters a heartbeat carries, and how many the ending carries. */
 const HEARTBEAT_CHARACTERS = 16 * 1024;
 const ENDING_CHARACTERS = 128 * 1024;
 
@@ -22,8 +22,8 @@ const ENDINGS: Partial<Record<TaskStatusName, Ending["state"]>> = {
 };
 
 /**
- * Workers outlive a runner, but with `serve` gone nobody would hear of this one again, and a retry would run
- * beside it. The shell's `read` fails when `serve` dies. The returned function dismisses it.
+ * Starts a guard shell that cancels the run if `serve` dies. The workers would otherwise go on unheard, and a retry
+ * would run beside them. The shell's `read` fails when `serve` dies. The returned function dismisses the guard.
  */
 function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void {
   const cancel = [...lastingCommand(env), "cancel", "--run", runId, "--state-dir", stateDir];
@@ -38,7 +38,10 @@ function cancelOnDeath(runId: string, { stateDir, env }: Workplace): () => void 
   return () => void guard.stdin?.end("\n");
 }
 
-/** At home such a child fails the run. Here its parent's job is all that home hears of. */
+/**
+ * Describes a required child that did not succeed. In a local run such a child fails the run. The runner that sent this
+ * task hears only of the parent's job, so the job must report the child.
+ */
 function failedChild(children: TaskStatus[]): string | null {
   const child = children.find(
     ({ status, optional }) => !optional && (status === "failed" || status === "needs_attention"),
@@ -46,7 +49,10 @@ function failedChild(children: TaskStatus[]): string | null {
   return child ? `The task succeeded, but its child ${child.id} did not: ${child.error?.message}` : null;
 }
 
-/** The next attempt is a run of its own, which knows none of this one's keys. */
+/**
+ * Says why a retry would be unsafe, if it would. The next attempt is a separate run, which does not know the keys of
+ * the commands that this run has held.
+ */
 async function wouldRepeat(run: Run, { settings }: Order): Promise<string | null> {
   if (settings.retries === 0) return null;
   for await (const { type } of run.events({ follow: false }))
@@ -59,7 +65,7 @@ export class LocalRun {
   readonly #home: Home;
   readonly #place: Workplace;
   #run: Run | null = null;
-  /** Why the run could not be stored, which the machine's next task would meet too. */
+  /** Why the run could not be stored. The machine's next task would meet the same error. */
   storageError: unknown = null;
   #log = { offset: 0, text: "" };
 
@@ -83,7 +89,10 @@ export class LocalRun {
     return { home: this.#home, note, waiting, log: this.#logEnd(HEARTBEAT_CHARACTERS) };
   }
 
-  /** The remedy names the call or question, so two with the same words still differ. */
+  /**
+   * What a person is needed for. The remedy names the call or question, so two waits with the same message still
+   * differ.
+   */
   #waitingForPerson(tasks: TaskStatus[]): Progress["waiting"] {
     const waiter = tasks.find(({ waiting }) => waiting?.needsPerson);
     const { message, remedy } = waiter?.waiting ?? {};
@@ -104,7 +113,7 @@ export class LocalRun {
   }
 
   async #ending(run: Run, order: Order): Promise<Pick<Ending, "state" | "message" | "exitCode" | "output">> {
-    // The output is whole in this machine's log, whatever comes of copying it.
+    // A failure to copy the output is ignored, since this machine's log has all of it.
     const copied = this.#copyOutput(run).catch(() => {});
     const [task, ...children] = (await run.wait()).tasks;
     const state = task && ENDINGS[task.status];

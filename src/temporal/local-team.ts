@@ -9,7 +9,7 @@ import type { Home, Order } from "./messages.js";
 
 /** The machine that serves, as far as its tasks are concerned. */
 export interface Workplace {
-  /** Stands for the team's folder. */
+  /** The folder that takes the place of the team's folder on this machine. */
   cwd: string;
   stateDir: string;
   env: Environment;
@@ -49,7 +49,7 @@ export function localTeam(order: Order, place: Workplace): Team {
   const inherited = parent && inheritance(parent, place);
   const { ownCwd, policy } = order;
   const cwd = (ownCwd ? undefined : inherited?.cwd) ?? rebased(order.cwd, baseDir, place.cwd);
-  // The reader checks the id and the folder, and fills in the defaults. The rest it has read once already.
+  // `buildTeam` checks the id and the folder, and fills in the defaults. The other keys were checked by the sender.
   const team = buildTeam({ tasks: { [taskId]: { run: "true", cwd, worktree } } }, place);
   const agents = Object.entries(order.agents).map(([name, agent]) => [
     name,
@@ -65,7 +65,7 @@ export function localTeam(order: Order, place: Workplace): Team {
       expireAfterMs: policy?.expireAfterMs ?? team.approvals.expireAfterMs,
     },
     agents: { ...team.agents, ...inherited?.agents, ...Object.fromEntries(agents) },
-    // Retries are made from home, where another machine may take them.
+    // No retries here: the runner that sent the task makes them, so that another machine may take them.
     tasks: team.tasks.map((spec) => ({
       ...spec,
       ...settings,

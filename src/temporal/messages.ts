@@ -52,10 +52,10 @@ export const orderSchema = z.object({
   protocol: z.literal(PROTOCOL),
   taskId: z.string(),
   work: z.union([z.object({ kind: z.literal("command"), run: command }), agentWork]),
-  /** Each becomes a file of that name. */
+  /** Each key becomes the name of a file. */
   results: z.record(z.string().check(z.regex(/^(?!\.\.?$)[^/\0]+$/)), z.string()),
   agents: z.record(z.string(), agentDefinition),
-  /** The team's folder on the runner's machine. Paths within it stand for the same within `serve`'s. */
+  /** The team's folder on the runner's machine. Paths within it map to the same paths within `serve`'s folder. */
   baseDir: z.string(),
   cwd: z.string(),
   env: variables,
@@ -91,7 +91,7 @@ export const orderSchema = z.object({
 export const progressSchema = z.object({
   home,
   note: z.optional(z.string()),
-  /** The note says the same, for a runner whose version does not read this. */
+  /** `note` repeats this, for a runner whose version does not read `waiting`. */
   waiting: z.optional(z.object({ message: z.string(), remedy: z.string() })),
   log: z.object({ offset: z.int(), text: z.string() }),
 });
@@ -116,7 +116,10 @@ export function sizeOf(payload: Order | Ending): number {
   return Buffer.byteLength(JSON.stringify(payload));
 }
 
-/** JSON can make a result six times its size, so one within paneward's own limit may still have to be cut. */
+/**
+ * Cuts an ending's output to fit a payload. JSON can make a result six times its size, so even a result within
+ * paneward's own limit may be too large.
+ */
 export function fitted(ending: Ending): Ending {
   const { output = "" } = ending;
   let fit = ending;

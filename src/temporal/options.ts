@@ -8,7 +8,7 @@ const DEFAULT_SILENCE_MS = 60_000;
 const SHORTEST_SILENCE_MS = 3000;
 const NAMES = ["address", "namespace", "taskQueue", "heartbeatTimeout"];
 
-/** What is left out comes from Temporal's own variables and profiles. */
+/** A missing address or namespace comes from Temporal's own variables and profiles. */
 export interface Whereto {
   address?: string | undefined;
   namespace?: string | undefined;

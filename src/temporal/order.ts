@@ -16,7 +16,7 @@ function workOf({ run, prompt, agent }: JobRequest, isFollowUp: boolean): Order[
   );
 }
 
-/** Shortens the longest results until the order fits. What a need has printed must not fail its dependant. */
+/** Shortens the longest results until the order fits, so that one task's long output does not fail its dependant. */
 function withResultsCut(order: Order): Order {
   const whole = Object.entries(order.results);
   let fit = order;

@@ -12,13 +12,13 @@ import { orderOf } from "./order.js";
 import { type Sighting, sight } from "./sighting.js";
 import { Starter } from "./starter.js";
 
-/** No namespace may forget a closed workflow sooner. */
+/** Temporal keeps a closed workflow for at least this long, in any namespace. */
 const SHORTEST_RETENTION_MS = 60 * 60_000;
 
 const CANCEL_POLL_MS = 250;
 const POLLERS_KEPT_MS = 10_000;
 
-/** Runs tasks on the machines that serve a Temporal task queue. A job's id is its request's, and its workflow's. */
+/** Runs tasks on the machines that serve a Temporal task queue. A job, its request and its workflow share one id. */
 export class TemporalProvider implements JobProvider {
   readonly #options: TemporalOptions;
   readonly #cluster: Cluster;
@@ -49,7 +49,7 @@ export class TemporalProvider implements JobProvider {
     const once = { workflowId, workflowIdReusePolicy: "REJECT_DUPLICATE" } as const;
     const send = (client: Client) =>
       client.workflow.start(WORKFLOW_TYPE, { ...once, taskQueue, args: [order] });
-    // Before its turn, so that a dead server costs all waiting starts one deadline between them.
+    // Connect before queueing the start. If the server is dead, all waiting starts then fail after one shared deadline.
     await this.#use(async () => {});
     await this.#starter.start(workflowId, () => this.#use(send));
     return { jobId: workflowId, state: "queued" };
@@ -79,7 +79,9 @@ export class TemporalProvider implements JobProvider {
     }
   }
 
-  /** Says so if the queue is served by nobody. The server remembers a machine for some minutes. */
+  /**
+   * Returns a note if no machine serves the queue. The server still lists a machine for some minutes after it has gone.
+   */
   async #whyQueued(): Promise<string | undefined> {
     const { taskQueue } = this.#options;
     const { namespace, connection } = this.#cluster;
@@ -135,7 +137,7 @@ export class TemporalProvider implements JobProvider {
     const giveUpAtMs = Date.now() + PATIENCE.cancelMs - PATIENCE.overtimeMs;
     let seen = await this.#sight(jobId);
     if (seen.state === "queued" || seen.state === "running") {
-      // A request to cancel is acted on by a serving machine, and a queued task may have none.
+      // Only a serving machine acts on a cancel, and a queued task may have no machine. So a queued task is terminated.
       const method = seen.state === "queued" ? "terminate" : "cancel";
       await this.#use<unknown>((client) => client.workflow.getHandle(jobId)[method]()).catch((error) => {
         if (!(error instanceof WorkflowNotFoundError)) throw error;

@@ -17,7 +17,7 @@ import type { Whereto } from "./options.js";
 /** Whoever holds these may run commands on every machine of the queue, so tasks do not inherit them. */
 const CREDENTIALS = /^TEMPORAL_(API_KEY$|TLS_CLIENT_|GRPC_META_|CODEC_AUTH$)/;
 
-/** A follow-up that waited for a slot could not be told from one whose machine is gone. */
+/** Follow-ups have almost no limit, because waiting for a slot would look the same as the machine being gone. */
 const FOLLOW_UPS_AT_ONCE = 1000;
 
 export interface ServeOptions extends Whereto, Workplace {
@@ -25,7 +25,7 @@ export interface ServeOptions extends Whereto, Workplace {
   surface: SurfaceChoice;
   /** Aborts when no more tasks are to be taken. */
   drain: AbortSignal;
-  /** Aborts when the running ones are to be stopped too. */
+  /** Aborts when the running tasks are to be stopped too. */
   halt: AbortSignal;
   onReady(serving: { machine: string; address: string; namespace: string; taskQueue: string }): void;
   tell(line: string): void;
@@ -69,7 +69,7 @@ async function runWorkers(
   return (await all).find((outcome) => outcome.status === "rejected");
 }
 
-/** Takes tasks from a queue, and returns once it has been drained. There can be one in a process. */
+/** Takes tasks from a queue, and returns once the machine has been drained. Call it only once in a process. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { taskQueue, concurrency, stateDir, drain, tell } = options;
   await checkWorkplace(options);
@@ -80,7 +80,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
   const connection = await connect(cluster);
 
-  // Sessions are in the state folder, so whichever `serve` has that folder next can continue them.
+  // The machine's name follows from its state folder, which holds agents' sessions. So the next `serve` with that
+  // folder can continue the sessions.
   const name = `${hostname()}-${sha256(stateDir).slice(0, 6)}`;
   const queue = `${taskQueue}@${name}`;
   const client = new Client({ connection, namespace });
@@ -102,7 +103,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     taskQueue,
     workflowBundle: await bundleWorkflowCode({ workflowsPath, logger }),
     maxConcurrentWorkflowTaskPolls: 2,
-    // A cached workflow's next step is offered to this machine alone, and so waits when it has died.
+    // A cached workflow's next step is offered to this machine alone, and would be delayed if this machine died.
     maxCachedWorkflows: 0,
   });
   const takers = [

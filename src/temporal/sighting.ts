@@ -5,7 +5,7 @@ import { endingSchema, type Home, type Progress, progressSchema } from "./messag
 type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle["fetchHistory"]>>["events"]>[number];
 type Payloads = NonNullable<HistoryEvent["activityTaskCompletedEventAttributes"]>["result"];
 
-/** The history of a workflow that no machine has looked at yet is shorter. */
+/** A workflow's history with no more than this many events cannot hold the task's ending yet. */
 const EVENTS_BEFORE_AN_ENDING = 5;
 
 /** From the server's `TimeoutType`. */
@@ -26,7 +26,7 @@ function progressIn(payloads: Payloads): Partial<Progress> {
   return progressSchema.safeParse(decoded(payloads)).data ?? {};
 }
 
-/** A machine's first heartbeat comes before it starts anything. */
+/** Whether a machine has claimed the task. A machine sends its first heartbeat before it starts anything. */
 function isClaim(heartbeat: Payloads): boolean {
   return Boolean(heartbeat?.payloads?.length);
 }

@@ -13,10 +13,13 @@ const REFUSALS = [3, 7, 16];
 
 const MOST_SENDS = 3;
 
-/** Hundreds at once would outlast their deadlines in the server's queue. */
+/** If hundreds of starts were sent at once, they would miss their deadlines in the server's queue. */
 const STARTS_AT_ONCE = 16;
 
-/** Starts workflows. The server refuses a second of one id, so a start with no clear answer is sent again. */
+/**
+ * Starts workflows. The server refuses a second workflow with the same id, so a start that got no clear answer can
+ * safely be sent again.
+ */
 export class Starter {
   /** The ids for which no send had a clear answer. A slow server may start them yet. */
   readonly unanswered = new Set<string>();
@@ -46,7 +49,7 @@ export class Starter {
         return void (await send());
       } catch (error) {
         if (error instanceof WorkflowExecutionAlreadyStartedError) return;
-        // The refusal of a later send says nothing of an earlier one.
+        // Only a refusal of the first send is final. If a later send is refused, an earlier send may still have worked.
         const refusal = sends === 1 && this.#refusalIn(error);
         if (refusal) throw refusal;
         if (sends === MOST_SENDS) {

@@ -11,12 +11,12 @@ function wasNeverClaimed(error: unknown): boolean {
   return cause instanceof TimeoutFailure && cause.timeoutType === "HEARTBEAT" && !cause.lastHeartbeatDetails;
 }
 
-/** The server must never run a task again by itself. It can lose a delivery, and only that is repeated. */
+/** The server must never run a task again by itself. Only a delivery that no machine claimed is repeated. */
 export async function panewardTask(order: Order): Promise<Ending["state"]> {
   const { runTask } = proxyActivities<Activities>({
     retry: { maximumAttempts: 1 },
     heartbeatTimeout: order.silenceMs,
-    // The server insists on a limit, and a task has none but its own.
+    // The server insists on a limit. This one is never reached, so only the task's own timeout applies.
     startToCloseTimeout: "3650 days",
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     // Otherwise the machine that happens to run this workflow would be handed the task, ahead of idle ones.
