@@ -142,7 +142,7 @@ function requiredChecks({ completes, fails, refused }: JobHarness): Record<strin
   };
 }
 
-/** Each passes at once for a provider that lacks the method. */
+/** The checks of optional methods. Each check passes at once for a provider that lacks the method. */
 function optionalChecks({
   completes,
   endless,

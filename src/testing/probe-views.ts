@@ -28,7 +28,7 @@ export interface ProbeView {
   end(): void;
 }
 
-/** Fails in words where the test would otherwise hang. */
+/** Awaits a promise, and fails with a message where the test would otherwise hang. */
 export async function within<T>(what: string, promise: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {

@@ -26,7 +26,7 @@ export interface SurfaceHarness<Server> {
 }
 
 export interface OpenedPane {
-  /** It has been through JSON, as it would in the journal. */
+  /** The pane after a round trip through JSON, as it would come from the journal. */
   pane: Pane;
   view: ProbeView;
 }
