@@ -18,7 +18,10 @@ export class Audience implements Shown {
   terminal: WorkerTerminal | null = null;
   readonly #hooks: AudienceHooks;
   readonly #feeds = new Map<Viewer, Feed>();
-  /** The viewers that have a size. The first sets the worker's, and is asked what only a real terminal knows. */
+  /**
+   * The viewers that have a size. The first sets the worker's size, and is asked the queries that only a real terminal
+   * can answer.
+   */
   #precedence: Viewer[] = [];
   readonly #onlookers: Onlookers = {
     show: (output) => {
@@ -60,7 +63,8 @@ export class Audience implements Shown {
 
   keys(viewer: Viewer, keys: Bytes): void {
     if (viewer.size && viewer !== this.#precedence[0]) {
-      // The worker believes in one terminal, so it hears of one's focus and pointer.
+      // The worker believes that it has one terminal, so only the first viewer's focus and pointer reports reach it. A
+      // key press makes another viewer the first.
       if (!holdsPress(keys)) return;
       this.#rank([viewer, ...this.#precedence]);
     }
@@ -93,7 +97,8 @@ export class Audience implements Shown {
       };
       feed.stop();
       viewer.shown = null;
-      // Nothing piles up for a frozen pane that goes from task to task.
+      // A pane that is backed up gets its banner once it drains, so output does not pile up for a frozen pane that goes
+      // from task to task.
       if (viewer.isPane && viewer.isBackedUp) viewer.onceDrained(part);
       else part();
     }

@@ -11,14 +11,14 @@ import type { WorkerSpec } from "./protocol.js";
 import { Pty } from "./pty.js";
 import { whyUnstartable } from "./start-failure.js";
 
-/** Clear of those that scripts use for themselves. */
+/** A descriptor number above those that scripts use for themselves. */
 const LOCK_FD = 12;
 
 export interface ChildOptions {
   spec: Pick<WorkerSpec, "argv" | "cwd" | "marker"> &
     Partial<Pick<WorkerSpec, "stdinFile" | "stdoutFile" | "keepChildren">>;
   env: Environment;
-  /** Null means pipes. */
+  /** The size of the process's terminal. Null means that it gets pipes. */
   terminal: Size | null;
   /** A lock that the process is to hold too. */
   lockFd?: number | undefined;
@@ -34,7 +34,10 @@ export class Child {
   readonly pty: Pty | null = null;
   readonly #children: Children;
   readonly #sources: OutputSource[] = [];
-  /** Where a staying leader reports its command's exit, and the pipe whose closing lets it go. */
+  /**
+   * For a staying leader (see `underStayingLeader`): the pipe on which it reports its command's exit, and the pipe
+   * whose closing lets it exit.
+   */
   #leader: { report: OutputSource; stayFd: number } | null = null;
   #exited = false;
 
@@ -45,7 +48,7 @@ export class Child {
       this.#exited = true;
       onExit(exit);
     };
-    /** The child's ends, which are closed here once it has them. */
+    /** The descriptors for the child, which are closed in this process once the child has them. */
     const lent: number[] = [];
     const lend = (fd: number): number => lent[lent.push(fd) - 1] as number;
     const pipeTo = (onBytes: OnOutput): number => {
@@ -55,7 +58,7 @@ export class Child {
     };
     try {
       const staysOn = terminal !== null && spec.keepChildren;
-      // A shell in between would only exit.
+      // If a shell starts the command, a missing program shows only as an exit code. So that is checked first.
       const obstacle =
         staysOn || (terminal && !PLATFORM.spawnTakesTerminal) ? whyUnstartable(spec, env) : null;
       if (obstacle) throw new Error(obstacle.message);
@@ -88,7 +91,7 @@ export class Child {
     }
   }
 
-  /** Whether its command has exited. If the news of that had not come yet, `onExit` is called first. */
+  /** Whether the command has exited. If the exit had not been noticed yet, `onExit` is called first. */
   hasExited(): boolean {
     this.#leader?.report.drain();
     this.#children.reap();
@@ -105,14 +108,16 @@ export class Child {
     for (const source of this.#sources) source.drain();
   }
 
-  /** Lets a staying leader exit once its command has. */
+  /** Lets a staying leader exit once its command has exited. */
   dismissLeader(): void {
     this.#leader?.report.close();
     if (this.#leader) closeSync(this.#leader.stayFd);
     this.#leader = null;
   }
 
-  /** Reads the last output. With `keptLog`, whatever still holds the worker's end may go on printing there. */
+  /**
+   * Reads the last output. With `keptLog`, processes that still hold the pipes or the pty go on printing to that log.
+   */
   close(keptLog: string | null): void {
     this.pty?.releaseSlave();
     for (const source of this.#sources.splice(0)) {

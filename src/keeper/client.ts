@@ -19,7 +19,7 @@ const START_DEADLINE_MS = 20_000;
 const MAX_STARTS = 5;
 const POLL_MS = 2;
 
-/** The keeper died before it answered. Whether it acted is told by the journal. */
+/** The keeper died before it answered. Only the journal shows whether it acted on the call. */
 export class KeeperGone extends Error {}
 
 export class KeeperClient {
@@ -47,7 +47,7 @@ export class KeeperClient {
     });
   }
 
-  /** With `unhurried`, the reply may come late. An error never does. */
+  /** With `unhurried`, the keeper may delay its reply. An error is never delayed. */
   call<Op extends KeeperOp>(
     op: Op,
     params: KeeperParams<Op>,
@@ -90,12 +90,15 @@ export function spawnKeeper(
     stdio: ["ignore", "ignore", log],
   });
   closeSync(log);
-  // One that could not be started is told by its identity, which matches no process.
+  // A keeper that could not be started gets an identity that matches no process, which is how the failure shows.
   child.on("error", () => {}).unref();
   return identify(child.pid ?? 0);
 }
 
-/** Connects to the run's keeper, and starts one if none is alive. `starting` is one that may have no lock yet. */
+/**
+ * Connects to the run's keeper, and starts a keeper if none is alive. `starting` is a keeper that was just started, and
+ * may not hold its lock yet.
+ */
 export async function connectKeeper(
   run: KeeperAddress,
   env: Environment,
@@ -107,7 +110,7 @@ export async function connectKeeper(
   for (let starts = 0, latest = starting; performance.now() < deadline; await pause(POLL_MS)) {
     const socket = existsSync(path) ? await dial(path).catch(() => null) : null;
     if (socket) return new KeeperClient(socket);
-    // A keeper that is alive and does not listen is just starting, or just leaving.
+    // If a keeper is alive but does not listen, it is just starting or just leaving.
     if (isAlive(latest, table) || lockHolder(run.runDir, "keeper")) continue;
     if (++starts > MAX_STARTS) break;
     latest = spawnKeeper(run, env);

@@ -12,8 +12,8 @@ const BETWEEN_FRAMES_MS = { flood: 400, usual: 40 };
 const SKIPPED = "[paneward: skipping ahead; the log has everything]\r\n";
 
 /**
- * What one viewer gets of one worker. That is the worker's own bytes, unless they come too fast or are meant
- * for another size. Then it is a picture of the screen every so often.
+ * Sends one worker's output to one viewer. Normally the viewer gets the worker's own bytes. If those come too fast or
+ * are meant for another size, the viewer gets a picture of the screen at intervals instead.
  */
 export class Feed {
   readonly #viewer: Viewer;
@@ -52,7 +52,7 @@ export class Feed {
     if (!this.#isRelaying) this.#drawSoon();
   }
 
-  /** The viewer's size has changed, or the worker's. */
+  /** Called when the viewer's or the worker's size has changed. */
   resized(): void {
     this.#painter?.forgetFrame();
     this.#isRelaying &&= this.#painter?.hasRightSize !== false;

@@ -17,13 +17,17 @@ const JOB_CONTROL = "set -m; trap : HUP;";
  */
 export function underStayingLeader(argv: string[]): string[] {
   const stay = "exec /bin/sh -c 'read -r _' <&4 >/dev/null 2>&1 3>&- 4<&-";
-  // To the shell, a command that Ctrl-Z has stopped has returned. Unlike one that has exited, it is still a job.
+  // The shell also gets control back when Ctrl-Z stops the command. A stopped command is still a job, so `fg` resumes
+  // it.
   const run =
     '"$@" 3>&- 4<&-; code=$?; while [ $code -gt 128 ] && jobs %1 >/dev/null 2>&1; do fg %1 >/dev/null; code=$?; done';
   return ["/bin/sh", "-c", `${JOB_CONTROL} ${run}; echo $code >&3; ${stay}`, "sh", ...argv];
 }
 
-/** Ends a worker's command, and leaves the children that it started. `hasExited` hears a staying leader's report. */
+/**
+ * Ends a worker's command, and leaves the children that it started. `hasExited` tells whether a staying leader has
+ * reported the command's exit.
+ */
 export async function endCommandOnly(
   table: ProcessTable,
   leader: ProcessIdentity,
@@ -36,15 +40,15 @@ export async function endCommandOnly(
     for (const { pid, parent } of table.all()) {
       if (parent === leader.pid) await endProcess(table, identify(pid, table), graceMs);
     }
-    // The shell has to take the foreground back. A signal before that would undo it all.
+    // Wait for the shell to take the foreground back. Ending the shell before that would hang up on the kept children.
     for (const endMs = performance.now() + graceMs; !isOver() && performance.now() < endMs; ) await pause(2);
   }
   if (!isOver()) await endProcess(table, leader, graceMs);
 }
 
 /**
- * Leaves a `cat` to log what kept children print, for as long as they live. Without a reader they would die.
- * It also holds `keptFd` open for that long.
+ * Starts a `cat` that logs what kept children print, for as long as they live. Without a reader the children would die.
+ * The `cat` also holds `keptFd` open for that long.
  */
 export function handOver(children: Children, readFd: number, logFile: string, keptFd?: number): void {
   const log = openSync(logFile, "a", 0o600);

@@ -199,7 +199,10 @@ export class Keeper {
     return viewer;
   }
 
-  /** Calls keep their order. A start blocks for milliseconds, so exits and keys are taken in after each. */
+  /**
+   * Calls are handled in order. A start blocks for milliseconds, so after each start the event loop gets a turn to take
+   * in exits and keys.
+   */
   #takeTurn(op: KeeperOp): Promise<void> {
     const turn = this.#nextTurn;
     if (op === "start") this.#nextTurn = turn.then(() => setImmediate());
@@ -211,9 +214,10 @@ export class Keeper {
       if (!isWellFormed(op, params)) {
         throw refusal("bad_request", "The keeper knows no such request.", "Use the paneward command.");
       }
-      // A view may be on its way already, and is turned away unless it is expected.
+      // `expect-view` skips the queue: the view may already be on its way, and an unexpected view is turned away.
       if (op !== "expect-view") await this.#takeTurn(op);
-      // The next runner asks again for whatever is still called for, but it knows of no notice.
+      // A call from a runner that has gone is dropped, since the next runner repeats what is still needed. A notice is
+      // not dropped, because the next runner does not know of it.
       if (socket.destroyed && op !== "notify") return;
       const handler = this.#handlers[op] as (params: unknown, socket: Socket) => unknown;
       send(socket, { id, reply: await handler(params, socket) }, { unhurried: unhurried === true });

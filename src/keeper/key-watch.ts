@@ -1,7 +1,9 @@
 /** When to look, counted from the last output or key. An editor settles down only after some seconds. */
 const LOOKS_AFTER_MS = [1000, 3000, 8000];
 
-/** Tells when a worker that has gone quiet is waiting for keys. After the last look it rests. */
+/**
+ * Detects that a quiet worker is waiting for keys. After the last look, it does nothing until more output or keys come.
+ */
 export class KeyWatch {
   readonly #look: () => string | null;
   readonly #onChange: (program: string | null) => void;

@@ -10,8 +10,8 @@ export function survivorsOf(left: ProcessInfo[]): { survived?: true; warning?: s
 }
 
 /**
- * Names what a finished worker has left running. Its first process is no leftover, and neither is a command of
- * ours, such as `paneward done`, with the shells that wait for it. An agent's UI is ended with its own helpers.
+ * Names the processes that a finished worker has left running. These do not count: the worker's first process, a
+ * paneward command such as `paneward done` with the shells that wait for it, and the helpers of an agent's UI.
  */
 export function leftoversAmong(
   members: ProcessInfo[],

@@ -18,7 +18,7 @@ export interface Notice {
   argv: string[];
   cwd: string;
   env: Environment;
-  /** Goes to its stdin as a line of JSON. Without a `ts`, it gets the time at which it is sent. */
+  /** Goes to the command's stdin as a line of JSON. A payload with no `ts` gets the time at which it is sent. */
   payload: object;
 }
 
@@ -27,7 +27,10 @@ export class Notices {
   readonly #children: Children;
   #last: Promise<unknown> = Promise.resolve();
   #queued = 0;
-  /** After a command has hung, those before this one are dropped, or a queue of them would hold up the run's end. */
+  /**
+   * Notices with a lower number are dropped. This is set after a command has hung, since a queue of hanging commands
+   * would hold up the run's end.
+   */
   #firstWanted = 0;
 
   constructor(children: Children) {

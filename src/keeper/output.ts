@@ -3,10 +3,10 @@ import { Socket, type SocketConstructorOpts } from "node:net";
 import { ReadStream } from "node:tty";
 import { codeOf } from "../core/errors.js";
 
-/** More than this cannot be left in a pipe or a pty; what comes after is from a process that lives on. */
+/** A pipe or a pty cannot hold more than this. Any further output comes from a process that is still running. */
 const DRAIN_LIMIT_BYTES = 4 * 1024 * 1024;
 
-/** Every source reads into this one, so that memory stays flat whatever the workers print. */
+/** Every source reads into this one buffer, so that memory stays flat whatever the workers print. */
 const BUFFER = Buffer.allocUnsafe(64 * 1024);
 
 /** Gets bytes that are valid only during the call. */
@@ -26,7 +26,8 @@ export class OutputSource {
     const options = { onread, writable: false } as SocketConstructorOpts;
     this.#stream =
       kind === "pty" ? new ReadStream(fd, options) : new Socket({ ...options, fd, readable: true });
-    // Node reports the end of a pty while bytes are still in it, and an error once they are not.
+    // Node reports the end of a pty while bytes are still in it, so those are drained. An empty, closed pty gives an
+    // error.
     this.#stream.on("end", () => this.drain()).on("error", () => {});
     this.#stream.resume();
   }

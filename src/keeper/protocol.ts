@@ -10,8 +10,8 @@ import type { Notice } from "./notices.js";
 // from then on bytes for its terminal.
 
 /**
- * Raised when a message changes, so that a newer runner can tell that it has met an older keeper. A new call or
- * an optional field is no change: an older keeper refuses the one and ignores the other.
+ * Raised when a message changes, so that a newer runner can tell that it has met an older keeper. A new call or a new
+ * optional field needs no raise: an older keeper refuses the call, and ignores the field.
  */
 export const PROTOCOL = 1;
 
@@ -21,20 +21,20 @@ export interface WorkerSpec extends AttemptKey {
   /** The keeper adds the token, and in a pane the terminal's type. */
   env: Environment;
   marker: string;
-  /** Give it a pty even without a pane. */
+  /** Give the worker a pty even without a pane. */
   tty: boolean;
   stdinFile: string | null;
-  /** Gets a copy of its stdout. */
+  /** A file that gets a copy of the worker's stdout. */
   stdoutFile: string | null;
   timeoutMs: number | null;
   onSurfaceLoss: LossPolicy;
   classifyWindowMs: number;
-  /** From SIGTERM to SIGKILL, where the task has chosen that. */
+  /** The time from SIGTERM to SIGKILL, if the task has set one. */
   graceMs?: number | undefined;
   keepChildren: boolean;
-  /** An agent's exit is no completion: the runner judges what it left. */
+  /** An agent's exit does not complete its attempt. The runner decides that from what the agent left. */
   isAgent: boolean;
-  /** It must not be repeated unasked, so its start is flushed to disk first. */
+  /** The worker must not run twice unless someone asks, so the record of its start is flushed to disk first. */
   once: boolean;
 }
 
@@ -51,17 +51,17 @@ export interface KeeperCalls {
     params: { env: Environment };
     reply: { protocol: number; env: Environment; views: ViewRecord[]; diskFull?: Problem | undefined };
   };
-  /** Answers when the view has connected. One that comes after the deadline is turned away. */
+  /** Answers when the view has connected. A view that connects after the deadline is turned away. */
   "expect-view": { params: { viewId: string; deadlineMs: number }; reply: { connected: boolean } };
   /** With `linger`, the view keeps its screen until a key is pressed. */
   "drop-view": { params: { viewId: string; linger: boolean }; reply: object };
   "last-key": { params: { viewId: string }; reply: { agoMs: number | null } };
   /** Takes a lock for an attempt that is about to start, and holds it until the attempt has ended. */
   claim: { params: AttemptKey & { lockFile: string }; reply: { claimed: boolean } };
-  /** Does nothing for an attempt that it has seen. Nothing is started if the view has gone. */
+  /** Starts a worker. Does nothing for an attempt that the keeper has already seen, or if the view has gone. */
   start: { params: { spec: WorkerSpec; view: ViewRecord | null }; reply: { viewGone: boolean } };
   show: { params: AttemptKey & { view: ViewRecord }; reply: { viewGone: boolean } };
-  /** For an attempt that it does not know, it ends whatever an earlier keeper left. */
+  /** Ends a worker. For an attempt that this keeper does not know, it ends whatever an earlier keeper left running. */
   stop: {
     params: AttemptKey & {
       outcome: Outcome;
@@ -76,7 +76,10 @@ export interface KeeperCalls {
     };
     reply: object;
   };
-  /** Starts a step once. For one that is on record as started and that it does not know, it ends what is left. */
+  /**
+   * Starts a step, at most once. If the step is on record as started but this keeper does not know it, the keeper ends
+   * what is left of the step.
+   */
   step: {
     params: StepKey & {
       marker: string;
@@ -92,7 +95,7 @@ export interface KeeperCalls {
   record: { params: { events: Draft[] }; reply: object };
   /** Answers once the notice has been sent, or has been dropped. */
   notify: { params: Notice; reply: { failure: string | null } };
-  /** What to send if this connection ends, and no runner comes within `delayMs`. */
+  /** The notice to send if the runner's connection ends and no new runner connects within `delayMs`. */
   "last-words": { params: { notice: Notice | null; delayMs: number }; reply: object };
   shutdown: { params: object; reply: object };
 }

@@ -21,7 +21,7 @@ const MAX_UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 /** A worker's terminal. */
 export class Pty {
   readonly path: string;
-  /** While we hold the worker's end too, the terminal stays whatever the worker does with its own files. */
+  /** The worker's end. While we hold it too, the terminal stays open even if the worker closes its own descriptors. */
   readonly slaveFd: number;
   readonly source: OutputSource;
   #holdsSlave = true;
@@ -44,14 +44,14 @@ export class Pty {
     if (idle) this.#flush();
   }
 
-  /** A program that asks and asks, and never reads, gets no more answers. */
+  /** Writes an answer to a query. A program that keeps asking and never reads its input gets no more answers. */
   answer(bytes: Buffer): void {
     if (bytes.length > 0 && this.#input.length < MAX_UNREAD_ANSWER_BYTES) this.write(bytes);
   }
 
   /**
-   * Does what `fg` would after a Ctrl-Z. It cannot wait to see a stopped process: the system drops SIGTSTP where
-   * there is no shell, and a program that has sent itself one waits for SIGCONT all the same.
+   * Does what `fg` would after a Ctrl-Z. SIGCONT is sent on timers, without waiting to see a stopped process. The
+   * system drops SIGTSTP where there is no shell, yet a program that sent itself SIGTSTP still waits for SIGCONT.
    */
   continueSoon(): void {
     const resume = (): void => {
@@ -62,7 +62,10 @@ export class Pty {
     this.#continuations = CONTINUE_AFTER_MS.map((delayMs) => setTimeout(resume, delayMs));
   }
 
-  /** Undoes a Ctrl-S. To a program that has switched flow control off, Ctrl-Q would be a key, which may quit it. */
+  /**
+   * Undoes a Ctrl-S by sending Ctrl-Q. Nothing is sent if flow control is off: the program would then get Ctrl-Q as a
+   * key, and might quit.
+   */
   restartOutput(): void {
     if (!this.#mayBeStopped || !this.source.open) return;
     this.#mayBeStopped = false;

@@ -35,7 +35,7 @@ export class RecentOutput {
     );
   }
 
-  /** Text and colours only: a bell, a copy or a query would happen a second time. */
+  /** The recent output with text and colours only. Replaying a bell, a copy or a query would make it happen again. */
   replay(): Bytes {
     const text = this.#buffer?.toString("latin1", 0, this.#length) ?? "";
     // The cut may have gone through a character or a sequence; a line's start is a safe place.

@@ -8,10 +8,13 @@ const RETRY_MS = 500;
 /** Room for the records of a run that is stopped on a full disk. */
 const RESERVED_BYTES = 64 * 1024;
 
-/** The keeper's hand on the journal. What it has seen happen is never dropped, even on a full disk. */
+/** Writes the keeper's events to the journal. An event that has happened is never dropped, even on a full disk. */
 export class Recorder {
   readonly #run: RunAddress;
-  /** Still leads to the journal when its folder has been moved, so that finished work is not run again there. */
+  /**
+   * An open descriptor of the journal. It still works after the run's folder has been moved, so finished work is
+   * recorded and is not run again from the new place.
+   */
   readonly #held: number;
   #backlog: Draft[] = [];
   #retry: NodeJS.Timeout | undefined;
@@ -35,13 +38,13 @@ export class Recorder {
     }
   }
 
-  /** Records facts after one look, without waiting, at what else has come: a start can take them along. */
+  /** Records facts after one more turn of the event loop. If a start comes in that turn, they share its write. */
   factSoon(...events: Draft[]): void {
     this.#backlog.push(...events);
     setImmediate(() => setImmediate(() => this.fact()));
   }
 
-  /** Records what is about to be done, or throws, in which case it must not be done. */
+  /** Records what is about to be done. If this throws, the caller must not do it. */
   intent(event: Draft, fsync: boolean): void {
     reserveRoom(this.#held, RESERVED_BYTES);
     appendEvents(this.#run, [...this.#backlog, event], { fsync });

@@ -4,7 +4,7 @@ import type { Environment } from "../core/team.js";
 import { findProgram } from "../os/find-program.js";
 import type { WorkerSpec } from "./protocol.js";
 
-// Why a worker could not start, or a shell could not start its program. An empty remedy means a retry.
+// Why a worker could not start, or a shell could not start its program. An empty remedy stands for a retry.
 
 type Command = Pick<WorkerSpec, "argv" | "cwd">;
 
@@ -43,7 +43,7 @@ export function whyNotStarted(error: unknown, spec: Command, env: Environment): 
   return known ?? whyUnstartable(spec, env) ?? { code, message: messageOf(error), remedy: "" };
 }
 
-/** A shell that cannot start a program only exits, and its last line says why. */
+/** Recognises a shell that could not start a program. Such a shell only exits, and its last line says why. */
 export function whyShellFailed(exitCode: number | null, lastLine: string): Problem | null {
   if (/: (Cannot fork|fork( failed)?: (retry: )?Resource temporarily unavailable)$/i.test(lastLine))
     return NO_PROCESSES;

@@ -23,7 +23,7 @@ export interface StepHost {
   runDir: string;
   children: Children;
   table: ProcessTable;
-  /** Throws if it cannot be recorded, and then nothing is started. */
+  /** Records a start. Throws if the event cannot be recorded, and then nothing is started. */
   intent(event: Draft): void;
   fact(event: Draft): void;
   onIdle(): void;
@@ -52,7 +52,7 @@ function endingOf({ exitCode, signal }: Exit, { problemFile }: StepSpec, log: st
 /** The steps beside the work. Each start has its own key and process tree, and is run at most once. */
 export class Steps {
   readonly #host: StepHost;
-  /** By marker: how to stop a start, or null once it is being ended or is over. */
+  /** For each start, by its marker: a function that stops it, or null once it is ending or over. */
   readonly #known = new Map<string, (() => void) | null>();
   #live = 0;
 

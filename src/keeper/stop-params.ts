@@ -5,7 +5,7 @@ import type { KeeperParams } from "./protocol.js";
 
 type Stop = KeeperParams<"stop">;
 
-/** What a keeper must be told to end an attempt's worker, whether or not it was the one to start it. */
+/** The parameters that tell a keeper to end an attempt's worker, even if another keeper started that worker. */
 export function stopParams(
   { socketFolder, state }: { socketFolder: string; state: RunState },
   attempt: Attempt,

@@ -10,17 +10,17 @@ export const CLEAR_WITH_SCROLLBACK = "\x1b[H\x1b[J\x1b[3J";
 export const CLEAR_IN_PLACE = "\x1b[1;2H\x1b[J\x1b[H\x1b[K";
 export const TO_LAST_ROW = "\x1b[9999H";
 
-/** What makes sense only on a screen of the right size, with everything in its place. */
+/** Sequences that work only on a screen of the right size, with all earlier output in its place. */
 export const MOVES = /\x1b(?:\[[\d;]*[ABEFHJLMSTdfru]|[8Mc]|\[\?(?:\d+;)*(?:47|104[79])[\d;]*[hl])/;
 
-/** What changes text that is already on the cursor's line. */
+/** Sequences that change text that is already on the cursor's line. */
 export const EDITS = /\x08|\x1b\[\d*[CDGPX@]/;
 
 const OSC_OR_BELL = /\x1b\](\d*)[^\x07\x1b]*(?:\x07|\x1b\\)|\x07/g;
-/** Notices in three dialects, and the clipboard. */
+/** The OSC codes for three kinds of desktop notice, and for the clipboard. */
 const SIGNALLING_OSC = ["9", "99", "777", "52"];
 
-/** What in some output happens once and leaves nothing on the screen: copies, notices and the bell. */
+/** The parts of some output that act once and leave nothing on the screen: clipboard copies, notices and the bell. */
 export function signalsIn(output: Bytes): Bytes {
   if (!output.includes("\x07") && !output.includes("\x1b]")) return "";
   const signals = [...output.matchAll(OSC_OR_BELL)]
@@ -43,7 +43,7 @@ export function holdsPress(input: Bytes): boolean {
   return input.replace(UNPROMPTED, "") !== "";
 }
 
-/** Ctrl with a key, also as terminals send it once a program has asked for extended keys. */
+/** Matches Ctrl with a key, including the forms that terminals send once a program has asked for extended keys. */
 export function controlKey(key: string): RegExp {
   const code = key.charCodeAt(0);
   const plain = (code & 0x1f).toString(16).padStart(2, "0");

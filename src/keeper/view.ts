@@ -37,5 +37,5 @@ stdin.on("data", (keys: Buffer) =>
 );
 
 send({ op: "view", viewId, pid: process.pid, term: process.env.TERM ?? null, ...size() });
-// After the hello, so that the worker starts meanwhile, and before any of its output is read.
+// Raw mode is set after the hello is sent, so that the worker starts meanwhile, but before any output is read.
 if (stdin.isTTY) socket.once("connect", makeTerminalRaw);

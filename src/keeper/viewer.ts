@@ -27,7 +27,7 @@ export function sizeIn(message: unknown): Size | null {
 /** The keeper's end of a view or of `paneward attach`. Writing to it never waits. */
 export class Viewer {
   readonly socket: Socket;
-  /** What has been switched on in its terminal. */
+  /** The modes that have been switched on in the viewer's terminal. */
   readonly modes = new Modes();
   size: Size | null;
   shown: Shown | null = null;
@@ -43,7 +43,9 @@ export class Viewer {
   );
   #onDrained: (() => void) | null = null;
 
-  /** `canReply` means that it reads its keys from the terminal that it writes to. */
+  /**
+   * `canReply` means that the viewer reads its keys from the terminal that it writes to, so queries can be answered.
+   */
   constructor(socket: Socket, size: Size | null, canReply: boolean) {
     this.socket = socket;
     this.size = size;
@@ -76,7 +78,7 @@ export class Viewer {
     else settle("");
   }
 
-  /** Calls back when it has caught up, unless that is cancelled or another callback takes this one's place. */
+  /** Calls back once the viewer has caught up. The returned function cancels that, and a later callback replaces it. */
   onceDrained(callback: (() => void) | null): () => void {
     this.#onDrained = callback;
     return () => {
@@ -90,7 +92,7 @@ export class Viewer {
     callback?.();
   }
 
-  /** Ends the connection, however far behind it is, with the last screen and then `words`. */
+  /** Sends the last screen and then `words`, however far behind the viewer is, and ends the connection. */
   end(words: string): void {
     this.#drained();
     this.socket.end(words);

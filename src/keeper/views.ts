@@ -78,7 +78,8 @@ export class Views {
     if (linger) {
       await new Promise<void>((resolve) => {
         setTimeout(resolve, LAST_WORDS_MS);
-        // A view that writes to a socket whose keeper has left loses what it has not yet read.
+        // Wait for the view to close. A view that writes after the keeper has left loses the output that it has not
+        // read.
         view.viewer.socket.once("close", () => resolve());
         view.viewer.end(` Press any key to close this pane.${LINGER}`);
       });
@@ -89,7 +90,7 @@ export class Views {
     await endProcess(this.#table, view.process, 0);
   }
 
-  /** The views that a new runner can adopt. Those that the last one never got to use are dropped. */
+  /** The views that a new runner can adopt. Views that the last runner never got to use are dropped. */
   handOver(): ViewRecord[] {
     const unused = [...this.#connected].filter(([, view]) => !view.record).map(([viewId]) => viewId);
     for (const viewId of [...unused, ...this.#expected.keys()]) void this.drop(viewId, false);

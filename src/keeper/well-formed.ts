@@ -7,7 +7,7 @@ const flag = z.boolean();
 const anyObject = z.object({});
 const variables = z.record(text, text);
 const argv = z.array(text).check(z.minLength(1));
-/** Processes are ended for carrying it, so a short one would match those of other programs. */
+/** Processes that carry the marker are ended, so a short marker must not pass: it could match other programs. */
 const marker = text.check(z.regex(/^pw[0-9a-f]{24}$/));
 
 const key = { taskId: text, attempt: z.int() };

@@ -31,14 +31,14 @@ export class WorkerClock {
     this.#update();
   }
 
-  /** Nobody is left who would notice that a waiter has gone. */
+  /** Lifts the runner's pause after a short delay, since with no runner nobody would notice that a waiter has gone. */
   runnerLeft(): void {
     if (!this.#pausedByRunner) return;
     this.#cancelHandover?.();
     this.#cancelHandover = after(HANDOVER_MS, () => this.setPaused(false));
   }
 
-  /** Stands still until the returned function is called. */
+  /** Pauses the clock until the returned function is called. */
   addWaiter(): () => void {
     this.#waiters++;
     this.#update();

@@ -3,7 +3,7 @@ import { formatBytes, LIMITS } from "../core/limits.js";
 import { LogWriter } from "../journal/log-writer.js";
 
 export interface LogHooks {
-  /** The disk takes no more, or takes it again. Nothing is lost meanwhile. */
+  /** `onFull` is called when the disk is full, and `onRoom` when it has room again. No output is lost in between. */
   onFull(error: unknown): void;
   onRoom(): void;
   /** A file has met a limit that no wait will lift. */

@@ -34,9 +34,9 @@ import { WorkerLogs } from "./worker-logs.js";
 
 /** A worker that was hung up on has had the whole classify window already. */
 const GRACE_AFTER_HANG_UP_MS = 250;
-/** How much later than the window the keeper steps in, when a runner is there to close it. */
+/** If a runner is there to close the classify window, the keeper waits this much longer before it closes the window. */
 const RUNNER_SLACK_MS = 750;
-/** A failure this soon after Ctrl-C is put down to it. */
+/** A failure this soon after Ctrl-C counts as an interruption. */
 const CTRL_C_MS = 5000;
 const TYPING_REPORT_MS = 1000;
 const HEADLESS_SIZE = { cols: 120, rows: 40 };
@@ -83,7 +83,7 @@ export class Worker {
     this.logs = new WorkerLogs({
       onFull: (error) => this.#holdBack(error),
       onRoom: () => this.#holdBack(null),
-      // Not from within a read, since ending the worker reads too.
+      // Deferred, because this is called from within a read of the output, and ending the worker reads the output too.
       onLimit: (problem) => queueMicrotask(() => this.#fail(problem)),
     });
     this.audience = new Audience({
@@ -105,7 +105,7 @@ export class Worker {
     this.#host.recorder.fact(attemptEvent(this.spec, type, data));
   }
 
-  /** While the disk takes no output, the worker waits and loses none. */
+  /** While the disk is full, the worker's output is not read. The worker then waits, and no output is lost. */
   #holdBack(error: unknown): void {
     const held = error !== null;
     this.#live?.child.hold(held);
@@ -118,7 +118,7 @@ export class Worker {
     if (problem) this.#host.onDiskFull(problem);
   }
 
-  /** An agent's UI listens for keys all the time, and its hooks tell when it waits. */
+  /** Agents are not watched: an agent's UI listens for keys all the time, and its hooks report when it is waiting. */
   #watchForKeys({ pid, pty }: Child): void {
     if (!pty || this.spec.isAgent) return;
     const terminal = { masterFd: pty.source.fd, path: pty.path };
@@ -191,7 +191,7 @@ export class Worker {
     }
   }
 
-  /** A person who has asked for the stop does not want it to wait for room on the disk. */
+  /** With `isUrgent`, a person has asked for the stop, so it does not wait for room on the disk. */
   stop(outcome: Outcome, keepChildren: boolean, isUrgent: boolean): void {
     if (isUrgent) this.logs.giveUp();
     void this.#end(outcome.replace("_", " "), null, keepChildren);
@@ -291,7 +291,7 @@ export class Worker {
       if (keepChildren) await endCommandOnly(table, live.leader, graceMs, () => live.child.hasExited());
       else {
         const worker = { pid: live.leader.pid, isAgent: this.spec.isAgent };
-        // Whoever stops a worker means all of it, and needs no list.
+        // Leftovers are listed only if the worker exited or succeeded. Whoever stops a worker means to stop all of it.
         const note = (members: ProcessInfo[]): void => {
           if (exit || words === "succeeded") leftovers = leftoversAmong(members, worker, table);
         };
@@ -305,7 +305,8 @@ export class Worker {
     }
     const unwritten = this.logs.close();
     if (unwritten.length > 0) {
-      // Once the end is on record, the run may end too, and take with it what a full disk has not stored.
+      // The end is recorded only once the logs are written. Otherwise the run might end too, and lose the output that a
+      // full disk has not taken yet.
       this.#host.recorder.fact(...facts.splice(0));
       await Promise.all(unwritten);
     }

@@ -16,7 +16,7 @@ export class Workers {
   readonly #host: WorkerHost;
   readonly #views: Views;
   readonly #live = new Map<string, Worker>();
-  /** Each task's highest attempt that was started or stopped. None at or below it is ever started. */
+  /** For each task, the highest attempt that was started or stopped. No attempt up to that number is started again. */
   readonly #seen = new Map<string, number>();
   /** The lock that each task's attempt has claimed, until that attempt has ended. */
   readonly #locks = new Map<string, FileLock>();

@@ -10,7 +10,7 @@ const CPU_SHARE = 0.1;
 const HEAVY_BYTES = 32 * 1024;
 const [LINE_FEED, ESCAPE] = [0x0a, 0x1b];
 
-/** What goes on having an effect when the text around it is left out: modes, regions, resets and clears. */
+/** Sequences whose effect lasts even when the text around them is left out: modes, regions, resets and clears. */
 const LASTING = /\x1b(?:\[\??[\d;]{0,32}[hlr]|\[[23]J|\[!p|[()][0B]|c)/g;
 const COLOUR = /\x1b\[[\d;:]*m/g;
 const MOST_LASTING = 256;
@@ -37,7 +37,7 @@ export class Backlog {
   readonly #host: BacklogHost;
   #buffer: Buffer | null = null;
   #length = 0;
-  /** Up to here, the output may move the cursor about. */
+  /** The output before this offset may move the cursor about. */
   #movesUntil = 0;
   #allowance = { leftMs: BURST_CPU_MS, atMs: 0 };
 
@@ -79,7 +79,10 @@ export class Backlog {
     return start + Math.max(0, offset);
   }
 
-  /** Brings the allowance up to date. It may be overdrawn, by a little. */
+  /**
+   * Deducts `cpuMs` from the emulator's allowance of CPU time, and returns what is left. That may be a little below
+   * zero.
+   */
   #charge(cpuMs: number): number {
     const atMs = performance.now();
     const earnedMs = (atMs - this.#allowance.atMs) * CPU_SHARE;
@@ -88,7 +91,9 @@ export class Backlog {
     return leftMs;
   }
 
-  /** Lines that later ones push out of the scrollback leave no trace, so leaving them out loses nothing. */
+  /**
+   * Skips the lines that later lines would push out of the scrollback. They would leave no trace, so nothing is lost.
+   */
   #skipScrolledOut(buffer: Buffer): void {
     if (this.#movesUntil > 0) return;
     let start = this.#length;

@@ -20,7 +20,7 @@ export interface Frame {
 
 const at = (row: number, column: number): string => `\x1b[${row + 1};${column + 1}H`;
 
-/** The cells of one terminal. What it gives is text, with the sequences that draw it. */
+/** The cells of one terminal. Its methods return text, together with the sequences that draw the text. */
 export class Emulator {
   readonly #terminal: Terminal;
   readonly #core: Internals;
@@ -40,7 +40,7 @@ export class Emulator {
     this.#terminal.onData((answer) => {
       this.#answers += answer;
     });
-    // Links are not painted, and each would be kept in a table.
+    // Links are ignored: they are never painted, and the library would keep each link in a table.
     this.#terminal.parser.registerOscHandler(8, () => true);
     this.#guardCounts();
   }
@@ -52,10 +52,10 @@ export class Emulator {
         params[0] = change(params[0] ?? 0);
         return false;
       });
-    // The library repeats these as often as it is told, which can be two billion times.
+    // The library repeats these commands as often as their count says, which can be two billion times.
     for (const final of "LMST") amend(final, (count) => Math.min(count, terminal.rows));
     for (const final of "IZb") amend(final, (count) => Math.min(count, terminal.cols));
-    // It throws on erasing up to the very last cell.
+    // The library throws when it erases up to the very last cell, so the whole screen is erased instead.
     amend("J", (part) => {
       const { cursorX, cursorY } = terminal.buffer.active;
       return part === 1 && cursorX >= terminal.cols - 1 && cursorY === terminal.rows - 1 ? 2 : part;
@@ -90,7 +90,7 @@ export class Emulator {
     const { cols } = this.#terminal;
     const buffer = this.#terminal.buffer[which];
     const first = withScrollback ? 0 : buffer.baseY;
-    // Only a full screen pushes all of the scrollback out of sight.
+    // With scrollback, blank last rows are painted too, since only a full screen pushes all scrollback out of sight.
     const last = first < buffer.baseY ? buffer.length - 1 : this.#lastUsedRow(buffer);
     const up = last - buffer.baseY - buffer.cursorY;
     const rows = paintRows(buffer, first, last, cols);
@@ -124,7 +124,10 @@ export class Emulator {
     return styleOf(this.#core._inputHandler._curAttrData);
   }
 
-  /** A shorter viewer gets the last rows that are in use, or the cursor's if that is above them. */
+  /**
+   * The rows for a viewer of the given size. A shorter viewer gets the last rows that are in use. With `followsCursor`,
+   * it gets the rows from the cursor down if the cursor is above those.
+   */
   frame({ cols, rows }: Size, followsCursor: boolean): Frame {
     const buffer = this.#terminal.buffer.active;
     const lowest = Math.max(0, this.#lastUsedRow(buffer) - buffer.baseY - rows + 1);
@@ -146,7 +149,7 @@ export class Emulator {
     for (let row = buffer.length - 1; row >= 0 && lines.length < count; row--) {
       const line = buffer.getLine(row) as IBufferLine;
       rest = line.translateToString(true, 0, this.#terminal.cols) + rest;
-      // A full-screen program lets rows wrap that have nothing to do with each other.
+      // Wrapped rows are joined only on the normal screen. A full-screen program lets unrelated rows wrap.
       if (line.isWrapped && row > 0 && buffer.type === "normal") continue;
       if (rest.trim() !== "") lines.push(rest.trimEnd());
       rest = "";

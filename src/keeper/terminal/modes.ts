@@ -10,7 +10,10 @@ const SETTINGS =
 const ALTERNATE_SCREENS = [47, 1047, 1049];
 const MOUSE_TRACKING = [9, 1000, 1002, 1003];
 const ON_AT_FIRST = [7, 25];
-/** These are acts, with nothing to restore: a change of width, a saved cursor and a held-back frame. */
+/**
+ * These modes are one-off actions with nothing to restore, such as a change of width, a saved cursor or a held-back
+ * frame.
+ */
 const PASSING = [2, 3, 1048, 2026];
 /** The settings that change where and how text lands, in the order in which they are put on. */
 const PEN = ["?69", "region", "?6", "?7", "4", "(", ")", "shift"];
@@ -20,7 +23,10 @@ interface Setting {
   off: Bytes;
 }
 
-/** What some output has left switched on in a terminal, and the bytes that take one such state to another. */
+/**
+ * Tracks the modes that output has switched on in a terminal, and makes the bytes that change one set of modes to
+ * another.
+ */
 export class Modes {
   /** Whether the cursor has been sent about on the normal screen. */
   hasMoved = false;
@@ -36,12 +42,12 @@ export class Modes {
     return this.#alternate?.keys ?? this.#normalKeys;
   }
 
-  /** The sequence that made a setting, such as `?25` or `]11`, unless that is as it was at first. */
+  /** The sequence that made a setting, such as `?25` or `]11`. Undefined if the setting has its initial value. */
   settingOf(name: string): Bytes | undefined {
     return this.#settings.get(name)?.on;
   }
 
-  /** Takes in output that ends in no unfinished sequence. */
+  /** Takes in output, which must not end in the middle of a sequence. */
   see(output: Bytes): void {
     let from = 0;
     const noteMoves = (to: number): void => {
@@ -109,7 +115,7 @@ export class Modes {
     }
   }
 
-  /** The title and the colours. A colour's reset has its number plus 100. */
+  /** Tracks the title and the colours. The code that resets a colour is the code that sets it plus 100. */
   #command(code: number, text: string): void {
     const command = (body: string): Bytes => `\x1b]${body}\x07`;
     const parts = text.split(";");
@@ -125,7 +131,9 @@ export class Modes {
     else if (text !== "?") this.#set(`]${code}`, command(`${code};${parts[0]}`), command(`${code + 100}`));
   }
 
-  /** Makes text land where it is put, and look as it is written. */
+  /**
+   * The bytes that switch off the `PEN` settings and colours, so that text appears exactly where and as it is written.
+   */
   liftPen(): Bytes {
     return PEN.map((name) => this.#settings.get(name)?.off ?? "").join("") + PLAIN_PEN;
   }
@@ -143,12 +151,12 @@ export class Modes {
   #screenTo(target: Modes): Bytes {
     const [own, wanted] = [this.#alternate, target.#alternate];
     if (own && wanted) return own.keys.changeTo(wanted.keys);
-    // This one of the three brings the cursor back too, which a viewer that leaves needs.
+    // Of the three alternate screen modes, only 1049 also restores the cursor. A viewer needs that when it leaves.
     const enter = wanted ? `\x1b[?1049h${new KeyboardFlags().changeTo(wanted.keys)}` : "";
     return this.leaveAlternate() + this.#normalKeys.changeTo(target.#normalKeys) + enter;
   }
 
-  /** Brings a terminal in these modes to those of `target`, but for the pen. */
+  /** The bytes that change a terminal from these modes to those of `target`, except for the `PEN` settings. */
   changeTo(target: Modes): Bytes {
     const differing = (from: Modes, to: Modes): Setting[] =>
       [...from.#settings]
@@ -163,7 +171,8 @@ export class Modes {
 
   /** Switches off all that is on. */
   undo(): Bytes {
-    // Lifting the pen may save the cursor, over the one that leaving the alternate screen restores.
+    // The pen is lifted last. Lifting it may save the cursor, which would overwrite the saved cursor that leaving the
+    // alternate screen restores.
     return PLAIN_PEN + this.changeTo(new Modes()) + this.liftPen();
   }
 }

@@ -30,7 +30,10 @@ export function styleOf(cell: Style): string {
   return `\x1b[0${flags}${text}${colour(40, cell.getBgColor(), cell.isBgRGB(), cell.isBgPalette())}m`;
 }
 
-/** A row's cells from `from` up to `to`, for a blank row and a plain pen. With `fill`, blanks at its end too. */
+/**
+ * Paints a row's cells from `from` up to `to`, assuming a blank row and a plain pen. With `fill`, the blanks at the
+ * row's end are painted too.
+ */
 export function paintCells(line: IBufferLine, from: number, to: number, fill = false): string {
   const cell = line.getCell(0) as IBufferCell;
   let [painted, pen, blanks] = ["", PLAIN, 0];

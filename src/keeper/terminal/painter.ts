@@ -8,13 +8,16 @@ const [HOLD_FRAME, SHOW_FRAME] = ["\x1b[?2026h", "\x1b[?2026l"];
 const encoded = (text: string): Bytes => Buffer.from(text).toString("latin1");
 
 /**
- * Draws a worker's screen on one viewer. A pane is the worker's alone, and is wiped first. An attached terminal
- * holds a person's own text, which stays in sight for as long as the worker needs no row of it.
+ * Draws a worker's screen on one viewer. A pane belongs to the worker alone, and is wiped first. An attached terminal
+ * holds a person's own text, which stays in sight until the worker needs those rows.
  */
 export class Painter {
   readonly #viewer: Viewer;
   readonly #screen: Screen;
-  /** What the viewer's normal screen has of the worker's: nothing, its lines below other text, or all in place. */
+  /**
+   * How much of the worker's screen the viewer's normal screen shows: `nothing`, its `lines` below other text, or
+   * everything `in-place`.
+   */
   #normal: "nothing" | "lines" | "in-place" = "nothing";
   /** The normal screen is out of date, and is painted once the worker comes back to it. */
   #owesNormal = false;
@@ -55,7 +58,7 @@ export class Painter {
     const hasScrollback = !this.#screen.isBlank && this.#screen.read((emulator) => emulator.hasScrollback);
     this.#owesNormal = modes.isAlternate && !viewer.isPane && (this.#normal !== "nothing" || !hasScrollback);
     if (this.#owesNormal) return;
-    // An attached terminal cannot be rid of the scrollback that it has, and would get it twice.
+    // An attached terminal's scrollback is never cleared, so painting the scrollback again would show it twice.
     const withScrollback = viewer.isPane || this.#normal === "nothing" || notice !== "";
     const takesScreen = viewer.isPane || this.#screen.isLaidOut || this.#normal !== "nothing";
     const start = takesScreen ? this.#takeScreen() : "";
@@ -64,7 +67,7 @@ export class Painter {
     viewer.write(viewer.modes.leaveAlternate() + start + (hasScrollback ? notice : "") + rows);
   }
 
-  /** Paints all of it, so that the worker's bytes can follow. A `notice` goes above the scrollback. */
+  /** Paints the whole screen, so that the worker's own bytes can follow. A `notice` goes above the scrollback. */
   paint(notice: Bytes = ""): void {
     const { modes, isLaidOut } = this.#screen;
     const viewer = this.#viewer;
@@ -95,7 +98,7 @@ export class Painter {
     viewer.write(HOLD_FRAME + start + encoded(rows.join("")) + frame.cursor + SHOW_FRAME);
   }
 
-  /** The viewer's terminal has rearranged its rows. */
+  /** Makes the next frame paint every row, for when the viewer's terminal has rearranged its rows. */
   forgetFrame(): void {
     this.#frame = [];
   }

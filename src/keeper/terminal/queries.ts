@@ -1,7 +1,7 @@
 import type { Bytes } from "../terminal-codes.js";
 import type { Screen } from "./screen.js";
 
-/** Questions to the terminal. The one group makes `split` give output and queries in turn. */
+/** Matches queries to the terminal. With its single capture group, `split` returns output and queries in turn. */
 export const QUERIES =
   /(\x1b(?:\[(?:[>=]?0?c|\??\d+n|\?u|\?4m|>0?q|\??\d+\$p|(?:1[13-9]|2[01])(?:;\d)?t|\?\d;[14][\d;]*S)|Z|\](?:4|1\d|52);(?:[^\x07\x1b]{0,4096};)?\?(?:\x07|\x1b\\)|P[$+]q[^\x1b]*\x1b\\|_G[^\x1b;]*a=q[^\x1b]*\x1b\\))/;
 
@@ -9,7 +9,7 @@ export const QUERIES =
 export const REPLIES =
   /\x1b(?:\[(?:\?[\d;]*[cS]|[456];\d+;\d+t)|\](?:4|1\d|52);[^\x07\x1b]*(?:\x07|\x1b\\)|P[01]\+r[^\x1b]*\x1b\\|_G[^\x1b]*\x1b\\)/g;
 
-/** An answer, and the query with which a viewer's terminal may give a truer one. */
+/** Our own answer to a query. `ask` is a query to pass to a viewer's terminal, which may have a better answer. */
 export interface Answer {
   text: Bytes;
   ask?: Bytes;
@@ -33,7 +33,7 @@ function paletteColour(index: number): string {
   return `rgb:${digits.replace(/../g, "$&$&/").slice(0, -1)}`;
 }
 
-/** One query may ask for several colours. Those that nobody knows are light grey on black. */
+/** Answers a query, which may ask for several colours. The default colours are light grey on black. */
 function colourAnswers(screen: Screen, code: number, rest: string, end: Bytes): Answer[] {
   const answer = (name: string, index: number): Answer => {
     const set = /;(rgb:[^;]*)\x07$/.exec(screen.modes.settingOf(`]${name}`) ?? "")?.[1];

@@ -5,7 +5,10 @@ import { WholeSequences } from "./whole-sequences.js";
 const DEADLINE_MS = 1000;
 /** Enough for a whole palette. */
 const MOST_OPEN = 300;
-/** Every terminal answers this, in order, so its answer shows that the query before it gets none. */
+/**
+ * Sent after each query. Every terminal answers this, and answers in order. So if this answer comes alone, the query
+ * before it will get no answer.
+ */
 const DEVICE_ATTRIBUTES = "\x1b[c";
 
 interface Question {
@@ -15,7 +18,7 @@ interface Question {
   timer: NodeJS.Timeout;
 }
 
-/** Puts queries to one viewer's terminal, and tells its replies from the keys that they come with. */
+/** Sends queries to one viewer's terminal, and separates the terminal's replies from the keys in the same input. */
 export class Questions {
   readonly #write: (bytes: Bytes) => void;
   readonly #onKeys: (keys: Bytes) => void;
@@ -34,7 +37,7 @@ export class Questions {
       return;
     }
     const giveUp = (): void => {
-      // It stays in line, so that a late reply is taken neither for keys nor for a later query's.
+      // The question stays in the queue, so that a late reply is not mistaken for keys or for a later query's reply.
       question.settle = null;
       settle(question.reply);
       this.receive("");

@@ -6,7 +6,7 @@ import type { Screen } from "./screen.js";
 const SAVE_AFTER_MS = 500;
 const SAVED_LINES = 200;
 
-/** Keeps a screen's text in a file, from the moment that its log can no longer be read as lines. */
+/** Keeps the screen's text in a file, once the worker draws in a way that makes its log unreadable as lines. */
 export class ScreenFile {
   readonly #path: string;
   readonly #screen: Screen;
@@ -30,7 +30,7 @@ export class ScreenFile {
     return this.#screen.read((emulator) => emulator.lines(SAVED_LINES));
   }
 
-  /** A full-screen program that is told to end takes its picture away, and that is its last output. */
+  /** Remembers a full-screen program's picture as its last output, since the program clears it when told to end. */
   keepPicture(): void {
     if (this.#screen.modes.isAlternate) this.#lastPicture = this.#lines() ?? [];
   }

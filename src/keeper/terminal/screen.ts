@@ -46,7 +46,7 @@ export class Screen {
     return this.#isBlank;
   }
 
-  /** Whether the worker places what it draws. Mere lines of text suit a terminal of any size. */
+  /** Whether the worker draws at chosen positions. If it prints only lines of text, a terminal of any size will do. */
   get isLaidOut(): boolean {
     return this.modes.hasMoved || this.modes.isAlternate;
   }
@@ -69,7 +69,7 @@ export class Screen {
     return this.#use(look);
   }
 
-  /** No picture is worth the keeper's death, which would take every worker with it. */
+  /** Catches the emulator's errors. They must not kill the keeper, which would take every worker with it. */
   #use<T>(use: (emulator: Emulator) => T): T | null {
     try {
       this.#emulator ??= this.#createEmulator(this.#size, SCROLLBACK_LINES);

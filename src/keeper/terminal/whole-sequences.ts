@@ -26,7 +26,7 @@ export class WholeSequences {
     const text = this.#held + bytes;
     this.#held = this.#isInString && !ENDS_STRING.test(bytes) ? text : unfinishedEndOf(text);
     if (this.#held.length > MOST_HELD_BYTES) this.#held = "";
-    // Only a string gets this long, and it need not be searched again with each piece.
+    // Only a string sequence, such as an OSC, gets this long. Its held part need not be searched again for each piece.
     this.#isInString = this.#held.length > 512 && !bytes.endsWith("\x1b");
     return this.#held === text ? "" : text.slice(0, text.length - this.#held.length);
   }

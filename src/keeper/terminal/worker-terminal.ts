@@ -28,13 +28,13 @@ function bounded({ cols, rows }: Size): Size {
   return { cols: Math.min(Math.max(cols, 2), LARGEST.cols), rows: Math.min(rows, LARGEST.rows) };
 }
 
-/** The terminal that a worker talks to. It keeps the screen and answers queries, which no viewer gets to see. */
+/** The terminal that a worker talks to. It keeps the screen, and answers queries instead of showing them to viewers. */
 export class WorkerTerminal {
   readonly screen: Screen;
   readonly file: ScreenFile;
   readonly #pty: () => Pty | null;
   readonly #output = new WholeSequences();
-  /** Programs rely on the order of answers, so each waits for those before it. */
+  /** The answers that are still to be sent. Programs rely on their order, so each answer waits for those before it. */
   readonly #owed: { text: Bytes | null }[] = [];
 
   constructor({ size, screenFile, createEmulator, pty }: TerminalOptions) {
