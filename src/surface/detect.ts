@@ -8,14 +8,14 @@ type Kind = SurfaceKind<SurfaceName>;
 
 export interface Detection {
   kind: SurfaceName | null;
-  /** A sentence that says how it was decided. */
+  /** A sentence that says how the multiplexer was detected. */
   reason: string;
 }
 
 const namedIn = (env: Environment): Kind[] => SURFACES.filter((kind) => kind.isInside(env));
 const panesOf = (kinds: readonly Kind[]): string[] => kinds.map(({ name }) => `a ${name} pane`);
 
-/** The multiplexer that process `pid` is in, given its environment. Of nested ones, the innermost. */
+/** The multiplexer that process `pid` is in, given its environment. If multiplexers are nested, the innermost. */
 export function detectMultiplexer(env: Environment, pid: number): Detection {
   const [kind, another] = namedIn(env);
   if (another) return innerMultiplexer(env, pid, systemTable().all());
@@ -23,7 +23,9 @@ export function detectMultiplexer(env: Environment, pid: number): Detection {
   return { kind: null, reason: `The environment names neither ${panesOf(SURFACES).join(" nor ")}.` };
 }
 
-/** Each leaks its variables into the others, so they cannot say which is inside. */
+/**
+ * Finds the innermost of nested multiplexers. Each leaks its variables into the others, so the variables cannot tell.
+ */
 export function innerMultiplexer(env: Environment, pid: number, processes: ProcessInfo[]): Detection {
   const kinds = namedIn(env);
   const names = kinds.map(({ name }) => name).join(" and ");
@@ -40,8 +42,8 @@ export function innerMultiplexer(env: Environment, pid: number, processes: Proce
     if (nearest) return inner(nearest, "its server is the nearer ancestor");
   }
 
-  // No server is an ancestor of an orphaned background job, or of a pane whose server has handed it to another.
-  // Processes on one terminal all name the same foreground group.
+  // No server is among the ancestors. That happens for an orphaned background job, or a pane that its server has handed
+  // to another server. So go by the terminal: all processes on one terminal name the same foreground group.
   const terminal = [...lineage].findLast((row) => row.foregroundGroup)?.foregroundGroup;
   if (!terminal) {
     const setter = kinds.find(({ term }) => term?.test(env.TERM ?? "")) ?? kinds.find(({ term }) => !term);

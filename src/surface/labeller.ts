@@ -23,7 +23,7 @@ export function labelOf(state: RunState, { shows }: Pick<ViewRecord, "shows">): 
   };
 }
 
-/** Keeps each pane's label up with its task, off every task's path. */
+/** Keeps each pane's label up to date with its task. No task ever waits for a label. */
 export class Labeller {
   readonly #state: RunState;
   readonly #send: (view: ViewRecord, label: PaneLabel) => Promise<void>;

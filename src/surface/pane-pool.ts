@@ -7,7 +7,10 @@ import type { ViewRecord } from "./view-record.js";
 
 /** Whoever pressed a key this recently may press another. */
 const TYPING_MS = 10_000;
-/** Asking the multiplexer takes longer than a quick task does, and no person moves in and types this fast. */
+/**
+ * How long the answer that nobody is in a pane stays valid. Asking the multiplexer takes longer than a quick task does,
+ * and no person moves into a pane and types this fast.
+ */
 const ANSWER_HOLDS_MS = 250;
 
 /** The ways to tell that a person is in a pane. A provider or a keeper that cannot tell gives no answer. */
@@ -16,7 +19,7 @@ export interface SignsOfPerson {
   lastKey(view: ViewRecord): Promise<{ agoMs: number | null } | null>;
 }
 
-/** The run's live panes. One whose task has ended goes to the next task, so the layout stays calm. */
+/** The run's live panes. A pane whose task has ended is reused for the next task, so the layout changes little. */
 export class PanePool {
   readonly views = new Map<string, ViewRecord>();
   /** Panes that have been asked for and are not there yet. */
@@ -42,7 +45,7 @@ export class PanePool {
     const outcome = outcomeOf(attempt);
     if (outcome === "failed" || outcome === "timed_out" || (hasEnded(task) && faultOf(attempt)))
       return "failed";
-    // Its check may yet fail.
+    // The pane stays busy while its task's check may still fail.
     return this.#keepFailed && task.plan.check && task.phase === "active" ? "busy" : "free";
   }
 
@@ -55,7 +58,7 @@ export class PanePool {
     return this.#keepFailed && this.#failed().slice(-this.#state.policy.maxPanes).includes(view);
   }
 
-  /** A failed task's pane goes last. */
+  /** The next idle pane to try. A failed task's pane is taken only as a last resort. */
   #next(key: AttemptKey, passedOver: Set<ViewRecord>): ViewRecord | undefined {
     const views = [...this.views.values()];
     const isOpen = (view: ViewRecord): boolean => !passedOver.has(view) && !this.#inQuestion.has(view);
@@ -78,7 +81,9 @@ export class PanePool {
     return false;
   }
 
-  /** An idle pane for the attempt, or null when a new one should be opened. One that a person is in stays theirs. */
+  /**
+   * An idle pane for the attempt, or null when a new pane should be opened. A pane that a person is in is not taken.
+   */
   async take(key: AttemptKey): Promise<ViewRecord | null> {
     const passedOver = new Set<ViewRecord>();
     for (let view = this.#next(key, passedOver); view; view = this.#next(key, passedOver)) {
@@ -89,7 +94,7 @@ export class PanePool {
       } finally {
         this.#inQuestion.delete(view);
       }
-      // To the back of the line, so that of several failures the oldest is given up first.
+      // The pane moves to the end of the map, so that the oldest of several failed panes is reused first.
       this.views.set(view.viewId, view);
       view.shows = key;
       return view;

@@ -7,7 +7,9 @@ import type { Environment, Layout } from "../core/team.js";
 export interface Pane {
   /** The multiplexer's own id, as people see it in `status`. */
   id: string;
-  /** Names one life of the server. Panes lost with the same `server` count as one loss. */
+  /**
+   * Identifies the server, and changes when the server restarts. Panes lost with the same `server` count as one loss.
+   */
   server: string;
   /** Whatever else the provider needs. No secrets: it goes into the journal. */
   data?: Record<string, string | number>;
@@ -50,7 +52,7 @@ export interface SurfaceProvider {
   close(pane: Pane, options: CallOptions): Promise<void>;
   /** Shows what a pane is doing. Calls for one pane never overlap, and no task waits for one. */
   label?(pane: Pane, label: PaneLabel, options: CallOptions): Promise<void>;
-  /** Tells of a live pane that an earlier instance opened, so that new panes can join it. */
+  /** Tells the provider of a live pane that an earlier instance opened, so that new panes can join that pane. */
   adopt?(pane: Pane): void;
   /** Brings the pane to the front. Called only when a person asks for it. */
   focus?(pane: Pane, options: CallOptions): Promise<void>;

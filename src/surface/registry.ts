@@ -5,7 +5,7 @@ import { zellij } from "./zellij/kind.js";
 
 const KINDS = [tmux, herdr, zellij] as const;
 
-/** Apart from the kinds, so that a program which never uses a driver is built without any. */
+/** The drivers are listed apart from the kinds, so that a program which never uses a driver is bundled without any. */
 export const DRIVERS: Record<SurfaceName, () => Promise<{ driver: SurfaceDriver }>> = {
   tmux: () => import("./tmux/driver.js"),
   herdr: () => import("./herdr/driver.js"),

@@ -1,5 +1,5 @@
 import type { Spares } from "../os/tree.js";
 import { SURFACES } from "./registry.js";
 
-/** People and other runs may have moved into a multiplexer that a worker started, so its tree spares the server. */
+/** A worker's tree spares a multiplexer server that the worker started, since people and other runs may be using it. */
 export const isSurfaceServer: Spares = (info, table) => SURFACES.some((kind) => kind.isServer(info, table));

@@ -56,7 +56,10 @@ export class Surfaces {
     return this.#made.get(name) ?? null;
   }
 
-  /** Starts afresh: in the caller's multiplexer if they are in one, else on whatever now has the old socket. */
+  /**
+   * Makes the providers anew. They use the caller's multiplexer if the caller is in one, and otherwise whichever server
+   * is at the old socket.
+   */
   reopen(place: CallerPlace): void {
     if (typeof this.#choice === "object") return;
     const kept = Object.entries(this.#place.env).filter(([name]) => !MULTIPLEXER_VARIABLES.test(name));
@@ -68,7 +71,7 @@ export class Surfaces {
 
   dispose(): void {
     for (const provider of this.#made.values()) {
-      // A provider's fault, thrown or rejected, costs panes, never the end of a run.
+      // A provider's error, thrown or rejected, must not keep the run from ending.
       new Promise((resolve) => resolve(provider.dispose?.())).catch((error) =>
         this.#warn("The surface's dispose call failed.", error),
       );

@@ -25,16 +25,18 @@ export class Viewpoint {
     );
   }
 
-  /** Whether this terminal would show the pane, were it brought to the front. */
+  /** Whether this terminal would show the pane if it were brought to the front. */
   reaches(surface: string, pane: Pane): boolean {
     return this.#inside?.name === surface && this.#inside.reaches(pane, this.#env);
   }
 
-  /** Brings a pane that it reaches to the front. Gives whether it did, since the caller can attach instead. */
+  /**
+   * Brings a pane that is in reach to the front. Returns false if that fails, so that the caller can attach instead.
+   */
   async focus(pane: Pane): Promise<boolean> {
     if (!this.#inside) return false;
     const { name } = this.#inside;
-    // Only a runner writes the run's diagnostics.
+    // Warnings are dropped, because only a runner writes the run's diagnostics.
     const provider = (await DRIVERS[name]()).driver.createProvider(this.#env, () => {});
     try {
       await withDeadline(name, FOCUS_DEADLINE_MS, (signal) => provider.focus?.(pane, { signal }));

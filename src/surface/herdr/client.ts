@@ -68,7 +68,7 @@ function connectAndSend(socket: string, request: Buffer): Socket {
   try {
     if (connection._handle) sent = writeSync(connection._handle.fd, request);
   } catch {
-    // The connection reports its own error, or takes the request the usual way.
+    // A failed write is harmless: the connection reports its own error, or the request is sent the usual way below.
   }
   if (sent < request.length) connection.write(request.subarray(sent));
   return connection;

@@ -28,7 +28,7 @@ function evenRatio(split: LayoutNode & { type: "split" }): number {
   return span(split.first, split.direction) / span(split, split.direction);
 }
 
-/** The ratios to change so that all columns are as wide, and a column's panes as high, as each other. */
+/** The ratios to change so that all columns are equally wide, and the panes in a column equally high. */
 export function ratiosToEven(node: LayoutNode, path: boolean[] = []): Ratio[] {
   if (node.type === "pane") return [];
   const ratio = evenRatio(node);
@@ -72,7 +72,7 @@ export function chooseSplit(
   root: LayoutNode,
   canSplit: (paneId: string) => boolean,
 ): { paneId: string; direction: Direction } | undefined {
-  // Among equals the first wins: two columns, then rows, since lines of text need width.
+  // Among equal scores the first split wins. The order gives two columns first and then rows, since text needs width.
   const directions: Direction[] = root.type === "pane" ? ["right", "down"] : ["down", "right"];
   const paneIds = evenCells(root)
     .map(({ paneId }) => paneId)

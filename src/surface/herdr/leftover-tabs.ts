@@ -16,8 +16,8 @@ export interface LeftoverTab {
 }
 
 /**
- * Tabs that bear a run's label and hold no view: what a restarted herdr restores as shells. They are the
- * user's, so this only lists them. It throws a PanewardError if no server answers.
+ * Lists the tabs that have a run's label but hold no view. A restarted herdr restores a run's tabs like that, as
+ * shells. Those tabs belong to the user, so they are never closed here. Throws a PanewardError if no server answers.
  */
 export async function listLeftoverTabs(env: Environment, { signal }: CallOptions): Promise<LeftoverTab[]> {
   const socket = herdrSocketPath(env);

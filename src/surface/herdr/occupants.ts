@@ -6,14 +6,14 @@ const CALLS_AT_ONCE = 32;
 
 /** A pane's first process. */
 export interface Occupant {
-  /** The pane's present id, whichever id it was asked for by. */
+  /** The pane's present id, which may differ from the id that was asked about. */
   paneId: string;
   pid: number;
   /** Null while the process is inside `exec` or has put a job in the foreground, and once it has exited. */
   argv: string[] | null;
 }
 
-/** Whether it is the view of any run. */
+/** Whether the process is a view, of this run or any other. */
 export function isView({ argv }: Occupant): boolean {
   return argv?.some((word) => basename(word) === "view.cjs") ?? false;
 }

@@ -45,7 +45,8 @@ export class Opener {
     const id = (await call(socket, "layout.apply", params, signal)).layout.root.pane_id;
     const view = argv.at(-1) ?? "";
     let occupant = await occupantOf(socket, id, signal);
-    // Between fork and exec it has the server's own argv, and would be taken for a stranger in our pane.
+    // Between fork and exec, the new process still has the server's argv, and would be mistaken for a stranger in our
+    // pane.
     while (occupant?.argv && occupant.argv.at(-1) !== view) {
       await pause(EXEC_POLL_MS, undefined, { signal });
       occupant = await occupantOf(socket, id, signal);

@@ -3,7 +3,7 @@ import type { Pane } from "../provider.js";
 
 const paneData = z.object({
   socket: z.string(),
-  /** The socket file that the server had when the pane was opened. */
+  /** Identifies the socket file that the server had when the pane was opened. */
   stamp: z.string(),
   runId: z.string(),
   layout: z.optional(z.string()),

@@ -20,7 +20,9 @@ import { Tabs } from "./tabs.js";
 import { plain } from "./text.js";
 import { WorkspaceGuard } from "./workspace-guard.js";
 
-/** All that is kept for one socket path. A pane of an earlier runner may be on another than the caller's. */
+/**
+ * Everything that is kept for one socket path. An earlier runner's pane may be on a different socket from the caller's.
+ */
 interface Link {
   server: HerdrServer;
   tabs: Tabs;
@@ -28,7 +30,7 @@ interface Link {
   guard: WorkspaceGuard;
 }
 
-/** A survey of many panes listens to one signal more often than Node allows without a warning. */
+/** Lifts the signal's limit on listeners. A survey of many panes adds more than Node allows without a warning. */
 function shared(signal: AbortSignal): AbortSignal {
   setMaxListeners(0, signal);
   return signal;
@@ -45,7 +47,7 @@ class HerdrProvider implements SurfaceProvider {
     private readonly callerEnv: Environment,
     warn: Warn,
   ) {
-    // What `dispose` cuts short has not failed.
+    // Calls that `dispose` cuts short have not failed, so they give no warning.
     this.warn = (message, error) => {
       if (!this.lifetime.signal.aborted) warn(message, error);
     };
@@ -151,7 +153,7 @@ class HerdrProvider implements SurfaceProvider {
     const told = await send(await server.locateQuickly(record, shared(signal))).catch(
       tolerate("hung_up", "server_unavailable", "ENOENT", "ECONNREFUSED"),
     );
-    // A hand-off or a death can swallow the request. Locating the pane waits to see which it was.
+    // A request can be lost in a hand-off or in the server's death. `locate` waits to see which of the two happened.
     return told ?? send(await server.locate(record, signal));
   }
 

@@ -18,7 +18,7 @@ export type Life = Pick<PaneRecord, "server" | "stamp" | "witnesses">;
 
 interface Sighting {
   record: PaneRecord;
-  /** Where the pane was last seen. An id means nothing under another stamp. */
+  /** The id under which the pane was last seen. The id is valid only for the server with this `stamp`. */
   paneId: string;
   stamp: string;
 }
@@ -26,9 +26,10 @@ interface Sighting {
 /**
  * Finds our panes on the server behind one socket path.
  *
- * herdr has no id for a server's life. Its socket file is new after a restart, but also after a live
- * hand-off. The two differ in their panes' processes: all outlive a hand-off, and none is in a pane after a
- * restart. So a process seen in a pane under both socket files is a witness that the life is the same.
+ * A "life" of a server lasts until a restart, and herdr has no id for it. The socket file is new after a restart, but
+ * also after a live hand-off to a new server process. The panes' processes tell the two cases apart: they all outlive a
+ * hand-off, and none is in a pane after a restart. So a process that is seen in a pane under both socket files is a
+ * "witness" that the life is the same.
  */
 export class HerdrServer {
   private readonly processes = systemTable();
@@ -72,7 +73,10 @@ export class HerdrServer {
     return life;
   }
 
-  /** The pane's id, with no call if it was last seen under this socket file. It may have closed since. */
+  /**
+   * The pane's last known id, although the pane may have closed since. herdr is asked only if its socket file has
+   * changed.
+   */
   async lastKnownId(record: PaneRecord, signal: AbortSignal): Promise<string | null> {
     const { paneId, stamp } = this.remember(record);
     if (stamp === this.stamp()) return paneId;
@@ -81,8 +85,9 @@ export class HerdrServer {
   }
 
   /**
-   * As `locate`, but it asks nothing while the view runs and the socket file is the same: ids are not reused
-   * until that changes. A close can stall the server, and the next one's question would wait behind it.
+   * Like `locate`, but it asks herdr nothing while the view runs and the socket file is the same. Ids are not reused
+   * until the socket file changes. Closing one pane can stall the server, and a question about the next pane would wait
+   * behind that.
    */
   async locateQuickly(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts> {
     const { paneId, stamp } = this.remember(record);
@@ -113,13 +118,13 @@ export class HerdrServer {
     return this.isSameLife(record, this.stamp());
   }
 
-  /** Throws if the server is slow, or talks nonsense. */
+  /** Finds a pane. Throws if the server is slow or gives a malformed reply. */
   async locate(record: PaneRecord, signal: AbortSignal): Promise<Whereabouts> {
     for (let retries = 0; retries < MAX_RETRIES; retries++) {
       const found = await this.look(record, signal).catch((error: unknown): Whereabouts | null => {
         if (failedWith(error, "hung_up")) return null;
         if (!failedWith(error, "ECONNREFUSED", "ENOENT", "server_unavailable")) throw error;
-        // For a moment, a hand-off looks just like a death. But it leaves the view running.
+        // For a moment, a hand-off looks just like the server's death. But a hand-off leaves the view running.
         return this.processes.get(record.pid) ? null : { fate: "mux-dead" };
       });
       if (found) return found;

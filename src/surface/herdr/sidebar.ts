@@ -10,7 +10,7 @@ interface Entry {
   /** Null for an adopted pane, until herdr has said what it shows. */
   report: { agent: string; state: PaneLabel["activity"] } | null;
   title: string | null;
-  /** The socket file of the server that has been told. */
+  /** The stamp of the server that has been sent this entry. */
   toldStamp: string | null;
   sending: Promise<void>;
 }
@@ -36,7 +36,10 @@ export class Sidebar {
     return this.enqueue(entry, () => this.send(entry, signal));
   }
 
-  /** No label may come before the next hand-off, so learn what the earlier provider left in the sidebar. */
+  /**
+   * Reads the state that an earlier provider left in the sidebar. If a hand-off comes before the next label, that state
+   * is sent again.
+   */
   adopt(record: PaneRecord): Promise<void> {
     const entry = this.track(record);
     return this.enqueue(entry, async () => {
@@ -70,7 +73,7 @@ export class Sidebar {
     }
   }
 
-  /** One pane's updates go in order. A failure is the caller's to see, and does not hold up the next. */
+  /** Runs one pane's updates in order. A failure goes to the caller, and does not hold up the next update. */
   private enqueue(entry: Entry, step: () => Promise<void>): Promise<void> {
     const done = entry.sending.then(step);
     entry.sending = done.catch(() => undefined);
@@ -88,10 +91,11 @@ export class Sidebar {
     const stamp = this.server.stamp();
     const report = {
       pane_id: found.paneId,
-      // herdr resumes only agents whose session it was told of, so a report must never carry one.
+      // herdr resumes any agent whose session it was told of, so a report must never name a session.
       source: "paneward",
       ...entry.report,
-      // A request that timed out may still run. From the clock, so that a resumed run's reports count too.
+      // Orders the reports, since a request that timed out may still run later. It is taken from the clock, so that a
+      // resumed run's reports come after the earlier runner's.
       seq: Math.round((performance.timeOrigin + performance.now()) * 1000),
     };
     await Promise.all([

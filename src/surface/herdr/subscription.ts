@@ -1,9 +1,9 @@
 import { connect, type Socket } from "node:net";
 import { requestLine } from "./client.js";
 
-/** A hand-off takes a fraction of a second. A server that is still away after these is dead. */
+/** A hand-off takes a fraction of a second. A server that is still away after all these delays is dead. */
 const RECONNECT_DELAYS_MS = [20, 50, 100, 200, 400, 800, 1600, 3200];
-/** A subscription that lasts this long earns the next one a fresh set of tries. */
+/** After a subscription has lasted this long, reconnecting starts again from the first delay. */
 const STEADY_MS = 1000;
 
 /**

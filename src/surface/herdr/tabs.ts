@@ -14,12 +14,15 @@ interface RunTab {
 }
 
 /**
- * Gathers a run's panes into even tabs. herdr starts an argv only in a new tab, so a pane is born alone and
- * moved afterwards. It works where it is, so no one waits for this, and a failure only costs tidiness.
+ * Gathers a run's panes into tabs, evenly tiled. herdr starts an argv only in a new tab, so each pane opens alone and
+ * is moved afterwards. The pane already works before the move. So nothing waits for the move, and a failure only leaves
+ * the tabs untidy.
  */
 export class Tabs {
   private readonly placed = new Map<string, PaneRecord>();
-  /** Stamp and id of each tab that was seen with the run's label. It stays the run's if the user renames it. */
+  /**
+   * The stamp and id of each tab that was seen with the run's label. Such a tab stays the run's even if it is renamed.
+   */
   private readonly claimed = new Set<string>();
   private queue: Promise<void> = Promise.resolve();
 
@@ -70,7 +73,7 @@ export class Tabs {
     const paneId = await this.server.lastKnownId(record, this.signal);
     const { tabs, panes, ours, labels } = await this.survey(record.runId);
     const newcomer = panes.find((pane) => pane.pane_id === paneId);
-    // The user may have moved it by this time, and where they put it is theirs.
+    // The user may have moved the pane by this time, and then it stays where they put it.
     if (!newcomer || runIdIn(labels.get(newcomer.tab_id) ?? "") !== record.runId) return;
     for (const { tabId, workspaceId, paneIds } of tabs) {
       if (workspaceId !== newcomer.workspace_id || paneIds.length >= PANES_PER_TAB) continue;
@@ -94,7 +97,7 @@ export class Tabs {
     this.claimed.add(`${this.server.stamp()} ${newcomer.tab_id}`);
   }
 
-  /** A label alone proves nothing, since a restored tab has it too: the tab must also hold a pane of ours. */
+  /** Finds the run's tabs. A tab must hold one of our panes, since a restored tab has the run's label too. */
   private async survey(runId: string) {
     const { socket } = this.server;
     const records = [...this.placed.values()].filter((record) => record.runId === runId);

@@ -3,9 +3,9 @@ import type { PaneLabel } from "../provider.js";
 
 const MAX_CHARS = 200;
 
-/** herdr stores a label as it is given, escape codes and newlines included. */
+/** Makes text safe for a label. herdr stores a label as it is given, escape codes and newlines included. */
 export function plain(text: string): string {
-  // Its JSON parser refuses half of a surrogate pair.
+  // herdr's JSON parser refuses half of a surrogate pair.
   return [
     ...harmlessLine(text)
       .replace(/\p{Cs}/gu, "\ufffd")

@@ -9,9 +9,9 @@ import { Subscription } from "./subscription.js";
 const DEPARTURES = ["pane.closed", "pane.exited", "pane.moved", "tab.closed"];
 
 /**
- * Opens a shell in any workspace that is left with only views. herdr closes a workspace with its last pane, and
- * for the parent of a worktree group it asks the user, or closes the group. A view may exit at any time, so the
- * shell is opened when the user's last pane goes, and not just before a close.
+ * Opens a shell in any workspace that is left with only views, to keep the workspace open. herdr closes a workspace
+ * when its last pane closes. For the parent of a worktree group, herdr then asks the user or closes the whole group. A
+ * view may exit at any time, so the shell is opened as soon as the user's last pane goes.
  */
 export class WorkspaceGuard {
   private readonly records = new Map<string, PaneRecord>();
@@ -24,7 +24,7 @@ export class WorkspaceGuard {
     private readonly lifetime: AbortSignal,
     warn: Warn,
   ) {
-    // A look that fails is made again before any pane is closed.
+    // A failed check is only logged, because the check is repeated before any pane is closed.
     this.watch = new Subscription(server.socket, DEPARTURES, () => {
       this.secure().catch((error) => warn("herdr's workspaces could not be checked.", error));
     });
@@ -41,7 +41,7 @@ export class WorkspaceGuard {
     if (this.records.size === 0) this.watch.stop();
   }
 
-  /** Settles once every tracked pane can go without its workspace. Callers that come together share one look. */
+  /** Settles once every tracked pane can close without closing its workspace. Concurrent callers share one check. */
   secure(): Promise<void> {
     this.next ??= Promise.allSettled([this.latest, setImmediate()]).then(() => {
       this.next = null;

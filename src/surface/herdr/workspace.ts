@@ -1,7 +1,7 @@
 import type { Environment } from "../../core/team.js";
 import { call, tolerate } from "./client.js";
 
-/** The caller's workspace; failing that the one in front, and on a server that has none, a new one. */
+/** The caller's workspace, or else the focused workspace. On a server that has none, a new workspace is made. */
 export async function findWorkspace(socket: string, env: Environment, signal: AbortSignal): Promise<string> {
   if (env.HERDR_PANE_ID) {
     // HERDR_WORKSPACE_ID goes stale when the caller's pane is moved.

@@ -3,7 +3,10 @@ import { codeOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
 import { pickVariables } from "../../os/own-programs.js";
 
-/** A server that we start keeps its environment for the user's later sessions: what a login sets, no secrets. */
+/**
+ * The variables that tmux gets: those that a login sets, and no secrets. A server that we start keeps its environment
+ * for the user's later sessions.
+ */
 const LOGIN_VARIABLES =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TERMINFO(_DIRS)?|LANG|LC_\w+|TZ|TMPDIR|TMUX_TMPDIR|XDG_\w+|LD_LIBRARY_PATH)$/;
 
@@ -11,7 +14,7 @@ export class TmuxError extends Error {}
 
 export const INSTALL_TMUX = "Install tmux 3.2 or later, as in `apt install tmux` or `brew install tmux`.";
 
-/** tmux ends a command at any argument that ends in ";". */
+/** Escapes a final ";", since tmux ends a command at any argument that ends in one. */
 function literal(argument: string): string {
   return argument.endsWith(";") ? `${argument.slice(0, -1)}\\;` : argument;
 }
@@ -43,7 +46,8 @@ export function runTmux(
         printed[stream] += text;
       });
     }
-    // A client of a stopped server exits 0 on SIGTERM, and its output stays open after its death.
+    // Kills the client and closes its pipes. If the server is stopped, a client exits with 0 on SIGTERM, and its output
+    // stays open after its death.
     const abandon = (): void => {
       client.kill("SIGKILL");
       client.stdout.destroy();

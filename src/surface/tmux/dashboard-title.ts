@@ -1,4 +1,4 @@
-/** The title by which a run's dashboard makes its pane known. It holds nothing that a tmux format would read. */
+/** The title that marks the pane of a run's dashboard. It holds no character that is special in a tmux format. */
 export function dashboardTitle(runId: string): string {
   return `paneward watch ${runId.replace(/[^\w.-]/g, "_")}`;
 }

@@ -26,8 +26,9 @@ export function labelCommands(pane: Pane, { task, status }: PaneLabel): string[]
     option,
     value,
   ];
-  // Titles and names are formats, in which "#(...)" runs a shell. What is read from an option is not
-  // expanded again, so the text goes by way of one. A border still reads "#[" as a style unless doubled.
+  // tmux expands titles and names as formats, in which "#(...)" runs a shell. Text that is read from an option is not
+  // expanded again, so the text is passed through an option. A border still reads "#[" as a style, so each "#" is
+  // doubled there.
   return [
     set("@paneward_title", title),
     set("@paneward_border", title.replaceAll("#", "##")),
@@ -37,8 +38,8 @@ export function labelCommands(pane: Pane, { task, status }: PaneLabel): string[]
 }
 
 /**
- * Shows a notice in the status line, unless the session's current window has the run's dashboard. That says
- * the same, and tmux stops drawing panes for as long as a notice shows.
+ * Shows a notice in the status line, unless the session's current window has the run's dashboard. The dashboard shows
+ * the same news, and tmux stops drawing panes for as long as a notice shows.
  */
 export function noticeCommands(pane: Pane, text: string): string[][] {
   const watched = `#{W:#{?window_active,#{P:#{?#{==:#{pane_title},${dashboardTitle(String(pane.data?.runId))}},x,}},}}`;

@@ -40,7 +40,8 @@ export class PaneOpener {
     try {
       return parseRows(await this.#run([["list-panes", "-a", "-F", ROW_FORMAT]], signal));
     } catch (error) {
-      // A server is started only for a caller who asked for tmux from outside it, and never one that was killed.
+      // A server is started only for a caller who asked for tmux from outside it. A killed server is never started
+      // again.
       const empty = error instanceof TmuxError && /no current target|no sessions/.test(error.message);
       if (empty || (error instanceof TmuxError && !this.#caller && !this.#opened)) return [];
       throw error;
@@ -83,7 +84,7 @@ export class PaneOpener {
 
   async #newSession(name: string, argv: string[], signal: AbortSignal, suffix = ""): Promise<PaneRow> {
     const session = name + suffix;
-    // In the same call, or a user's `destroy-unattached on` would end the session at once.
+    // The option is set in the same call, or a user's `destroy-unattached on` would end the session at once.
     const keep = ["set-option", "-t", `=${session}:`, "destroy-unattached", "off"];
     try {
       const row = await this.#create(
@@ -102,7 +103,7 @@ export class PaneOpener {
     }
   }
 
-  /** Calls must not overlap: each has to see the panes of the one before. */
+  /** Calls must not overlap, because each call has to see the panes that the previous call opened. */
   async open({ runId, argv, label, layout }: PaneRequest, signal: AbortSignal): Promise<Pane> {
     const rows = await this.#list(signal);
     if (rows[0]) checkVersion(rows[0].version);

@@ -3,7 +3,7 @@ import { commandText } from "./client.js";
 
 /** One pane as the server lists it. */
 export interface PaneRow {
-  /** The server's pid and start time: its ids start again at zero after a restart. */
+  /** The server's pid and start time. They are needed because pane ids start again at zero after a restart. */
   server: string;
   id: string;
   pid: string;
@@ -63,7 +63,10 @@ export function isRowOf(pane: Pane, row: PaneRow): boolean {
   return row.server === pane.server && row.id === pane.id && row.pid === pane.data?.pid;
 }
 
-/** Commands that the server runs only if the pane is still this very pane, with no gap between look and act. */
+/**
+ * Wraps commands so that the server runs them only if the pane is still ours. The test and the commands run as one
+ * step.
+ */
 export function ifOurs(pane: Pane, commands: string[][]): string[] {
   const identity = `${pane.server}-${pane.id}-${pane.data?.pid}`.replace(/[^\w%-]/g, "");
   const test = `#{==:${SERVER}-#{pane_id}-#{pane_pid},${identity}}`;

@@ -19,7 +19,7 @@ export const createTmuxProvider: ProviderFactory = (env, warn) => {
   const serverLives = (pane: Pane): boolean =>
     /^tmux/.test(table.get(Number.parseInt(pane.server, 10))?.name ?? "");
 
-  /** Acts on the pane only if it is still ours. That it has gone is no error. */
+  /** Acts on the pane only if it is still ours. A pane that has gone is no error. */
   async function act(pane: Pane, commands: string[][], signal: AbortSignal): Promise<void> {
     try {
       await run(pane, [ifOurs(pane, commands)], signal);
@@ -31,7 +31,8 @@ export const createTmuxProvider: ProviderFactory = (env, warn) => {
 
   async function inspect(pane: Pane, signal: AbortSignal): Promise<PaneFate> {
     let rows: PaneRow[] = [];
-    // A failed call proves nothing, since a healthy server fails a client of another version. Its process does.
+    // Only the server's process shows whether the server is dead. A failed call proves nothing, since a healthy server
+    // also refuses a client of another version.
     for (let waitedMs = 0; serverLives(pane); waitedMs += POLL_MS) {
       if (rows[0]?.server === pane.server) {
         return rows.some((row) => isRowOf(pane, row) && !row.dead) ? "alive" : "pane-closed";
