@@ -11,9 +11,11 @@ import type { ModelCall } from "./prices/model-call.js";
 /** What an agent's records say of one attempt. */
 export interface Reading {
   replied: boolean;
-  /** When the agent last went on with its work, or 0. An answer from before that is not its last. */
+  /** When the agent last went on with its work, or 0. An answer from before that time is not the final answer. */
   activeAtMs: number;
-  /** When the agent came to rest after its Stop hooks, until it goes on. Unless `isCertain`, it may yet. */
+  /**
+   * When the agent came to rest after its Stop hooks, or null once it goes on. Unless `isCertain`, it may still go on.
+   */
   rest: { atMs: number; isCertain: boolean } | null;
   /** Why the last turn ended with its work undone, although there was no error. */
   halted: string | null;
@@ -25,10 +27,10 @@ export interface Reading {
   lastReply: string | null;
   /** The error that the last turn met, unless the model has answered since. */
   error: ApiError | null;
-  /** Whether the records say that the agent has given up on that error. Most leave that to a hook. */
+  /** Whether the records say that the agent has given up on `error`. Most agents report that only through a hook. */
   gaveUp: boolean;
   interruptedAtMs: number | null;
-  /** When the agent put a question to the person in its own UI, while that is unanswered. */
+  /** When the agent asked the person a question in its own UI. Null once the question is answered. */
   askedAtMs: number | null;
 }
 
@@ -51,13 +53,13 @@ export type Invocation = Pick<AgentLaunch, "argv" | "env" | "stdinFile" | "captu
 
 /** How one kind of agent is started. */
 export interface Launcher {
-  /** Asks the installed program what must be known before a launch, and throws when it will not do. */
+  /** Asks the installed program what must be known before a launch. Throws if the program cannot be used. */
   probe?(attempt: AgentAttempt): Promise<unknown>;
   /** The session with its record's path, or null when it was never saved. */
   findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession | null;
   /** Null when the agent chooses the id itself. */
   newSession(attempt: AgentAttempt): AgentSession | null;
-  /** The `env` given back holds only additions. */
+  /** The `env` that is returned holds only the variables to add. */
   invoke(attempt: AgentAttempt, plan: Plan): Invocation | Promise<Invocation>;
 }
 
@@ -65,12 +67,21 @@ export interface Launcher {
 export interface Adapter extends Launcher {
   title: string;
   versionsTried: string;
-  /** Gives a function that folds each line of the session's record, then of a headless stdout, into `reading`. */
+  /**
+   * Returns a function that updates `reading` from one line. It gets the session's record first, and then a headless
+   * attempt's stdout.
+   */
   reader(reading: Reading): (entry: unknown) => void;
   meter(): UsageMeter;
-  /** A call like those that it will make, from its settings. Null where it chooses a model that has a price. */
+  /**
+   * A sample of the model calls that the agent will make, judged by its settings. Null if the agent will choose a model
+   * that has a price.
+   */
   expectedCall(choice: AgentChoice): ModelCall | null;
-  /** What it may show before its first prompt, and what that means. The screen is in lower case, with no spaces. */
+  /**
+   * Dialogs that the agent may show before its first prompt, each with its meaning. The patterns are matched against
+   * the screen in lower case, with no spaces.
+   */
   dialogs?: [RegExp, string][];
   /** Set where nothing on its screen can hold up its first prompt. */
   showsNoDialogs?: true;
@@ -80,7 +91,10 @@ export interface Adapter extends Launcher {
   explainHalt?(reason: string, attempt: AgentAttempt): string;
   /** What can keep the agent from running paneward's hooks, though its probe has passed. */
   hooksOffBy?: string;
-  /** For an agent whose record can miss an interruption: where it keeps its status, and since when it is idle. */
+  /**
+   * For an agent whose record can miss an interruption: the folder of its status files, and since when it has been
+   * idle.
+   */
   status?: {
     folder(recordFile: string): string;
     idleSinceMs(folder: string, sessionId: string): number | null;
@@ -92,7 +106,10 @@ export function patienceSeconds(attempt: AgentAttempt): number {
   return Math.min(Math.ceil(attempt.hookTimeoutMs / 1000), Math.floor(LONGEST_TIMER_MS / 1000) - 3600);
 }
 
-/** The hook before each tool call. An agent goes ahead when that hook fails, unless it exits with 2 and says why. */
+/**
+ * The hook command that runs before each tool call. Any failure becomes exit code 2 with a reason, because an agent
+ * goes ahead with the call after any other kind of failure.
+ */
 export function screeningCommand({ paneward }: AgentAttempt): string {
   return `${quoteCommand([...paneward, "hook"])} || { echo 'paneward could not check this call.' >&2; exit 2; }`;
 }

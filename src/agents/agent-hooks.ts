@@ -19,31 +19,37 @@ export interface Hook {
   agent: AgentHooks;
 }
 
-/** Where an agent differs from what the hooks do for all. */
+/** The points at which one agent's hooks differ from the behaviour that all agents share. */
 export interface AgentHooks {
   /** Holds the session's start until the agent is ready for its prompt. */
   awaitReady?(hook: Hook): Promise<void>;
-  /** What the agent does next, by the events at which its budgets are looked at. */
+  /** The events at which the budgets are checked, each with what the agent does next. */
   movesAfter?: Record<string, NextMove>;
   /** The `source` of a session's start where a person has left one conversation for another. */
   switchSources?: string[];
   /** Whether the agent has submitted this prompt to itself. */
   isOwnPrompt?(hook: Hook): boolean;
-  /** What the first prompt lacks. */
+  /** Text to add to the first prompt, such as the real prompt where the agent was given only a pointer to it. */
   firstContext?(hook: Hook): string | null;
   afterTool?(hook: Hook): Promise<void>;
   /** What will wake the agent after it stops. */
   pending?(hook: Hook): Omit<Answer, "text">;
-  /** Whether it has scheduled a prompt for itself as it stops. */
+  /** Whether the agent has scheduled a prompt for itself as it stops. */
   wakesUp?(hook: Hook): boolean;
-  /** A next turn shorter than this is given as context, and not as the reason for blocking the stop. */
+  /**
+   * A next turn's text that is shorter than this is given as added context, and not as the reason for blocking the
+   * stop.
+   */
   contextCharacters?: number;
   /** Set when nothing else would check the calls of a session that is not the task's. */
   holdsOtherSessions?: boolean;
-  /** A tool whose working folder it names before the call, but not when it asks for approval. */
+  /** A tool whose working folder the agent names before the call, but not when it asks for approval. */
   losesFolderOf?: string;
-  /** The tool with which it asks the person a question, and what the task then waits for. */
+  /** The tool with which the agent asks the person a question, and the reason to show while the task waits. */
   question?: { tool: string; reason: string };
-  /** Races a held call: whether the person approved it in the agent's own dialog, or null to leave it pending. */
+  /**
+   * Races with a held call. Resolves to whether the person approved the call in the agent's own dialog, or to null to
+   * leave the call pending.
+   */
   ownAnswer?(hook: Hook, call: ToolCall, signal: AbortSignal): Promise<boolean | null> | null;
 }

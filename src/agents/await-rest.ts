@@ -5,8 +5,8 @@ import { AGENTS } from "./registry.js";
 import { isOvertaken, turnEndOf } from "./turn-end.js";
 
 /**
- * Waits until the turn whose answer is in the last mark is over. Gives null when the agent goes on instead.
- * A runner sees the same for itself. This is for the time when none is alive, and no further hook will run.
+ * Waits until the turn whose answer is in the last mark is over. Returns null if the agent goes on instead. A live
+ * runner detects the same end by itself. This is for when no runner is alive and no further hook will run.
  */
 export async function awaitRest(attemptDir: string, plan: Plan): Promise<TurnEnded | null> {
   if (plan.adapter === "command") return null;

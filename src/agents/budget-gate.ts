@@ -13,16 +13,19 @@ const MOVES_AFTER: Record<string, NextMove> = {
 };
 
 const PARENT_POLL_MS = 20;
-/** An agent that has been told to end may be waiting for its hooks to. */
+/** After SIGTERM the hook waits only this long, since an agent that is ending may be waiting for its hooks to exit. */
 const HOLD_AFTER_SIGTERM_MS = 1500;
 
-/** Counts what the agent has used. If it may not go on, this keeps it waiting until it is ended, and gives false. */
+/**
+ * Counts what the agent has used. If the agent may not go on, keeps it waiting until it is ended, and returns false.
+ */
 export async function passBudgetGate(hook: Hook): Promise<boolean> {
   const next = hook.agent.movesAfter?.[hook.event] ?? MOVES_AFTER[hook.event];
   if (next === undefined) return true;
   const parent = process.ppid;
   let releaseAtMs = Infinity;
-  // The whole tree gets the signal at once, and an agent that outlived its hook would take that as leave to go on.
+  // The hook outlasts SIGTERM for a moment. The whole tree gets the signal at once, and an agent that outlived its hook
+  // would take that as permission to go on.
   const onSignal = (): void => {
     releaseAtMs = Math.min(releaseAtMs, performance.now() + HOLD_AFTER_SIGTERM_MS);
   };

@@ -8,7 +8,10 @@ import type { Hook } from "./agent-hooks.js";
 import { textAt } from "./json.js";
 import { callOf, inputOf } from "./tool-call.js";
 
-/** An agent may add its reasons to a command's input when it comes to ask. */
+/**
+ * A command's note is named by the command alone, since an agent may add its reasons to the input when it asks for
+ * approval.
+ */
 export function noteFile({ attemptDir, input }: Hook, kind: "approved" | "folder"): string {
   const call = callOf(input);
   return join(attemptDir, `${kind}-${sha256(textAt(call.input, "command") ?? inputOf(call)).slice(0, 24)}`);

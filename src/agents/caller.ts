@@ -11,7 +11,10 @@ export function callingAgent(env: Partial<Environment>): string | null {
   return present.find((agent) => env.AI_AGENT?.startsWith(agent)) ?? present[0] ?? null;
 }
 
-/** An agent that inherits these takes itself for a nested one. Those in its definition were set on purpose. */
+/**
+ * Removes the variables that would make the agent think that it runs inside another agent. Variables that are set in
+ * the agent's definition stay, since they were set on purpose.
+ */
 export function withoutMarkers(attempt: AgentAttempt): AgentAttempt {
   const all = new Set(["AI_AGENT", ...CALLERS.flatMap(([, { markers }]) => markers)]);
   const kept = Object.entries(attempt.env).filter(

@@ -7,7 +7,10 @@ import { failure } from "./classify.js";
 import type { AgentAttempt } from "./host.js";
 import { runBeside, SIDE_DEADLINE_MS } from "./side-process.js";
 
-/** What a shell string runs is the shell's to find: its exit code 127 tells the same, later. */
+/**
+ * Checks that the agent's program exists. For a shell string only the shell is checked, and a missing program shows
+ * later as exit code 127.
+ */
 export function checkInstalled({ name, definition, env, cwd }: AgentAttempt): AgentFailure | null {
   const [program = ""] = toArgv(definition.command ?? [definition.adapter]);
   if (findProgram(program, cwd, env.PATH)) return null;

@@ -34,7 +34,7 @@ function classOfText(text: string, errors: AgentDefinition["errors"]): ErrorClas
   return configuredClass(text, errors) ?? WORDINGS.find(([, phrase]) => phrase.test(text))?.[0] ?? null;
 }
 
-/** What the headers of a refusal add to it. */
+/** Adds what the API's response headers say to an error: a usage limit, or the time at which to retry. */
 export function withHeaders(error: ApiError, headers: unknown, atMs: number): ApiError {
   const reset = Number(textAt(headers, "anthropic-ratelimit-unified-reset"));
   if (reset && textAt(headers, "anthropic-ratelimit-unified-status") === "rejected") {
@@ -62,7 +62,7 @@ export function classifyError(
     configuredClass(message, errors) ??
     // A spent allowance comes with the same status as a rate limit or a bad request.
     (USAGE_LIMIT.test(message) ? "usage_limit" : null) ??
-    // So may a missing login, and another agent can still do the task.
+    // A missing login may also come as a bad request. It counts as `auth`, since another agent can still do the task.
     (given === "invalid_request" && AUTH.test(message) ? "auth" : given) ??
     classOfText(message, errors);
   return { ...failure(message, errorClass), retryAtMs: error.retryAtMs ?? retryAtOfText(message, nowMs) };

@@ -34,7 +34,9 @@ function failureOfExit(attempt: AgentAttempt, exit: Exit, output: string): Agent
   return isMissing ? { ...found, errorClass: "not_installed" } : found;
 }
 
-/** What a headless agent printed beside its JSON, which holds the conversation and so any phrase at all. */
+/**
+ * What a headless agent printed apart from its JSON lines. Those hold the conversation, and so may contain any phrase.
+ */
 function plainLines(attempt: AgentAttempt): string {
   const lines = lastOutput(attempt).split("\n");
   const whole = endOfOutput(attempt.logFile, OUTPUT_BYTES).isCut ? lines.slice(1) : lines;
@@ -43,7 +45,7 @@ function plainLines(attempt: AgentAttempt): string {
 
 function unexplained(adapter: Adapter, attempt: AgentAttempt, exit: Exit, prompted: boolean): AgentFailure {
   const unfinished = failure(`${describe(attempt.name, exit)} before it finished a turn.`);
-  // Once a pane has shown the prompt, its text is the conversation's.
+  // Once a pane has shown the prompt, its output holds the conversation, and is not searched for errors.
   if (attempt.interactive && (prompted || exit.exitCode === 0)) return unfinished;
   const output = plainLines(attempt);
   const rejection = prompted ? null : rejectedFlag(adapter, output);
@@ -51,7 +53,9 @@ function unexplained(adapter: Adapter, attempt: AgentAttempt, exit: Exit, prompt
   return exit.exitCode === 0 ? unfinished : failureOfExit(attempt, exit, output);
 }
 
-/** Why a headless agent's answer is not finished work, though the agent has given it as that. */
+/**
+ * Why a headless agent's work is not finished, although the agent gave a final answer. Null if there is no such doubt.
+ */
 function doubtOf({ title, hooksOffBy }: Adapter, { marks, reading }: Knowledge): string | null {
   if (marks.at(-1)?.wakesUp) return `${title} exited before a wake-up that it had scheduled.`;
   if (marks.length > 0 || !reading.refusedCalls) return null;
@@ -81,7 +85,7 @@ export function concludeBuiltIn(
     : headlessText;
   if (result !== null && exitedWell) return { ...facts, failure: null, result };
   const prompted = marks.some(({ kind }) => kind === "turn") && (attempt.interactive || reading.replied);
-  // A person who exits the agent has ended the task, unless it never got to its prompt or met only errors.
+  // A person who exits the agent has finished the task, unless the agent never got its prompt or met only errors.
   if (attempt.attended && exitedWell && (prompted || attempt.attended === "silent")) {
     // They may exit as soon as they see the answer, before a hook has reported it.
     const answer = reading.lastReply ?? progress.lastAnswer;
@@ -98,7 +102,10 @@ export function concludeBuiltIn(
   return { ...facts, failure: cause, result: null };
 }
 
-/** Enough is read to hold the whole of an echoed prompt, which a terminal lengthens. */
+/**
+ * The end of a custom agent's output, without its echo of the prompt. Twice the prompt's size is added to the read,
+ * since a terminal makes the echo longer.
+ */
 function ownWords(attempt: AgentAttempt): string {
   const promptFile = readPlan(attempt.attemptDir)?.promptFile ?? "";
   const promptBytes = sizeOf(promptFile);

@@ -32,8 +32,8 @@ async function loadAdapters(): Promise<Map<string, Adapter>> {
 }
 
 /**
- * The host loads no file later, when the install may have gone. With `preflightFolder`, the outcomes of
- * preflights are shared with other runs.
+ * Loads every adapter at once, since the install may have gone by the time that one is needed. With `preflightFolder`,
+ * the outcomes of preflights are shared with other runs.
  */
 export async function createAgentHost(
   preflightFolder: string | null = null,

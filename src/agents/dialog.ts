@@ -28,7 +28,7 @@ export function watchForDialog(
   );
   signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
   const look = (): void => {
-    // Without spaces, which a UI may draw by moving the cursor.
+    // Spaces are removed, since a UI may draw them by moving the cursor.
     const screen = withoutSequences(readEnd(logFile, SCREEN_BYTES)).replace(/\s+/g, "").toLowerCase();
     const reason = [TRUST, ...dialogs].find(([phrase]) => phrase.test(screen))?.[1];
     if (reason === undefined || reason === known) return;

@@ -13,7 +13,7 @@ export type Edit =
   | { is: "content"; file: string; content: string }
   | { is: "patch"; text: string };
 
-// The forms are strict: a diff that left out a field would show less than the call does.
+// The schemas are strict, because a diff that ignored an unknown field would show less than the call does.
 
 function replacementIn(fields: unknown): Replacement | null {
   const text = z.string();

@@ -9,7 +9,7 @@ const LARGEST_FILE_BYTES = 1024 * 1024;
 /** Finding the shortest diff of two long, unlike texts takes minutes. */
 const MOST_CHANGED_LINES = 1000;
 
-/** Null for a file that is missing, or no text of a moderate size. */
+/** A file's text. Null if the file is missing, binary or too large. */
 function textOf(path: string): string | null {
   try {
     const stats = statSync(path);
@@ -40,7 +40,10 @@ function hunks(before: string, after: string, heading?: string): string[] {
   ]);
 }
 
-/** Null unless it is certain where each replacement goes. Agents differ in what they do otherwise. */
+/**
+ * Applies the replacements. Null unless it is certain where each one goes, since agents handle unclear cases
+ * differently.
+ */
 function replaced(original: string, replacements: Replacement[]): string | null {
   let text = original;
   for (const { before, after, everywhere } of replacements) {

@@ -1,4 +1,4 @@
-// A budget is a promise, so work that it could not hold is refused before any model is called.
+// A budget is a promise, so work for which it could not be enforced is refused before any model is called.
 
 import { usageError } from "../core/errors.js";
 import type { AgentDefinition, Environment, TaskSpec, Team } from "../core/team.js";
@@ -9,7 +9,10 @@ import { AGENTS } from "./registry.js";
 
 const CODE = "unenforceable_budget";
 
-/** Refuses a task whose agent or job reports no usage, if it has a budget or `isUnderBudget` of a parent or the run. */
+/**
+ * Refuses a task whose agent or job reports no usage, if a budget applies to it. `isUnderBudget` means that a parent or
+ * the run has a budget.
+ */
 export function requireCountable(
   { id, work, budget }: TaskSpec,
   agents: Team["agents"],

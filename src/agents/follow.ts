@@ -20,7 +20,7 @@ export interface Knowledge {
 }
 
 export interface Follower {
-  /** Reads what the hooks' marks and the agent's record have gained. */
+  /** Reads what has been added to the hooks' marks and to the agent's record. */
   catchUp(): Knowledge;
   /** Adds a headless attempt's stdout, once the record has been read to its end. */
   readStdout(stdoutFile: string): void;
@@ -63,7 +63,7 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   const reading = blankReading();
   const readEntry = adapter.reader(reading);
   let meter = adapter.meter();
-  /** Those of the sessions that a person has left. */
+  /** The meters of the sessions that a person has switched away from. */
   const earlierMeters: UsageMeter[] = [];
   let current: Mark | undefined;
   const read = (entry: unknown): void => {
@@ -74,7 +74,7 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   const readSide = adapter.sideRecord ? tailEntries(join(attemptDir, adapter.sideRecord), 0, read) : null;
   let tails: Record<"own" | "earlier" | "subagents", () => void> | undefined;
   const openRecord = (recordFile: string, { atMs: startedAtMs, recordOffset }: Mark): typeof tails => {
-    // What lies before the offset is an earlier attempt's, errors and all.
+    // The record before the offset belongs to an earlier attempt, and so do any errors in it.
     const offset = recordOffset ?? readPlan(attemptDir)?.recordOffset ?? 0;
     return {
       own: tailEntries(recordFile, offset, read),
@@ -115,7 +115,10 @@ export function followAttempt(adapter: Adapter, attemptDir: string): Follower {
   };
 }
 
-/** Calls `look` when an attempt's files change. Gives a function that adds the agent's own, once they are known. */
+/**
+ * Calls `look` when an attempt's files change. Returns a function that also watches the agent's own record, once its
+ * path is known.
+ */
 export function watchRecords(
   { sideRecord, status }: Adapter,
   attemptDir: string,

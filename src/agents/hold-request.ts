@@ -10,12 +10,12 @@ import { textAt } from "./json.js";
 import { AGENTS } from "./registry.js";
 import { callOf, inputOf, summarize, type ToolCall, type Tools } from "./tool-call.js";
 
-/** A file's content is of no concern to a rule. */
+/** A screened call's input is cut to this length, since no rule looks at a file's content. */
 const SCREENED_CHARACTERS = 256 * 1024;
 
 const UNKNOWN_TOOLS: Tools = { readOnly: [], editedFiles: () => [] };
 
-/** Where a path leads, though its end need not exist. Null for a link to nowhere. */
+/** The real path of a file, even if its last parts do not exist yet. Null for a link to nowhere. */
 function realPath(path: string): string | null {
   if (existsSync(path)) return realpathSync(path);
   if (existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false })) return null;
@@ -64,7 +64,9 @@ export function holdRequestFor(hook: Hook): HoldRequest | null {
     : requestFor(hook);
 }
 
-/** Only a command can come before a person this way, and that has to be shown whole. */
+/**
+ * The request for screening a call. Only a shell command can reach a person this way, so only its input is kept whole.
+ */
 export function screeningRequestFor(hook: Hook): HoldRequest {
   const request = requestFor(hook);
   const isCommand = callOf(hook.input).tool === toolsOf(hook).shell;

@@ -28,7 +28,7 @@ function addContext(event: string, additionalContext: string): string {
 
 async function onSessionStart(hook: Hook): Promise<string> {
   const { api, attemptDir, marks, session, agent } = hook;
-  // It fires again after a compaction, in the middle of a turn.
+  // `SessionStart` fires again after a compaction, in the middle of a turn.
   if (marks.length > 0) return "";
   addMark(attemptDir, { kind: "session", session });
   await api.signal(session.sessionId, { kind: "session", ...session });
@@ -73,7 +73,7 @@ async function onToolUsed(hook: Hook): Promise<string> {
   return messages.length > 0 ? addContext(event, steeringText(messages)) : "";
 }
 
-/** The agent comes to rest only once this hook has exited, so the wait for that needs a process of its own. */
+/** Starts a separate process to wait for the agent to come to rest, which happens only after this hook has exited. */
 async function startAwaitingRest({ plan, env, session }: Hook): Promise<void> {
   const [program = "", ...args] = plan.paneward;
   const child = spawn(program, [...args, "hook"], {
@@ -90,7 +90,7 @@ async function startAwaitingRest({ plan, env, session }: Hook): Promise<void> {
 }
 
 async function onAwaitRest({ api, attemptDir, plan, session }: Hook): Promise<string> {
-  // Loaded on use: it brings the runner's side with it.
+  // Loaded on use, because it imports the adapters, which most hooks do not need.
   const end = await (await import("./await-rest.js")).awaitRest(attemptDir, plan);
   if (end) await api.signal(session.sessionId, end);
   return "";
@@ -114,7 +114,7 @@ async function onStop(hook: Hook): Promise<string> {
   return JSON.stringify({ decision: "block", reason: next });
 }
 
-/** The runner classifies it, since only the runner has the team's phrases. */
+/** Only marks the failure. The runner classifies it, since only the runner has the team's error phrases. */
 async function onFailure({ input, attemptDir, session }: Hook): Promise<string> {
   const message = textAt(input, "last_assistant_message") ?? textAt(input, "error") ?? "";
   const headers = Object.entries(Object(at(input, "headers"))).filter(([name]) =>
@@ -157,13 +157,13 @@ async function answer(event: string, input: unknown, api: HookApi, env: Environm
   const isMain = isOwn && textAt(input, "agent_id") === null;
   const agent = plan.adapter === "command" ? {} : (await AGENTS[plan.adapter].loadHooks()).hooks;
   const hook: Hook = { event, input, api, env, attemptDir, plan, marks, session, agent };
-  // Loaded on use: it brings the runner's side with it. A subagent's calls count as the task's.
+  // Loaded on use, because it imports the adapters. A subagent's calls count against the task's budget.
   if (plan.hasBudget && !(await (await import("./budget-gate.js")).passBudgetGate(hook)))
     return JSON.stringify({ continue: false, stopReason: "paneward has stopped this attempt." });
   const takeSteering = async (): Promise<string[]> => (isMain ? api.inbox() : []);
   if (event === SCREENING_EVENT) return decideScreening(hook, takeSteering);
   if (event === "PermissionRequest") {
-    // The agent falls back on its own dialog, or refuses.
+    // With no answer from the hook, the agent falls back on its own dialog, or refuses the call.
     if (!isOwn && !agent.holdsOtherSessions) return "";
     return decidePermission(hook, takeSteering);
   }

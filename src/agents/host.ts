@@ -16,7 +16,7 @@ export interface AgentAttempt {
   work: AgentWork;
   /** True where the agent's own UI runs. */
   interactive: boolean;
-  /** Set where that UI is there for a person. */
+  /** Set when the agent's UI is open for a person to use. */
   attended: Attendance | null;
   cwd: string;
   /** The worker's whole environment but for its token, with the definition's `env` applied. */
@@ -24,7 +24,7 @@ export interface AgentAttempt {
   /** The argv that runs this paneward, for hooks and the MCP server. */
   paneward: string[];
   runDir: string;
-  /** Kept across the task's attempts. */
+  /** The task's folder, which is kept across its attempts. */
   taskDir: string;
   /** This attempt's own folder, which exists. */
   attemptDir: string;
@@ -37,9 +37,11 @@ export interface AgentAttempt {
   prompts: { fresh: string; resumed: string };
   /** How long a hook must be allowed to wait for a person. */
   hookTimeoutMs: number;
-  /** False in a run that waits for no limit, where the agent's own retries must not sit one out either. */
+  /**
+   * False in a run that never waits out a rate or usage limit. The agent's own retries must not wait one out either.
+   */
   mayRetry: boolean;
-  /** Whether its hooks must count what it uses, and ask before it goes on. They do so at the team's `prices`. */
+  /** Whether the agent's hooks must count its usage, and ask before it goes on. They count at the team's `prices`. */
   hasBudget: boolean;
   prices: Record<string, Price> | undefined;
   /** True in a run with deny rules, which has to see each tool call before it runs. */
@@ -50,7 +52,7 @@ export interface AgentLaunch {
   argv: string[];
   env: Environment;
   stdinFile: string | null;
-  /** Whether stdout is copied to `stdoutFile` as well as to the log. It is then a pipe, even in a pane. */
+  /** Whether stdout is copied to `stdoutFile` as well as to the log. Stdout is then a pipe, even in a pane. */
   captureStdout: boolean;
   /** The file that holds the prompt as it is sent. */
   promptFile: string;
@@ -90,7 +92,7 @@ export interface AgentHost {
     report: (signal: AgentSignal) => void,
     signal: AbortSignal,
   ): void;
-  /** Reads what an attempt left, once its processes are gone. For a stopped one, only usage and session count. */
+  /** Reads what an attempt left, once its processes are gone. For a stopped attempt, only usage and session count. */
   conclude(
     attempt: AgentAttempt,
     progress: AgentProgress,

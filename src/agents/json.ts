@@ -22,7 +22,7 @@ export function numberAt(value: unknown, path: string): number | null {
   return typeof found === "number" && Number.isFinite(found) ? found : null;
 }
 
-/** A date in words, as epoch ms. It is 0 when there is none. */
+/** Parses a date string to epoch milliseconds. Returns 0 if there is no valid date. */
 export function timeAt(value: unknown, path: string): number {
   return Date.parse(textAt(value, path) ?? "") || 0;
 }

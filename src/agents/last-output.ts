@@ -12,7 +12,7 @@ import { createRenderer } from "./render.js";
 const LAST_OUTPUT_BYTES = 16 * 1024;
 const LONGEST_LINE = 1000;
 
-/** Turns the lines of a headless agent's log into readable text. Null where the log reads as it is. */
+/** A function that turns a headless agent's log lines into readable text. Null if the log is readable as it is. */
 export function rendererFor({ setup }: RunStore, attempt: Attempt): ((line: string) => string | null) | null {
   const adapter = attempt.agent && setup.team.agents[attempt.agent.name]?.adapter;
   if (!adapter || adapter === "command" || hasOwnUi(attempt)) return null;
@@ -43,7 +43,7 @@ export function lastOutput(store: RunStore, attempt: Attempt, count: number): st
   return endOf(screenText(store, attempt) ?? logText(store, attempt), count);
 }
 
-/** The same, but of its check or landing while that runs, and once that has found fault. */
+/** Like `lastOutput`, but shows the attempt's check or landing while that runs, or after it has failed. */
 export function latestOutput(store: RunStore, attempt: Attempt, count: number): string[] {
   const shown = stepInView(attempt);
   const log = shown && stepLog(store.runDir, attempt, shown.step);

@@ -28,7 +28,7 @@ function decide(launcher: Launcher, attempt: AgentAttempt): Plan {
 
 export async function launchAgent(launcher: Launcher, attempt: AgentAttempt): Promise<AgentLaunch> {
   const { attemptDir, interactive } = attempt;
-  // An earlier call's choices stand, since the agent may be running with them. A failed pane changes only this.
+  // An existing plan is kept, since the agent may be running with it. Only `interactive` changes, after a failed pane.
   const plan = { ...(readPlan(attemptDir) ?? decide(launcher, attempt)), interactive };
   writePlan(attemptDir, plan);
   const unmarked = withoutMarkers(attempt);

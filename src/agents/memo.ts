@@ -1,5 +1,5 @@
 /**
- * Runs `work` at most once per key within the lifetime, sharing it between concurrent callers. Work that began
+ * Runs `work` at most once per key within `LIFETIME_MS`, and shares it between concurrent callers. Work that began
  * before `sinceMs` is done again.
  */
 export type Memo<T> = (key: unknown, work: () => Promise<T>, sinceMs?: number) => Promise<T>;

@@ -34,7 +34,7 @@ export function observeAgent(
     report(news);
   };
 
-  /** Until that is so, another look is scheduled. */
+  /** Whether `atMs` has come. If not, another look is scheduled for that time. */
   const hasCome = (atMs: number): boolean => {
     const leftMs = atMs - Date.now();
     clearTimeout(lagTimer);
@@ -56,7 +56,7 @@ export function observeAgent(
           marks.findLastIndex(({ kind }) => kind === "turn"),
         );
     } else if (reading.halted !== null) {
-      // paneward's own prompt hook runs beside the one that refuses, and must have said "working" first.
+      // paneward's own prompt hook runs beside the hook that refuses. Wait, so that its "working" is reported first.
       if (!hasCome(Math.max(last.atMs, haltSeenAtMs ?? 0) + LAG_MS)) return;
       reportChange({ kind: "dialog", reason: haltOf(adapter, attempt, known) ?? "" }, marks.length);
       reported.delete("working");
@@ -93,7 +93,8 @@ export function observeAgent(
       const turnEnd = turnEndOf(adapter, known);
       if (turnEnd && hasCome(turnEnd.sureAtMs)) reportChange(turnEnd.end);
     } catch (error) {
-      // Thrown from a watcher, it would end the runner. Headless, `conclude` meets the same error.
+      // An error thrown from a watcher would end the runner. For a headless attempt, `conclude` meets the same error
+      // later.
       const reason = `The records of ${adapter.title} cannot be read (${messageOf(error)}).`;
       if (attempt.interactive) reportChange({ kind: "dialog", reason });
     }
@@ -108,7 +109,7 @@ export function observeAgent(
   if (!attempt.interactive || attempt.attended === "silent" || adapter.showsNoDialogs || signal.aborted)
     return;
   const reportDialog = (reason: string): void => {
-    // The words may be the prompt's own, echoed just after its hook ran.
+    // The words on the screen may be the prompt itself, echoed just after its hook ran. So check the marks first.
     look();
     if (!starting.signal.aborted) reportChange({ kind: "dialog", reason });
   };

@@ -14,7 +14,7 @@ export function endOfOutput(log: string, bytes: number): { text: string; isCut: 
   };
 }
 
-/** The end of a long answer is the part that concludes it. */
+/** An agent's stdout as its result. A long answer is cut to its end, since the end holds the conclusion. */
 export function stdoutAsResult(stdoutFile: string): string {
   const { text, isCut } = endOfOutput(stdoutFile, LIMITS.resultBytes);
   if (!isCut) return text.trimEnd();

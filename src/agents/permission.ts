@@ -58,13 +58,14 @@ async function replyToQuestion({ event, input, plan, session, api }: Hook, reaso
   if (!plan.interactive) {
     return replyWith({ behavior: "deny", message: "Nobody is at this terminal. Use paneward's `ask` tool." });
   }
-  // The question is a reply. Were that heard of later, from the transcript, it would count as the end of the dialog.
+  // The question counts as a reply, and is reported as one first. If the reply were learned later from the transcript,
+  // it would be taken for the end of the dialog.
   await api.signal(session.sessionId, { kind: "replied" });
   await api.signal(session.sessionId, { kind: "dialog", reason });
   return "";
 }
 
-/** Says nothing of a call that no deny rule is against, which leaves it to the agent's own checks. */
+/** Gives no answer for a call that no deny rule is against, which leaves the call to the agent's own checks. */
 export async function decideScreening(hook: Hook, takeSteering: () => Promise<string[]>): Promise<string> {
   noteFolder(hook);
   const outcome = await screen(hook);

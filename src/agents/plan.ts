@@ -6,7 +6,7 @@ import { tailEntries } from "../journal/tail.js";
 import { writeWhole } from "../os/files.js";
 import type { AgentSession } from "./host.js";
 
-/** Names the attempt's folder for its hooks. Their command is then the same for every attempt. */
+/** The variable that gives hooks the attempt's folder. With it, the hook command can be the same for every attempt. */
 export const ATTEMPT_DIR_VARIABLE = "PANEWARD_AGENT_DIR";
 
 /** What was decided at an attempt's launch, for its hooks and for a later runner. */
@@ -18,7 +18,7 @@ export interface Plan {
   /** How long a hook or an MCP call may take. */
   patienceSeconds: number;
   promptFile: string;
-  /** It is given no prompt, so the first one is a person's. */
+  /** The agent is started with no prompt, so its first prompt is a person's. */
   silent?: boolean;
   resumed: boolean;
   session: AgentSession | null;
@@ -43,7 +43,10 @@ export interface Mark {
   /** With `failure`: the agent's words, and the headers of the API's answer where it shows them. */
   message?: string;
   headers?: unknown;
-  /** With `stop`, once paneward has let the turn end: what counts if the user's hooks do so too. */
+  /**
+   * With `stop`, once paneward has let the turn end: the turn's answer, which counts if the user's hooks let it end
+   * too.
+   */
   answer?: Answer;
   /** With `stop`: the agent has scheduled a prompt for itself. */
   wakesUp?: boolean;

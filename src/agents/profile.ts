@@ -4,7 +4,7 @@ import type { AgentHooks } from "./agent-hooks.js";
 import type { Shown } from "./shown.js";
 import type { Tools } from "./tool-call.js";
 
-/** An agent's entry in the registry. Every hook evaluates all of these, so the two sides are loaded on use. */
+/** An agent's entry in the registry. Every hook loads all profiles, so the adapter and the hooks are loaded on use. */
 export interface Profile {
   /** The variables that it sets for its tools. The first says that it is the caller. */
   markers: string[];
@@ -26,9 +26,9 @@ export interface Profile {
   awaitsServerGroup?: true;
   /** What a reader is shown of one JSON line of its headless output. */
   show(entry: unknown): Shown[];
-  /** The same for one line of its session's record. */
+  /** What a reader is shown of one line of the session's record. */
   showRecord(entry: unknown): Shown[];
-  /** The runner's side. */
+  /** Loads the code that the runner uses for this agent. */
   loadAdapter(): Promise<{ createAdapter(): Adapter }>;
   /** For an agent that speaks ACP: the client's side. */
   loadDialect?(): Promise<{ dialect: Dialect }>;

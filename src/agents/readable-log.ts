@@ -16,11 +16,11 @@ import { openTranscript } from "./transcript.js";
 
 /** An attempt's output, which may still be growing. */
 export interface ReadableLog {
-  /** What is new. */
+  /** The output that is new since the last call. */
   read(): Iterable<Buffer>;
-  /** What is left to say when no more will be read. */
+  /** The remaining output, once no more will be read. */
   end(): Iterable<Buffer>;
-  /** The files beside the attempt's log whose change may bring more. */
+  /** The files, besides the attempt's log, whose change may mean more output. */
   files(): string[];
 }
 
@@ -42,7 +42,9 @@ export function printedLog(
   };
 }
 
-/** For a UI that has saved no conversation, as when it stops at a dialog or rejects a flag. */
+/**
+ * The text that a UI drew. Used if the UI has saved no conversation, as when it stops at a dialog or rejects a flag.
+ */
 function* drawnText(store: RunStore, attempt: Attempt): Generator<Buffer> {
   const screen = screenText(store, attempt);
   if (screen !== null) return yield Buffer.from(`${plainOutput(screen).trim()}\n`);
@@ -84,7 +86,7 @@ function recordedLog(
   };
 }
 
-/** Gives a log whose first reading is `change` of what it would have been. */
+/** Wraps a log so that the chunks of its first `read` pass through `change`. */
 function withStart(log: ReadableLog, change: (chunks: Iterable<Buffer>) => Iterable<Buffer>): ReadableLog {
   let readings = 0;
   return { ...log, read: () => (readings++ === 0 ? change(log.read()) : log.read()) };

@@ -11,7 +11,7 @@ const LONGEST_LINE_BYTES = 16 * 1024 * 1024;
 /** Null where there is nothing to show. */
 export function renderParts(parts: Shown[], tools: Tools): string | null {
   const texts = parts.map((part) => (typeof part === "string" ? part : `→ ${summarize(part, tools)}`));
-  // JSON had made control characters harmless, and decoding it would hand them to the terminal.
+  // Control characters were escaped in the JSON. After decoding they must be removed, or they would reach the terminal.
   const text = withoutSequences(texts.filter(Boolean).join("\n"));
   return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, "") || null;
 }
@@ -26,7 +26,7 @@ export function createRenderer(adapter: AgentDefinition["adapter"]): (line: stri
   };
 }
 
-/** Gives a function that renders the lines which each chunk completes. Null is the end, which ends the last line. */
+/** Returns a function that renders the lines which each chunk completes. A null chunk ends the last line. */
 export function renderLines(render: (line: string) => string | null): (chunk: Buffer | null) => Buffer {
   const lines = new LineSplitter(LONGEST_LINE_BYTES);
   return (chunk) => {

@@ -30,7 +30,7 @@ function forAgent(name: string, { agents }: Team, deny: string[]): TeamWarning[]
   });
 }
 
-/** Where these deny rules cannot be enforced in a team. */
+/** Warnings for the places in a team where these deny rules cannot be enforced. */
 export function reachWarnings(team: Team, deny: string[]): TeamWarning[] {
   if (deny.length === 0) return [];
   const works = team.tasks.map(({ work }) => work);

@@ -1,4 +1,5 @@
-// Deny rules also hold for calls that an agent does not ask about, so a run that has any sees each call first.
+// Deny rules also apply to calls that an agent does not ask permission for. So a run with deny rules screens every call
+// before it runs.
 
 import { existsSync, rmSync } from "node:fs";
 import type { HoldOutcome } from "../broker/worker-api.js";

@@ -54,7 +54,7 @@ export async function runBeside(
     endGroup();
   }, SIDE_DEADLINE_MS);
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", keep);
-  // A daemon that it started may keep the pipes open for good.
+  // A daemon that the program started may keep the pipes open for good.
   child.on("exit", () =>
     setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), DRAIN_MS).unref(),
   );

@@ -57,7 +57,7 @@ export class Spending {
     }
   }
 
-  /** Asks after each model call, until the attempt is over or `signal` is aborted. */
+  /** Checks the budget after each model call, until the attempt is over or `signal` is aborted. */
   async watch(signal: AbortSignal): Promise<void> {
     const changes = new EventEmitter();
     const changed = on(changes, "change", { signal });

@@ -10,9 +10,9 @@ export interface Tools {
   readOnly: string[];
   /** The tool whose `command` is a line for a shell. */
   shell?: string;
-  /** Those for which it runs no hook. */
+  /** The tools for which the agent runs no hook. */
   unseen?: string[];
-  /** None unless the call does nothing but edit files. */
+  /** The files that a call edits. Empty unless the call does nothing but edit files. */
   editedFiles(call: ToolCall): string[];
 }
 
@@ -30,7 +30,7 @@ export function filesNamedBy(...editors: string[]): Tools["editedFiles"] {
       : [];
 }
 
-/** A path without the folder at its start. It is not normalised, since `link/..` may lead anywhere. */
+/** A path with the leading `folder` removed. The path is not normalised, since `link/..` may lead anywhere. */
 export function withinFolder(path: string, folder: string | undefined): string {
   return folder !== undefined && path.startsWith(`${folder}/`)
     ? path.slice(folder.length).replace(/^\/+/, "")

@@ -15,7 +15,7 @@ import { AGENTS } from "./registry.js";
 export interface Transcript {
   /** Hands over the entries that are new. */
   catchUp(): void;
-  /** The files whose change may bring more, as far as they are known. */
+  /** The files whose change may mean more entries, as far as those files are known. */
   files(): string[];
 }
 
@@ -23,12 +23,12 @@ type Take = (entry: unknown) => void;
 
 const copyFile = (attemptDir: string): string => join(attemptDir, "transcript.jsonl");
 
-/** A person may switch to other sessions within an attempt, and back. Each stay is read in its turn. */
+/** A person may switch to other sessions within an attempt, and back. Each stay in a session is read in turn. */
 function followRecords(attemptDir: string, attempt: Attempt, take: Take): Transcript {
   const readMarks = tailMarks(attemptDir);
   let begun = 0;
   let current: { file: string; catchUp(): void } | null = null;
-  // Later attempts and follow-ups go on in the same file.
+  // Later attempts and follow-ups go on in the same file, so entries from after this attempt's end are left out.
   const takeOwn: Take = (entry) => {
     if (timeAt(entry, "timestamp") <= (remainsOf(attempt)?.atMs ?? Infinity)) take(entry);
   };

@@ -5,17 +5,21 @@ import type { TurnEnded } from "../core/agent-signals.js";
 import type { Adapter } from "./adapter.js";
 import type { Knowledge } from "./follow.js";
 
-/** An agent's hooks, record and status are written in no fixed order. One is given this long to catch up. */
+/**
+ * An agent's hooks, record and status are written in no fixed order. Each gets this long to catch up with the others.
+ */
 export const LAG_MS = 2000;
 
-/** Since when the agent's status says that it is idle, if that began after its last hook. */
+/** The time since which the agent's status has been idle. Null unless that began after the agent's last hook. */
 export function idleSinceMs({ status }: Adapter, { session, marks }: Knowledge): number | null {
   if (!status || !session?.recordFile) return null;
   const sinceMs = status.idleSinceMs(status.folder(session.recordFile), session.sessionId);
   return sinceMs !== null && sinceMs > (marks.at(-1)?.atMs ?? 0) ? sinceMs : null;
 }
 
-/** Whether anything has come after the answer in the last mark, which is then not the turn's result. */
+/**
+ * Whether the agent has done anything since the answer in the last mark. If so, that answer is not the turn's result.
+ */
 export function isOvertaken({ marks, reading }: Knowledge): boolean {
   const markedAtMs = marks.at(-1)?.atMs ?? 0;
   return reading.error !== null || Math.max(reading.activeAtMs, reading.interruptedAtMs ?? 0) > markedAtMs;

@@ -4,7 +4,7 @@ import type { ErrorClass } from "../core/team.js";
 
 const anyOf = (...phrases: string[]): RegExp => new RegExp(phrases.join("|"), "im");
 
-/** What follows a count, or the left side of a failed assertion. */
+/** Rules out a number that is a count with a unit after it, or the left side of a failed assertion. */
 const NO_UNIT = "(?! ?(?:(?:ms|bytes|tokens|lines|files|tests|errors|problems)\\b|[!=]=))";
 
 /** A number counts only on its own, and not in a path, a position, an id or a duration. */
@@ -12,7 +12,10 @@ function status(codes: string): string {
   return `(?<![\\w./#-]|\\w:|line )(?:${codes})(?![\\w/-]|[.:,]\\d)${NO_UNIT}`;
 }
 
-/** For numbers that are too common to count without a word before them, or HTTP's own after them. */
+/**
+ * For status codes that are too common as plain numbers. They count only after a word such as "status", or before
+ * HTTP's own phrase for the code.
+ */
 function namedStatus(codes: string): string {
   const named = `(?:status|code|http(?:/[\\d.]+)?|(?:\\b|api|http)error)\\W{1,4}(?:${codes})\\b(?![.,]\\d)${NO_UNIT}`;
   return `${named}|\\b(?:${codes}):? (?:client error|server error|bad request|unauthorized|payment required|not found|request time-?out)`;
@@ -26,7 +29,7 @@ export const USAGE_LIMIT = anyOf(
   `(?:usage|spend|spending|credit).(?:limit|cap)s?${IS}(?:reached|exceeded)`,
   "(?:hit|reached) (?:your|today's) [\\w '’-]{0,30}(?:(?<!rate.)limit|allowance|spend cap)",
   "reached its [\\w ]{0,20}spend(?:ing)? limit",
-  // A quota for each minute is a rate limit, and one for a disk is not the provider's.
+  // A per-minute quota is a rate limit, and a disk quota is not the provider's, so neither matches.
   `(?<!disk )quota${IS}(?:exceeded|exhausted)(?!.*per.?(?:minute|second))`,
   `(?:usage|credits?|budget|allowance)${IS}(?:exhausted|depleted)`,
   `(?:budget|allowance)${IS}(?:exceeded|reached)`,
@@ -48,7 +51,7 @@ export const AUTH = anyOf(
   namedStatus("401"),
 );
 
-/** The first that fits decides. */
+/** The first pattern that matches decides the class. */
 export const WORDINGS: [ErrorClass, RegExp][] = [
   ["usage_limit", anyOf(USAGE_LIMIT.source, namedStatus("402"))],
   ["auth", AUTH],

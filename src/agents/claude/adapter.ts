@@ -39,13 +39,13 @@ const HOOK_EVENTS = [
   "StopFailure",
 ];
 
-/** Each gives way to the user's own value. */
+/** Default variables. A value that the user has set takes precedence. */
 const defaultEnv = ({ mayRetry }: AgentAttempt): Environment => ({
-  // Its own ten retries take three minutes, even for a wrong key.
+  // Claude Code's default of ten retries takes three minutes, even for a wrong key.
   CLAUDE_CODE_MAX_RETRIES: mayRetry ? "2" : "0",
-  // Past a few in a row, it would drop the text that a Stop hook gives it.
+  // By default, Claude Code drops the text that a Stop hook gives it after a few blocks in a row.
   CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000",
-  // Headless on a busy machine, its first turn would start without paneward's tools.
+  // With the default timeout, a headless first turn on a busy machine would start without paneward's tools.
   MCP_CONNECT_TIMEOUT_MS: "15000",
 });
 
@@ -56,7 +56,7 @@ function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSessio
     ...(recordFile ? [recordFile] : []),
     ...places.map((place) => join(projects, place, `${sessionId}.jsonl`)),
   ];
-  // The file is made before the first prompt, and cannot be resumed until it holds one.
+  // The file is made before the first prompt, and the session cannot be resumed until the file holds a prompt.
   const saved = files.find((file) => hasEntry(file, (entry) => textAt(entry, "type") === "user"));
   return saved ? { sessionId, recordFile: saved } : null;
 }
@@ -84,7 +84,7 @@ function settingsFor(attempt: AgentAttempt, given: Record<string, unknown>): unk
   const allow = [...listAt(given, "permissions.allow"), "mcp__paneward"];
   return {
     ...given,
-    // It would otherwise start again by itself when a limit resets, beside the next tier.
+    // Claude Code would otherwise go on by itself when a usage limit resets, while the next tier does the same task.
     autoContinueAtUsageLimit: false,
     hooks: Object.assign({}, at(given, "hooks"), Object.fromEntries(hooks)),
     permissions: Object.assign({}, at(given, "permissions"), { allow }),

@@ -4,7 +4,7 @@ import { agentHome, takeFlag, userArgs } from "../adapter.js";
 import type { AgentAttempt } from "../host.js";
 import { readSettings } from "./settings-file.js";
 
-/** The files that Claude Code reads its settings from, the one that wins first. */
+/** The files that Claude Code reads its settings from, in order of precedence. */
 function settingsFiles(attempt: AgentAttempt): string[] {
   const chosen = takeFlag(userArgs(attempt), "--setting-sources").values.at(-1)?.split(",");
   return Object.entries({
@@ -15,8 +15,9 @@ function settingsFiles(attempt: AgentAttempt): string[] {
 }
 
 /**
- * `disableAllHooks` turns paneward's hooks off with the rest. It is not overridden, because that would also
- * run the hooks that the user has switched off. `given` are the settings in `args`, which beat every file.
+ * Refuses `disableAllHooks`, which turns paneward's hooks off with the rest. The setting is not overridden, because
+ * that would also run the hooks that the user has switched off. `given` holds the settings in `args`, which take
+ * precedence over every file.
  */
 export function requireHooks(attempt: AgentAttempt, given: Record<string, unknown>): void {
   const sources = [

@@ -8,7 +8,7 @@ import { hasWakeUp, pendingOf } from "./pending.js";
 const QUESTION = { tool: "AskUserQuestion", reason: "Claude Code asks a question." };
 
 export const hooks: AgentHooks = {
-  // A batch ends once all of a reply's tool calls have, also those that were refused or malformed.
+  // `PostToolBatch` fires once all of a reply's tool calls have ended, including refused and malformed calls.
   movesAfter: { PostToolBatch: "call" },
   switchSources: ["clear", "resume", "fork"],
   async awaitReady({ plan, attemptDir }) {
@@ -24,7 +24,8 @@ export const hooks: AgentHooks = {
   },
   pending: ({ input, env }) => pendingOf(input, env),
   wakesUp: ({ input }) => hasWakeUp(input),
-  // It shows a block as an error and sends its reason twice, but it cuts a long context short.
+  // Claude Code shows a blocked stop as an error, and sends its reason twice. So added context is preferred, but Claude
+  // Code cuts a long context short.
   contextCharacters: 9000,
   question: QUESTION,
   ownAnswer: ({ plan, session: { recordFile } }, call, signal) =>

@@ -8,9 +8,9 @@ import { inputOf, type ToolCall } from "../tool-call.js";
 const LAST_LOOK_MS = 1500;
 
 /**
- * Claude Code shows its own dialog while the hook runs, and tells no hook of the answer. Its transcript
- * has it. Gives whether the person approved, or null when the hook was ended for another reason: a lost
- * pane ends it in the same way as a refusal does, and that call must stay pending.
+ * Watches for the person's answer in the dialog that Claude Code shows while the hook runs. No hook is told of that
+ * answer, but the transcript has it. Returns whether the person approved, or null if the hook was ended for another
+ * reason. A lost pane ends the hook just as a refusal does, and then the call must stay pending.
  */
 export function answerInOwnDialog(
   transcript: string,

@@ -7,7 +7,7 @@ import { systemTable } from "../../os/identity.js";
 import { excerpt } from "../excerpt.js";
 import { listAt, numberAt, textAt } from "../json.js";
 
-/** These end by themselves, so the agent is still at work while they run. */
+/** These kinds of background task end by themselves, so the agent counts as still at work while they run. */
 const OWN_WORK = /agent|workflow|teammate/;
 
 const QUOTED_CHARACTERS = 120;
@@ -25,7 +25,10 @@ function describeCommand(task: unknown): string {
   return `It waits for the background command ${command} to end.`;
 }
 
-/** Claude Code gives no pids. Each command is a child of its own, in a shell that leads a group and runs `eval`. */
+/**
+ * A command that ends the agent's background commands. Claude Code reports no pids. It runs each command in a child
+ * shell that leads a session and runs `eval`, so those shells are looked for.
+ */
 function killCommand(agentPid: number): string | null {
   const table = systemTable();
   const groups = table

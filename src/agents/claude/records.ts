@@ -52,7 +52,7 @@ function haltIn(entry: unknown): string | null {
   );
 }
 
-/** The result line calls all of these a success. `said` is what a hook has given as its reason. */
+/** Why a turn ended with its work undone, although the result line calls it a success. `said` is a hook's reason. */
 function haltOfResult(entry: unknown, replied: boolean, said: string | null): string | null {
   const reason = textAt(entry, "terminal_reason") ?? "";
   if (/^(hook_stopped|aborted_|tool_deferred)/.test(reason))
@@ -80,7 +80,7 @@ function readResult(entry: unknown, reading: Reading, hookSaid: string | null): 
 function restReader(reading: Reading): (entry: unknown) => void {
   /** Prompts that wait for the turn's end, such as the news that a background command has ended. */
   let queued = 0;
-  /** A prompt's leaving the queue is written before the end of the turn that it waited for. */
+  /** When a prompt last left the queue. That is recorded before the end of the turn that the prompt waited for. */
   let dequeuedAtMs = 0;
   let heardAtMs = 0;
   let isSentBack = false;
@@ -102,7 +102,7 @@ function restReader(reading: Reading): (entry: unknown) => void {
       !isSentBack &&
       listAt(entry, "hookAdditionalContext").length === 0
     ) {
-      // Headless, this is all that the transcript says.
+      // A headless transcript has no `turn_duration` line, so this is its only sign of rest.
       reading.rest = { atMs, isCertain: false };
     }
   };
@@ -143,7 +143,10 @@ export function claudeReader(reading: Reading): (entry: unknown) => void {
   };
 }
 
-/** Esc before the model's first word fires no hook and leaves nothing in the transcript. */
+/**
+ * Reads Claude Code's status files. Esc before the model's first word fires no hook and leaves nothing in the
+ * transcript.
+ */
 export const claudeStatus: Adapter["status"] = {
   folder: (recordFile) => join(recordFile, "../../../sessions"),
   idleSinceMs(folder, sessionId) {

@@ -44,7 +44,7 @@ export function showClaudeRecord(entry: unknown): Shown[] {
   const type = textAt(entry, "type");
   if (type === "attachment") return showAttachment(at(entry, "attachment"));
   const text = contentAt(entry, "message.content");
-  // The filler closes a turn that was cut off, when its session is resumed.
+  // Claude Code writes this filler to close a turn that was cut off, when the session is resumed.
   if (type === "assistant") return text === "No response requested." ? [] : showClaude(entry);
   if (type !== "user" || (at(entry, "isMeta") === true && !text.startsWith("Stop hook feedback:"))) return [];
   const results = listAt(entry, "message.content").filter((block) => textAt(block, "type") === "tool_result");

@@ -30,7 +30,10 @@ function subagentRecords(recordFile: string): string[] {
   return names.filter((name) => /agent-[^/]*\.jsonl$/.test(name)).map((name) => join(folder, name));
 }
 
-/** Tokens are counted by the message. The cost is the whole session's, so what it was before is taken off. */
+/**
+ * Tokens are counted for each message. The reported cost is the whole session's, so the cost from before the attempt is
+ * subtracted.
+ */
 export function claudeMeter(): UsageMeter {
   // A message is written once for each of its blocks, with the same id.
   const messages = new Map<string, ModelCall>();
@@ -40,7 +43,7 @@ export function claudeMeter(): UsageMeter {
     if (!isReply(entry)) return;
     const id = textAt(entry, "message.id") ?? "";
     const call = callOf(at(entry, "message"));
-    // Stdout gives a message's count from before its end.
+    // Stdout gives a message's token count from before the message ended, so the highest count is kept.
     if (call.output >= (messages.get(id)?.output ?? 0)) messages.set(id, call);
   };
   return {

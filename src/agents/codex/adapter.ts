@@ -31,7 +31,10 @@ function findSaved(attempt: AgentAttempt, { sessionId, recordFile }: AgentSessio
   return file !== null && hasEntry(file, isPrompt) ? { sessionId, recordFile: file } : null;
 }
 
-/** Codex refuses settings for its built-in providers, so only a provider of the user's own can be hurried. */
+/**
+ * Flags that cut Codex's own retries short. Codex refuses settings for its built-in providers, so the retry counts are
+ * set only for a provider of the user's own.
+ */
 function retryFlags({ mayRetry }: AgentAttempt, config: unknown, args: string[]): string[] {
   const endless = "unbounded_connection_retries";
   const chosen = at(config, `features.${endless}`) !== undefined || args.some((arg) => arg.includes(endless));
@@ -51,7 +54,7 @@ function mcpFlags(attempt: AgentAttempt): string[] {
   return setting("mcp_servers.paneward", {
     command,
     args,
-    // By name: a value here would show in the list of processes.
+    // Variables are passed by name, because a value here would show in the list of processes.
     env_vars: [...new Set([...names, "PANEWARD_TOKEN", ATTEMPT_DIR_VARIABLE])],
     default_tools_approval_mode: "approve",
     // The first turn waits only for a server that is required.
@@ -61,7 +64,10 @@ function mcpFlags(attempt: AgentAttempt): string[] {
   });
 }
 
-/** The sandbox blocks the run's socket, so `paneward note` and `done` append to the journal themselves. */
+/**
+ * Makes the run's folder writable. The sandbox blocks the run's socket, so `paneward note` and `done` append to the
+ * journal themselves.
+ */
 function writableFlags(attempt: AgentAttempt, config: unknown, args: string[]): string[] {
   const key = "sandbox_workspace_write.writable_roots";
   if (args.some((arg) => arg.includes(key))) return [];
@@ -85,7 +91,7 @@ function invoke(attempt: AgentAttempt, plan: Plan, facts: CodexFacts): Invocatio
     ...(work.model === null ? [] : [`--model=${work.model}`]),
     ...retryFlags(attempt, config, args),
     ...writableFlags(attempt, config, args),
-    // A login shell's profile may set PATH anew, which would take `paneward` off it.
+    // A login shell's profile may reset PATH, and `paneward` would then not be found.
     ...(chosen.includes("allow_login_shell") ? [] : setting("allow_login_shell", false)),
     // Its UI would otherwise ask whether to go back to the folder in which the session began.
     ...(interactive && plan.resumed ? setting("tui.resume_cwd", "current") : []),

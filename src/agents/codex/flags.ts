@@ -7,7 +7,9 @@ export const CODEX = { title: "Codex", versionsTried: "0.177.3" };
 
 const HOOK_EVENTS = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop"];
 
-/** The hooks whose answer is added to the conversation. Codex shortens it unless the limit is 0. */
+/**
+ * The hooks whose answer is added to the conversation. Codex shortens that answer unless `additionalContextLimit` is 0.
+ */
 const ADDS_CONTEXT = ["UserPromptSubmit", "PostToolUse"];
 
 function toToml(value: unknown): string {
@@ -31,7 +33,7 @@ export function hooksOf(attempt: AgentAttempt): [event: string, command: string]
 export function hookFlags(attempt: AgentAttempt): string[] {
   return hooksOf(attempt).flatMap(([event, command]) => {
     const hook = { type: "command", command, timeout: patienceSeconds(attempt) };
-    // Without deny rules or a budget, it is needed only to learn the folder in which a patch applies.
+    // Without deny rules or a budget, `PreToolUse` is needed only to learn the folder in which a patch applies.
     const only =
       event === "PreToolUse" && !attempt.screens && !attempt.hasBudget ? { matcher: "apply_patch" } : {};
     return setting(`hooks.${event}`, [

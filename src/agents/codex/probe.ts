@@ -13,7 +13,7 @@ export interface CodexFacts {
   hookTrust: Record<string, { trusted_hash: string }>;
   /** The user's configuration, with the team file's `-c` flags applied. */
   config: unknown;
-  /** The keys in it that are not defaults. */
+  /** The keys in `config` that are not defaults. */
   chosen: string[];
   /** The user's own UserPromptSubmit hooks, each as its command and its file. */
   promptHooks: string[];
@@ -47,7 +47,10 @@ function converse(child: Pipes, cwd: string, answers: Map<number, unknown>, onAn
   });
 }
 
-/** Codex runs only hooks whose hash is trusted, and only Codex can say what that hash is. No model is called. */
+/**
+ * Asks Codex for its hooks and configuration, without calling a model. Codex runs only hooks whose hash is trusted, and
+ * only Codex can say what that hash is.
+ */
 export async function probeCodex(attempt: AgentAttempt): Promise<CodexFacts> {
   const answers = new Map<number, unknown>();
   let onAnswered = (): void => {};

@@ -32,7 +32,7 @@ function resetOf(message: string, atMs: number): number | null {
   const found = /try again at (?:(\w+ \d+)\w*(, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message);
   if (!found) return null;
   const day = found[1] ? `${found[1]}${found[2]}` : new Date(atMs).toDateString();
-  // The seconds are cut off.
+  // Codex cuts the seconds off, so a minute is added.
   return Date.parse(`${day} ${found[3]}`) + MINUTE_MS || null;
 }
 
@@ -41,7 +41,7 @@ function errorOf(error: unknown, atMs: number): ApiError {
   const info = at(error, "codex_error_info");
   if (!isObject(info))
     return { message, errorClass: CLASSES[String(info)], retryAtMs: resetOf(message, atMs) };
-  // These name a connection that failed, with the status of its last answer if there was one.
+  // An object here names a connection that failed, with the HTTP status of its last answer if there was one.
   const [kind = "", details] = Object.entries(info)[0] ?? [];
   const status = numberAt(details, "http_status_code");
   return {
@@ -95,7 +95,8 @@ function readRollout(payload: unknown, atMs: number, reading: Reading, memory: M
     });
     memory.turnHasWork = false;
   } else if (textAt(payload, "item.type") === "HookPrompt") {
-    // Not a reply's time: lines are dated as they are written, which may be after the Stop hook that follows.
+    // A reply's time is not used for this. Lines are dated as they are written, so a reply may be dated after the Stop
+    // hook that follows it.
     reading.activeAtMs = atMs;
   } else if (type === "turn_aborted") {
     reading.interruptedAtMs = atMs;

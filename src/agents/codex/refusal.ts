@@ -19,7 +19,9 @@ const HOOK_WORDS = /(?:Blocked by hook|Hook stopped)\s*└(.*?)\x1b\[0m/gs;
 
 const hooksFile = (attemptDir: string): string => join(attemptDir, "codex-prompt-hooks.txt");
 
-/** Keeps the user's own prompt hooks, which only a probe can list, for whichever runner meets a refusal. */
+/**
+ * Stores the list of the user's own prompt hooks, so that any runner can explain a refusal. Only a probe can list them.
+ */
 export function keepPromptHooks({ attemptDir }: AgentAttempt, hooks: string[]): void {
   if (hooks.length > 0) writeWhole(hooksFile(attemptDir), hooks.join(", "));
 }

@@ -40,13 +40,13 @@ function sessionTokens(entry: unknown): unknown {
 }
 
 /**
- * Codex records each response at once, and a total for the whole session later. What that total has gained in the
- * attempt beyond those responses counts too. Subagents count apart.
+ * Codex records each response at once, and a total for the whole session later. If that total grew during the attempt
+ * by more than those responses, the difference counts too. Subagents are counted separately.
  */
 export function codexMeter(): UsageMeter {
   let earlier: unknown = null;
   let latest: unknown = null;
-  /** By thread: its rollout, once that is found. */
+  /** For each subagent's thread, the path of its rollout (Codex's session record), or null until that is found. */
   const threads = new Map<string, string | null>();
   const [own, ofSubagents] = [new Map<string, ModelCall>(), new Map<string, ModelCall>()];
   let model = "unknown";

@@ -6,8 +6,8 @@ const linesOf = (text: string): string =>
     .join("\n")}\n`;
 
 /**
- * An agent's output without its copy of the prompt, which may speak of any error, and quotes the last one in a
- * resume note. Only the whole prompt counts, since a line of it may also be a fresh error.
+ * An agent's output without its echo of the prompt. A prompt may mention any error, and a resume note quotes the last
+ * error. Only a copy of the whole prompt is removed, since a single matching line may be a fresh error.
  */
 export function withoutEcho(output: string, prompt: string): string {
   return linesOf(output).replace(linesOf(prompt), "\n");

@@ -6,11 +6,11 @@ import type { AgentAttempt, AgentSession } from "../host.js";
 import type { Plan } from "../plan.js";
 import { fillCommand, mentions } from "./placeholders.js";
 
-/** Shaped as the UUID that most programs ask for. */
+/** Makes a session whose id is shaped like a UUID, which most programs ask for. */
 function newSession(attempt: AgentAttempt): AgentSession | null {
   const { command, resume } = attempt.definition;
   if (resume === null && !mentions([command ?? [], userArgs(attempt)].flat(), "sessionId")) return null;
-  // A program with a command for resuming refuses to start afresh under an id that it knows.
+  // A program with a `resume` command refuses to start afresh under an id that it knows, so each attempt gets a new id.
   const owner = resume === null ? attempt.taskDir : attempt.attemptDir;
   const hex = sha256(`${owner}\0${attempt.name}`);
   return {
@@ -37,7 +37,10 @@ function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   return { ...filled, stdinFile, captureStdout: true };
 }
 
-/** Any other program. Whether it saved a session cannot be seen, so its `resume` command is taken at its word. */
+/**
+ * Launches any program that is not a built-in agent. We cannot see whether it saved a session, so a session is assumed
+ * to be saved whenever the agent has a `resume` command.
+ */
 export const commandLauncher: Launcher = {
   findSaved: (attempt, session) => (attempt.definition.resume === null ? null : session),
   newSession,

@@ -15,7 +15,10 @@ import { STATES_FILE } from "./states.js";
 
 const ownRecord = ({ attemptDir }: AgentAttempt): string => join(attemptDir, "pi-session.jsonl");
 
-/** pi works in the folder that its session's first line names, so a session from elsewhere goes on in a copy. */
+/**
+ * pi works in the folder that its session's first line names. So a session from another folder is continued in a copy
+ * whose first line is changed.
+ */
 function findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession | null {
   const { recordFile } = session;
   if (recordFile === null || !hasEntry(recordFile, (entry) => textAt(entry, "message.role") === "user"))
@@ -30,7 +33,7 @@ function findSaved(attempt: AgentAttempt, session: AgentSession): AgentSession |
 
 function invoke(attempt: AgentAttempt, plan: Plan): Invocation {
   const { interactive, work } = attempt;
-  // The extension is kept beside the command.
+  // The extension is in the same folder as the `paneward` command.
   const extension = join(dirname(attempt.paneward.at(-1) ?? ""), "pi-extension.js");
   const argv = [
     ...programOf(attempt),

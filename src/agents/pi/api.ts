@@ -13,7 +13,7 @@ export interface Pi {
     parameters: unknown;
     execute(callId: string, input: Record<string, unknown>, signal?: AbortSignal): Promise<unknown>;
   }): void;
-  /** Came after `agent_settled`, so a pi that has this has that too. */
+  /** pi added this after the `agent_settled` event, so a pi that has this method has that event too. */
   registerMcpServer?(name: string, config: unknown): void;
 }
 

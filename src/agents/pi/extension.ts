@@ -106,7 +106,7 @@ function relayFailures(pi: Pi, plan: Plan, hook: Hook): (context: Context, messa
   return (context, message) => {
     const send = (): Promise<unknown> =>
       hook("StopFailure", context, { last_assistant_message: message, headers });
-    // Headless, it is pi's exit that says it has given up.
+    // A headless pi shows that it has given up by exiting, so the error can be reported at once.
     if (!plan.interactive) return send();
     report = send;
     return reportAfter(RETRY_SILENCE_MS);
@@ -153,7 +153,7 @@ function relayTurns(pi: Pi, plan: Plan, hook: Hook, awaitHandlers: AwaitHandlers
       throw error;
     });
     hasAnswered = ending === "answered";
-    // An older pi has no later event than this one.
+    // An older pi has no event after `agent_end`.
     if (hasAnswered && !pi.registerMcpServer) awaitHandlers(event, context, onRest);
     else if (ending !== "goes-on") letExit();
   });

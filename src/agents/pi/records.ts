@@ -13,7 +13,7 @@ function callOf(message: unknown): ModelCall {
     cacheRead: count("cacheRead"),
     cacheWrite: count("cacheWrite"),
     cacheWriteLong: count("cacheWrite1h"),
-    // A model whose price pi does not know costs 0.
+    // pi reports a cost of 0 for a model whose price it does not know.
     costUsd: count("cost.total") || null,
   };
 }
@@ -41,7 +41,7 @@ function readState(entry: unknown, reading: Reading): void {
       : null;
 }
 
-/** pi has no classes. Its message is the HTTP status and the body. */
+/** pi reports no class of error. Its message is the HTTP status followed by the body. */
 function errorOf(message: string): ApiError {
   const status = Number(/^([45]\d\d)\b/.exec(message)?.[1]) || null;
   const isNetwork = status === null && /connection|fetch failed|socket|timed out|terminated/i.test(message);

@@ -1,5 +1,5 @@
-// pi calls the handlers of an event one after another, paneward's before the user's, and tells nobody when
-// the last has returned. Its extension runner knows, so that is tapped.
+// pi calls an event's handlers one after another, paneward's before the user's, and does not say when the last has
+// returned. Only pi's extension runner knows that, so its methods are wrapped ("tapped").
 
 import { at } from "../json.js";
 import type { Pi } from "./api.js";
@@ -26,7 +26,9 @@ function tap(runner: Record<string, unknown>, name: string, onReturn: OnReturn):
 }
 
 export interface RunnerTap {
-  /** Calls `then` once all handlers of `event` have returned. Where that cannot be seen, at once, with false. */
+  /**
+   * Calls `then(true)` once all handlers of `event` have returned. If that cannot be seen, calls `then(false)` at once.
+   */
   afterHandlers(event: unknown, then: (isCertain: boolean) => void): void;
 }
 
@@ -49,7 +51,7 @@ export function tapRunner(pi: Pi, onInputSwallowed: () => void): RunnerTap {
   });
   return {
     afterHandlers(event, then) {
-      // A message that a handler has sent takes a few promises to start its run.
+      // `setImmediate` gives a message that a handler has sent the time to start pi's next run.
       if (isTapped) waiting.set(event, () => setImmediate(then, true));
       else setImmediate(then, false);
     },

@@ -9,7 +9,7 @@ export const STATES_FILE = "pi-states.jsonl";
 
 export type State = { state: "busy" } | { state: "swallowed" } | { state: "rest"; isCertain: boolean };
 
-/** Waits for the other handlers of an event that ends a run, and calls `onRest` unless they start another. */
+/** Waits for the other handlers of an event that ends a pi run. Calls `onRest` unless they start another run. */
 export type AwaitHandlers = (event: unknown, context: Context, onRest: (isCertain: boolean) => void) => void;
 
 export function recordStates(pi: Pi, attemptDir: string): AwaitHandlers {

@@ -24,7 +24,7 @@ function lineageOf(name: string): { family: string; version: number } | null {
     : { family: before + after, version: Number(major) * 100 + Number(minor) };
 }
 
-/** Agents move to a new model before any list has it. The one before it in its family stands in. */
+/** Agents move to a new model before any price list has it. The previous model of the same family stands in for it. */
 function predecessorOf(name: string): Listing | null {
   const wanted = lineageOf(name);
   const earlier = MAKERS.flatMap((providerId) => findProvider({ providerId }) ?? []).flatMap((provider) =>

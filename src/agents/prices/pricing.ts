@@ -13,7 +13,7 @@ function atPrice(call: ModelCall, { input, output, cacheRead = input, cacheWrite
 export class Pricing {
   readonly #prices: Map<string, Price>;
   readonly #list: PriceList;
-  /** An attempt's calls are added up again whenever there is a new one. */
+  /** Each call's usage is cached, since an attempt's calls are added up again whenever there is a new call. */
   readonly #known = new WeakMap<ModelCall, Usage>();
 
   constructor(prices: Record<string, Price> = {}, list: PriceList = () => null) {
