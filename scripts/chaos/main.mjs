@@ -1,98 +1,107 @@
-import { createHash, randomInt } from "node:crypto";
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
 import { execa } from "execa";
-import { LANDING } from "./landing.mjs";
-import { brokenCopy, MUTANTS, PROJECT } from "./mutants.mjs";
-import { playRound, WORKERS } from "./round.mjs";
+import { copyOfBuild, makeClockSettable } from "./install.mjs";
+import { brokenCopy, MUTANTS } from "./mutants.mjs";
+import { readOptions, refuse } from "./options.mjs";
+import { addRound, emptyReport, formatReport } from "./report.mjs";
+import { playRound } from "./round.mjs";
+import { SURFACES } from "./surfaces/index.mjs";
+import { KINDS } from "./work/index.mjs";
 
-const USAGE = `usage: npm run chaos -- [--landing] [--faults N] [--seed N] [--break ${Object.keys(MUTANTS).join("|")}] [--json]`;
+/** Rounds take turns in this order. Real agents are slow to start, so they get few. */
+const KIND_TURNS = "commands mixed landing agents commands mixed commands landing mixed commands mixed".split(
+  " ",
+);
+/** Its length shares no factor with that of the kinds' turns, so every kind of round meets every surface. */
+const SURFACE_TURNS = ["tmux", "herdr", "tmux", "headless", "tmux", "herdr", "tmux"];
 
-function refuse(message) {
-  process.stderr.write(`${message}\n${USAGE}\n`);
-  process.exit(3);
-}
-
-function readOptions() {
-  const text = { type: "string" };
-  const options = {
-    faults: text,
-    seed: text,
-    break: text,
-    landing: { type: "boolean" },
-    json: { type: "boolean" },
-  };
-  try {
-    const { faults = "500", seed = String(randomInt(1e6)), ...rest } = parseArgs({ options }).values;
-    if (!/^[1-9]\d*$/.test(faults) || !/^\d+$/.test(seed))
-      throw new Error("--faults and --seed are whole numbers.");
-    if (rest.break && !Object.hasOwn(MUTANTS, rest.break))
-      throw new Error(`Nothing is called "${rest.break}".`);
-    return { ...rest, faults: Number(faults), seed: Number(seed) };
-  } catch (error) {
-    return refuse(error.message);
-  }
-}
-
-/** Each round has its own stream, so that its team and its draws do not depend on how earlier rounds went. */
+/** Each round has its own stream, so that its team and its draws do not depend on how other rounds went. */
 function randomOf(seed, round) {
   let draws = 0;
   return () => createHash("sha256").update(`${seed} ${round} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
 }
 
-async function play({ seed, faults: wanted, break: mutant, landing }, project, signal) {
-  const kind = landing || MUTANTS[mutant]?.landing ? LANDING : WORKERS;
-  const harm = Object.fromEntries(kind.harms.map((name) => [name, 0]));
-  const report = { seed, rounds: 0, faults: 0, byKind: {}, activity: {}, harm };
-  const add = (table, name, count = 1) => Object.assign(table, { [name]: (table[name] ?? 0) + count });
-  while (report.faults < wanted) {
-    const random = randomOf(seed, ++report.rounds);
-    const cli = join(project, "dist/paneward.cjs");
-    const round = await playRound({
-      cli,
-      kind,
-      random,
-      faults: wanted - report.faults,
-      keepFailed: !mutant,
-      signal,
-    });
-    report.faults += round.faults.length;
-    for (const name of round.faults) add(report.byKind, name);
-    for (const [name, count] of Object.entries(round.activity)) add(report.activity, name, count);
-    for (const [name] of round.findings) add(harm, name);
-    const told = round.findings.map(([, message]) => `  ${message}\n`).join("");
-    process.stderr.write(`round ${report.rounds}: ${report.faults} of ${wanted} faults\n${told}`);
-    if (told && !mutant) process.stderr.write(`  The round is kept in ${round.folder}\n`);
-    if (mutant && harm[MUTANTS[mutant].harm] > 0) break;
-  }
-  return report;
+function whyNoSurface(name) {
+  const { program } = SURFACES[name];
+  const isThere = program === null || spawnSync("sh", ["-c", 'command -v "$0"', program]).status === 0;
+  return isThere ? null : `${program} is not on PATH`;
 }
 
-function print({ seed, rounds, faults, byKind, activity, harm }) {
-  const rows = (table) =>
-    Object.entries(table).map(([name, count]) => `${String(count).padStart(6)}  ${name}\n`);
-  const sections = [byKind, activity, harm].map((table) => rows(table).join(""));
-  process.stdout.write(`\nSeed ${seed}: ${faults} faults in ${rounds} runs\n\n${sections.join("\n")}`);
+/** What was asked for by name must be there. Anything else that this machine lacks is left out, with a word. */
+async function turnsAmong(turns, asked, whyNot) {
+  const playable = [];
+  for (const name of new Set(asked ?? turns)) {
+    const reason = await whyNot(name);
+    if (reason && asked)
+      throw Object.assign(new Error(`Cannot play "${name}": ${reason}.`), { isUsage: true });
+    if (reason) process.stderr.write(`Leaving out "${name}": ${reason}.\n`);
+    else playable.push(name);
+  }
+  return asked ?? turns.filter((name) => playable.includes(name));
+}
+
+async function play({ seed, faults: wanted, jobs, work, surface, mutant }, build, interrupt) {
+  const kinds = await turnsAmong(KIND_TURNS, work, (name) => KINDS[name].missing?.(build));
+  const surfaces = await turnsAmong(SURFACE_TURNS, surface, whyNoSurface);
+  const report = emptyReport(seed);
+  const isCaught = () => mutant !== undefined && report.harm[MUTANTS[mutant].harm] > 0;
+  let [begun, unclaimed] = [0, wanted];
+
+  async function playNext() {
+    const number = ++begun;
+    const kindName = kinds[(number - 1) % kinds.length];
+    const surfaceName = surfaces[(number - 1) % surfaces.length];
+    const most = Math.min(unclaimed, KINDS[kindName].mostFaults);
+    unclaimed -= most;
+    const round = await playRound({
+      build,
+      kind: KINDS[kindName],
+      Surface: SURFACES[surfaceName],
+      random: randomOf(seed, number),
+      most,
+      keepFailed: !mutant,
+      signal: interrupt.signal,
+    });
+    unclaimed += most - round.faults.length;
+    addRound(report, { kindName, surfaceName }, round);
+    const told = round.findings.map(([harm, message]) => `  ${harm}: ${message}\n`).join("");
+    process.stderr.write(
+      `round ${number} (${kindName}, ${surfaceName}): ${report.faults} of ${wanted} faults\n${told}`,
+    );
+    if (told && !mutant) process.stderr.write(`  The round is kept in ${round.folder}\n`);
+  }
+
+  async function keepPlaying() {
+    while (unclaimed > 0 && !isCaught() && !interrupt.signal.aborted)
+      await playNext().catch((error) => interrupt.abort(error));
+  }
+
+  // An error stops the other rounds too, and each of them cleans up before it is thrown.
+  await Promise.all(Array.from({ length: jobs }, keepPlaying));
+  interrupt.signal.throwIfAborted();
+  return report;
 }
 
 const options = readOptions();
 if (process.platform !== "linux") refuse("The chaos run needs Linux, for /proc, flock and setsid.");
-if ((await execa("tmux", ["-V"], { reject: false })).failed) refuse("The chaos run needs tmux on PATH.");
 const interrupt = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort(signal));
 process.stderr.write(`Seed ${options.seed}\n`);
 
-const copy = options.break ? brokenCopy(options.break) : null;
+const build = options.mutant ? brokenCopy(options.mutant) : copyOfBuild();
+process.on("exit", () => rmSync(build, { recursive: true, force: true }));
 try {
-  if (copy) await execa("tsup", ["--silent"], { cwd: copy, preferLocal: true });
-  const report = await play(options, copy ?? PROJECT, interrupt.signal);
-  if (options.json) process.stdout.write(`${JSON.stringify(report)}\n`);
-  else print(report);
+  if (options.mutant) await execa("tsup", ["--silent"], { cwd: build, preferLocal: true });
+  makeClockSettable(build);
+  const report = await play(options, build, interrupt);
+  if (!report.byKind["disk full"] && process.getuid() !== 0)
+    process.stderr.write("No disk was filled: mounting a small one needs root.\n");
+  process.stdout.write(options.json ? `${JSON.stringify(report)}\n` : formatReport(report));
   process.exitCode = Object.values(report.harm).some(Boolean) ? 1 : 0;
 } catch (error) {
-  if (!interrupt.signal.aborted) throw error;
+  if (error.isUsage) refuse(error.message);
+  if (error instanceof Error) throw error;
   process.exitCode = 130;
-} finally {
-  if (copy) rmSync(copy, { recursive: true, force: true });
 }

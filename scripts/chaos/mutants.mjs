@@ -7,7 +7,7 @@ export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
  * Faults put into the engine on purpose, to show that the checks can fail. The simulator must find `promise`
- * broken, if the fault is in the core, and the chaos run `harm` done. With `landing`, that takes its landing rounds.
+ * broken, if the fault is in the core, and the chaos run `harm` done. `work` is the kind of round that shows it.
  */
 export const MUTANTS = {
   // Any token that a task ever had speaks for its live attempt.
@@ -17,6 +17,7 @@ export const MUTANTS = {
     to: "if (attempt) return { task, attempt: task.attempts.at(-1) ?? attempt };",
     promise: "fenced",
     harm: "stale tokens accepted",
+    work: "commands",
   },
   // A lost attempt's task is requeued while its processes may still be alive.
   order: {
@@ -26,6 +27,7 @@ export const MUTANTS = {
     if (verdict.outcome === "lost") stage = afterEnd(stage, { atMs: 0, survived: false, leftovers: [] });`,
     promise: "never twice at once",
     harm: "overlaps",
+    work: "commands",
   },
   // A landing that was lost with its keeper is taken to have landed.
   landing: {
@@ -34,7 +36,7 @@ export const MUTANTS = {
     to: 'const hasLanded = (landOf(attempt)?.stage as { outcome?: string })?.outcome === "lost" || ',
     promise: "never a false success",
     harm: "false successes",
-    landing: true,
+    work: "landing",
   },
   // The work is checked alone, and not together with the branch.
   combination: {
@@ -42,7 +44,7 @@ export const MUTANTS = {
     from: "if (!order.check) return;",
     to: "if (order.check) return;",
     harm: "unchecked landings",
-    landing: true,
+    work: "landing",
   },
 };
 

@@ -12,26 +12,35 @@ function read(pid, name) {
 }
 
 /** Null for a process that has gone. */
-function startTimeOf(pid) {
+function statusOf(pid) {
   const stat = read(pid, "stat");
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return stat === "" || fields[0] === "Z" ? null : fields[19];
+  if (stat === "" || fields[0] === "Z") return null;
+  return { pid, startTime: fields[19], parent: Number(fields[1]), isStopped: fields[0] === "T" };
 }
 
 /** The live processes that were started with exactly this `NAME=value` in their environment. */
 export function processesWith(variable) {
-  return readdirSync("/proc")
-    .filter((name) => /^\d+$/.test(name))
-    .map((name) => ({ pid: Number(name), startTime: startTimeOf(name) }))
-    .filter(({ pid, startTime }) => startTime && read(pid, "environ").split("\0").includes(variable))
-    .map((identity) => ({ ...identity, argv: read(identity.pid, "cmdline").split("\0") }));
+  const carries = (pid) => `\0${read(pid, "environ")}`.includes(`\0${variable}\0`);
+  return (
+    readdirSync("/proc")
+      .filter((name) => /^\d+$/.test(name) && carries(name))
+      .flatMap((name) => statusOf(Number(name)) ?? [])
+      // Asked again, since the pid may have gone to another process before its start time was read.
+      .filter(({ pid }) => carries(pid))
+      .map((status) => ({ ...status, argv: read(status.pid, "cmdline").split("\0") }))
+  );
 }
 
-/** Gives whether the process was still the same one, and so was killed. */
-export function kill({ pid, startTime }) {
+export const isAlive = ({ pid, startTime }) => statusOf(pid)?.startTime === startTime;
+
+/** Gives whether the process was still the same one, and so got the signal. */
+export function signal(target, name) {
   try {
-    return startTimeOf(pid) === startTime && process.kill(pid, "SIGKILL");
+    return isAlive(target) && process.kill(target.pid, name);
   } catch {
     return false;
   }
 }
+
+export const kill = (target) => signal(target, "SIGKILL");

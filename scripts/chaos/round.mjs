@@ -1,102 +1,76 @@
-import { writeFileSync } from "node:fs";
+import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { audit } from "./audit.mjs";
-import { drawFault, FAULTS } from "./faults.mjs";
+import { drawFault } from "./faults.mjs";
+import { isFinished, lastOf, operate } from "./operator.mjs";
 import { Stage } from "./stage.mjs";
 
-const WORKER = fileURLToPath(new URL("worker.sh", import.meta.url));
-const MANNERS = ["plain", "exits-0", "stubborn", "daemon", "hides", "forks", "reports"];
-const MOST_FAULTS = 25;
-const PATIENCE_MS = 480_000;
+/** A run whose ledger has not grown for this long is taken to hang, and is audited as it stands. */
+const PATIENCE_MS = 120_000;
 
-function randomTeam(stage, { random, pick, most }) {
-  const size = Math.max(6, most);
-  const tasks = {};
-  for (let number = 1; number <= size; number++) {
-    const needs = Object.keys(tasks).filter(() => random() < 0.08);
-    const steps = String(4 + Math.floor(random() * 16));
-    const run = ["sh", WORKER, stage.folder, steps, pick(MANNERS), ...needs];
-    tasks[`t${number}`] = { run, needs, onSurfaceLoss: pick(["requeue", "requeue", "continue"]) };
-  }
-  return { concurrency: 4, lockoutAfter: pick([1, 3, 100]), tasks };
+/** Faults follow the work and not only the clock, so that they fall on every step on a machine of any speed. */
+async function untilNextFault(stage, { pace }, { random }, isOver) {
+  const wanted = stage.ledger().length + Math.floor(random() * (pace.mostEntries + 1));
+  const end = performance.now() + pace.longestMs;
+  while (stage.ledger().length < wanted && performance.now() < end && !isOver()) await pause(15);
+  await pause(random() * 100);
 }
 
-/** A kind of round: its team, its faults and their pace, what it `inspect`s after each, and its `audit` at the end. */
-export const WORKERS = {
-  project: ".",
-  harms: ["tasks lost", "overlaps", "false successes", "orphans", "stale tokens accepted"],
-  faults: FAULTS,
-  makeTeam: randomTeam,
-  untilNextFault: (_stage, random) => pause(random() * 500),
-  inspect: () => [],
-  audit,
-};
-
-const lastOf = (events, ...types) => events.findLast(({ type }) => types.includes(type));
-
-/** Does what `status` tells a person to do. Gives true once the run has ended for good. */
-async function operate(stage) {
-  const restarted = await stage.ensureServer();
-  const events = stage.events();
-  // A task is requeued after three crashes only when asked.
-  const [stalled] = events.filter(
-    (event) =>
-      event.data?.error?.code === "lost_repeatedly" &&
-      event === events.findLast(({ type, taskId }) => taskId === event.taskId && type.startsWith("task.")),
-  );
-  if (stalled) await stage.paneward("retry", stalled.taskId, "--detach");
-  else if (lastOf(events, "run.finished", "task.retried")?.type === "run.finished") return true;
-  else if (stage.running("runner.cjs").length === 0) await stage.paneward("resume", "--detach");
-  else if (
-    restarted ||
-    lastOf(events, "surface.locked_out", "surface.unlocked")?.type === "surface.locked_out"
-  ) {
-    await stage.paneward("unlock");
-  }
-  return false;
-}
-
-async function injectFaults(stage, kind, { random, pick, most, isOver }) {
+async function injectFaults(stage, kind, dice, { most, isOver }) {
   const [faults, seen] = [[], []];
   while (faults.length < most && !isOver()) {
-    await kind.untilNextFault(stage, random, isOver);
-    const name = drawFault(kind.faults, random);
-    const isLive = lastOf(stage.events(), "run.finished", "task.retried")?.type !== "run.finished";
-    if (isLive && (await kind.faults[name].inject(stage, pick))) faults.push(name);
-    seen.push(...(await kind.inspect(stage)));
+    await untilNextFault(stage, kind, dice, isOver);
+    const name = drawFault(kind.faults, dice.random);
+    if (isOver() || isFinished(stage) || !(await kind.faults[name].inject(stage, dice))) continue;
+    faults.push(name);
+    appendFileSync(stage.path("commands"), `${new Date().toISOString()} FAULT ${name}\n`);
+    seen.push(...((await kind.inspect?.(stage)) ?? []));
   }
   return { faults, seen };
 }
 
-/** Runs one team to its end under at most `faults` faults. With `keepFailed`, a failed round leaves its folder. */
-export async function playRound({ cli, kind, random, faults: wanted, keepFailed, signal }) {
-  const pick = (items) => items[Math.floor(random() * items.length)];
-  const most = Math.min(wanted, MOST_FAULTS);
-  const stage = new Stage(cli, kind.project);
+/** Gives a function that says whether the round is still worth waiting for. */
+function watchProgress(stage, signal) {
+  let [knownBytes, grewAtMs] = [0, performance.now()];
+  return () => {
+    signal.throwIfAborted();
+    const { size } = statSync(stage.path("ledger"));
+    if (size > knownBytes) [knownBytes, grewAtMs] = [size, performance.now()];
+    return performance.now() - grewAtMs < PATIENCE_MS;
+  };
+}
+
+/** Runs one team to its end under at most `most` faults. With `keepFailed`, a failed round leaves its folder. */
+export async function playRound({ build, kind, Surface, random, most, keepFailed, signal }) {
+  const dice = { random, pick: (items) => items[Math.floor(random() * items.length)] };
+  const stage = new Stage(`${build}/dist/paneward.cjs`, Surface);
+  const goOn = watchProgress(stage, signal);
+  const operateToTheEnd = async () => {
+    while (goOn() && !(await operate(stage, kind))) await pause(100);
+  };
   let over = false;
   let findings = [];
   try {
-    const team = await kind.makeTeam(stage, { random, pick, most });
+    const { team, work } = await kind.makeTeam(stage, { ...dice, most, build });
     writeFileSync(stage.inProject("team.yaml"), JSON.stringify(team));
-    await stage.ensureServer();
+    await stage.surface.start();
     // In the foreground of a pane, the run's own terminal dies with the server, and its resume races the operator's.
     const start = ["run", "--run-id", "chaos"];
-    await (random() < 0.5 ? stage.panewardInNewWindow(...start) : stage.paneward(...start, "--detach"));
-    const deadline = performance.now() + PATIENCE_MS;
-    const goOn = () => !signal.aborted && performance.now() < deadline;
+    await (random() < 0.5 ? stage.panewardInForeground(...start) : stage.paneward(...start, "--detach"));
     while (goOn() && !lastOf(stage.events(), "worker.started")) await pause(20);
-    signal.throwIfAborted();
     stage.findSocketFolder();
 
-    const injecting = injectFaults(stage, kind, { random, pick, most, isOver: () => over });
-    while (goOn() && !(await operate(stage))) await pause(100);
+    const injecting = injectFaults(stage, kind, dice, { most, isOver: () => over });
+    stage.meanwhile(injecting);
+    await operateToTheEnd();
     over = true;
     const { faults, seen } = await injecting;
-    signal.throwIfAborted();
-    const result = await kind.audit(stage, team);
+    await stage.settle();
+    // A `retry` that was still on its way may have opened the run again.
+    await operateToTheEnd();
+    const result = await audit(stage, kind, work);
     findings = [...new Map([...seen, ...result.findings].map((finding) => [finding[1], finding])).values()];
-    return { ...result, findings, faults, folder: stage.folder };
+    return { ...result, findings, faults, work, folder: stage.folder };
   } finally {
     over = true;
     stage.dispose({ keepFolder: keepFailed && findings.length > 0 });

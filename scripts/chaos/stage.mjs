@@ -1,28 +1,45 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { execa } from "execa";
+import { mountDisk } from "./disk.mjs";
+import { note, readLedger } from "./ledger.mjs";
 import { kill, processesWith } from "./processes.mjs";
 
-/** One round's folder, its private tmux server, and the processes that belong to them. */
+/** One round's folder, disk, clock and private multiplexer, and the processes that belong to them. */
 export class Stage {
   // Short, because a socket's path is.
   folder = realpathSync(mkdtempSync("/tmp/pw-chaos-"));
-  /** The run's, once `findSocketFolder` has been called. */
+  /** The run's, once `findSocketFolder` has met a keeper. */
   socketFolder = null;
+  // Every process of a run inherits TMPDIR, the runner and the keeper too, so it marks this round's own.
+  env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.path("tmp"), LANG: "C.UTF-8" };
+  /** Where paneward runs. */
+  project = this.path("project");
   #cli;
-  #project;
-  #env;
-  #inPane = {};
+  #events = [];
+  #journalBytesRead = 0;
+  #background = [];
+  #cleanUps = [];
+  #isDisposed = false;
 
-  /** `project` is the folder within the round's in which paneward runs. */
-  constructor(cli, project) {
+  constructor(cli, Surface) {
     this.#cli = cli;
-    this.#project = this.path(project);
-    mkdirSync(this.#project, { recursive: true });
-    // Every process of a run inherits TMPDIR, the runner and the keeper too, so it marks this round's own.
-    this.#env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.path("tmp"), LANG: "C.UTF-8" };
-    mkdirSync(this.#env.TMPDIR);
+    mkdirSync(this.project);
+    mkdirSync(this.env.TMPDIR);
     writeFileSync(this.path("ledger"), "");
+    writeFileSync(this.path("clock"), "0");
+    this.surface = new Surface(this);
+    this.disk = mountDisk(this.inProject(".paneward"));
   }
 
   path(...names) {
@@ -30,70 +47,37 @@ export class Stage {
   }
 
   inProject(name) {
-    return join(this.#project, name);
+    return join(this.project, name);
   }
 
   /** Runs the audit's own git, which does not carry the round's mark, and so is never killed. */
   async git(...args) {
-    const { TMPDIR: _mark, ...env } = this.#env;
-    return (await execa("git", args, { cwd: this.#project, env, extendEnv: false })).stdout;
+    const { TMPDIR: _mark, ...env } = this.env;
+    return (await execa("git", args, { cwd: this.project, env, extendEnv: false })).stdout;
   }
 
-  #run(program, args, env) {
-    const options = {
-      cwd: this.#project,
-      env,
-      extendEnv: false,
-      reject: false,
-      stdin: "ignore",
-      timeout: 120_000,
-    };
-    return execa(program, args, options);
+  /** Runs a program as one of the round's own. */
+  async run(program, args, variables = {}) {
+    if (this.#isDisposed) throw new Error("The round is over.");
+    const env = { ...this.env, ...variables };
+    const options = { extendEnv: false, reject: false, stdin: "ignore", timeout: 120_000 };
+    return execa(program, args, { ...options, cwd: this.project, env, killSignal: "SIGKILL" });
   }
 
-  tmux(...args) {
-    return this.#run("tmux", ["-u", "-f", "/dev/null", "-S", this.path("tmux"), ...args], this.#env);
+  /** Runs the CLI as from the user's own pane. What it says is kept, for whoever reads a failed round. */
+  async paneward(...args) {
+    const ran = await this.run(process.execPath, [this.#cli, ...args], this.surface.callerEnv);
+    const story = `${new Date().toISOString()} ${args.join(" ")}: ${ran.exitCode ?? ran.signal} ${ran.stderr}\n`;
+    if (!this.#isDisposed) writeFileSync(this.path("commands"), story, { flag: "a" });
+    return ran;
   }
 
-  /** Runs the CLI as from the user's own pane. */
-  paneward(...args) {
-    return this.#run(process.execPath, [this.#cli, ...args], { ...this.#env, ...this.#inPane });
-  }
-
-  panewardInNewWindow(...args) {
-    return this.tmux("new-window", "-d", "-c", this.#project, process.execPath, this.#cli, ...args);
-  }
-
-  /** Gives whether there is a new server. */
-  async ensureServer() {
-    if ((await this.tmux("has-session", "-t", "=user")).exitCode === 0) return false;
-    const session = [
-      "new-session",
-      "-d",
-      "-s",
-      "user",
-      "-x",
-      "200",
-      "-y",
-      "60",
-      "-P",
-      "-F",
-      "#{pid} #{pane_id}",
-    ];
-    const { exitCode, stdout } = await this.tmux(...session, "tail", "-f", "/dev/null");
-    const [pid, pane] = stdout.split(" ");
-    if (exitCode === 0) this.#inPane = { TMUX: `${this.path("tmux")},${pid},0`, TMUX_PANE: pane };
-    return exitCode === 0;
-  }
-
-  /** The panes that show the run's workers. */
-  async panes() {
-    const { stdout } = await this.tmux("list-panes", "-a", "-F", "#{pane_id} #{pane_start_command}");
-    return stdout.split("\n").flatMap((line) => (line.includes("view.cjs") ? line.split(" ", 1) : []));
+  panewardInForeground(...args) {
+    return this.surface.runInForeground([process.execPath, this.#cli, ...args]);
   }
 
   processes() {
-    return processesWith(`TMPDIR=${this.#env.TMPDIR}`);
+    return processesWith(`TMPDIR=${this.env.TMPDIR}`);
   }
 
   /** Those that run one of paneward's programs, such as "keeper.cjs". */
@@ -103,31 +87,58 @@ export class Stage {
 
   /** Only a keeper's arguments name it, so it stays null for a run that is over before any fault. */
   findSocketFolder() {
-    const [keeper] = this.running("keeper.cjs");
+    const [keeper] = this.socketFolder ? [] : this.running("keeper.cjs");
     if (!keeper) return;
     this.socketFolder = keeper.argv.find((word) => /\/paneward-[0-9a-f]+$/.test(word));
     if (!this.socketFolder) throw new Error("The keeper's arguments no longer name its socket folder.");
   }
 
-  servers() {
-    const pid = Number(this.#inPane.TMUX?.split(",")[1]);
-    return this.processes().filter((candidate) => candidate.pid === pid);
+  ledger() {
+    return readLedger(this.path("ledger"));
+  }
+
+  note(what, taskId, detail) {
+    note(this.path("ledger"), what, taskId, detail);
   }
 
   events() {
-    let text = "";
-    try {
-      text = readFileSync(this.inProject(".paneward/runs/chaos/events.jsonl"), "utf8");
-    } catch {
-      // The run has not begun.
-    }
-    return text.split("\n").flatMap((line) => {
+    const file = this.inProject(".paneward/runs/chaos/events.jsonl");
+    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= this.#journalBytesRead) return this.#events;
+    const bytes = readFileSync(file);
+    const end = bytes.lastIndexOf("\n") + 1;
+    for (const line of bytes.toString("utf8", this.#journalBytesRead, end).split("\n")) {
       try {
-        return [JSON.parse(line)];
+        this.#events.push(JSON.parse(line));
       } catch {
-        return [];
+        // A full disk has torn it.
       }
-    });
+    }
+    this.#journalBytesRead = end;
+    return this.#events;
+  }
+
+  setClock(byMs) {
+    writeFileSync(this.path("clock.next"), String(Number(readFileSync(this.path("clock"), "utf8")) + byMs));
+    renameSync(this.path("clock.next"), this.path("clock"));
+  }
+
+  /** Lets something go on while the next faults fall. `settle` waits for it, and reports its failure. */
+  meanwhile(promise) {
+    promise.catch(() => {});
+    this.#background.push(promise);
+  }
+
+  /** Ends a fault that lasts. */
+  undoAfter(ms, undo) {
+    this.meanwhile(pause(ms).then(undo));
+  }
+
+  settle() {
+    return Promise.all(this.#background);
+  }
+
+  onDispose(cleanUp) {
+    this.#cleanUps.push(cleanUp);
   }
 
   killAll() {
@@ -135,8 +146,11 @@ export class Stage {
   }
 
   dispose({ keepFolder }) {
+    this.#isDisposed = true;
     this.killAll();
+    for (const cleanUp of this.#cleanUps) cleanUp();
+    this.disk?.unmount({ keepFiles: keepFolder });
     for (const path of [this.socketFolder, !keepFolder && this.folder].filter(Boolean))
-      rmSync(path, { recursive: true, force: true });
+      rmSync(path, { recursive: true, force: true, maxRetries: 5 });
   }
 }

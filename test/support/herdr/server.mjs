@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 export const STAND_IN = [process.execPath, fileURLToPath(new URL("./stand-in.mjs", import.meta.url))];
 
-const CONFIG = `onboarding = false
+export const CONFIG = `onboarding = false
 [update]
 version_check = false
 manifest_check = false

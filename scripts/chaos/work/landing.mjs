@@ -1,12 +1,15 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { findOrphans, readLedger } from "./audit.mjs";
-import { FAULTS, killOne } from "./faults.mjs";
+import { CLOCK_FAULTS, cancelRaced, FAULTS, killing, racing } from "../faults.mjs";
+import { only } from "../ledger.mjs";
+import { tasksWhose } from "../operator.mjs";
 
 const SCRIPT = fileURLToPath(new URL("lander.sh", import.meta.url));
 const TASKS = 8;
 const USERS_EDIT = "An edit that the user has not committed.\n";
+
+/** What changed between two commits. It is asked for after every fault. */
+const diffs = new Map();
 
 const landers = (stage) =>
   stage.running("paneward.cjs").filter(({ argv }) => argv[2] === "step" && argv[3] === "land");
@@ -39,7 +42,10 @@ async function movesOf(stage) {
   );
   const moves = [];
   for (let commit = tip; !/^0+$/.test(previous.get(commit)); commit = previous.get(commit)) {
-    const changes = await stage.git("diff-tree", "-r", "--name-status", previous.get(commit), commit);
+    const range = [previous.get(commit), commit];
+    if (!diffs.has(`${range}`))
+      diffs.set(`${range}`, await stage.git("diff-tree", "-r", "--name-status", ...range));
+    const changes = diffs.get(`${range}`);
     moves.unshift({ commit, changes, tasks: [...new Set(changes.match(/t\d+(?=\.)/g))] });
   }
   return moves;
@@ -48,10 +54,11 @@ async function movesOf(stage) {
 /** What must hold at every moment, whatever has just been killed. */
 async function inspect(stage) {
   const findings = [];
-  const events = stage.events();
+  // A copy, since the branch is read after it.
+  const events = [...stage.events()];
   const isLocked = () => existsSync(stage.inProject(".git/index.lock"));
   const moves = await movesOf(stage);
-  const passed = readLedger(stage).filter(({ what }) => what === "passed");
+  const passed = only(stage.ledger(), "passed");
   const landed = new Set();
   for (const { commit, changes, tasks } of moves) {
     if (!passed.some(({ detail }) => detail === commit))
@@ -78,14 +85,10 @@ async function inspect(stage) {
   return findings;
 }
 
-async function audit(stage, team) {
-  const findings = (await findOrphans(stage)).map((name) => ["orphans", `${name} outlived the run`]);
-  findings.push(...(await inspect(stage)));
-  const { tasks = [] } = JSON.parse((await stage.paneward("status", "--json")).stdout);
-  const [moves, ledger, events] = [await movesOf(stage), readLedger(stage), stage.events()];
-  for (const id of Object.keys(team.tasks)) {
-    const { status = "missing", error } = tasks.find((task) => task.id === id) ?? {};
-    if (status !== "succeeded") findings.push(["tasks lost", `${id} is ${status}: ${error?.message}`]);
+async function audit(stage, work) {
+  const findings = await inspect(stage);
+  const [moves, events] = [await movesOf(stage), stage.events()];
+  for (const id of Object.keys(work)) {
     const { commit } = moves.find((move) => move.tasks.includes(id)) ?? {};
     if (
       commit &&
@@ -95,8 +98,6 @@ async function audit(stage, team) {
     )
       findings.push(["tasks lost", `the journal does not say that ${id} landed as ${commit}`]);
   }
-  for (const { taskId } of ledger.filter(({ what }) => what === "overlap"))
-    findings.push(["overlaps", `${taskId} was checked for the branch while another task was`]);
   if (existsSync(stage.inProject(".git/index.lock")))
     findings.push(["checkouts harmed", "the index is left locked"]);
   for (const path of (await stage.git("worktree", "list")).match(/\S+\.landing/g) ?? [])
@@ -106,7 +107,6 @@ async function audit(stage, team) {
   );
   const starts = events.filter(({ type, data }) => type === "step.started" && data.step === "land");
   const activity = {
-    tasks: TASKS,
     "landings started": starts.length,
     "landings cut short": cutShort.length,
     "tasks landed": moves.length,
@@ -114,40 +114,38 @@ async function audit(stage, team) {
   return { findings, activity };
 }
 
-/** Eight tasks with a check and `merge`, in a checkout with an uncommitted edit. */
+/** The work has landed already, so neither may move the branch. */
+const mergeRaced = racing(0.5, (stage, { pick }) => {
+  const id = pick(tasksWhose(stage, "task.succeeded"));
+  const merge = ["merge", id];
+  return id === undefined ? [] : [merge, merge];
+});
+
+/** Eight tasks with a worktree, a check and `merge`, in a checkout with an uncommitted edit. */
 export const LANDING = {
-  project: "project",
-  harms: [
-    "tasks lost",
-    "overlaps",
-    "false successes",
-    "orphans",
-    "unchecked landings",
-    "landings repeated or undone",
-    "checkouts harmed",
-  ],
   faults: {
-    "runner killed": FAULTS["runner killed"],
+    ...FAULTS,
+    ...CLOCK_FAULTS,
     "keeper killed": { ...FAULTS["keeper killed"], weight: 3 },
-    "landing killed": { weight: 2, inject: (stage, pick) => killOne(landers(stage), pick) },
-    "everything killed": { ...FAULTS["everything killed"], weight: 1.5 },
+    "everything killed": { ...FAULTS["everything killed"], weight: 1 },
+    "landing killed": killing(3, landers),
+    "cancel raced": cancelRaced(),
+    "merge raced": mergeRaced,
   },
+  mostFaults: 50,
+  pace: { mostEntries: 1, longestMs: 400 },
   async makeTeam(stage, { pick }) {
     await makeRepository(stage);
-    const tasks = {};
-    for (let number = 1; number <= TASKS; number++)
+    const [tasks, work] = [{}, {}];
+    for (let number = 1; number <= TASKS; number++) {
       tasks[`t${number}`] = {
         run: ["sh", SCRIPT, "work", pick(["commits", "leaves"])],
         merge: { squash: pick([false, true]) },
       };
+      work[`t${number}`] = { is: "landing" };
+    }
     const defaults = { worktree: { setup: "touch set-up" }, check: ["sh", SCRIPT, "check"] };
-    return { concurrency: 4, defaults, tasks };
-  },
-  /** Faults follow the ledger and not the clock, so that they fall on every step on a machine of any speed. */
-  async untilNextFault(stage, random, isOver) {
-    const wanted = readLedger(stage).length + 1 + Math.floor(random() * 6);
-    while (readLedger(stage).length < wanted && !isOver()) await pause(5);
-    await pause(random() * 100);
+    return { team: { concurrency: 4, defaults, tasks }, work };
   },
   inspect,
   audit,
