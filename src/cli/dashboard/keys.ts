@@ -40,7 +40,7 @@ const SEQUENCE_NAMES: Record<string, string> = {
 const PASTE_START = "\x1b[200~";
 const PASTE_END = "\x1b[201~";
 const TOKENS = /\x1b\[200~.*?\x1b\[201~|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|./gsu;
-const UNFINISHED = /\x1b\[[0-?]*$/;
+const UNFINISHED = /\x1b(\[[0-?]*[ -/]*|O)$/;
 
 function keyOf(token: string): Key {
   if (token.startsWith(PASTE_START))
@@ -61,8 +61,9 @@ export function createKeyReader(): (bytes: Buffer) => Key[] {
   let held = "";
   return (bytes) => {
     const all = held + decoder.write(bytes);
-    const paste = all.lastIndexOf(PASTE_START);
-    const open = paste > all.lastIndexOf(PASTE_END) ? paste : all.search(UNFINISHED);
+    // The first start that has no end, since the pasted text may hold another.
+    const paste = all.indexOf(PASTE_START, all.lastIndexOf(PASTE_END) + 1);
+    const open = paste === -1 ? all.search(UNFINISHED) : paste;
     held = open === -1 ? "" : all.slice(open);
     return (all.slice(0, all.length - held.length).match(TOKENS) ?? []).map(keyOf);
   };

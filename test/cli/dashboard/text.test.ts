@@ -65,6 +65,9 @@ test.each([
   { reads: ["\x1b[A\x1bOB\x1b[6~", "\x1b"], keys: ["up", "down", "page-down", "escape"] },
   { reads: ["\x1b[", "B"], keys: ["down"] },
   { reads: ["\x1b[200~c", "y\r\x1b[20", "1~q"], keys: ["paste", "q"] },
+  { reads: ["\x1bO", "B"], keys: ["down"] },
+  { reads: ["\x1b[200~y\x1b[200~", "\x1b[201~"], keys: ["paste"] },
+  { reads: ["\x1b[?2004;1$", "y"], keys: ["unknown"] },
   { reads: ["\x1b[?1;2c"], keys: ["unknown"] },
   { reads: [[0xe6, 0xbc], [0xa2]], keys: ["漢"] },
 ])("the reads $reads are the keys $keys", ({ reads, keys }) => {
