@@ -13,6 +13,12 @@ export interface ApiError {
 }
 
 const MESSAGE_CHARACTERS = 1000;
+const LAST_DATE_MS = 8.64e15;
+
+/** An error may name any number as its wait, and a time that `Date` cannot hold throws when it is printed. */
+function withinDates(atMs: number | null): number | null {
+  return atMs === null ? null : Math.max(0, Math.min(atMs, LAST_DATE_MS));
+}
 
 function classOfStatus(code: number | null | undefined): ErrorClass | null {
   if (!code || code < 400) return null;
@@ -65,7 +71,10 @@ export function classifyError(
     // A missing login may also come as a bad request. It counts as `auth`, since another agent can still do the task.
     (given === "invalid_request" && AUTH.test(message) ? "auth" : given) ??
     classOfText(message, errors);
-  return { ...failure(message, errorClass), retryAtMs: error.retryAtMs ?? retryAtOfText(message, nowMs) };
+  return {
+    ...failure(message, errorClass),
+    retryAtMs: withinDates(error.retryAtMs ?? retryAtOfText(message, nowMs)),
+  };
 }
 
 /** Classifies a failed exit by what it printed. The last line with a known phrase decides. */
@@ -84,5 +93,8 @@ export function classifyOutput(
     lines.findLast((line) => classOfText(line, errors));
   if (telling === undefined) return failure(lines.length > 0 ? `${summary}: ${lines.at(-1)}` : `${summary}.`);
   const found = failure(`${summary}: ${telling}`, classOfText(telling, errors));
-  return { ...found, retryAtMs: retryAtOfText(output.slice(output.lastIndexOf(telling)), nowMs) };
+  return {
+    ...found,
+    retryAtMs: withinDates(retryAtOfText(output.slice(output.lastIndexOf(telling)), nowMs)),
+  };
 }

@@ -28,7 +28,7 @@ export interface Follower {
   spending(pricing: Pricing): { usage: Usage; calls: number } | null;
 }
 
-function blankReading(): Reading {
+export function blankReading(): Reading {
   return {
     replied: false,
     activeAtMs: 0,

@@ -22,6 +22,12 @@ export function numberAt(value: unknown, path: string): number | null {
   return typeof found === "number" && Number.isFinite(found) ? found : null;
 }
 
+/** A count of tokens or of dollars. One below zero, or too large to add up, would defeat a budget. */
+export function amountAt(value: unknown, path: string): number | null {
+  const found = numberAt(value, path);
+  return found !== null && found >= 0 && found <= Number.MAX_SAFE_INTEGER ? found : null;
+}
+
 /** Parses a date string to epoch milliseconds. Returns 0 if there is no valid date. */
 export function timeAt(value: unknown, path: string): number {
   return Date.parse(textAt(value, path) ?? "") || 0;

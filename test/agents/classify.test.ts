@@ -132,3 +132,8 @@ test.each([
 ])("a retry-after header of %j gives %s", (value, retryAtMs) => {
   expect(withHeaders({ message: "" }, { "retry-after": value }, 5000).retryAtMs).toBe(retryAtMs);
 });
+
+test("a reset beyond all dates becomes the last date, which the runner can still print", () => {
+  const { retryAtMs } = classifyOutput("It failed", `Usage limit reached. Try again in ${1e15} days`, {}, 0);
+  expect(new Date(retryAtMs).toISOString()).toBe("+275760-09-13T00:00:00.000Z");
+});

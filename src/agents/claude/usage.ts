@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { UsageMeter } from "../adapter.js";
-import { at, numberAt, textAt } from "../json.js";
+import { amountAt, at, textAt } from "../json.js";
 import type { ModelCall } from "../prices/model-call.js";
 
 function callOf(message: unknown): ModelCall {
-  const count = (name: string): number => numberAt(message, `usage.${name}`) ?? 0;
+  const count = (name: string): number => amountAt(message, `usage.${name}`) ?? 0;
   return {
     model: textAt(message, "model") ?? "unknown",
     input: count("input_tokens"),
@@ -48,11 +48,11 @@ export function claudeMeter(): UsageMeter {
   };
   return {
     readEarlier(entry) {
-      earlierCost = numberAt(entry, "totalCostUSD") ?? earlierCost;
+      earlierCost = amountAt(entry, "totalCostUSD") ?? earlierCost;
     },
     read(entry) {
       countMessage(entry);
-      sessionCost = numberAt(entry, "total_cost_usd") ?? sessionCost;
+      sessionCost = amountAt(entry, "total_cost_usd") ?? sessionCost;
     },
     subagents: { records: subagentRecords, read: countMessage },
     calls: () => [...messages.values()],

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { UsageMeter } from "../adapter.js";
-import { at, listAt, numberAt, textAt } from "../json.js";
+import { amountAt, at, listAt, textAt } from "../json.js";
 import type { ModelCall } from "../prices/model-call.js";
 
 export function findRollout(sessionsFolder: string, threadId: string): string | null {
@@ -16,7 +16,7 @@ const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 /** Codex's input includes what was read from the cache, and what was written to it. */
 function callOf(model: string, tokens: unknown): ModelCall {
-  const count = (name: string): number => numberAt(tokens, name) ?? 0;
+  const count = (name: string): number => amountAt(tokens, name) ?? 0;
   const [cacheRead, cacheWrite] = [count("cached_input_tokens"), count("cache_write_input_tokens")];
   const input = Math.max(0, count("input_tokens") - cacheRead - cacheWrite);
   return { model, input, output: count("output_tokens"), cacheRead, cacheWrite };

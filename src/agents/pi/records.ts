@@ -1,10 +1,10 @@
 import type { Reading, UsageMeter } from "../adapter.js";
 import type { ApiError } from "../classify.js";
-import { at, contentAt, numberAt, textAt, timeAt } from "../json.js";
+import { amountAt, at, contentAt, numberAt, textAt, timeAt } from "../json.js";
 import type { ModelCall } from "../prices/model-call.js";
 
 function callOf(message: unknown): ModelCall {
-  const count = (name: string): number => numberAt(message, `usage.${name}`) ?? 0;
+  const count = (name: string): number => amountAt(message, `usage.${name}`) ?? 0;
   return {
     model: textAt(message, "model") ?? "unknown",
     provider: textAt(message, "provider"),
