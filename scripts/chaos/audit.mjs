@@ -21,7 +21,7 @@ export const HARMS = [
 /** The runner writes `run.finished` just before it exits, and a foreground `run` then prints its summary. */
 const EXIT_PATIENCE_MS = 15_000;
 
-async function findOrphans(stage) {
+export async function findOrphans(stage) {
   for (const deadline = performance.now() + EXIT_PATIENCE_MS; ; await pause(50)) {
     const stillExiting = ["runner.cjs", "paneward.cjs"].some((name) => stage.running(name).length > 0);
     const left = stage.processes().filter((candidate) => !stage.surface.isTheUsers(candidate));

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { pendingCalls, tasksAtWork } from "./operator.mjs";
-import { isAlive, kill, signal } from "./processes.mjs";
+import { kill, signal } from "./processes.mjs";
 
 // A fault's `inject` gives whether it found something to hit. `weight` is its share of the draws.
 
@@ -50,12 +50,14 @@ export const erring = (weight, patienceMs, { arm, isArmed, disarm }) => ({
 
 const program = (name) => (stage) => stage.running(`${name}.cjs`);
 const server = (stage) => stage.processes().filter(({ pid }) => pid === stage.surface.server?.pid);
+const serverAnswers = (stage) => server(stage).some(({ isStopped }) => !isStopped);
 
 /** What every kind of round meets. */
 export const FAULTS = {
   "pane closed": {
     weight: 6,
     async inject(stage, { pick }) {
+      if (!serverAnswers(stage)) return false;
       const pane = pick(await stage.surface.panes());
       return pane !== undefined && stage.surface.closePane(pane);
     },
@@ -63,7 +65,7 @@ export const FAULTS = {
   "view killed": killing(4, program("view")),
   "server shut down": {
     weight: 0.6,
-    inject: ({ surface }) => surface.server !== null && isAlive(surface.server) && surface.shutDown(),
+    inject: (stage) => serverAnswers(stage) && stage.surface.shutDown(),
   },
   "server killed": killing(0.6, server),
   "runner killed": killing(2, program("runner")),

@@ -16,12 +16,21 @@ async function untilNextFault(stage, { pace }, { random }, isOver) {
   await pause(random() * 100);
 }
 
+/** Gives the name of a fault that has hit something. Most draws do, so a few are enough. */
+async function injectOne(stage, { faults }, dice, isOver) {
+  for (let draws = 0; draws < 4 && !isOver() && !isFinished(stage); draws++) {
+    const name = drawFault(faults, dice.random);
+    if (await faults[name].inject(stage, dice)) return name;
+  }
+  return null;
+}
+
 async function injectFaults(stage, kind, dice, { most, isOver }) {
   const [faults, seen] = [[], []];
   while (faults.length < most && !isOver()) {
     await untilNextFault(stage, kind, dice, isOver);
-    const name = drawFault(kind.faults, dice.random);
-    if (isOver() || isFinished(stage) || !(await kind.faults[name].inject(stage, dice))) continue;
+    const name = await injectOne(stage, kind, dice, isOver);
+    if (name === null) continue;
     faults.push(name);
     appendFileSync(stage.path("commands"), `${new Date().toISOString()} FAULT ${name}\n`);
     seen.push(...((await kind.inspect?.(stage)) ?? []));
@@ -52,6 +61,7 @@ export async function playRound({ build, kind, Surface, random, most, keepFailed
   let findings = [];
   try {
     const { team, work } = await kind.makeTeam(stage, { ...dice, most, build });
+    stage.mountDisk();
     writeFileSync(stage.inProject("team.yaml"), JSON.stringify(team));
     await stage.surface.start();
     // In the foreground of a pane, the run's own terminal dies with the server, and its resume races the operator's.

@@ -13,7 +13,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { execa } from "execa";
 import { mountDisk } from "./disk.mjs";
 import { note, readLedger } from "./ledger.mjs";
-import { kill, processesWith } from "./processes.mjs";
+import { kill, processesWith, signal } from "./processes.mjs";
 
 /** One round's folder, disk, clock and private multiplexer, and the processes that belong to them. */
 export class Stage {
@@ -25,6 +25,7 @@ export class Stage {
   env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.path("tmp"), LANG: "C.UTF-8" };
   /** Where paneward runs. */
   project = this.path("project");
+  disk = null;
   #cli;
   #events = [];
   #journalBytesRead = 0;
@@ -39,6 +40,10 @@ export class Stage {
     writeFileSync(this.path("ledger"), "");
     writeFileSync(this.path("clock"), "0");
     this.surface = new Surface(this);
+  }
+
+  /** Puts the run's folder on a small disk, where the system allows that. */
+  mountDisk() {
     this.disk = mountDisk(this.inProject(".paneward"));
   }
 
@@ -141,7 +146,9 @@ export class Stage {
     this.#cleanUps.push(cleanUp);
   }
 
+  /** All are stopped first, as a power cut leaves none of them alive to see another die. */
   killAll() {
+    for (const target of this.processes()) signal(target, "SIGSTOP");
     for (let left = this.processes(); left.length > 0; left = this.processes()) left.forEach(kill);
   }
 

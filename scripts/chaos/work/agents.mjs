@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { build as bundle } from "tsup";
-import { cancelRaced, erring, FAULTS } from "../faults.mjs";
+import { erring, FAULTS } from "../faults.mjs";
 import { only } from "../ledger.mjs";
 import { PROJECT } from "../mutants.mjs";
 
@@ -22,6 +21,7 @@ function loadKit(build) {
   const load = async () => {
     const entry = Object.fromEntries(names.map((name) => [name, `${PROJECT}test/support/agents/${name}.ts`]));
     const outDir = join(build, "kit");
+    const { build: bundle } = await import("tsup");
     await bundle({ entry, outDir, format: "esm", external: ["execa"], config: false, silent: true });
     return Object.assign({}, ...(await Promise.all(names.map((name) => import(join(outDir, `${name}.js`))))));
   };
@@ -72,7 +72,8 @@ const modelApiError = erring(6, 2000, {
 
 /** Claude Code, Codex and pi themselves, each with a made-up key and a model on loopback. */
 export const AGENTS = {
-  faults: { ...FAULTS, "model API error": modelApiError, "cancel raced": cancelRaced() },
+  // No `cancel` races here: after one, `retry` rightly begins a new conversation.
+  faults: { ...FAULTS, "model API error": modelApiError },
   mostFaults: 25,
   pace: { mostEntries: 2, longestMs: 3000 },
   excuses: ["rate_limit", "server_error"],
