@@ -41,7 +41,12 @@ export interface WorkerSpec extends AttemptKey {
 export interface StepSpec extends Pick<WorkerSpec, "argv" | "cwd" | "env" | "timeoutMs"> {
   /** Where the process may leave a `Problem`, as JSON, to say why it has failed. */
   problemFile: string;
+  /** The program is paneward's own, so `EXIT_NO_ROOM` has its meaning. */
+  isOwn?: boolean;
 }
+
+/** A step has failed, and the run's disk has no room even to say why. It is worth another start once there is. */
+export const EXIT_NO_ROOM = 75;
 
 export type { ViewRecord };
 

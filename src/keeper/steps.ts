@@ -4,9 +4,12 @@ import { attemptEvent } from "../core/events/draft.js";
 import type { Draft, StepKey } from "../core/events/index.js";
 import type { StepEnding } from "../core/fold/steps.js";
 import { LIMITS } from "../core/limits.js";
+import type { RunAddress } from "../core/quote.js";
+import { isDiskFull, writeFailure } from "../journal/append.js";
 import { stepFile } from "../journal/layout.js";
 import { LogWriter } from "../journal/log-writer.js";
 import type { Children, Exit } from "../os/children.js";
+import { writeWhole } from "../os/files.js";
 import { identify } from "../os/identity.js";
 import { withMarker } from "../os/marks.js";
 import type { ProcessTable } from "../os/table.js";
@@ -16,16 +19,18 @@ import { isSurfaceServer } from "../surface/servers.js";
 import { parseObject } from "../wire/lines.js";
 import { Child } from "./child.js";
 import { survivorsOf } from "./leftovers.js";
-import type { KeeperParams, StepSpec } from "./protocol.js";
+import { EXIT_NO_ROOM, type KeeperParams, type StepSpec } from "./protocol.js";
 import { whyNotStarted } from "./start-failure.js";
 
-export interface StepHost {
-  runDir: string;
+const ROOM_POLL_MS = 500;
+
+export interface StepHost extends RunAddress {
   children: Children;
   table: ProcessTable;
   /** Records a start. Throws if the event cannot be recorded, and then nothing is started. */
   intent(event: Draft): void;
   fact(event: Draft): void;
+  onDiskFull(problem: Problem): void;
   onIdle(): void;
 }
 
@@ -92,6 +97,21 @@ export class Steps {
     return { ...ending, warning };
   }
 
+  /** Stops the run for as long as the disk is full, and then calls `onRoom`. Gives a function that ends the wait. */
+  #awaitRoom(scratchFile: string, onRoom: () => void): () => void {
+    const look = (): void => {
+      try {
+        writeWhole(scratchFile, "{}");
+        onRoom();
+      } catch (error) {
+        if (isDiskFull(error)) this.#host.onDiskFull(writeFailure(this.#host, error).toJSON());
+        else onRoom();
+      }
+    };
+    const timer = setInterval(look, ROOM_POLL_MS);
+    return () => clearInterval(timer);
+  }
+
   async #run(key: StepKey, marker: string, spec: StepSpec, graceMs: number): Promise<StepEnding> {
     const { runDir, children, table, fact } = this.#host;
     const logFile = stepFile(runDir, key, "log");
@@ -102,10 +122,17 @@ export class Steps {
     const settled = new Promise<Ending>((resolve) => {
       settle = resolve;
     });
+    /** Ends the timeout, or the wait for room that takes its place. It is unset once the step has its ending. */
+    let cancelTimer: (() => void) | undefined;
+    const onExit = (exit: Exit): void => {
+      if (spec.isOwn && exit.exitCode === EXIT_NO_ROOM && cancelTimer) {
+        cancelTimer();
+        cancelTimer = this.#awaitRoom(spec.problemFile, () => settle({ outcome: "lost" }));
+      } else settle(endingOf(exit, spec, logFile));
+    };
     let child: Child;
     try {
       rmSync(spec.problemFile, { force: true });
-      const onExit = (exit: Exit): void => settle(endingOf(exit, spec, logFile));
       const env = withMarker(spec.env, marker);
       child = new Child(children, {
         spec: { ...spec, marker },
@@ -121,10 +148,11 @@ export class Steps {
     const leader = identify(child.pid, table);
     fact(attemptEvent(key, "step.spawned", { step: key.step, start: key.start, ...leader }));
     this.#known.set(marker, () => settle({ outcome: "cancelled" }));
-    const cancelTimeout =
-      spec.timeoutMs === null ? null : after(spec.timeoutMs, () => settle({ outcome: "timed_out" }));
+    cancelTimer =
+      spec.timeoutMs === null ? () => {} : after(spec.timeoutMs, () => settle({ outcome: "timed_out" }));
     const ending = await settled;
-    cancelTimeout?.();
+    cancelTimer();
+    cancelTimer = undefined;
     const ended = await this.#end({ marker, leader, trust: "watched" }, graceMs, ending);
     child.close(null);
     log.close();

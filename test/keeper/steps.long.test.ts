@@ -1,16 +1,23 @@
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { GIT_IDENTITY } from "../../scripts/pin-release/stored.mjs";
+import { smallDisk } from "../support/machine.js";
 import { alive, attemptsOf, kill, Project } from "../support/project.js";
 
-/** The repository's `post-checkout` hook leaves a daemon and waits, until the file `quick` is there. */
-async function inSlowHook(task = {}) {
+function inRepository(task) {
   const project = new Project(
     { tasks: { a: { run: "git branch --show-current", worktree: true, ...task } } },
     { env: GIT_IDENTITY },
   );
   for (const args of [["init"], ["commit", "--allow-empty", "-m", "Start"]])
     execFileSync("git", args, { cwd: project.dir, env: project.env, stdio: "pipe" });
+  return project;
+}
+
+/** The repository's `post-checkout` hook leaves a daemon and waits, until the file `quick` is there. */
+async function inSlowHook(task = {}) {
+  const project = inRepository(task);
   const hook = `#!/bin/sh
     cd '${project.dir}'; echo "the hook speaks"; echo ran >> hooks; [ -e quick ] && exit
     (setsid sleep 600 >/dev/null 2>&1 & echo $! $$ > pids); exec sleep 600`;
@@ -28,6 +35,17 @@ describe("making a worktree is a step of its own:", () => {
     expect(project.read(".paneward/runs/r1/tasks/a/1.prepare.log")).toContain("the hook speaks");
     project.write("quick", "");
     expect((await project.cli(["retry", "a"])).code).toBe(0);
+  });
+
+  test("a full disk stops the run and not the task, and `resume` makes the worktree", async ({ skip }) => {
+    const project = inRepository({ rerun: false });
+    const disk = smallDisk(project, "1m") ?? skip("mounting a small disk needs root");
+    const hook = `#!/bin/sh
+      cd '${project.dir}'; [ -e filled ] || cat /dev/zero > '${disk.ballast}'; touch filled`;
+    project.write(".git/hooks/post-checkout", hook, { mode: 0o755 });
+    expect((await project.run().done).json.error?.code).toBe("disk_full");
+    rmSync(disk.ballast);
+    expect(attemptsOf((await project.cli(["resume", "--json"])).json)).toEqual({ a: ["headless:succeeded"] });
   });
 
   test("the task's timeout covers it", async () => {

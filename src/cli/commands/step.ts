@@ -1,5 +1,7 @@
-import { PanewardError, usageError } from "../../core/errors.js";
+import { messageOf, PanewardError, usageError } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
+import { isDiskFull } from "../../journal/append.js";
+import { EXIT_NO_ROOM } from "../../keeper/protocol.js";
 import { awaitLock } from "../../os/file-lock.js";
 import { writeWhole } from "../../os/files.js";
 import { EXIT, type Invocation } from "../invocation.js";
@@ -12,6 +14,19 @@ const PROGRAMS: Record<string, () => Promise<Program>> = {
   land: async () => (await import("../../workspace/landing/step.js")).landAsStep,
   mend: async () => (await import("../../workspace/landing/mend.js")).mendLanding,
 };
+
+/** Tells the keeper why the step has failed, if that is known. Gives false if the disk has no room for it. */
+function leaveProblem(problemFile: string, error: unknown): boolean {
+  const noRoom = { code: "disk_full", message: `The disk is full (${messageOf(error)}).`, remedy: "" };
+  const problem = error instanceof PanewardError ? error : isDiskFull(error) && noRoom;
+  try {
+    if (problem) writeWhole(problemFile, JSON.stringify(problem));
+    return true;
+  } catch (failure) {
+    if (isDiskFull(failure)) return false;
+    throw failure;
+  }
+}
 
 /** The command that the keeper runs for paneward's own steps. It is left out of the help, since nobody else uses it. */
 export default async function step({
@@ -28,7 +43,7 @@ export default async function step({
     await (await load())(JSON.parse(order) as never, env);
     return EXIT.success;
   } catch (error) {
-    if (error instanceof PanewardError) writeWhole(problemFile, JSON.stringify(error));
+    if (!leaveProblem(problemFile, error)) return EXIT_NO_ROOM;
     throw error;
   }
 }

@@ -45,10 +45,12 @@ export class StepEffects {
     };
     this.#own ??= new Steps({
       runDir: store.runDir,
+      runId: store.runId,
       children: new Children(),
       table: systemTable(),
       intent,
       fact,
+      onDiskFull: (problem) => warn("A step waits for room on the disk.", problem),
       onIdle() {},
     });
     return this.#own;
@@ -64,7 +66,8 @@ export class StepEffects {
     if (![prepare, land, mend].includes(command)) requireSoundWorkplace(this.#context, subject.spec);
     mkdirSync(taskFolder(runDir, key.taskId), { recursive: true, mode: 0o700 });
     const problemFile = stepFile(runDir, key, "problem.json");
-    return { spec: { ...command(this.#context, subject, problemFile), problemFile } };
+    const isOwn = [prepare, setup, land, mend].includes(command);
+    return { spec: { ...command(this.#context, subject, problemFile), problemFile, isOwn } };
   }
 
   async perform(effect: StepEffect, subject: Subject): Promise<void> {
