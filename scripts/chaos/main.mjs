@@ -15,7 +15,7 @@ const KIND_TURNS = "commands mixed landing agents commands mixed commands landin
   " ",
 );
 /** Its length shares no factor with that of the kinds' turns, so every kind of round meets every surface. */
-const SURFACE_TURNS = ["tmux", "herdr", "tmux", "headless", "tmux", "herdr", "tmux"];
+const SURFACE_TURNS = ["tmux", "herdr", "tmux", "headless", "zellij", "tmux", "tmux"];
 
 /** Each round has its own stream, so that its team and its draws do not depend on how other rounds went. */
 function randomOf(seed, round) {

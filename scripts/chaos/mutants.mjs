@@ -38,6 +38,30 @@ export const MUTANTS = {
     harm: "false successes",
     work: "landing",
   },
+  // A held command that was cut off is taken for one that never began.
+  held: {
+    file: "src/cli/commands/hold.ts",
+    from: 'if (claimed.state === "taken") return endAbandoned(held, worker.address).then(() => null);',
+    to: 'if (claimed.state === "taken") await endAbandoned(held, worker.address);',
+    harm: "held commands started twice",
+    work: "mixed",
+  },
+  // A request whose start is in doubt is sent again, and its job is not looked for.
+  job: {
+    file: "src/effects/jobs/effects.ts",
+    from: "if (!provider.find) return {",
+    to: "if (provider.find) return { found: null };\nif (!provider.find) return {",
+    harm: "jobs started twice",
+    work: "mixed",
+  },
+  // An agent that was interrupted begins a new conversation.
+  conversation: {
+    file: "src/agents/launch.ts",
+    from: "const saved = attempt.session && launcher.findSaved(attempt, attempt.session);",
+    to: "const saved = null as typeof attempt.session;",
+    harm: "finished tool calls repeated",
+    work: "agents",
+  },
   // The work is checked alone, and not together with the branch.
   combination: {
     file: "src/workspace/landing/combine.ts",

@@ -8,8 +8,12 @@ import { Stage } from "./stage.mjs";
 /** A run whose ledger has not grown for this long is taken to hang, and is audited as it stands. */
 const PATIENCE_MS = 120_000;
 
+/** So many faults come straight after the last, and meet paneward while it is dealing with that. */
+const SHARE_AT_ONCE = 0.5;
+
 /** Faults follow the work and not only the clock, so that they fall on every step on a machine of any speed. */
 async function untilNextFault(stage, { pace }, { random }, isOver) {
+  if (random() < SHARE_AT_ONCE) return pause(1);
   const wanted = stage.ledger().length + Math.floor(random() * (pace.mostEntries + 1));
   const end = performance.now() + pace.longestMs;
   while (stage.ledger().length < wanted && performance.now() < end && !isOver()) await pause(15);

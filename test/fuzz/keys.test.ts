@@ -28,13 +28,10 @@ const press = fc.oneof(
 
 /** A read that ends in ESC is taken for the Escape key, which no reader could tell it from. */
 function withEscapesWhole(pieces) {
-  return pieces.reduce(
-    (joined, piece) =>
-      joined.at(-1)?.at(-1) === 0x1b
-        ? joined.with(-1, Buffer.concat([joined.at(-1), piece]))
-        : [...joined, piece],
-    [],
-  );
+  const joined = [];
+  for (const piece of pieces)
+    joined.push(joined.at(-1)?.at(-1) === 0x1b ? Buffer.concat([joined.pop(), piece]) : piece);
+  return joined;
 }
 
 test("keys and pastes are read as they were sent, wherever the bytes are cut", () => {

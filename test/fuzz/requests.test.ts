@@ -60,24 +60,29 @@ function stateOf({ setup, events }, moment) {
   return state;
 }
 
+const parse = createRequestParser();
+
+function planTask() {
+  throw refusal("bad_task", "The team's reader has tests of its own.", "");
+}
+
+/** None for a request that is refused. */
+function eventsFor(state, received) {
+  try {
+    return answerRequest(state, parse(received), { nowMs: 0, planTask, providerFor: () => null }).events;
+  } catch (error) {
+    if (error instanceof PanewardError && error.code !== "broken_invariant") return [];
+    throw error;
+  }
+}
+
 test("any request is refused with a reason, or leads to events that the journal's reader accepts", () => {
-  const parse = createRequestParser();
-  const planTask = () => {
-    throw refusal("bad_task", "The team's reader has tests of its own.", "");
-  };
   const written = new Set();
   const property = fc.property(fc.oneof(message, changed), fc.nat(), fc.nat(), (sent, run, moment) => {
     const state = stateOf(among(RUNS, run), moment);
     const id = JSON.stringify(among([...state.tasks.keys()], run));
     const received = JSON.parse(JSON.stringify(sent).replaceAll(JSON.stringify(TASK), id));
-    let events;
-    try {
-      ({ events } = answerRequest(state, parse(received), { nowMs: 0, planTask, providerFor: () => null }));
-    } catch (error) {
-      if (error instanceof PanewardError && error.code !== "broken_invariant") return;
-      throw error;
-    }
-    for (const draft of events) {
+    for (const draft of eventsFor(state, received)) {
       const event = createEventParser("r")(asJson({ v: 1, ts: "2026-01-01", runId: "r", ...draft }));
       expect(event, JSON.stringify(draft)).not.toBeNull();
       applyEvent(state, event);

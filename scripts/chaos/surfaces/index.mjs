@@ -1,6 +1,7 @@
 import { Headless } from "./headless.mjs";
 import { Herdr } from "./herdr.mjs";
 import { Tmux } from "./tmux.mjs";
+import { Zellij } from "./zellij.mjs";
 
 /**
  * Where a round's run is started. Each is made with the round's stage, and keeps its sockets in that folder.
@@ -12,4 +13,4 @@ import { Tmux } from "./tmux.mjs";
  * - `runInForeground(argv)` starts a program where it dies with the server, if the surface can.
  * - `isTheUsers(process)` says that a process is the multiplexer's or the user's, and so is no orphan.
  */
-export const SURFACES = { tmux: Tmux, herdr: Herdr, headless: Headless };
+export const SURFACES = { tmux: Tmux, herdr: Herdr, zellij: Zellij, headless: Headless };

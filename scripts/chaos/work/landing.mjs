@@ -132,6 +132,8 @@ export const LANDING = {
     "cancel raced": cancelRaced(),
     "merge raced": mergeRaced,
   },
+  // A step can meet a disk that is full at one moment, and has room to say so at the next.
+  excuses: ["disk_full"],
   mostFaults: 50,
   pace: { mostEntries: 1, longestMs: 400 },
   async makeTeam(stage, { pick }) {

@@ -37,7 +37,13 @@ const PIECES = {
 const workersCommands = (stage) =>
   stage.running("paneward.cjs").filter(({ argv }) => ["hold", "add"].includes(argv[2]));
 
-const jobApiError = erring(3, 400, {
+/** Each `hold` whose command has begun, so that its outcome will be unknown. */
+function holdsAtWork(stage) {
+  const parents = stage.processes().map(({ parent }) => parent);
+  return workersCommands(stage).filter(({ pid, argv }) => argv[2] === "hold" && parents.includes(pid));
+}
+
+const jobApiError = erring(5, 300, {
   arm: (stage) => writeFileSync(stage.path("job-error"), ""),
   isArmed: (stage) => existsSync(stage.path("job-error")),
   disarm(stage) {
@@ -56,7 +62,8 @@ export const MIXED = {
   faults: {
     ...FAULTS,
     ...CLOCK_FAULTS,
-    "hold or add killed": killing(3, workersCommands),
+    "hold or add killed": killing(2, workersCommands),
+    "hold killed while its command ran": killing(5, holdsAtWork),
     "job API error": jobApiError,
     "approve raced": approveRaced,
     "cancel raced": cancelRaced((id) => /^held|-user$/.test(id)),

@@ -8,7 +8,7 @@ say() { echo "$1 $me $2" >>"$folder/ledger"; }
 
 if [ "$manner" = is-held ]; then
   say held-began
-  exec sleep 0.3
+  exec sleep 1
 fi
 
 # Every descendant inherits the lock, and the kernel frees it only when the last of them has gone.
