@@ -50,6 +50,7 @@ function decide(stage, { taskId, data }) {
 
 /** Does what `status` tells a person to do. Gives true once the run has ended for good. */
 export async function operate(stage, { excuses = [] }) {
+  if (isFinished(stage) && !stalledTask(stage, excuses)) return true;
   const { surface } = stage;
   const isDown = surface.constructor.program !== null && !(surface.server && isAlive(surface.server));
   if (isDown) await surface.start();
@@ -59,7 +60,7 @@ export async function operate(stage, { excuses = [] }) {
   const isLockedOut = () =>
     lastOf(stage.events(), "surface.locked_out", "surface.unlocked")?.type === "surface.locked_out";
   if (stalled) await stage.paneward("retry", stalled, "--detach");
-  if (isFinished(stage)) return !stalledTask(stage, excuses);
+  if (isFinished(stage)) return false;
   if (stage.running("runner.cjs").length === 0) await stage.paneward("resume", "--detach");
   else if (isDown || isLockedOut()) await stage.paneward("unlock");
   return false;

@@ -69,8 +69,8 @@ export class Herdr {
     return (await this.#call("server.stop")) !== null;
   }
 
-  async runInForeground(command) {
-    const root = { type: "pane", command, cwd: this.#stage.project };
+  async runInForeground(argv) {
+    const root = { type: "pane", command: ["env", "-C", this.#stage.project, ...argv] };
     this.#usersPanes.push((await this.#call("layout.apply", { root })).layout.root.pane_id);
   }
 

@@ -1,13 +1,14 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { isAlive } from "../processes.mjs";
+import { isAlive, kill } from "../processes.mjs";
 
 const SESSION = "user";
 const USERS_PANE = "tail -f /dev/null";
 const SETTINGS = ["web_server", "show_startup_tips", "show_release_notes", "session_serialization"];
 const LAYOUT = `layout { pane command="tail" { args "-f" "/dev/null"; }; }`;
-const START_PATIENCE_MS = 30_000;
+const START_PATIENCE_MS = 15_000;
+
+const isUsersServer = ({ argv }) => argv[1] === "--server" && argv[2].endsWith(`/${SESSION}`);
 
 export class Zellij {
   static program = "zellij";
@@ -36,10 +37,13 @@ export class Zellij {
 
   /** A server that is called too early crashes, so its first pane is waited for without a call. */
   async start() {
+    // A server that is still shutting down, or that never came up, would be taken for the session.
+    this.#stage.processes().filter(isUsersServer).forEach(kill);
+    rmSync(this.#stage.path("sockets/contract_version_1", SESSION), { force: true });
     await this.#call("attach", "--create-background", SESSION);
     for (const end = performance.now() + START_PATIENCE_MS; performance.now() < end; await pause(50)) {
       const all = this.#stage.processes();
-      const servers = all.filter(({ argv }) => argv[1] === "--server");
+      const servers = all.filter(isUsersServer);
       const hasPane = ({ pid }) => all.some(({ parent, argv }) => parent === pid && argv[0].endsWith("tail"));
       this.server = servers.find(hasPane) ?? null;
       if (this.server || servers.length === 0) return;
@@ -71,9 +75,7 @@ export class Zellij {
     this.#stage.run(program, args, this.callerEnv);
   }
 
-  isTheUsers({ argv }) {
-    const isServer =
-      basename(argv[0]) === "zellij" && argv[1] === "--server" && argv[2].endsWith(`/${SESSION}`);
-    return isServer || argv.join(" ").includes(USERS_PANE);
+  isTheUsers(candidate) {
+    return isUsersServer(candidate) || candidate.argv.join(" ").includes(USERS_PANE);
   }
 }
