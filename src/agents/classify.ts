@@ -1,4 +1,5 @@
 import type { AgentFailure } from "../core/agent-signals.js";
+import { withinDates } from "../core/format.js";
 import { type AgentDefinition, ERROR_CLASSES, type ErrorClass } from "../core/team.js";
 import { textAt } from "./json.js";
 import { retryAtOfText } from "./retry-time.js";
@@ -13,12 +14,9 @@ export interface ApiError {
 }
 
 const MESSAGE_CHARACTERS = 1000;
-const LAST_DATE_MS = 8.64e15;
 
-/** An error may name any number as its wait, and a time that `Date` cannot hold throws when it is printed. */
-function withinDates(atMs: number | null): number | null {
-  return atMs === null ? null : Math.max(0, Math.min(atMs, LAST_DATE_MS));
-}
+/** JSON has no word for an endless wait, and would record it as none. */
+const recordable = (atMs: number | null): number | null => (atMs === null ? null : withinDates(atMs));
 
 function classOfStatus(code: number | null | undefined): ErrorClass | null {
   if (!code || code < 400) return null;
@@ -73,7 +71,7 @@ export function classifyError(
     classOfText(message, errors);
   return {
     ...failure(message, errorClass),
-    retryAtMs: withinDates(error.retryAtMs ?? retryAtOfText(message, nowMs)),
+    retryAtMs: recordable(error.retryAtMs ?? retryAtOfText(message, nowMs)),
   };
 }
 
@@ -95,6 +93,6 @@ export function classifyOutput(
   const found = failure(`${summary}: ${telling}`, classOfText(telling, errors));
   return {
     ...found,
-    retryAtMs: withinDates(retryAtOfText(output.slice(output.lastIndexOf(telling)), nowMs)),
+    retryAtMs: recordable(retryAtOfText(output.slice(output.lastIndexOf(telling)), nowMs)),
   };
 }

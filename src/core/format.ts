@@ -24,8 +24,15 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+const LAST_DATE_MS = 8.64e15;
+
+/** A team file or an agent's error may name a wait that ends beyond all that `Date` can hold. */
+export function withinDates(ms: number): number {
+  return Math.max(0, Math.min(ms, LAST_DATE_MS));
+}
+
 export function isoTime(ms: number): string {
-  return new Date(ms).toISOString();
+  return new Date(withinDates(ms)).toISOString();
 }
 
 /** Shows whole cents. An amount under ten cents gets enough decimals for at least two significant digits. */
