@@ -11,8 +11,8 @@ const ledger = join(folder, "ledger");
 const jobs = () => only(readLedger(ledger), "job-began");
 
 /** Takes a moment, as a network does, and fails if the round has asked for an error. */
-async function travel() {
-  await pause(60);
+async function travel(ms = 60) {
+  await pause(ms);
   try {
     unlinkSync(join(folder, "job-error"));
   } catch {
@@ -34,7 +34,8 @@ export default {
   async start({ requestId, taskId }) {
     await travel();
     note(ledger, "job-began", taskId, requestId);
-    await travel();
+    // Slow, so that many a fault falls while the job exists and the runner does not know it.
+    await travel(1000);
     return { jobId: requestId, state: "running" };
   },
   status: look,
