@@ -61,7 +61,7 @@ export async function operate(stage, { excuses = [] }) {
     lastOf(stage.events(), "surface.locked_out", "surface.unlocked")?.type === "surface.locked_out";
   if (stalled) await stage.paneward("retry", stalled, "--detach");
   if (isFinished(stage)) return false;
-  if (stage.running("runner.cjs").length === 0) await stage.paneward("resume", "--detach");
+  if (!stage.hasRunner()) await stage.paneward("resume", "--detach");
   else if (isDown || isLockedOut()) await stage.paneward("unlock");
   return false;
 }

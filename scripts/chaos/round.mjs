@@ -30,16 +30,25 @@ async function injectOne(stage, { faults }, dice, isOver) {
 }
 
 async function injectFaults(stage, kind, dice, { most, isOver }) {
-  const [faults, seen] = [[], []];
+  const faults = [];
   while (faults.length < most && !isOver()) {
     await untilNextFault(stage, kind, dice, isOver);
     const name = await injectOne(stage, kind, dice, isOver);
     if (name === null) continue;
     faults.push(name);
     appendFileSync(stage.path("commands"), `${new Date().toISOString()} FAULT ${name}\n`);
-    seen.push(...((await kind.inspect?.(stage)) ?? []));
   }
-  return { faults, seen };
+  return faults;
+}
+
+/** Runs beside the faults, which would come far more slowly if each had to wait for it. */
+async function keepInspecting(stage, { inspect }, isOver) {
+  const seen = [];
+  while (inspect && !isOver()) {
+    seen.push(...(await inspect(stage)));
+    await pause(300);
+  }
+  return seen;
 }
 
 /** Gives a function that says whether the round is still worth waiting for. */
@@ -75,10 +84,11 @@ export async function playRound({ build, kind, Surface, random, most, keepFailed
     stage.findSocketFolder();
 
     const injecting = injectFaults(stage, kind, dice, { most, isOver: () => over });
-    stage.meanwhile(injecting);
+    const inspecting = keepInspecting(stage, kind, () => over);
+    for (const promise of [injecting, inspecting]) stage.meanwhile(promise);
     await operateToTheEnd();
     over = true;
-    const { faults, seen } = await injecting;
+    const [faults, seen] = await Promise.all([injecting, inspecting]);
     await stage.settle();
     // A `retry` that was still on its way may have opened the run again.
     await operateToTheEnd();

@@ -13,7 +13,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { execa } from "execa";
 import { mountDisk } from "./disk.mjs";
 import { note, readLedger } from "./ledger.mjs";
-import { kill, processesWith, signal } from "./processes.mjs";
+import { isAlive, kill, processesWith, signal } from "./processes.mjs";
 
 /** One round's folder, disk, clock and private multiplexer, and the processes that belong to them. */
 export class Stage {
@@ -27,6 +27,7 @@ export class Stage {
   project = this.path("project");
   disk = null;
   #cli;
+  #runner;
   #events = [];
   #journalBytesRead = 0;
   #background = [];
@@ -88,6 +89,12 @@ export class Stage {
   /** Those that run one of paneward's programs, such as "keeper.cjs". */
   running(program) {
     return this.processes().filter(({ argv }) => argv[1]?.endsWith(`/${program}`));
+  }
+
+  /** Asked ten times a second, so the process table is read only when the last runner has gone. */
+  hasRunner() {
+    if (!this.#runner || !isAlive(this.#runner)) [this.#runner] = this.running("runner.cjs");
+    return this.#runner !== undefined;
   }
 
   /** Only a keeper's arguments name it, so it stays null for a run that is over before any fault. */

@@ -8,7 +8,7 @@ const SCRIPT = fileURLToPath(new URL("lander.sh", import.meta.url));
 const TASKS = 8;
 const USERS_EDIT = "An edit that the user has not committed.\n";
 
-/** What changed between two commits. It is asked for after every fault. */
+/** What changed between two commits. It is asked for again and again. */
 const diffs = new Map();
 
 const landers = (stage) =>
@@ -58,6 +58,7 @@ async function inspect(stage) {
   const events = [...stage.events()];
   const isLocked = () => existsSync(stage.inProject(".git/index.lock"));
   const moves = await movesOf(stage);
+  // Read after the branch, since a check notes its pass before the branch moves.
   const passed = only(stage.ledger(), "passed");
   const landed = new Set();
   for (const { commit, changes, tasks } of moves) {
