@@ -37,13 +37,19 @@ export const racing = (weight, choose) => ({
   },
 });
 
+/** The rounds in which an error is waiting. A second one would be counted for the same request. */
+const roundsWithError = new WeakSet();
+
 /** An error that waits for the next request. It counts only if a request meets it within `patienceMs`. */
 export const erring = (weight, patienceMs, { arm, isArmed, disarm }) => ({
   weight,
   async inject(stage, dice) {
+    if (roundsWithError.has(stage)) return false;
+    roundsWithError.add(stage);
     arm(stage, dice);
     for (const end = performance.now() + patienceMs; isArmed(stage) && performance.now() < end; )
       await pause(20);
+    roundsWithError.delete(stage);
     return !disarm(stage);
   },
 });

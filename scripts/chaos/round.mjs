@@ -29,15 +29,23 @@ async function injectOne(stage, { faults }, dice, isOver) {
   return null;
 }
 
+/** Some faults take a while to cause, so two are under way at a time. */
 async function injectFaults(stage, kind, dice, { most, isOver }) {
   const faults = [];
-  while (faults.length < most && !isOver()) {
-    await untilNextFault(stage, kind, dice, isOver);
-    const name = await injectOne(stage, kind, dice, isOver);
-    if (name === null) continue;
-    faults.push(name);
-    appendFileSync(stage.path("commands"), `${new Date().toISOString()} FAULT ${name}\n`);
+  let unclaimed = most;
+  async function keepInjecting() {
+    while (unclaimed > 0 && !isOver()) {
+      unclaimed--;
+      await untilNextFault(stage, kind, dice, isOver);
+      const name = await injectOne(stage, kind, dice, isOver);
+      if (name === null) unclaimed++;
+      else {
+        faults.push(name);
+        appendFileSync(stage.path("commands"), `${new Date().toISOString()} FAULT ${name}\n`);
+      }
+    }
   }
+  await Promise.all([keepInjecting(), keepInjecting()]);
   return faults;
 }
 
