@@ -81,9 +81,13 @@ export async function requireBranchFree(git: Git, worktree: Worktree, branch: st
   );
 }
 
-/**
- * Removes the lock files of a git process that was killed. A lock taken after `goneAtMs` belongs to another process.
- */
+/** Removes the lock file of a git process that was killed. A lock taken after `goneAtMs` belongs to another process. */
+export function clearLock(file: string, goneAtMs: number): void {
+  const lock = `${file}.lock`;
+  if (existsSync(lock) && Math.floor(statSync(lock).mtimeMs) <= goneAtMs) rmSync(lock, { force: true });
+}
+
+/** The same for each lock that git takes in a worktree. */
 export async function clearLocks(
   git: Git,
   worktree: Worktree,
@@ -92,6 +96,5 @@ export async function clearLocks(
 ): Promise<void> {
   const gitDir = requireGitDir(worktree);
   const ref = join(await commonDirOf(git, worktree.path), "refs/heads", branch);
-  for (const lock of [join(gitDir, "index"), join(gitDir, "HEAD"), ref].map((file) => `${file}.lock`))
-    if (existsSync(lock) && Math.floor(statSync(lock).mtimeMs) <= goneAtMs) rmSync(lock, { force: true });
+  for (const file of [join(gitDir, "index"), join(gitDir, "HEAD"), ref]) clearLock(file, goneAtMs);
 }

@@ -10,7 +10,7 @@ import { removeTree } from "../os/remove-tree.js";
 import { type BranchOrder, chooseBranch, slug } from "./branch.js";
 import { furnish } from "./furnish.js";
 import { type HomeOrder, isInRunFolder, makeHome, relink } from "./home.js";
-import { clearLocks, commonDirOf, repair, requireBranchFree } from "./integrity.js";
+import { clearLock, clearLocks, commonDirOf, repair, requireBranchFree } from "./integrity.js";
 import { type HandBack, handBack } from "./landing/hand-back.js";
 import { branchBehind } from "./landing/target.js";
 import { snapshotOf } from "./snapshot.js";
@@ -108,9 +108,12 @@ async function add(
   ...checkout: string[]
 ): Promise<Worktree> {
   const { path, cwd, branch, base, origin, target } = worktree;
+  const commonDir = await commonDirOf(git, origin);
+  // The folder is an earlier start's, whose git may have been killed as it made the branch.
+  if (existsSync(path)) clearLock(join(commonDir, "refs/heads", branch), performance.timeOrigin);
   removeTree(path);
   // A landing adds a worktree too, and git can fail on another worktree's half-made entry.
-  await whileLocked(await commonDirOf(git, origin), env, async () => {
+  await whileLocked(commonDir, env, async () => {
     // This fails if git has no entry for the path, which is the usual case.
     await gitWith(env)(origin, "worktree", "remove", "--force", "--force", path).catch(() => {});
     // If this step is cut short, the folder shows its next start that the branch is this task's own.

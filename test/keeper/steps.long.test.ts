@@ -48,6 +48,21 @@ describe("making a worktree is a step of its own:", () => {
     expect(attemptsOf((await project.cli(["resume", "--json"])).json)).toEqual({ a: ["headless:succeeded"] });
   });
 
+  test("a git that is killed while it holds the new branch's lock does not fail the next start", async () => {
+    const project = inRepository({});
+    const hook = `#!/bin/sh
+      grep -q refs/heads/paneward && [ $1 = prepared ] && cd '${project.dir}' && [ ! -e git ] || exit 0
+      echo $PPID > git; exec sleep 600`;
+    project.write(".git/hooks/reference-transaction", hook, { mode: 0o755 });
+    const { done } = project.run();
+    const git = Number(await project.written("git"));
+    const [keeper, step] = [await project.event("keeper.started"), await project.event("step.spawned")];
+    // Stopped, so that it sees none of the others die, as in a power cut.
+    process.kill(keeper.data.pid, "SIGSTOP");
+    for (const pid of [step.data.pid, git, keeper.data.pid]) process.kill(pid, "SIGKILL");
+    expect(attemptsOf((await done).json)).toEqual({ a: ["headless:succeeded"] });
+  });
+
   test("the task's timeout covers it", async () => {
     const { pids, done } = await inSlowHook({ timeout: "4s" });
     const { error } = (await done).json.tasks[0];
