@@ -34,8 +34,8 @@ describe.skipIf(process.platform !== "linux" || lacks("tmux") || lacks("flock"))
       expect(Object.values(report.harm)).toEqual(HARMS.map(() => 0));
     });
 
-    // These two show in almost every round, and the run stops after the first that shows the harm.
-    test.for(["fencing", "combination"])(
+    // These show in almost every round, and the run stops after the first that shows the harm.
+    test.for(["fencing", "order", "combination"])(
       "catches an engine whose %s is broken",
       async (mutant, { signal }) => {
         const { harm } = await chaos(["--faults", "500", "--jobs", "1", "--break", mutant], {
