@@ -38,7 +38,7 @@ function streamsOf(agent) {
 /** A time that `Date` cannot hold is lost in the journal, or breaks whatever prints it. */
 const expectRealTime = ({ retryAtMs }) => expect(new Date(retryAtMs ?? 0).getTime()).not.toBeNaN();
 
-describe.each(Object.keys(AGENTS))("whatever %s writes", (agent) => {
+describe.each(["claude", "codex", "pi"])("whatever %s writes", (agent) => {
   const streams = streamsOf(agent);
 
   test("its log can be shown, and holds nothing that a terminal would obey", () => {
