@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { NextMove } from "../../core/decide/budget.js";
 import { classifyError } from "../classify.js";
-import { at, numberAt, textAt } from "../json.js";
+import { amountAt, at, textAt } from "../json.js";
 import { callOfModel, type ModelCall } from "../prices/model-call.js";
 import { summarize } from "../tool-call.js";
 import { AgentProcess } from "./agent-process.js";
@@ -29,7 +29,7 @@ export interface Attempt extends Start {
 }
 
 function callOfReply(usage: unknown, model: string): ModelCall {
-  const count = (name: string): number => numberAt(usage, name) ?? 0;
+  const count = (name: string): number => amountAt(usage, name) ?? 0;
   return {
     ...callOfModel(model),
     input: count("inputTokens"),
@@ -135,7 +135,7 @@ export class Link {
     if (turn === null) return void this.#onReplay?.(update);
     if (sessionId !== this.sessionId) return void this.#stir();
     this.#listener.onUpdate?.(update);
-    const totalUsd = textAt(update, "cost.currency") === "USD" && numberAt(update, "cost.amount");
+    const totalUsd = textAt(update, "cost.currency") === "USD" && amountAt(update, "cost.amount");
     if (totalUsd && !this.#setup.listen) recorder.keep({ type: "cost", totalUsd });
     const tool = turn.take(update);
     this.#stir();
