@@ -11,7 +11,7 @@ export const TALK_COMMANDS: CommandSpec[] = [
       { flags: "--worktree", help: "work in a git worktree and branch of its own" },
       { flags: "--check <command>", help: "must succeed once you end the agent, or that is sent back" },
       { flags: "--model <model>", help: "the model, by the agent's own name for it" },
-      { flags: "--team <file>", help: "a team file whose `agents`, `env` and `approvals` apply" },
+      { flags: "--team <file>", help: "a team file whose `agents`, `env`, `approvals` and `notify` apply" },
       { flags: "--detach", help: "return once it has started, and leave it going" },
     ],
     strayOption: "If it is meant for the agent, put -- before it.",
