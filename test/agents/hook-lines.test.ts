@@ -19,7 +19,8 @@ async function startWorker() {
   const project = new Project({ approvals, tasks: { work: WORKER } });
   const session = { sessionId: "s1", recordFile: null };
   writePlan(project.dir, { adapter: "codex", interactive: false, cwd: project.dir, session, screens: true });
-  project.run();
+  // A run in the foreground would replace a runner that is killed.
+  await project.run(["--detach"]).done;
   const env = { ...JSON.parse(await project.written("env")), PANEWARD_AGENT_DIR: project.dir };
   const copies = join(project.env.HOME, ".local/state/paneward/programs");
   const folder = join(copies, readdirSync(copies)[0], LINES_FOLDER);
@@ -48,8 +49,9 @@ describe.runIf(process.platform === "linux")("an agent's MCP server", () => {
     const { project, fire, ask, lines } = await startWorker();
     const noNode = withoutNode(project);
     expect((await fire("Stop", "", noNode)).exitCode).not.toBe(0);
-    const free = () =>
-      until("the lines are free", () => lines(".taken").length === 0 && lines("-line").length === 4);
+    // A hook that came too late for a line leaves a `.taken` file with no line beside it.
+    const freeLines = () => lines("-line").filter((name) => !lines(".taken").includes(`${name}.taken`));
+    const free = () => until("the lines are free", () => freeLines().length === 4);
     const text = `echo '$HOME \`id\` \\n %s é\u0081 ${"long ".repeat(15_000)}'`;
     for (let round = 0; round < 3; round++) {
       await free();

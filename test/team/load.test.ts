@@ -17,7 +17,9 @@ test("a one-line team gets every default", () => {
     layout: "tiled",
     keepFailedPanes: false,
     notify: null,
-    agents: { claude: expect.anything(), codex: expect.anything(), pi: expect.anything() },
+    agents: Object.fromEntries(
+      ["claude", "codex", "pi", "gemini", "opencode", "qwen"].map((name) => [name, expect.anything()]),
+    ),
     recovery: {
       maxAttempts: 2,
       backoffMs: [30_000, 120_000],

@@ -3,7 +3,7 @@ export interface DocumentKind {
   noun: string;
   mostBytes: number;
   mostEntries: number;
-  /** What messages call the entries of the document's largest mapping, such as "tasks". */
+  /** What messages call the entries of the document's largest mapping. It is a plural noun. */
   entriesNoun: string;
   remedies: { tooManyEntries: string; tooManyAliases: string };
 }
