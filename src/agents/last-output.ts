@@ -32,7 +32,7 @@ function logText(store: RunStore, attempt: Attempt): string {
   return render ? whole.flatMap((line) => render(line) ?? []).join("\n") : raw;
 }
 
-function endOf(text: string, count: number): string[] {
+export function endOf(text: string, count: number): string[] {
   return lastLines(plainOutput(text), count).map((line) =>
     line.length > LONGEST_LINE ? `…${line.slice(-LONGEST_LINE)}` : line,
   );

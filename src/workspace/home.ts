@@ -96,8 +96,10 @@ export function contentsOf(home: string): string[] {
     .map((name) => join(home, name));
 }
 
-export function removeIfEmpty(home: string): void {
+export function removeIfEmpty(home: string, runDir: string): void {
   if (contentsOf(home).length > 0) return;
+  // A link that leads nowhere breaks tools that search the checkout, such as Node 20's test runner.
+  rmSync(worktreesFolder(runDir), { recursive: true, force: true });
   for (const folder of [linksOf(home), home]) if (folder) rmSync(folder, { recursive: true, force: true });
 }
 

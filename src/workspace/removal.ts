@@ -118,7 +118,7 @@ export async function sweepWorktrees(
   const strays = (home ? contentsOf(home) : []).filter(
     (path) => !verdicts.some((verdict) => verdict.path === path),
   );
-  if (home && !dryRun) removeIfEmpty(home);
+  if (home && !dryRun) removeIfEmpty(home, runDir);
   return [
     ...verdicts,
     ...strays.map((path) => ({ path, branch: null, keptFor: "the run has no record of it" })),

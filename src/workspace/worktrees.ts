@@ -6,6 +6,7 @@ import { taskFolder } from "../journal/layout.js";
 import { writeWhole } from "../os/files.js";
 import { runGit } from "./git.js";
 import { requireGitDir } from "./integrity.js";
+import { linesIn } from "./new-lines.js";
 
 /** The record of a worktree. It is stored in the task's folder once the worktree is complete. */
 export interface Worktree {
@@ -88,13 +89,14 @@ export async function reportOn(run: Git, worktree: Worktree): Promise<WorktreeRe
   ]);
   const total = (column: number): number =>
     changes.reduce((sum, line) => sum + (Number(line.split("\t")[column]) || 0), 0);
-  const filesChanged = changes.length + dirty.filter((line) => line.startsWith("??")).length;
+  const untracked = dirty.filter((line) => line.startsWith("??")).length;
+  const added = untracked > 0 ? await run(path, "ls-files", "-z", "--others", "--exclude-standard") : "";
   return {
     path,
     branch: ref === "HEAD" ? head : ref.replace("refs/heads/", ""),
     commits: Number(commits),
-    filesChanged,
-    insertions: total(0),
+    filesChanged: changes.length + untracked,
+    insertions: total(0) + linesIn(path, added.split("\0")),
     deletions: total(1),
     uncommitted: dirty.length,
     ...(warnings.length > 0 && { warnings }),

@@ -55,7 +55,16 @@ function sceneOf({ events = [], select, inReach = true, runnerPid = 1 }) {
   const survey = surveyTasks(state, nowMs);
   const selected = select ? state.tasks.get(select) : foremost(state, survey);
   const outputOf = (attempt) => (attempt ? ["first", "  last   line"] : []);
-  return { state, run: runStatus(state, seen), survey, selected, nowMs, reaches: () => inReach, outputOf };
+  return {
+    state,
+    run: runStatus(state, seen),
+    survey,
+    selected,
+    nowMs,
+    reaches: () => inReach,
+    outputOf,
+    latestOf: (attempt) => outputOf(attempt).at(-1) ?? "",
+  };
 }
 
 test.each([

@@ -122,6 +122,7 @@ test("a recent run loses its worktrees only once it has succeeded, and can still
   expect((await gc(project)).removed).toEqual([]);
   await project.cli(["retry", "a"]);
   expect((await gc(project)).removed).toMatchObject([{ kind: "worktree" }]);
+  expect(readdirSync(project.runDir())).not.toContain("worktrees");
   expect((await project.cli(["retry", "a", "--force"])).code).toBe(0);
 
   cpSync(project.path(".paneward"), project.path("copy"), { recursive: true, verbatimSymlinks: true });

@@ -93,7 +93,7 @@ test("the guide works as it is written, in a real terminal", { timeout: 600_000 
   await second.sees(/The total counts each item/);
   second.press("-l", "/exit");
   await second.entersWhile(/❯\s\/exit/);
-  await second.succeeds();
+  expect(await second.succeeds()).toMatch(/To land it:\s+paneward\s+merge\s+fix/);
   expect(await type(review).succeeds()).toMatch(/The total counts each item.*\+.*price \* count/s);
 
   const revising = type(revise);
@@ -112,6 +112,7 @@ test("the guide works as it is written, in a real terminal", { timeout: 600_000 
     Array(2).fill("export {};\n"),
   );
   await type(clearUp).succeeds();
+  expect(await type("node --test --test-reporter tap").succeeds()).toContain("# tests 1\n");
   const git = (...args) => execFileSync("git", args, { cwd: project.dir, encoding: "utf8" });
   expect([git("branch"), git("status", "--short")]).toEqual(["* main\n", "?? team.yaml\n"]);
 });

@@ -114,3 +114,10 @@ test("the summary counts what the check has changed", async () => {
   const { project } = inWorktrees({ a: { run: "true", check: "echo tidy >> sub/file" } });
   expect((await project.run().done).json.tasks[0].worktree).toMatchObject({ insertions: 1, uncommitted: 1 });
 });
+
+test("the summary counts the lines of new files, but not of binary ones", async () => {
+  const { project } = inWorktrees({
+    a: "printf 'a\\nb' > 'é x'; echo c > sub/new; printf '\\000\\n' > binary",
+  });
+  expect((await project.run().done).json.tasks[0].worktree).toMatchObject({ filesChanged: 3, insertions: 3 });
+});

@@ -61,6 +61,7 @@ export class Board {
   scene(selected: Task | undefined): Scene {
     const { store, run, survey, reaches, outputs } = this;
     const outputOf: Scene["outputOf"] = (attempt) => outputs.lastLines(attempt);
-    return { state: store.state, run, survey, selected, nowMs: Date.now(), reaches, outputOf };
+    const latestOf: Scene["latestOf"] = (attempt) => outputs.latestLine(attempt);
+    return { state: store.state, run, survey, selected, nowMs: Date.now(), reaches, outputOf, latestOf };
   }
 }

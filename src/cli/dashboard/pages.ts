@@ -152,7 +152,12 @@ export function approvalPage(
     ...(call.diff === undefined
       ? quotation(call.input, width, false)
       : diffRows(call.diff, width - 4).map((row): Line => [MARGIN, row])),
-    ...(suggests ? [[], ...prose(`To allow its like: ${call.suggestedRules.join(", ")}`, width, "dim")] : []),
+    ...(suggests
+      ? [
+          [],
+          ...prose(`r also allows later calls that match: ${call.suggestedRules.join(", ")}`, width, "dim"),
+        ]
+      : []),
     ...(call.suspect ? [[], ...prose(describeSuspicion(call.suspect), width, "red")] : []),
     ...(call.repeats
       ? [

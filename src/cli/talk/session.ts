@@ -46,7 +46,9 @@ export function reportEnding(run: Run, invocation: Invocation, { store, task }: 
   const status = run.status().tasks.find((other) => other.id === id);
   const next = task.error
     ? `${task.error.message} ${task.error.remedy}`
-    : `To go on with it: ${commandFor(store, "open", id)}`;
+    : task.worktree && !status?.landed
+      ? `To see its work: ${commandFor(store, "diff", id)}. To land it: ${commandFor(store, "merge", id)}`
+      : `To go on with it: ${commandFor(store, "open", id)}`;
   say(invocation, harmlessLine(`${id} ${statusWords(status?.status ?? "failed")}. ${next}`));
   if (invocation.options.json) printJson({ runId: run.id, ...status });
   return EXIT_CODES[task.phase] ?? EXIT.failed;

@@ -17,6 +17,8 @@ export interface Scene {
   reaches(surface: string, pane: PaneRecord): boolean;
   /** The last lines of an attempt's output. */
   outputOf(attempt: Attempt | undefined): string[];
+  /** The one line that best says what an attempt is doing. */
+  latestOf(attempt: Attempt | undefined): string;
 }
 
 /** How much a text should stand out. */

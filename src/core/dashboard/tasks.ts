@@ -35,7 +35,7 @@ function statusOf({ state, nowMs }: Scene, task: Task): TaskStatus {
 }
 
 function newsOf(
-  { state, nowMs, outputOf }: Scene,
+  { state, nowMs, latestOf }: Scene,
   task: Task,
   { waiting, error, step, result, note, stale }: TaskStatus,
 ): Remark {
@@ -49,8 +49,7 @@ function newsOf(
     const unmet = awaitedIds(state, task);
     return { text: unmet.length > 0 ? `after ${unmet.slice(0, 20).join(", ")}` : "", weight: "quiet" };
   }
-  const news =
-    (step !== "check" && step !== "land" && (result || note)) || outputOf(task.attempts.at(-1)).at(-1) || "";
+  const news = (step !== "check" && step !== "land" && (result || note)) || latestOf(task.attempts.at(-1));
   const text = news.slice(0, LONGEST_NEWS).trim().replace(/\s+/g, " ");
   return { text, weight: task.phase === "active" ? "plain" : "quiet" };
 }

@@ -17,7 +17,7 @@ export function costOf(usage: Usage | null): string {
   if (!usage) return "";
   const { costUsd, estimated, unpriced, uncounted } = usage;
   if (costUsd !== null)
-    return `${estimated ? "~" : ""}$${costUsd.toFixed(costUsd < 0.01 ? 3 : 2)}${unpriced || uncounted ? "+" : ""}`;
+    return `${estimated ? "~" : ""}$${costUsd.toFixed(costUsd > 0 && costUsd < 0.001 ? 4 : costUsd < 0.01 ? 3 : 2)}${unpriced || uncounted ? "+" : ""}`;
   const tokens = tokensOf(usage);
   return `${tokens < 1000 ? tokens : `${Math.round(tokens / 1000)}k`}${uncounted ? "+" : ""} tok`;
 }

@@ -15,6 +15,8 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     });
     const { tmux, project } = run;
     await run.requested(2);
+    const watcher = new Terminal(project, ["watch"], { size: [160, 40] });
+    await watcher.shows(/work +running .* from the tool\n/);
     // Typing keeps the agent open after its turn.
     await run.type("half a thought");
     reply.open();
@@ -27,9 +29,7 @@ describe.each(["claude", "codex", "pi"])("%s", (agent) => {
     await run.shows(/half a thought and the rest/);
     await expectSamePicture(tmux, late, run.pane);
 
-    await new Terminal(project, ["watch"], { size: [160, 40] }).shows(
-      /piece 69\n.*piece 70\n.*half a thought and the rest/s,
-    );
+    await watcher.shows(/piece 69\n.*piece 70\n.*half a thought and the rest/s);
 
     const logged = () => project.read(".paneward/runs/r1/tasks/work/1.log");
     const before = logged().length;
