@@ -6,6 +6,7 @@ import { CONFIG, exchange } from "../../../test/support/herdr/server.mjs";
 import { isAlive } from "../processes.mjs";
 
 const SHELL = "/bin/sh";
+const START_PATIENCE_MS = 60_000;
 
 export class Herdr {
   static program = "herdr";
@@ -38,12 +39,14 @@ export class Herdr {
     writeFileSync(join(this.#folder, "config.toml"), CONFIG);
     const options = { env: { ...this.#stage.env, SHELL }, cwd: this.#stage.project, stdio: "ignore" };
     const child = spawn("herdr", ["server"], { ...options, detached: true });
+    const deadline = performance.now() + START_PATIENCE_MS;
     while (!(await this.#call("workspace.list"))) {
+      if (performance.now() > deadline)
+        throw new Error(`herdr has started, and does not answer at ${this.#socket}.`);
       if (child.exitCode !== null || child.signalCode !== null) return;
       await pause(20);
     }
-    await this.#call("workspace.create", { focus: true });
-    const [pane] = (await this.#call("pane.list"))?.panes ?? [];
+    const pane = (await this.#call("workspace.create", { focus: true }))?.root_pane;
     this.server = this.#stage.processes().find(({ pid }) => pid === child.pid) ?? null;
     if (!pane) return;
     this.#usersPanes = [pane.pane_id];
@@ -58,7 +61,9 @@ export class Herdr {
   async panes() {
     if (!this.server || !isAlive(this.server)) return [];
     const panes = (await this.#call("pane.list"))?.panes ?? [];
-    return panes.map(({ pane_id }) => pane_id).filter((id) => !this.#usersPanes.includes(id));
+    // A workspace's first pane is herdr's own shell, also in a workspace that paneward has made on an empty server.
+    const isTheUsers = (id) => this.#usersPanes.includes(id) || id.endsWith(":p1");
+    return panes.map(({ pane_id }) => pane_id).filter((id) => !isTheUsers(id));
   }
 
   async closePane(pane_id) {

@@ -7,7 +7,8 @@ test.each(["gemini", "opencode", "qwen"])(
   "%s mends a failed check, and is followed up, in one conversation",
   async (agent) => {
     const run = await startAgent(agent, {
-      task: { check: 'test -e shiny || { echo "It is dull."; exit 1; }' },
+      files: { complaint: "It is dull.\n" },
+      task: { check: "cat complaint; test -e shiny" },
       tasks: { explain: { followUp: "work", prompt: "What was wrong?" } },
       script: (request, index) => (index === 1 ? shell(request, "touch shiny") : say(`Reply ${index}.`)),
     });
