@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const CHECKOUT = fileURLToPath(new URL("..", import.meta.url));
@@ -38,6 +38,17 @@ export function copySources(folder) {
   for (const file of listed.split("\0").filter((name) => name && existsSync(join(CHECKOUT, name)))) {
     cpSync(join(CHECKOUT, file), join(folder, file));
   }
+  return folder;
+}
+
+/**
+ * Copies the built programs and the manifest into a folder. The programs write their caches into dist/ whenever they
+ * run, so a cache or its draft may vanish during the copy. Both are left out.
+ */
+export function copyBuild(folder, checkout = CHECKOUT) {
+  const filter = (path) => !basename(path).includes(".cache");
+  for (const name of ["dist", "package.json"])
+    cpSync(join(checkout, name), join(folder, name), { recursive: true, filter });
   return folder;
 }
 

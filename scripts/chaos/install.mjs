@@ -1,17 +1,14 @@
-import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { PROJECT } from "./mutants.mjs";
+import { CHECKOUT, copyBuild } from "../scratch-package.mjs";
 
 const PROGRAMS = ["paneward.cjs", "runner.cjs", "keeper.cjs", "view.cjs"];
 
 /** Gives a temporary copy of the project's build. The caller removes it. */
 export function copyOfBuild() {
-  const copy = mkdtempSync(join(tmpdir(), "pw-build-"));
-  const filter = (path) => !path.endsWith(".cache");
-  for (const name of ["dist", "package.json"])
-    cpSync(join(PROJECT, name), join(copy, name), { recursive: true, verbatimSymlinks: true, filter });
-  symlinkSync(join(PROJECT, "node_modules"), join(copy, "node_modules"));
+  const copy = copyBuild(mkdtempSync(join(tmpdir(), "pw-build-")));
+  symlinkSync(join(CHECKOUT, "node_modules"), join(copy, "node_modules"));
   return copy;
 }
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import ts from "typescript";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { CHECKOUT, pack, unpackInto } from "../../scripts/scratch-package.mjs";
+import { CHECKOUT, copyBuild, pack, unpackInto } from "../../scripts/scratch-package.mjs";
 import { lacks } from "../support/programs.js";
 import { gate, kill, Project } from "../support/project.js";
 import { Tmux } from "../support/tmux.js";
@@ -18,8 +18,8 @@ const scratch = mkdtempSync(join(tmpdir(), "pw-pack-"));
 beforeAll(() => {
   // Packed from a copy without scripts: `prepare` would rebuild dist/ under the other tests.
   const { scripts: _, ...manifest } = JSON.parse(read("package.json"));
-  const copy = join(scratch, "copy");
-  for (const name of ["dist", "docs"]) cpSync(join(CHECKOUT, name), join(copy, name), { recursive: true });
+  const copy = copyBuild(join(scratch, "copy"));
+  cpSync(join(CHECKOUT, "docs"), join(copy, "docs"), { recursive: true });
   writeFileSync(join(copy, "package.json"), JSON.stringify(manifest));
   // The example surface in fixtures/ opens its terminals with node-pty.
   unpackInto(scratch, pack(copy, scratch), ["node-pty"]);

@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSyn
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { copyBuild, run as runProgram } from "../../scripts/scratch-package.mjs";
 import { CLI, Project } from "../support/project.js";
 
 /** The built launcher, beside a bundle that prints a word and exits with its second argument. */
@@ -72,4 +73,15 @@ test("a cache with zeros in its middle is never run, and is replaced", async () 
   const again = await validate();
   expect([again.code, again.signal, again.stdout]).toEqual([0, null, stdout]);
   expect(readFileSync(cache).equals(bytes)).toBe(false);
+});
+
+test("neither a copy of the build nor the package takes a cache or a cache's draft", () => {
+  const project = new Project();
+  const { files } = JSON.parse(readFileSync(join(dirname(CLI), "../package.json"), "utf8"));
+  project.write("package.json", JSON.stringify({ name: "tool", version: "1.0.0", files }));
+  for (const name of ["tool.cjs", "tool.cjs.run.cache", "tool.cjs.run.cache.123.part"])
+    project.write(`dist/${name}`, "");
+  expect(readdirSync(join(copyBuild(join(project.root, "copy"), project.dir), "dist"))).toEqual(["tool.cjs"]);
+  const [packed] = JSON.parse(runProgram(["npm", "pack", "--dry-run", "--json"], { cwd: project.dir }));
+  expect(packed.files.map(({ path }) => path)).toEqual(["dist/tool.cjs", "package.json"]);
 });

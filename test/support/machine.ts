@@ -1,18 +1,17 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { CLI } from "./project.js";
+import { cpSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { CHECKOUT, copyBuild } from "../../scripts/scratch-package.mjs";
 
 const NOBODY = 65534;
 const isRoot = process.getuid() === 0;
 
 /** A copy of the built package in the project's scratch folder. Gives its folder and its command. */
 export function installCopy(project, folder = join(project.root, "install")) {
-  const checkout = dirname(dirname(CLI));
-  const filter = (path) => !/\.cache$|\/(vendor|doc)$/.test(path);
-  for (const name of ["dist", "node_modules/koffi", "node_modules/@koromix"])
-    cpSync(join(checkout, name), join(folder, name), { recursive: true, dereference: true, filter });
-  writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+  copyBuild(folder);
+  const filter = (path) => !/\/(vendor|doc)$/.test(path);
+  for (const name of ["node_modules/koffi", "node_modules/@koromix"])
+    cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true, dereference: true, filter });
   return { folder, cli: join(folder, "dist/paneward.cjs") };
 }
 

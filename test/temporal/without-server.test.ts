@@ -1,14 +1,15 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { CHECKOUT, copyBuild } from "../../scripts/scratch-package.mjs";
 import { clusterOf } from "../../src/temporal/cluster.js";
 import { localTeam } from "../../src/temporal/local-team.js";
 import { fitted, PAYLOAD_BYTES, sizeOf } from "../../src/temporal/messages.js";
 import { readOptions } from "../../src/temporal/options.js";
 import { orderOf } from "../../src/temporal/order.js";
 import { runJobs, Service } from "../jobs/support/service.js";
-import { CLI, Project } from "../support/project.js";
+import { Project } from "../support/project.js";
 
 /** The request that a provider gets for a task. */
 async function requestFor(a, team = {}, project = new Project()) {
@@ -20,11 +21,10 @@ async function requestFor(a, team = {}, project = new Project()) {
 test("without the SDK, a task and serve give the install command, and other tasks run", async () => {
   const elsewhere = { run: "true", job: { provider: "temporal", options: { taskQueue: "other" } } };
   const project = new Project({ tasks: { a: { run: "true", job: "temporal" }, elsewhere, b: "true" } });
-  const [from, to] = [dirname(dirname(CLI)), join(project.root, "install")];
-  for (const name of ["dist", "package.json"]) cpSync(join(from, name), join(to, name), { recursive: true });
+  const to = copyBuild(join(project.root, "install"));
   mkdirSync(join(to, "node_modules"));
-  for (const name of readdirSync(join(from, "node_modules")).filter((name) => name !== "@temporalio")) {
-    symlinkSync(join(from, "node_modules", name), join(to, "node_modules", name));
+  for (const name of readdirSync(join(CHECKOUT, "node_modules")).filter((name) => name !== "@temporalio")) {
+    symlinkSync(join(CHECKOUT, "node_modules", name), join(to, "node_modules", name));
   }
   const options = { cwd: project.dir, env: project.env, extendEnv: false, reject: false };
   const cli = (...args) =>
