@@ -20,7 +20,7 @@ const WITH_REQUIRE = {
   js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
 };
 
-const LAUNCH = "src/os/launch.ts";
+const LAUNCH = "src/os/launcher.ts";
 
 /** Makes a bundle the function that the launcher or `requireCompiled` calls, in ASCII, which takes no decoding and half the memory. */
 function forLauncher(code: string): { code: string } {
@@ -30,12 +30,19 @@ function forLauncher(code: string): { code: string } {
   return { code: `(function (require, __filename, importModule, module) {${body}\n})` };
 }
 
+const launched: Options = {
+  ...shared,
+  format: "cjs",
+  shims: true,
+  plugins: [{ name: "for-launcher", renderChunk: forLauncher }],
+};
+
 // The programs find each other by these names, in one folder. As CommonJS they start without the module loader.
 export default defineConfig([
   {
     ...shared,
     entry: {
-      paneward: LAUNCH,
+      paneward: "src/cli/launch.ts",
       runner: LAUNCH,
       keeper: LAUNCH,
       view: "src/keeper/view.ts",
@@ -46,17 +53,22 @@ export default defineConfig([
     format: "cjs",
   },
   {
-    ...shared,
+    ...launched,
+    entry: { "paneward.bundle": "src/cli/main.ts", "runner.bundle": "src/runner/main.ts" },
+    // These two are large, and every run waits for both to be read.
+    minify: process.env.PANEWARD_READABLE_BUILD === undefined,
+    // Node prints the line at which a crash happened.
+    esbuildOptions: (options) => {
+      options.lineLimit = 200;
+    },
+  },
+  {
+    ...launched,
     entry: {
-      "paneward.bundle": "src/cli/main.ts",
-      "runner.bundle": "src/runner/main.ts",
       "keeper.bundle": "src/keeper/main.ts",
       mcp: "src/mcp/server.ts",
       prices: "src/agents/prices/list.ts",
     },
-    format: "cjs",
-    shims: true,
-    plugins: [{ name: "for-launcher", renderChunk: forLauncher }],
   },
   {
     ...shared,

@@ -26,6 +26,16 @@ console.log("ok: a strict consumer compiles");
 const declared = readFileSync(join(installed, "dist", "THIRD-PARTY-NOTICES.txt"), "utf8");
 const bundled = run(["grep", "-rhoE", "^// .*node_modules/(@[^/]+/)?[^/]+", join(installed, "dist")]);
 const names = new Set(bundled.match(/(?<=node_modules\/)(@[^/\n]+\/)?[^/\n]+$/gm));
+// A minified bundle does not name its files, so the packages that the source imports are added.
+const { devDependencies } = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));
+const imported = run([
+  "grep",
+  "-rhoP",
+  '(from |require\\(|import\\()"\\K(@[^/"]+/)?[^/"]+',
+  join(CHECKOUT, "src"),
+]);
+for (const name of imported.split("\n"))
+  if (name in devDependencies && !name.startsWith("@temporalio/")) names.add(name);
 for (const name of names)
   assert.ok(name === "tsup" || declared.includes(`== ${name} `), `No notice for ${name}.`);
 console.log("ok: every bundled package has its licence notice");

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 
 // The chaos run reads /proc for itself: a fault in paneward's own process table must not hide an orphan.
 
@@ -30,6 +30,17 @@ export function processesWith(variable) {
       .filter(({ pid }) => carries(pid))
       .map((status) => ({ ...status, argv: read(status.pid, "cmdline").split("\0") }))
   );
+}
+
+/** The paths of the sockets that a process listens on. None if it goes, or closes a file, while they are read. */
+export function socketPathsOf({ pid }) {
+  try {
+    const open = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+    const sockets = [...read(pid, "net/unix").matchAll(/ (\d+) (\/.*)$/gm)];
+    return sockets.filter(([, inode]) => open.includes(`socket:[${inode}]`)).map(([, , path]) => path);
+  } catch {
+    return [];
+  }
 }
 
 export const isAlive = ({ pid, startTime }) => statusOf(pid)?.startTime === startTime;

@@ -8,12 +8,12 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { execa } from "execa";
 import { mountDisk } from "./disk.mjs";
 import { note, readLedger } from "./ledger.mjs";
-import { isAlive, kill, processesWith, signal } from "./processes.mjs";
+import { isAlive, kill, processesWith, signal, socketPathsOf } from "./processes.mjs";
 
 /** One round's folder, disk, clock and private multiplexer, and the processes that belong to them. */
 export class Stage {
@@ -97,12 +97,10 @@ export class Stage {
     return this.#runner !== undefined;
   }
 
-  /** Only a keeper's arguments name it, so it stays null for a run that is over before any fault. */
+  /** It is found by a live keeper's socket, so it stays null for a run that is over before any fault. */
   findSocketFolder() {
-    const [keeper] = this.socketFolder ? [] : this.running("keeper.cjs");
-    if (!keeper) return;
-    this.socketFolder = keeper.argv.find((word) => /\/paneward-[0-9a-f]+$/.test(word));
-    if (!this.socketFolder) throw new Error("The keeper's arguments no longer name its socket folder.");
+    const [socket] = this.socketFolder ? [] : this.running("keeper.cjs").flatMap(socketPathsOf);
+    if (socket) this.socketFolder = dirname(socket);
   }
 
   ledger() {

@@ -2,8 +2,8 @@ import { usageError } from "../core/errors.js";
 import { didYouMean } from "../core/suggest.js";
 import type { Environment } from "../core/team.js";
 import type { RunStore } from "../journal/store.js";
+import type { Spares } from "../os/spares.js";
 import type { RunnerHandle } from "../runner/handle.js";
-import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { SURFACE_CHOICES } from "../surface/registry.js";
 import type { DriveOptions } from "./options.js";
@@ -40,7 +40,7 @@ export function checkDriveOptions({ detached, surface, jobProviders = {} }: Driv
 export async function drive(
   store: RunStore,
   env: Environment,
-  options: DriveOptions & { windingDown?: boolean; spareRunner?: SpareRunner },
+  options: DriveOptions & { windingDown?: boolean; spares?: Spares },
 ): Promise<RunnerHandle> {
   checkDriveOptions(options);
   const { surface, windingDown, jobProviders } = options;
@@ -52,5 +52,5 @@ export async function drive(
     jobProviders,
   };
   if (!options.detached) return (await import("../runner/start.js")).startRunner(store.runDir, orders);
-  return (await import("../runner/detached.js")).spawnRunner(store, orders, options.spareRunner);
+  return (await import("../runner/detached.js")).spawnRunner(store, orders, options.spares);
 }

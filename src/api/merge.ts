@@ -13,7 +13,7 @@ import { inheritedEnv } from "../effects/worker-env.js";
 import { attemptFile } from "../journal/layout.js";
 import { requireWithinReach } from "../journal/lock.js";
 import type { RunStore } from "../journal/store.js";
-import { pickVariables } from "../os/own-programs.js";
+import { pickVariables } from "../os/variables.js";
 import { land } from "../workspace/landing/land.js";
 import { worktreeOf } from "../workspace/worktrees.js";
 import type { MergeOptions } from "./options.js";

@@ -14,9 +14,9 @@ import type { ApprovalMode, Environment } from "../core/team.js";
 import { requireJobProviders } from "../jobs/require-providers.js";
 import { lockHolder, requireWithinReach } from "../journal/lock.js";
 import { RunStore } from "../journal/store.js";
-import { pickVariables } from "../os/own-programs.js";
+import type { Spares } from "../os/spares.js";
+import { pickVariables } from "../os/variables.js";
 import type { RunnerHandle } from "../runner/handle.js";
-import type { SpareRunner } from "../runner/runner-process.js";
 import { detectMultiplexer } from "../surface/detect.js";
 import { MULTIPLEXER_VARIABLES } from "../surface/variables.js";
 import type { TaskInput } from "../team/input.js";
@@ -77,11 +77,11 @@ export class Run {
   readonly dir: string;
   #store: RunStore;
   readonly #env: Environment;
-  readonly #spareRunner: SpareRunner | undefined;
+  readonly #spares: Spares | undefined;
   #runner: RunnerHandle | null = null;
 
-  constructor(runDir: string, env: Record<string, string>, spareRunner?: SpareRunner) {
-    this.#spareRunner = spareRunner;
+  constructor(runDir: string, env: Record<string, string>, spares?: Spares) {
+    this.#spares = spares;
     this.#store = new RunStore(runDir);
     this.#env = env;
     this.id = this.#store.runId;
@@ -203,7 +203,7 @@ export class Run {
     requireOperator(this.#store.state, this.#env.PANEWARD_TOKEN ?? null);
     requireJobProviders(this.#store, options.jobProviders);
     if (options.unattended && !lockHolder(this.dir, "runner")) await this.#ask("unattended", {});
-    const runner = await drive(this.#store, this.#env, { ...options, spareRunner: this.#spareRunner });
+    const runner = await drive(this.#store, this.#env, { ...options, spares: this.#spares });
     this.#runner = runner;
     // The cancel fails if the run has just ended by itself, and then there is nothing left to cancel.
     const cancel = (): void => void this.cancel().catch(() => {});

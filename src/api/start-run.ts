@@ -6,7 +6,7 @@ import { inheritedEnv } from "../effects/worker-env.js";
 import { rememberProject } from "../journal/project-index.js";
 import { createRunFolder, newRunId, stateFolderFor, type Whereabouts } from "../journal/state-folder.js";
 import { RunStore } from "../journal/store.js";
-import type { SpareRunner } from "../runner/runner-process.js";
+import type { Spares } from "../os/spares.js";
 import { buildTeam } from "../team/build.js";
 import { selectTasks } from "../team/select.js";
 import { findTeamFile } from "../team/team-file.js";
@@ -20,7 +20,7 @@ import type { StartOptions } from "./options.js";
 import { Run } from "./run.js";
 
 interface TeamOptions extends Omit<StartOptions, "team" | "file">, Pick<RunSetup, "sharesPreflights"> {
-  spareRunner?: SpareRunner | undefined;
+  spares?: Spares | undefined;
   /** The path of the file that the team was read from. */
   teamFile?: string | null;
 }
@@ -82,7 +82,7 @@ export async function startTeam(checked: Team, options: TeamOptions): Promise<Ru
   });
   rememberProject(stateDir, where.env);
   if (reused) reuse?.reuseSuccesses(new RunStore(runDir), reused);
-  const run = new Run(runDir, where.env, options.spareRunner);
+  const run = new Run(runDir, where.env, options.spares);
   const { surface, jobProviders, detached, signal, unattended } = options;
   await run.resume({ surface, jobProviders, detached, signal, unattended });
   return run;

@@ -1,6 +1,6 @@
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
-import type { SpareRunner } from "../runner/runner-process.js";
+import type { Spares } from "../os/spares.js";
 import type { CommandSpec } from "./command-spec.js";
 import { defuse, defuseJson, isOnActions } from "./output/workflow-commands.js";
 
@@ -22,7 +22,7 @@ export interface Invocation<Options = object> {
   options: Options & CommonOptions;
   cwd: string;
   env: Environment;
-  spareRunner?: SpareRunner | undefined;
+  spares?: Spares | undefined;
   /** The specs of all commands. Absent for a quick command, which skips the parser. */
   commands?: CommandSpec[];
 }

@@ -1,5 +1,6 @@
 import { codeOf } from "../core/errors.js";
 import type { Environment } from "../core/team.js";
+import type { Spares } from "../os/spares.js";
 import { fail } from "./fail.js";
 import { EXIT, type Invocation, warn } from "./invocation.js";
 
@@ -31,32 +32,24 @@ function quickCommand(): Promise<{ default(invocation: Invocation): Promise<numb
   return name === "done" ? import("./commands/done.js") : null;
 }
 
-async function runInFull(): Promise<number> {
-  const startsRun = name === "run" || name === "exec";
-  const spareRunner = startsRun
-    ? new (await import("../runner/runner-process.js")).SpareRunner(env)
-    : undefined;
-  try {
-    return await (await import("./program.js")).runProgram(words, { env, spareRunner });
-  } finally {
-    spareRunner?.dismiss();
-  }
-}
-
-async function main(): Promise<number> {
+async function main(spares: Spares | undefined): Promise<number> {
   try {
     const quick = await quickCommand();
     if (quick) return await quick.default({ args, options: {}, cwd: ".", env });
-    return await runInFull();
+    return await (await import("./program.js")).runProgram(words, { env, spares });
   } catch (error) {
     if (name === "dispatch") return (await import("./commands/dispatch.js")).printRefusal(error);
     const ours = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
     return fail(error, ours.includes("--json"));
+  } finally {
+    spares?.dismiss();
   }
 }
 
-// Node exits if the command waits for something that can no longer happen. Such an exit must count as a failure.
-process.exitCode = EXIT.failed;
-void main().then((code) => {
-  exitCode = process.exitCode = code;
-});
+export function runCommand(spares: Spares | undefined): void {
+  // Node exits if the command waits for something that can no longer happen. Such an exit must count as a failure.
+  process.exitCode = EXIT.failed;
+  void main(spares).then((code) => {
+    exitCode = process.exitCode = code;
+  });
+}

@@ -90,7 +90,7 @@ function define(program: Command, heading: string, spec: CommandSpec): Command {
 /** Parses the command line, runs the command and gives its exit code. */
 export async function runProgram(
   words: string[],
-  given: Pick<Invocation, "env" | "spareRunner">,
+  given: Pick<Invocation, "env" | "spares">,
 ): Promise<number> {
   let exitCode: number = EXIT.success;
   const program = new Command("paneward")
@@ -109,7 +109,21 @@ export async function runProgram(
   const specs = Object.entries(COMMAND_GROUPS).flatMap(([heading, group]) =>
     group.map((spec) => ({ heading, spec })),
   );
-  for (const { heading, spec } of specs) {
+
+  // The shared options may also come before the command.
+  const at = words.findIndex(
+    (word, index) => !word.startsWith("-") && !["--run", "--state-dir"].includes(words[index - 1] ?? ""),
+  );
+  const ordered = at > 0 ? [words[at] as string, ...words.slice(0, at), ...words.slice(at + 1)] : words;
+  const asksForHelp = ordered.length === 0 || ordered[0] === "help";
+  const line = asksForHelp ? [...ordered.filter((word) => word !== "help"), "--help"] : ordered;
+  const [name = ""] = line;
+  const names = specs.map(({ spec }) => nameOf(spec));
+  const named = specs[names.indexOf(name)];
+  if (!named && !name.startsWith("-")) throw unknownCommand(name, names);
+
+  // Defining a command takes time, and only the general help needs them all.
+  for (const { heading, spec } of named ? [named] : specs) {
     const command = define(program, heading, spec);
     command.action(async () => {
       const invocation = {
@@ -134,23 +148,12 @@ export async function runProgram(
     });
   }
 
-  // The shared options may also come before the command.
-  const at = words.findIndex(
-    (word, index) => !word.startsWith("-") && !["--run", "--state-dir"].includes(words[index - 1] ?? ""),
-  );
-  const ordered = at > 0 ? [words[at] as string, ...words.slice(0, at), ...words.slice(at + 1)] : words;
-  const asksForHelp = ordered.length === 0 || ordered[0] === "help";
-  const line = asksForHelp ? [...ordered.filter((word) => word !== "help"), "--help"] : ordered;
-  const [name = ""] = line;
-  const names = specs.map(({ spec }) => nameOf(spec));
-  const spec = specs[names.indexOf(name)]?.spec;
-  if (!spec && !name.startsWith("-")) throw unknownCommand(name, names);
   try {
     await program.parseAsync(line.map(hideDash), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return EXIT.success;
-    throw badUsage(error, spec);
+    throw badUsage(error, named?.spec);
   }
   return exitCode;
 }

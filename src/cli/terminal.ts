@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { systemTable } from "../os/identity.js";
 import type { Invocation } from "./invocation.js";
 
@@ -11,8 +12,7 @@ export function isInForeground(): boolean {
 
 /** Whether there is a person's terminal to take over. */
 export function hasScreen({ options, env }: Invocation): boolean {
-  const { stdin, stdout } = process;
-  return !options.json && stdout.isTTY && stdin.isTTY && env.TERM !== "dumb" && isInForeground();
+  return !options.json && isatty(1) && isatty(0) && env.TERM !== "dumb" && isInForeground();
 }
 
 /** Ends this process as an unhandled signal would, at once: no later signal gets a say. */

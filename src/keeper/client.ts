@@ -1,18 +1,20 @@
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, openSync } from "node:fs";
+import { closeSync, existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { codeOf, refusal } from "../core/errors.js";
-import type { RunAddress } from "../core/quote.js";
 import { commandFor } from "../core/quote.js";
 import type { ProcessIdentity } from "../core/state.js";
 import type { Environment } from "../core/team.js";
 import { lockHolder } from "../journal/lock.js";
 import { identify, isAlive, systemTable } from "../os/identity.js";
-import { bareEnv, ownProgram } from "../os/own-programs.js";
+import { ownProgram } from "../os/own-programs.js";
+import type { Spares } from "../os/spares.js";
+import { bareEnv } from "../os/variables.js";
 import { dial, errorFrom, onMessages, send } from "../wire/messages.js";
 import { keeperSocket } from "../wire/socket-folder.js";
+import { type KeeperAddress, openKeeperLog } from "./address.js";
 import type { KeeperOp, KeeperParams, KeeperReply } from "./protocol.js";
 
 const START_DEADLINE_MS = 20_000;
@@ -74,15 +76,20 @@ export class KeeperClient {
   }
 }
 
-type KeeperAddress = RunAddress & { socketFolder: string };
-
 /** Starts a keeper, which exits at once if the run has one. */
 export function spawnKeeper(
   { runDir, runId, socketFolder }: KeeperAddress,
   env: Environment,
+  spares?: Spares,
 ): ProcessIdentity {
+  const spare = spares?.take("keeper");
+  if (spare) {
+    spare.stdin.end(JSON.stringify({ runDir, runId, socketFolder }));
+    spare.unref();
+    return identify(spare.pid ?? 0);
+  }
   const [node, script] = ownProgram("keeper.cjs", env);
-  const log = openSync(join(runDir, "keeper.log"), "a", 0o600);
+  const log = openKeeperLog(runDir);
   const child = spawn(node, [script, runDir, runId, socketFolder], {
     cwd: "/",
     env: bareEnv(env),

@@ -3,10 +3,10 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { ProcessIdentity } from "../core/state.js";
 import type { Children } from "../os/children.js";
 import { identify, isAlive } from "../os/identity.js";
-import { systemEnv } from "../os/own-programs.js";
 import { makeBlocking } from "../os/pipe.js";
 import type { ProcessTable } from "../os/table.js";
 import { endProcess } from "../os/tree.js";
+import { systemEnv } from "../os/variables.js";
 
 const JOB_CONTROL = "set -m; trap : HUP;";
 

@@ -1,7 +1,8 @@
 import type { Environment } from "../core/team.js";
 import { loadExeca } from "./execa.js";
 import { type FileLock, openLock, tryLock } from "./file-lock.js";
-import { bareEnv, ownProgram } from "./own-programs.js";
+import { ownProgram } from "./own-programs.js";
+import { bareEnv } from "./variables.js";
 
 interface Patience {
   onWait?: (() => void) | undefined;

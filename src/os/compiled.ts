@@ -50,6 +50,14 @@ export function saveSoon(save: () => void): void {
   setTimeout(save, USED_AFTER_MS).unref();
 }
 
+/** Calls the function that the build has wrapped a bundle in. */
+export function evaluateBundle(script: Script, load: NodeJS.Require, file: string): NodeJS.Module {
+  const loaded = { exports: {} } as NodeJS.Module;
+  // Cached code cannot use `import()`, so the build makes the bundle call the function that is passed here.
+  script.runInThisContext()(load, file, (specifier: string) => import(specifier), loaded);
+  return loaded;
+}
+
 /** Gives the exports of a bundle that the build has wrapped for this. Like `require`, it evaluates a bundle once. */
 export function requireCompiled(bundle: string): unknown {
   const load = createRequire(bundle);
@@ -60,8 +68,7 @@ export function requireCompiled(bundle: string): unknown {
     bundle,
     String(process.getBuiltinModule("node:v8").cachedDataVersionTag()),
   );
-  const loaded = { exports: {} } as NodeJS.Module;
-  script.runInThisContext()(load, bundle, (specifier: string) => import(specifier), loaded);
+  const loaded = evaluateBundle(script, load, bundle);
   load.cache[bundle] = loaded;
   if (save) saveSoon(save);
   return loaded.exports;

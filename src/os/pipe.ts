@@ -1,8 +1,10 @@
+import { closeSync } from "node:fs";
 import { checked, libc } from "./libc.js";
 
 const [F_SETFD, F_SETFL, FD_CLOEXEC] = [2, 4, 1];
 
 const pipe = libc<[Int32Array]>("int pipe(void *fds)");
+const dup2 = libc<[number, number]>("int dup2(int from, int to)");
 // On Apple's processors a variadic function takes its arguments in another way, so it must be declared as one.
 const fcntl = libc<[number, number, "int", number]>("int fcntl(int fd, int command, ...)");
 
@@ -21,4 +23,10 @@ export function openPipe(): { readFd: number; writeFd: number } {
 /** Node makes the descriptors that it reads non-blocking, and another program that is handed one would fail on it. */
 export function makeBlocking(fd: number): void {
   checked("fcntl", fcntl(fd, F_SETFL, "int", 0));
+}
+
+/** Gives an open file another descriptor, in place of whatever had that one. */
+export function moveDescriptor(from: number, to: number): void {
+  checked("dup2", dup2(from, to));
+  closeSync(from);
 }

@@ -1,6 +1,7 @@
-import { readFileSync, writeSync } from "node:fs";
+import { writeSync } from "node:fs";
 import { native } from "../os/native.js";
 import { restOptimiser } from "../os/optimiser.js";
+import { readOrders } from "../os/spares.js";
 import { parseObject } from "../wire/lines.js";
 import { problemOf } from "../wire/messages.js";
 import type { RunnerOptions } from "./runner.js";
@@ -22,7 +23,7 @@ process.on("SIGHUP", () => {});
 async function obey(): Promise<void> {
   // Load the native library early, while the command that started this runner is still reading the team.
   native();
-  const orders = parseObject(readFileSync(0, "utf8")) as { runDir: string; options: RunnerOptions } | null;
+  const orders = parseObject(readOrders()) as { runDir: string; options: RunnerOptions } | null;
   if (!orders) return;
   // Job providers run in this process, and read their settings from its environment.
   Object.assign(process.env, orders.options.env);

@@ -8,7 +8,7 @@ import { CLI, Project } from "../support/project.js";
 /** The built launcher, beside a bundle that prints a word and exits with its second argument. */
 function install() {
   const project = new Project();
-  cpSync(CLI, project.path("tool.cjs"));
+  cpSync(join(dirname(CLI), "runner.cjs"), project.path("tool.cjs"));
   const write = (word) =>
     project.write(
       "tool.bundle.cjs",

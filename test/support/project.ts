@@ -180,9 +180,8 @@ export class Project {
       const runDir = this.runDir(runId);
       if (!existsSync(join(runDir, "locks"))) return [];
       const started = ["runner.started", "keeper.started"].flatMap((type) => this.events(type, {}, runId));
-      const own = [lockHolder(runDir, "runner"), ...started.map(({ data }) => data)].filter((who) =>
-        isAlive(who, table),
-      );
+      const holders = ["runner", "keeper"].map((lock) => lockHolder(runDir, lock));
+      const own = [...holders, ...started.map(({ data }) => data)].filter((who) => isAlive(who, table));
       const socketFolder = this.socketFolder(runId);
       const theirs = table
         .all()

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
-import { pickVariables } from "../../os/own-programs.js";
+import { pickVariables } from "../../os/variables.js";
 import { at, listAt, numberAt, textAt } from "../json.js";
 import type { AgentProcess } from "./agent-process.js";
 import type { Start } from "./dialect.js";

@@ -21,7 +21,7 @@ export async function startAndFollow(
   invocation: Invocation<StartFlags>,
   work: Pick<StartOptions, "team" | "file" | "only" | "reuse">,
 ): Promise<number> {
-  const { options, cwd, env, spareRunner } = invocation;
+  const { options, cwd, env, spares } = invocation;
   const { surface, concurrency, runId, stateDir, anyway } = options;
   const cancelled = cancelOnSignals();
   const team = await readTeam(work, { cwd, env, stateDir });
@@ -39,7 +39,7 @@ export async function startAndFollow(
     anyway,
     unattended: options.unattended,
   };
-  const started = await startTeam(team, { ...choices, cwd, env, spareRunner, detached: true });
+  const started = await startTeam(team, { ...choices, cwd, env, spares, detached: true });
   for (const line of warningLines([...leftOut, ...started.warnings()], MOST_WARNINGS)) warn(line);
   if (work.reuse && !started.status().tasks.some(({ reusedFrom }) => reusedFrom))
     warn("paneward: there is no unchanged success to reuse, so every task runs.");

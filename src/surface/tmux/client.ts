@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { codeOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
-import { pickVariables } from "../../os/own-programs.js";
+import { pickVariables } from "../../os/variables.js";
 
 /**
  * The variables that tmux gets: those that a login sets, and no secrets. A server that we start keeps its environment

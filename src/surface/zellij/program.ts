@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import type { Environment } from "../../core/team.js";
-import { pickVariables } from "../../os/own-programs.js";
+import { pickVariables } from "../../os/variables.js";
 
 /** The first version that opens a pane without taking focus. */
 export const OLDEST = "0.45.0";
