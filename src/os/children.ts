@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { libc } from "./libc.js";
+import { checked, libc } from "./libc.js";
 import { IS_LINUX, type Platform } from "./platform.js";
 import { type SpawnRequest, spawnProcess } from "./spawn.js";
 
@@ -18,6 +18,12 @@ function exitOf(status: number): Exit {
   if (signal === 0) return { exitCode: (status >> 8) & 0xff, signal: null };
   const name = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
   return { exitCode: null, signal: name ?? `signal ${signal}` };
+}
+
+/** Reaps one child of this process. Returns null while it runs. */
+export function reapIfExited(pid: number): Exit | null {
+  const status = new Int32Array(1);
+  return checked("waitpid", waitpid(pid, status, WNOHANG)) === 0 ? null : exitOf(status[0] as number);
 }
 
 /** Starts processes and hears of their exits, with no thread for each. It does not keep Node running. */

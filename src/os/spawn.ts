@@ -33,7 +33,8 @@ const posixSpawn = libc<[Int32Array, string, Buffer, Buffer, Words, Words]>(
 
 export interface SpawnRequest {
   argv: string[];
-  cwd: string;
+  /** Without it the child has this process's folder. A worker thread can give it no other. */
+  cwd?: string;
   env: Environment;
   /** The descriptors to give the child, keyed by their numbers in the child. The child gets no others. */
   fds: Record<number, number | undefined>;
@@ -42,7 +43,7 @@ export interface SpawnRequest {
   marker?: string | undefined;
 }
 
-function spawnHere({ argv, cwd, env, fds, terminal }: SpawnRequest, platform: Platform): number {
+function spawnHere({ argv, cwd = "/", env, fds, terminal }: SpawnRequest, platform: Platform): number {
   const [name = "", ...args] = argv;
   const path = name.startsWith("/") ? name : findProgram(name, cwd, env.PATH);
   if (path === null) throw systemError(`spawn ${name}`, system.errno.ENOENT);
@@ -87,6 +88,7 @@ export function spawnProcess(request: SpawnRequest, platform: Platform = PLATFOR
       ? { argv: ["/bin/sh", "-c", 'exec "$@" 2<>"$0"', terminal, ...argv], terminal: undefined }
       : {};
   const start = (): number => whileMarking(marker, () => spawnHere({ ...request, ...byShell }, platform));
+  if (request.cwd === undefined) return start();
   // This process changes its own folder for the spawn. The oldest C library that Node runs on has no file action for
   // changing the child's folder.
   const before = process.cwd();

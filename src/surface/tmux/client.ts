@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { codeOf } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
+import { callProgram } from "../../os/call-program.js";
 import { pickVariables } from "../../os/variables.js";
 
 /**
@@ -25,43 +25,24 @@ export function commandText(command: string[]): string {
 }
 
 /** Runs commands in one call of the tmux client, and gives what they print. A null socket is the usual one. */
-export function runTmux(
+export async function runTmux(
   socket: string | null,
   commands: string[][],
   env: Environment,
   signal: AbortSignal,
 ): Promise<string> {
   const words = commands.flatMap((command, index) => [...(index > 0 ? [";"] : []), ...command.map(literal)]);
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    // Without -u, a client with no UTF-8 locale turns what is not ASCII into "_".
-    const client = spawn("tmux", ["-u", ...(socket === null ? [] : ["-S", socket]), ...words], {
-      cwd: "/",
-      env: pickVariables(env, LOGIN_VARIABLES),
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    const printed = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"] as const) {
-      client[stream].setEncoding("utf8").on("data", (text: string) => {
-        printed[stream] += text;
-      });
-    }
-    // Kills the client and closes its pipes. If the server is stopped, a client exits with 0 on SIGTERM, and its output
-    // stays open after its death.
-    const abandon = (): void => {
-      client.kill("SIGKILL");
-      client.stdout.destroy();
-      client.stderr.destroy();
-      reject(signal.reason);
-    };
-    signal.addEventListener("abort", abandon);
-    client.once("error", (error) =>
-      reject(codeOf(error) === "ENOENT" ? new Error(`tmux was not found. ${INSTALL_TMUX}`) : error),
-    );
-    client.once("close", (code) => {
-      signal.removeEventListener("abort", abandon);
-      if (code === 0) resolve(printed.stdout);
-      else reject(new TmuxError(`tmux: ${printed.stderr.trim() || `exit ${code}`}`));
-    });
+  // Without -u, a client with no UTF-8 locale turns what is not ASCII into "_".
+  const argv = ["tmux", "-u", ...(socket === null ? [] : ["-S", socket]), ...words];
+  // An abort must kill the client and close its pipes. If the server is stopped, a client exits with 0 on SIGTERM, and
+  // its output stays open after its death.
+  const { exitCode, stdout, stderr } = await callProgram(
+    argv,
+    pickVariables(env, LOGIN_VARIABLES),
+    signal,
+  ).catch((error) => {
+    throw codeOf(error) === "ENOENT" ? new Error(`tmux was not found. ${INSTALL_TMUX}`) : error;
   });
+  if (exitCode !== 0) throw new TmuxError(`tmux: ${stderr.trim() || `exit ${exitCode}`}`);
+  return stdout;
 }
