@@ -54,8 +54,12 @@ export default defineConfig([
   },
   {
     ...launched,
-    entry: { "paneward.bundle": "src/cli/main.ts", "runner.bundle": "src/runner/main.ts" },
-    // These two are large, and every run waits for both to be read.
+    entry: {
+      "paneward.bundle": "src/cli/main.ts",
+      "quick.bundle": "src/cli/quick.ts",
+      "runner.bundle": "src/runner/main.ts",
+    },
+    // These are large, and a run waits for each to be read.
     minify: process.env.PANEWARD_READABLE_BUILD === undefined,
     // Node prints the line at which a crash happened.
     esbuildOptions: (options) => {

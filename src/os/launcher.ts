@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import { launch } from "./launch.js";
 
 // Built as runner.cjs and as keeper.cjs.
 
-launch(__filename);
+launch(__filename, basename(__filename, ".cjs"));
