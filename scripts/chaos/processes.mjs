@@ -2,6 +2,9 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 
 // The chaos run reads /proc for itself: a fault in paneward's own process table must not hide an orphan.
 
+/** Among a process's flags, from its fork until it starts a program. */
+const PF_FORKNOEXEC = 0x40;
+
 function read(pid, name) {
   try {
     return readFileSync(`/proc/${pid}/${name}`, "latin1");
@@ -16,7 +19,8 @@ function statusOf(pid) {
   const stat = read(pid, "stat");
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   if (stat === "" || fields[0] === "Z") return null;
-  return { pid, startTime: fields[19], parent: Number(fields[1]), isStopped: fields[0] === "T" };
+  const isCopy = (Number(fields[6]) & PF_FORKNOEXEC) !== 0;
+  return { pid, startTime: fields[19], parent: Number(fields[1]), isStopped: fields[0] === "T", isCopy };
 }
 
 /** The live processes that were started with exactly this `NAME=value` in their environment. */

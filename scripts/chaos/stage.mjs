@@ -86,9 +86,12 @@ export class Stage {
     return processesWith(`TMPDIR=${this.env.TMPDIR}`);
   }
 
-  /** Those that run one of paneward's programs, such as "keeper.cjs". */
+  /**
+   * Those that run one of paneward's programs, such as "keeper.cjs". A child that is being started shows its parent's
+   * command line for a moment. It is left out, or a fault that is meant for the keeper would hit a worker.
+   */
   running(program) {
-    return this.processes().filter(({ argv }) => argv[1]?.endsWith(`/${program}`));
+    return this.processes().filter(({ argv, isCopy }) => !isCopy && argv[1]?.endsWith(`/${program}`));
   }
 
   /** Asked ten times a second, so the process table is read only when the last runner has gone. */

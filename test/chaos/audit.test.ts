@@ -31,6 +31,15 @@ describe.skipIf(process.platform !== "linux")("the chaos run's audit", () => {
     expect(await findOrphans(stage)).toEqual([expect.stringContaining(`process ${child.pid} `)]);
   });
 
+  test("does not take a child that is being started for its parent's program", async () => {
+    const stage = emptyStage();
+    writeFileSync(stage.path("keeper.cjs"), "(echo forked; read never); exit");
+    const child = spawn("sh", [stage.path("keeper.cjs")], { env: stage.env });
+    await once(child.stdout, "data");
+    expect(stage.processes()).toHaveLength(2);
+    expect(stage.running("keeper.cjs").map(({ pid }) => pid)).toEqual([child.pid]);
+  });
+
   test.each([
     ["landings repeated or undone", (stage) => land(stage, { text: "again" })],
     ["checkouts harmed", (stage) => writeFileSync(stage.inProject("mine"), "overwritten")],
