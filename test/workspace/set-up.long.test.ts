@@ -37,6 +37,21 @@ test("one that its keeper's death cuts short is ended and run again", async () =
   expect([alive(pid), project.read("setups")]).toEqual([false, "a\na\n"]);
 });
 
+test("one that is cut short four times leaves its task to a person, whose retry sets it up", async () => {
+  const setup = `${count}; cd "$PANEWARD_CHECKOUT"; [ -e quick ] || { echo up > up-$(grep -c . setups); exec sleep 600; }`;
+  const { project } = repository({ tasks: { a: { run: "true", retries: 1, worktree: { setup } } } });
+  const { done } = project.run();
+  for (const nth of [1, 2, 3, 4]) {
+    await project.written(`up-${nth}`);
+    await kill((await project.event("keeper.started", {}, { nth })).data.pid);
+  }
+  expect((await done).json.tasks).toMatchObject([
+    { status: "needs_attention", error: { code: "lost_repeatedly" }, attempts: [{}] },
+  ]);
+  project.write("quick", "");
+  expect((await project.cli(["retry", "a"])).code).toBe(0);
+});
+
 test("two tasks are set up at once", async () => {
   const setup =
     'cd "$PANEWARD_CHECKOUT"; touch $PANEWARD_TASK_ID; until [ -e a -a -e b ]; do sleep 0.02; done';

@@ -1,4 +1,4 @@
-import { messageOf, PanewardError, usageError } from "../../core/errors.js";
+import { messageOf, PanewardError, refusal, usageError } from "../../core/errors.js";
 import type { Environment } from "../../core/team.js";
 import { isDiskFull } from "../../journal/append.js";
 import { EXIT_NO_ROOM } from "../../keeper/protocol.js";
@@ -44,6 +44,7 @@ export default async function step({
     return EXIT.success;
   } catch (error) {
     if (!leaveProblem(problemFile, error)) return EXIT_NO_ROOM;
-    throw error;
+    // The step's log gets only the cause. The remedy is shown with the task, and only if the task ends with this error.
+    throw error instanceof PanewardError ? refusal(error.code, error.message, "") : error;
   }
 }

@@ -97,6 +97,15 @@ describe("a task with merge", () => {
     repository.expectTidy();
   });
 
+  test("shows the output of a check that fails on the combination, and the remedy once", async () => {
+    const check = "test ! -e mine || { echo they clash; exit 1; }";
+    const repository = landing({ a: { run: `${gateIn("a")}; echo a > a`, check } });
+    const [{ error }] = (await overtaken(repository, { mine: "mine\n" })).tasks;
+    const { stdout } = await repository.project.cli(["status"]);
+    expect(stdout).toContain("│ they clash");
+    expect(stdout.split(error.remedy)).toHaveLength(2);
+  });
+
   test("needs attention if the user's changes are in the way, and has succeeded once it is merged", async () => {
     const { project, git, merge } = landing({
       a: "echo theirs > sub/file",
