@@ -1,6 +1,5 @@
 import { readdirSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { build } from "tsup";
+import { cacheFolder, importAgentKit } from "../import-source.mjs";
 import { runTeam } from "./speed.mjs";
 
 // The agents are the real CLIs, as the tests install them, each with a made-up key and a model on loopback.
@@ -24,22 +23,7 @@ const APPROVALS = {
 };
 
 async function buildTestSupport() {
-  const root = new URL("../../", import.meta.url);
-  const outDir = fileURLToPath(new URL("node_modules/.cache/bench", root));
-  const names = ["accounts", "install", "model-api"];
-  const source = (name) => fileURLToPath(new URL(`test/support/agents/${name}.ts`, root));
-  await build({
-    config: false,
-    silent: true,
-    entry: names.map(source),
-    format: "esm",
-    external: ["execa"],
-    outDir,
-  });
-  const support = Object.assign(
-    {},
-    ...(await Promise.all(names.map((name) => import(`${outDir}/${name}.js`)))),
-  );
+  const support = await importAgentKit(cacheFolder("bench"));
   await support.setup();
   return support;
 }

@@ -15,9 +15,12 @@ import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Lab, nowMs, times, until } from "../bench/lab.mjs";
 import { anonymousMiB, sum } from "../bench/usage.mjs";
+import { cacheFolder, importSource } from "../import-source.mjs";
 import { bytesUnder, countingRelay, familyCpuMs, serverCounts } from "./meters.mjs";
 import { runnerAlone } from "./runner-alone.mjs";
 import { startTemporal } from "./server.mjs";
+
+const { reservePort } = await importSource(["src/os/port.ts"], cacheFolder("scaling"));
 
 const PANEWARD = [process.execPath, fileURLToPath(new URL("../../dist/paneward.cjs", import.meta.url))];
 const QUICK_TASKS = 40;
@@ -32,7 +35,7 @@ const named = (prefix, count, task) => Object.fromEntries(times(count, (index) =
 /** A server, one `serve` and one run, each with its meters. */
 class Cluster {
   static async start(lab, program, slots) {
-    const server = await startTemporal(program);
+    const server = await startTemporal(program, await reservePort("127.0.0.1"));
     lab.afterwards(server.stop);
     const [toRunner, toMachine] = [await countingRelay(server), await countingRelay(server)];
     mkdirSync(lab.path("machine"));

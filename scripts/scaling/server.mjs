@@ -1,22 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
-}
-
-/** Starts Temporal's development server on loopback, with its state in memory and the namespace `other`. */
-export async function startTemporal(program) {
+/**
+ * Starts Temporal's development server on loopback, with its state in memory and the namespace `other`.
+ * `port` has to come from `reservePort`, since the server asks the system for five more ports before it binds this one.
+ */
+export async function startTemporal(program, port) {
   const HOME = mkdtempSync(join(tmpdir(), "pw-temporal-"));
-  const port = await freePort();
   const flags = [
     ...["--headless", "--ip", "127.0.0.1", "--port", String(port), "--namespace", "other"],
     // Otherwise it asks its makers for news of a release.

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { importAgentKit } from "../../import-source.mjs";
 import { erring, FAULTS } from "../faults.mjs";
 import { only } from "../ledger.mjs";
-import { PROJECT } from "../mutants.mjs";
 
 /** Where each agent saves its conversations, within its HOME. */
 const SESSIONS = { claude: ".claude/projects", codex: ".codex/sessions", pi: ".pi/agent/sessions" };
@@ -15,17 +15,8 @@ const kits = new Map();
 /** The error that each round's model API gives to its next request. */
 const nextErrors = new WeakMap();
 
-/** The tests' own accounts, installs and model API. Node cannot load their .ts files until they are bundled. */
 function loadKit(build) {
-  const names = ["accounts", "install", "model-api"];
-  const load = async () => {
-    const entry = Object.fromEntries(names.map((name) => [name, `${PROJECT}test/support/agents/${name}.ts`]));
-    const outDir = join(build, "kit");
-    const { build: bundle } = await import("tsup");
-    await bundle({ entry, outDir, format: "esm", external: ["execa"], config: false, silent: true });
-    return Object.assign({}, ...(await Promise.all(names.map((name) => import(join(outDir, `${name}.js`))))));
-  };
-  if (!kits.has(build)) kits.set(build, load());
+  if (!kits.has(build)) kits.set(build, importAgentKit(join(build, "kit")));
   return kits.get(build);
 }
 

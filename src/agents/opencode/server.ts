@@ -4,9 +4,9 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { type AddressInfo, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import type { Environment } from "../../core/team.js";
+import { reservePort } from "../../os/port.js";
 import { LineSplitter, parseObject } from "../../wire/lines.js";
 import { Breakdown } from "../acp/failure.js";
 
@@ -26,11 +26,7 @@ export class Server {
 
   /** opencode does not say which port it has taken, so it is given a free one. */
   static async plan(cwd: string): Promise<Server> {
-    const probe = createServer().listen(0, HOST);
-    await once(probe, "listening");
-    const { port } = probe.address() as AddressInfo;
-    await once(probe.close(), "close");
-    return new Server(port, cwd);
+    return new Server(await reservePort(HOST), cwd);
   }
 
   get args(): string[] {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Client, Connection } from "@temporalio/client";
 import { afterAll, beforeAll } from "vitest";
 import { startTemporal } from "../../../scripts/scaling/server.mjs";
+import { reservePort } from "../../../src/os/port.js";
 import { Project } from "../project.js";
 import { until } from "../until.js";
 import { temporalProgram } from "./install.js";
@@ -12,7 +13,7 @@ const PATIENCE_MS = 150_000;
 export function useServer() {
   const server = {};
   beforeAll(async () => {
-    Object.assign(server, await startTemporal(temporalProgram()));
+    Object.assign(server, await startTemporal(temporalProgram(), await reservePort("127.0.0.1")));
     server.client = new Client({ connection: await Connection.connect({ address: server.address }) });
   });
   afterAll(async () => {
