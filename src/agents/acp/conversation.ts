@@ -4,6 +4,7 @@ import type { ApiError } from "../classify.js";
 import { apiErrorOf, Breakdown } from "./failure.js";
 import { type Attempt, Link } from "./link.js";
 import { type History, historyOf } from "./records.js";
+import { reminderOf } from "./reminder.js";
 import { Unloadable } from "./session.js";
 
 const NO_ANSWER = "You ended your turn without an answer. Finish the task, and say what you did.";
@@ -30,6 +31,8 @@ export class Conversation {
   #hasWarned = false;
   /** What the agent has dropped, to be sent again. */
   #forgotten: string[] = [];
+  /** Goes before each prompt to a new process, until its model has answered one. */
+  #reminder: string | null = null;
 
   constructor(attempt: Attempt) {
     this.#attempt = attempt;
@@ -75,6 +78,7 @@ export class Conversation {
       return this.connect();
     }
     await this.announce(link.sessionId, link.isLoadable);
+    this.#reminder = reminderOf(this.history().ended);
     return link;
   }
 
@@ -115,7 +119,9 @@ export class Conversation {
     else recorder.add({ type: "prompt", text, ...(!isOpening && { isLater: true }) });
     const link = await this.connect();
     const sent = [...this.#forgotten, text];
-    const ran = this.#isInterrupted ? null : await link.run(sent.join("\n\n"));
+    const whole = (this.#reminder === null ? sent : [this.#reminder, ...sent]).join("\n\n");
+    const ran = this.#isInterrupted ? null : await link.run(whole);
+    if (ran?.turn.isHeard) this.#reminder = null;
     this.#forgotten = !ran || (dialect.forgetsFailedPrompt && !ran.turn.isHeard && !ran.turn.cut) ? sent : [];
     if (ran?.turn.isHeard && link.lacksMcp && !this.#hasWarned) {
       this.#hasWarned = true;

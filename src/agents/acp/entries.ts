@@ -19,7 +19,8 @@ export type Entry =
   | { type: "heard" }
   | { type: "text"; text: string }
   | { type: "call"; tool: string; input: unknown }
-  | { type: "output"; text: string }
+  /** `of` is the summary of a call that may have changed something. */
+  | { type: "output"; text: string; of?: string }
   | { type: "usage"; call: ModelCall }
   /** What the agent says that the whole conversation has cost. */
   | { type: "cost"; totalUsd: number }

@@ -3,6 +3,7 @@ import type { Reading, UsageMeter } from "../adapter.js";
 import { timeAt } from "../json.js";
 import type { ModelCall } from "../prices/model-call.js";
 import type { Entry } from "./entries.js";
+import { type EndedCall, withEnded } from "./reminder.js";
 
 export function acpReader(reading: Reading): (line: unknown) => void {
   return (line) => {
@@ -47,16 +48,21 @@ export interface History {
   /** The messages at its end, past an attempt's first prompt, that the model never began to answer. */
   unheard: string[];
   prompts: string[];
+  /** The last calls of the last turn that the model began, unless it finished that turn. */
+  ended: EndedCall[];
 }
 
 export function historyOf(recordFile: string): History {
-  const history: History = { cwd: null, isSaved: false, isHeard: false, unheard: [], prompts: [] };
+  const history: History = { cwd: null, isSaved: false, isHeard: false, unheard: [], prompts: [], ended: [] };
   let isLoadable = false;
   tailEntries(recordFile, 0, (line) => {
     const entry = line as Entry;
     if (entry.type === "opened") [history.cwd, isLoadable] = [entry.cwd, entry.isLoadable];
     else if (entry.type === "heard")
-      Object.assign(history, { isSaved: isLoadable, isHeard: true, unheard: [] });
+      Object.assign(history, { isSaved: isLoadable, isHeard: true, unheard: [], ended: [] });
+    else if (entry.type === "output" && entry.of)
+      history.ended = withEnded(history.ended, entry.of, entry.text);
+    else if (entry.type === "answer") history.ended = [];
     else if (entry.type === "handed") history.isSaved = isLoadable;
     else if (entry.type === "gone") history.isSaved = false;
     else if (entry.type === "prompt") {

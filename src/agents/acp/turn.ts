@@ -2,9 +2,11 @@ import { EventEmitter, once } from "node:events";
 import { LIMITS } from "../../core/limits.js";
 import type { ApiError } from "../classify.js";
 import { textAt } from "../json.js";
+import { summarize } from "../tool-call.js";
 import { describeCall, mergeCall, outputOf } from "./calls.js";
 import type { Dialect } from "./dialect.js";
 import type { Recorder } from "./recorder.js";
+import { ACP_TOOLS } from "./tools.js";
 
 /** The record keeps this much of what a tool gave back. */
 const OUTPUT_CHARACTERS = 64 * 1024;
@@ -94,7 +96,12 @@ export class Turn {
     this.#open.delete(id);
     // What was said meanwhile may be a subagent's.
     this.answer = "";
-    this.#recorder.add({ type: "output", text: outputOf(toolCall).slice(0, OUTPUT_CHARACTERS) });
+    const call = this.#describe(toolCall);
+    this.#recorder.add({
+      type: "output",
+      text: outputOf(toolCall).slice(0, OUTPUT_CHARACTERS),
+      ...(!ACP_TOOLS.readOnly.includes(call.tool) && { of: summarize(call, ACP_TOOLS, call.cwd) }),
+    });
     return "ended";
   }
 

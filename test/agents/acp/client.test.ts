@@ -90,6 +90,47 @@ test("the client outlives the runner, and after the keeper's death the session i
   expect(heard(project, "session/load")).toMatchObject([{ sessionId: "the-session" }]);
 });
 
+test("a new process is told once of the last calls of a turn that was cut short, and of no read or finished turn", async () => {
+  const ended = (kind, name, text) => ({
+    update: {
+      sessionUpdate: "tool_call",
+      toolCallId: name,
+      title: name,
+      kind,
+      status: "completed",
+      rawInput: { command: name },
+      content: [{ type: "content", content: { type: "text", text } }],
+    },
+  });
+  const steps = Array.from({ length: 21 }, (_, index) => ended("execute", `step-${index}`, "done"));
+  const project = scripted([
+    [
+      ...steps,
+      ended("read", "look", "seen"),
+      ended("execute", "push", `\`\`\` ${"x".repeat(9000)}`),
+      { hang: true },
+    ],
+    [{ run: "echo silent" }],
+    [{ run: "echo mended" }, { say: "Done." }],
+  ]);
+  const run = project.run();
+  await project.event("agent.replied");
+  await until("the calls have ended", async () =>
+    (await project.cli(["logs", "work"])).stdout.includes("xxx"),
+  );
+  await kill((await project.event("keeper.started")).data.pid);
+  expect((await run.done).json.tasks[0].result).toBe("Done.");
+  await project.cli(["revise", "work", "Shorter."]);
+
+  const [, resumed, ...later] = prompts(project);
+  expect(resumed.match(/(?<=^call: ).*/gm)).toEqual([
+    ...steps.slice(2).map(({ update }) => `bash: ${update.title}`),
+    "bash: push",
+  ]);
+  expect(resumed).toMatch(/\ncall: bash: push\noutput: ``` x{496}…\n````\n\n# Resume note/);
+  expect(later).toEqual([expect.stringMatching(/^You ended your turn without an answer/), "Shorter."]);
+});
+
 test("a pane streams the conversation, and takes decisions, interruptions and messages", async () => {
   const tmux = new Tmux();
   const project = scripted(

@@ -1,5 +1,15 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { never, panewardTool, refuse, say, shell, writeLine } from "../../support/agents/model-api.js";
+import {
+  never,
+  panewardTool,
+  refuse,
+  say,
+  shell,
+  together,
+  writeLine,
+} from "../../support/agents/model-api.js";
 import { count, PROMPT, startAgent } from "../../support/agents/rig.js";
 import { Person } from "../../support/agents/talk.js";
 
@@ -16,6 +26,16 @@ const inTurn =
   (...steps) =>
   (request, index) =>
     steps[index]?.(request) ?? say(`Reply ${index}.`);
+
+/** Qwen Code goes on to its next request while it is still writing its session. */
+function qwenHasSaved(run, text) {
+  const folder = join(run.project.env.HOME, ".qwen/projects");
+  const holdsText = (name) =>
+    /chats\/[^/]+\.jsonl$/.test(name) && readFileSync(join(folder, name), "utf8").includes(text);
+  return run.until(`Qwen Code has saved ${text}`, () =>
+    readdirSync(folder, { recursive: true }).some(holdsText),
+  );
+}
 
 describe.each(["gemini", "opencode", "qwen"])("%s", (agent) => {
   test("has its calls held and ruled on, hears why, asks, and counts its usage", async () => {
@@ -52,11 +72,12 @@ describe.each(["gemini", "opencode", "qwen"])("%s", (agent) => {
   test("goes on headless when its pane is lost after a tool call, which does not run again", async () => {
     const run = await startAgent(agent, {
       surface: "tmux",
-      script: inTurn((request) => shell(request, "echo ran >> calls; echo gleaming"), never),
+      script: inTurn((request) => shell(request, "echo ran >> calls; echo gleam''ing"), never),
     });
     await run.requested(2);
     await run.shows(/→ bash: echo ran/);
     await run.event("agent.usage");
+    if (agent === "qwen") await qwenHasSaved(run, "gleaming");
     run.closePane();
     expect(await run.succeeds()).toMatchObject({
       result: "Reply 2.",
@@ -66,6 +87,24 @@ describe.each(["gemini", "opencode", "qwen"])("%s", (agent) => {
     expect(run.requests[2].results).toEqual([expect.stringContaining("gleaming")]);
     expect(count(run.requests[2].text, PROMPT)).toBe(1);
     expect(run.requests[2].text).toContain("# Resume note");
+    expect(run.read("calls")).toBe("ran\n");
+  });
+
+  test("knows of a finished call when its pane is lost in the next call of the same reply", async () => {
+    const run = await startAgent(agent, {
+      surface: "tmux",
+      script: inTurn((request) =>
+        together(
+          shell(request, "echo ran >> calls; echo gleam''ing"),
+          shell(request, "touch begun; tail -f calls"),
+        ),
+      ),
+    });
+    await run.saved("gleaming");
+    await run.until("the second call has begun", () => run.read("begun") !== null);
+    run.closePane();
+    await run.succeeds();
+    expect(run.requests[1].text).toContain("gleaming");
     expect(run.read("calls")).toBe("ran\n");
   });
 

@@ -14,6 +14,7 @@ export function dialectOf(path) {
 const TOKENS = { input: 100, output: 7 };
 
 const newId = (prefix) => `${prefix}_${randomUUID().replaceAll("-", "")}`;
+const callsOf = (reply) => [reply, ...(reply.further ?? [])];
 const blocksOf = (content) =>
   typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
 const textOf = (content) =>
@@ -130,10 +131,13 @@ const chat = {
     results: body.messages.filter(({ role }) => role === "tool").map(({ content }) => textOf(content)),
   }),
   write(reply, { model }) {
-    const call = { name: reply.tool, arguments: JSON.stringify(reply.input) };
-    const delta = reply.tool
-      ? { tool_calls: [{ index: 0, id: newId("call"), type: "function", function: call }] }
-      : { content: reply.text };
+    const calls = callsOf(reply).map(({ tool, input }, index) => ({
+      index,
+      id: newId("call"),
+      type: "function",
+      function: { name: tool, arguments: JSON.stringify(input) },
+    }));
+    const delta = reply.tool ? { tool_calls: calls } : { content: reply.text };
     const chunk = { id: newId("chatcmpl"), object: "chat.completion.chunk", created: 1, model };
     const usage = {
       prompt_tokens: TOKENS.input,
@@ -162,12 +166,12 @@ const google = {
     };
   },
   write(reply) {
-    const part = reply.tool
-      ? { functionCall: { name: reply.tool, args: reply.input } }
-      : { text: reply.text };
+    const parts = reply.tool
+      ? callsOf(reply).map(({ tool, input }) => ({ functionCall: { name: tool, args: input } }))
+      : [{ text: reply.text }];
     return [
       {
-        candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
+        candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }],
         usageMetadata: { promptTokenCount: TOKENS.input, candidatesTokenCount: TOKENS.output },
       },
     ];

@@ -43,6 +43,9 @@ export function shell(request, command, extra = {}) {
   return { tool, input: { command } };
 }
 
+/** Several tool calls in one reply, in the formats that Gemini CLI, opencode and Qwen Code are given. */
+export const together = (first, ...further) => ({ ...first, further });
+
 /** For `shell`: Codex asks for approval only to leave its sandbox. */
 export const UNSANDBOXED = { sandbox_permissions: "require_escalated", justification: "It must be done." };
 
