@@ -100,9 +100,7 @@ function relayFailures(pi: Pi, plan: Plan, hook: Hook): (context: Context, messa
     headers = undefined;
   });
   pi.on("session_before_compact", () => reportAfter(COMPACTION_SILENCE_MS));
-  pi.on("agent_settled", (event, context) =>
-    at(event, "aborted") ? hook("Interrupt", context) : report?.(),
-  );
+  pi.on("agent_settled", (event) => (at(event, "aborted") ? undefined : report?.()));
   return (context, message) => {
     const send = (): Promise<unknown> =>
       hook("StopFailure", context, { last_assistant_message: message, headers });
@@ -113,8 +111,27 @@ function relayFailures(pi: Pi, plan: Plan, hook: Hook): (context: Context, messa
   };
 }
 
+/**
+ * Gives the function to call when a run has been aborted. The task waits for its person only once pi has settled,
+ * since until then pi queues a prompt and does not send it. An older pi is idle by the end of its run.
+ */
+function relayInterruptions(pi: Pi, hook: Hook): (context: Context) => unknown {
+  let isAborted = false;
+  pi.on("agent_start", () => {
+    isAborted = false;
+  });
+  pi.on("agent_settled", (event, context) =>
+    isAborted || at(event, "aborted") ? hook("Interrupt", context) : undefined,
+  );
+  return (context) => {
+    isAborted = true;
+    return pi.registerMcpServer ? undefined : hook("Interrupt", context);
+  };
+}
+
 function relayTurns(pi: Pi, plan: Plan, hook: Hook, awaitHandlers: AwaitHandlers): void {
   const onError = relayFailures(pi, plan, hook);
+  const onAbort = relayInterruptions(pi, hook);
   let settled: Promise<void> = Promise.resolve();
   let settle: (() => void) | undefined;
   let run: AbortSignal | undefined;
@@ -130,7 +147,7 @@ function relayTurns(pi: Pi, plan: Plan, hook: Hook, awaitHandlers: AwaitHandlers
   const endRun = async (event: unknown, context: Context): Promise<"answered" | "goes-on" | "cut-short"> => {
     const last = listAt(event, "messages").findLast((message) => textAt(message, "role") === "assistant");
     const stopReason = textAt(last, "stopReason");
-    if (stopReason === "aborted" || run?.aborted) await hook("Interrupt", context);
+    if (stopReason === "aborted" || run?.aborted) await onAbort(context);
     else if (stopReason === "error") await onError(context, textAt(last, "errorMessage") ?? "");
     else if (!context.hasPendingMessages()) {
       const answer = await hook("Stop", context, { last_assistant_message: contentAt(last, "content") });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { gate, never, say, shell } from "../../support/agents/model-api.js";
-import { AGENTS, BOTH_SURFACES, count, PROMPT, startAgent } from "../../support/agents/rig.js";
+import { addOwnExtension } from "../../support/agents/own-hooks.js";
+import { AGENTS, BOTH_SURFACES, count, PROMPT, prepareAgent, startAgent } from "../../support/agents/rig.js";
 
 /** Against typing ahead, Claude Code takes back a choice made in a new dialog's first 150 ms. A later one stays. */
 async function chooseYes(run) {
@@ -32,6 +33,25 @@ test.each(["claude", "codex", "pi"])(
     expect(count(run.requests[0].text, PROMPT)).toBe(1);
   },
 );
+
+// Until its handlers have run, pi queues what is entered, and after an interruption it sends nothing from that queue.
+test("an interrupted pi waits for its person only once it takes a prompt", async () => {
+  const run = await prepareAgent("pi", { surface: "tmux", script: never });
+  addOwnExtension(
+    run,
+    `pi.on("agent_end", () => pi.exec("sh", ["-c", "touch ending; until [ -e end.open ]; do sleep 0.02; done"]));`,
+  );
+  run.project.run();
+  await run.requested(1);
+  run.press("Escape");
+  await run.until("the person's own handler runs", () => run.read("ending") !== null);
+  expect((await run.task()).status).toBe("running");
+  run.project.open("end");
+  await run.waitsAfter("agent.interrupted");
+  await run.type("Do it my way.");
+  await run.pressUntil("Enter", "the prompt is sent", () => run.requests.length > 1);
+  expect(run.events("agent.interrupted")).toHaveLength(1);
+});
 
 describe.each(AGENTS)("%s", (agent) => {
   test("an interrupted turn waits for the person, whose exit after a turn of their own is a success", async () => {
