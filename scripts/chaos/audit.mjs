@@ -38,8 +38,8 @@ function activityOf(ledger, events) {
   const recorded = (wanted) => events.filter(({ type }) => type === wanted);
   const starts = only(ledger, "start");
   return {
-    "attempts started": starts.length,
-    "attempts started in a pane": starts.filter(({ detail }) => detail !== "headless").length,
+    "scripted commands started": starts.length,
+    "scripted commands started in a pane": starts.filter(({ detail }) => detail !== "headless").length,
     "panes lost under a worker": recorded("surface.degraded").length,
     "workers lost with their keeper": recorded("worker.lost").length,
     "stale tokens refused": only(ledger, "refused").length,
